@@ -1,0 +1,1 @@
+"""Events, state, the fold, and the interfaces that protocols and nodes implement. No I/O."""

@@ -1,0 +1,11 @@
+"""The most that a run takes in. Below these, time and memory grow linearly."""
+
+MIB = 1024 * 1024
+
+QUESTION_BYTES = MIB
+CONTEXT_BYTES = 8 * MIB
+CONTEXT_FILES = 2_000
+REPLY_BYTES = 4 * MIB
+SETTINGS_FILE_BYTES = MIB
+NODES = 64
+NESTING = 64

@@ -1,0 +1,161 @@
+"""The one interface between the engine and a model, whatever serves it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
+
+from swarm_tui.domain.record import Record
+from swarm_tui.domain.usage import Billing, Usage
+
+UNKNOWN_FAMILY = "unknown"
+
+FailureKind = Literal[
+    "transient",  # a retry can help: a non-zero exit, 429, 5xx, a refused connection
+    "permanent",  # it cannot: a bad key, a wrong model id, a missing program
+    "limit",  # a used-up subscription or credit; --on-limit decides
+    "violation",  # the node broke a safety rule
+    "timeout",
+    "empty",
+    "cut_off",
+    "unparseable",
+    "skipped",  # by the user
+    "cancelled",  # by an interrupt, a swap or the end of the process; the step is asked again
+]
+
+
+class NodeInfo(Record):
+    """What a journal and a protocol may know of a node. It never holds a command or a key."""
+
+    name: str
+    kind: str
+    family: str = UNKNOWN_FAMILY
+    model: str | None = None
+    premium: bool = False
+    billing: Billing = "unknown"
+    context_window: int | None = None
+    small: bool = False
+    """A model that needs short, plain prompts, and whose advice is not to be trusted."""
+
+
+@dataclass(frozen=True)
+class Request:
+    """One attempt at one step."""
+
+    persona: str
+    task: str
+    shared: str = ""
+    """Text that many calls of the run start with. A node with a prefix cache can put it first."""
+    schema: Mapping[str, Any] | None = None
+    """A JSON schema, for backends that can hold a reply to one."""
+    grammar: str | None = None
+    """A GBNF grammar, for backends that can hold a reply to one."""
+    max_tokens: int | None = None
+    temperature: float | None = None
+    seed: int | None = None
+    explore: str | None = None
+    web: bool = False
+    timeout: float | None = None
+    """The user's limit on the whole attempt. The engine enforces it; a runner may want to know it."""
+    env: Mapping[str, str] = field(default_factory=dict)
+    """The SWARM_* variables that say which step this is."""
+
+    @property
+    def message(self) -> str:
+        """Everything but the persona."""
+        return "\n\n".join(filter(None, (self.shared, self.task)))
+
+    @property
+    def whole(self) -> str:
+        return "\n\n".join(filter(None, (self.persona, self.shared, self.task)))
+
+
+@dataclass(frozen=True)
+class Completion:
+    """How an attempt ended well."""
+
+    text: str | None = None
+    """The final text, where the backend gives one. By default it is all that was streamed."""
+    usage: Usage | None = None
+    """By default the engine estimates it from the text."""
+    model: str | None = None
+    """The model that really answered."""
+    family: str | None = None
+    """That model's family, where it may differ from the node's."""
+
+
+class NodeError(Exception):
+    """How an attempt ended badly. The message gives the cause and, where it is known, the cure."""
+
+    def __init__(
+        self,
+        message: str,
+        kind: FailureKind = "transient",
+        *,
+        retry_after: float | None = None,
+        usage: Usage | None = None,
+    ) -> None:
+        super().__init__(message)
+        self.kind = kind
+        self.retry_after = retry_after
+        """Seconds until a retry is welcome, or until a usage limit resets."""
+        self.usage = usage
+
+
+class Output(Protocol):
+    """Where a node puts its text as it comes. Any call shows that the node is alive.
+
+    The engine strips control sequences and masks keys, and raises NodeError from here when a reply
+    outgrows its limit.
+    """
+
+    def text(self, chunk: str) -> None: ...
+
+    def reasoning(self, chunk: str) -> None: ...
+
+    def working(self, detail: str = "") -> None: ...
+
+
+@dataclass(frozen=True)
+class Progress:
+    """How far a slow preparation has come. Without a total there is only a label to show."""
+
+    label: str
+    done: int = 0
+    total: int | None = None
+
+
+OnProgress = Callable[[Progress], None]
+
+
+class Node(ABC):
+    """One model behind one backend. Making one must be quick, and must touch no network or process."""
+
+    info: NodeInfo
+    idle_timeout: float = 120.0
+    """Seconds of silence after which an attempt has failed, unless the user set a timeout."""
+    timeout: float | None = None
+    """The user's limit on a whole attempt."""
+    max_concurrency: int | None = None
+
+    @abstractmethod
+    async def call(self, request: Request, output: Output) -> Completion:
+        """Answer once, or raise NodeError. When cancelled, leave nothing running."""
+
+    def check(self) -> None:  # noqa: B027
+        """Raise Refused if a quick local look shows that no call can work. Runs nothing."""
+
+    async def prepare(self, progress: OnProgress) -> None:  # noqa: B027
+        """Do what is slow and needed before the first call, or raise Refused. Calls no model."""
+
+    async def close(self) -> None:  # noqa: B027
+        """Release what `prepare` or `call` took. Safe to call twice."""
+
+    def price(self, input_tokens: int, output_tokens: int) -> float | None:
+        """What a call of this size would cost in US dollars, if that is known."""
+        return 0.0 if self.info.billing == "free" else None
+
+    @property
+    def secrets(self) -> tuple[str, ...]:
+        """Values that must appear in no journal, log or export."""
+        return ()

@@ -1,0 +1,1 @@
+"""Runs any protocol's steps: retries, timeouts, budget, gates and the journal."""

@@ -1,0 +1,62 @@
+"""Reading the files that users write, and writing ours so that a crash never leaves half of one."""
+
+import os
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from swarm_tui.domain import limits
+from swarm_tui.domain.decoding import decode_text
+from swarm_tui.domain.errors import Refused
+
+
+def read_text(path: Path, limit: int = limits.SETTINGS_FILE_BYTES) -> str:
+    try:
+        with path.open("rb") as file:
+            data = file.read(limit + 1)
+    except OSError as error:
+        raise Refused(f"Cannot read {path}: {error.strerror}; check the path and its permissions.") from None
+    if len(data) > limit:
+        raise Refused(f"{path} is over the limit of {limit // limits.MIB} MiB; make it smaller.")
+    text = decode_text(data)
+    if text is None:
+        raise Refused(f"{path} is not a text file; save it as UTF-8.")
+    return text
+
+
+def parse_toml(text: str, path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise Refused(f"{path} is not valid TOML: {error}; mend that line.") from None
+    except RecursionError:
+        raise Refused(f"{path} is nested over the limit of {limits.NESTING} levels; flatten it.") from None
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    return parse_toml(read_text(path), path)
+
+
+def private(path: str, flags: int) -> int:
+    """An `opener` for files that only their owner may read."""
+    return os.open(path, flags, 0o600)
+
+
+def make_private_dir(path: Path) -> None:
+    """Make `path` and its missing parents, each for its owner only."""
+    for folder in reversed([path, *path.parents]):
+        if not folder.is_dir():
+            folder.mkdir(mode=0o700, exist_ok=True)
+
+
+async def write_atomically(path: Path, text: str) -> None:
+    import aiofiles
+
+    make_private_dir(path.parent)
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        async with aiofiles.open(draft, "w", encoding="utf-8", opener=private) as file:
+            await file.write(text)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,32 @@
+"""Protocols and kinds of node, found through entry points and imported only when used."""
+
+from functools import cache
+from importlib.metadata import EntryPoint, entry_points
+from typing import Any
+
+from swarm_tui.domain.errors import Refused, suggestion
+
+PROTOCOLS = "swarm_tui.protocols"
+NODE_KINDS = "swarm_tui.nodes"
+
+
+def plugin_names(group: str) -> list[str]:
+    return list(_installed(group))
+
+
+def load_plugin(group: str, name: str) -> Any:
+    installed = _installed(group)
+    if name not in installed:
+        raise Refused(
+            f"No installed package provides {name!r}{suggestion(name, installed)}; "
+            f"install the plug-in, or use one of {', '.join(installed)}."
+        )
+    try:
+        return installed[name].load()
+    except Exception as error:  # a broken plug-in must not take the others down with it
+        raise Refused(f"The plug-in {name!r} fails to load ({error}); reinstall or remove it.") from error
+
+
+@cache
+def _installed(group: str) -> dict[str, EntryPoint]:
+    return {point.name: point for point in entry_points(group=group)}

@@ -1,0 +1,1 @@
+"""Saved runs: their folders, their journals and the files derived from them."""

@@ -1,0 +1,1 @@
+"""The built-in kinds of node. Each is found through an entry point, like any other."""

@@ -1,0 +1,72 @@
+"""The keys that every [[node]] table may have, and the base of the nodes made from one."""
+
+import re
+from typing import Any, ClassVar, Generic, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+
+from swarm_tui.domain.node import UNKNOWN_FAMILY, Node, NodeInfo
+from swarm_tui.domain.usage import Billing
+from swarm_tui.nodes.families import family_of, is_reasoning_model
+
+REASONING_IDLE_TIMEOUT = 300.0
+_NAME = re.compile(r"\w[\w.:/@+ -]{0,79}")
+_SECRET_NAME = re.compile(r"key|token|secret|password|credential|auth", re.IGNORECASE)
+
+
+class NodeConfig(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, allow_inf_nan=False)
+
+    name: str
+    model: str | None = None
+    family: str | None = None
+    premium: bool = False
+    timeout: float | None = Field(None, gt=0)
+    max_concurrency: int | None = Field(None, ge=1)
+    context_window: int | None = Field(None, ge=1)
+    effort: str | None = None
+    login_shell: bool | None = None
+    env: dict[str, str] = Field(default_factory=dict, repr=False)
+
+    @field_validator("name")
+    @classmethod
+    def _can_be_typed_in_a_list(cls, name: str) -> str:
+        if not _NAME.fullmatch(name := name.strip()):
+            raise ValueError(
+                "use up to 80 letters, digits and . : / @ + - _, starting with a letter or digit"
+            )
+        return name
+
+
+C = TypeVar("C", bound=NodeConfig)
+
+
+class ConfiguredNode(Node, Generic[C]):
+    """What an entry point in `swarm_tui.nodes` names: a node made from a validated `Config`."""
+
+    Config: ClassVar[type[NodeConfig]]
+    kind: ClassVar[str]
+
+    def __init__(self, config: C, billing: Billing = "unknown", **known: Any) -> None:
+        """`known` gives the fields of NodeInfo that this kind knows where the config is silent."""
+        self.config = config
+        self.timeout = config.timeout
+        self.max_concurrency = config.max_concurrency or self.max_concurrency
+        model = config.model or known.get("model")
+        family = (config.family or "").strip().lower() or family_of(model) or known.get("family")
+        if config.effort or is_reasoning_model(model):
+            self.idle_timeout = max(self.idle_timeout, REASONING_IDLE_TIMEOUT)
+        self.info = NodeInfo(
+            name=config.name,
+            kind=self.kind,
+            family=family or UNKNOWN_FAMILY,
+            model=model,
+            premium=config.premium,
+            billing=billing,
+            context_window=config.context_window or known.get("context_window"),
+            small=known.get("small", False),
+        )
+
+    @property
+    def secrets(self) -> tuple[str, ...]:
+        return tuple(value for name, value in self.config.env.items() if _SECRET_NAME.search(name))

@@ -1,0 +1,1 @@
+"""The built-in protocols. Each is found through an entry point, like any other."""
