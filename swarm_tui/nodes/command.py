@@ -6,7 +6,7 @@ import shutil
 from pydantic import Field
 
 from swarm_tui.domain.errors import Refused
-from swarm_tui.domain.node import Completion, NodeError, Output, Request
+from swarm_tui.domain.node import Completion, FailureKind, NodeError, Output, Request
 from swarm_tui.nodes.config import ConfiguredNode, NodeConfig
 from swarm_tui.nodes.process import exit_error, spawn
 
@@ -35,7 +35,7 @@ class CommandNode(ConfiguredNode[CommandConfig]):
             async for chunk in child.text():
                 output.text(chunk)
             if status := await child.wait():
-                kind = "permanent" if status in _CANNOT_RUN else "transient"
+                kind: FailureKind = "permanent" if status in _CANNOT_RUN else "transient"
                 raise NodeError(exit_error(status, child.stderr_tail), kind)
         return Completion()
 
