@@ -1,0 +1,25 @@
+"""What a URL says about where a server is."""
+
+import ipaddress
+from urllib.parse import urlsplit
+
+
+def is_loopback(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return host == "localhost" or host.endswith(".localhost")
+    return address.is_loopback or address.is_unspecified
+
+
+def origin(url: str) -> str:
+    """Host and port alone, for messages: the rest of a URL may hold a key."""
+    return urlsplit(url).netloc.rpartition("@")[2]
+
+
+def with_path(base: str, path: str) -> str:
+    """People give a bare host, a base URL or the whole endpoint, and mean the same."""
+    parts = urlsplit(base)
+    stem = parts.path.rstrip("/").removesuffix(path) if parts.path.strip("/") else "/v1"
+    return parts._replace(path=stem + path).geturl()

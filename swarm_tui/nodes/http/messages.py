@@ -1,0 +1,80 @@
+"""Anthropic's messages format. It has no seed, and its current models take no temperature."""
+
+from collections.abc import Mapping, Set
+from typing import ClassVar
+
+from swarm_tui.domain.node import Request
+from swarm_tui.nodes.http.schemas import strict
+from swarm_tui.nodes.http.wire import Json, Reply, Wire, present, string
+
+_VERSION = "2023-06-01"
+# The format demands a limit. Every model takes the smaller one.
+_ROOMY_LIMIT, _SAFE_LIMIT = 16_000, 4_096
+_INPUT_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+
+
+class Messages(Wire):
+    path = "/messages"
+    optional: ClassVar[Mapping[str, str]] = {
+        "schema": r"output.format|output_config\.format|schema|structured.output|grammar",
+        "effort": r"effort",
+        "thinking": r"thinking",
+        "roomy_limit": r"max_tokens",
+    }
+
+    def headers(self, key: str | None) -> dict[str, str]:
+        return {"anthropic-version": _VERSION} | ({"x-api-key": key} if key else {})
+
+    def body(self, request: Request, without: Set[str]) -> Json:
+        schema = strict(request.schema) if request.schema and "schema" not in without else None
+        output_config = present(
+            effort=None if "effort" in without else self.effort,
+            format={"type": "json_schema", "schema": schema} if schema else None,
+        )
+        thinks = self.effort and "thinking" not in without
+        default_limit = _SAFE_LIMIT if "roomy_limit" in without else _ROOMY_LIMIT
+        return present(
+            model=self.model,
+            system=request.persona or None,
+            messages=[{"role": "user", "content": request.message}],
+            max_tokens=self.max_tokens or request.max_tokens or default_limit,
+            stream=True,
+            thinking={"type": "adaptive", "display": "summarized"} if thinks else None,
+            output_config=output_config or None,
+        )
+
+    def read_event(self, event: Json, reply: Reply) -> None:
+        match event.get("type"):
+            case "message_start":
+                _read_totals(event["message"], reply)
+            case "content_block_start":
+                _read_block(event["content_block"], reply)
+            case "content_block_delta":
+                _read_block(event["delta"], reply)
+            case "message_delta":
+                _read_totals({**event["delta"], "usage": event.get("usage")}, reply)
+            case "message_stop":
+                reply.ended = True
+
+    def read_whole(self, document: Json, reply: Reply) -> None:
+        for block in document["content"]:
+            _read_block(block, reply)
+        _read_totals(document, reply)
+
+
+def _read_block(block: Json, reply: Reply) -> None:
+    if thought := string(block.get("thinking")):
+        reply.output.reasoning(thought)
+    elif text := string(block.get("text")):
+        reply.output.text(text)
+    else:
+        reply.output.working()
+
+
+def _read_totals(message: Json, reply: Reply) -> None:
+    reply.model = string(message.get("model")) or reply.model
+    reply.stop_reason = string(message.get("stop_reason")) or reply.stop_reason
+    usage = message.get("usage") or {}
+    read = sum(int(usage.get(count) or 0) for count in _INPUT_COUNTS)
+    reply.input_tokens = max(read, reply.input_tokens or 0)
+    reply.output_tokens = int(usage.get("output_tokens") or 0) or reply.output_tokens

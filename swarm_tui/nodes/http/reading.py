@@ -1,0 +1,100 @@
+"""A response's body, as a stream of events or as one document, read within bounds."""
+
+import json
+from collections.abc import AsyncIterator
+from contextlib import aclosing
+from typing import Any, cast
+
+import httpx
+from httpx_sse import EventSource
+
+from swarm_tui.domain import limits
+from swarm_tui.domain.node import NodeError
+from swarm_tui.nodes.http.complaints import Complaint
+from swarm_tui.nodes.http.wire import Json, Reply, Wire
+
+# JSON's escapes can make a reply six times its size.
+_EVENT_BYTES = 8 * limits.REPLY_BYTES
+_ERROR_BYTES = 64 * 1024
+
+
+class _Metered(httpx.AsyncByteStream):
+    """Ends a body that goes on and on without an event. The engine bounds the events' text."""
+
+    def __init__(self, chunks: AsyncIterator[bytes]) -> None:
+        self._chunks = chunks
+        self.since_event = 0
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        async for chunk in self._chunks:
+            self.since_event += len(chunk)
+            if self.since_event > _EVENT_BYTES:
+                limit = limits.REPLY_BYTES // limits.MIB
+                raise NodeError(f"the reply went over the limit of {limit} MiB", "cut_off")
+            yield chunk
+
+
+async def read_reply(response: httpx.Response, wire: Wire, reply: Reply) -> None:
+    """Raises Complaint for an error that the server reports, wherever it puts it."""
+    if not response.is_success:
+        raise Complaint.from_response(response.status_code, await _error_body(response), response.headers)
+    metered = _Metered(response.aiter_bytes())
+    try:
+        if "text/event-stream" in response.headers.get("content-type", "").lower():
+            await _read_events(metered, wire, reply)
+        else:
+            await _read_unlabelled(metered, wire, reply)
+    except (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError):
+        raise NodeError(
+            "the server's answer is not in this node's wire format; check its url and format",
+            "unparseable",
+            usage=reply.usage,
+        ) from None
+
+
+async def _read_unlabelled(metered: _Metered, wire: Wire, reply: Reply) -> None:
+    body = b"".join([chunk async for chunk in metered]).removeprefix(b"\xef\xbb\xbf")
+    if body.lstrip().startswith((b"data:", b"event:", b":")):
+        await _read_events(_Metered(aiter(httpx.ByteStream(body))), wire, reply)
+    elif body.strip():
+        wire.read_whole(_checked(json.loads(body.decode("utf-8", "replace"))), reply)
+        reply.ended = True
+
+
+async def _read_events(metered: _Metered, wire: Wire, reply: Reply) -> None:
+    headers = {"content-type": "text/event-stream; charset=utf-8-sig"}
+    source = EventSource(httpx.Response(200, headers=headers, stream=metered))
+    async with aclosing(source.aiter_sse()) as events:
+        async for event in events:
+            data = event.data.strip()
+            if event.event == "error" and not data.startswith("{"):
+                raise Complaint.from_event(data)
+            if data == "[DONE]":
+                reply.ended = True
+            elif data:
+                metered.since_event = 0
+                document = json.loads(data)
+                if event.event == "error":
+                    raise Complaint.from_event(document.get("error") or document)
+                wire.read_event(_checked(document), reply)
+            if reply.ended:
+                return
+
+
+def _checked(document: Any) -> Json:
+    for part in (document, *(document.get("choices") or [])):
+        if error := part.get("error"):
+            raise Complaint.from_event(error)
+    return cast(Json, document)
+
+
+async def _error_body(response: httpx.Response) -> str:
+    body = b""
+    try:
+        async for chunk in response.aiter_bytes():
+            body += chunk
+            if len(body) > _ERROR_BYTES:
+                break
+    except httpx.RequestError:
+        pass  # the status says enough
+    return body[:_ERROR_BYTES].decode("utf-8", "replace")
