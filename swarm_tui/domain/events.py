@@ -1,0 +1,205 @@
+"""The lines of a journal. A change to what they mean needs a new FORMAT, and a migration."""
+
+from functools import cache
+from typing import Annotated, Literal
+
+from pydantic import Field, JsonValue, TypeAdapter
+
+from swarm_tui.domain.facts import Fact
+from swarm_tui.domain.node import FailureKind, NodeInfo
+from swarm_tui.domain.record import Record
+from swarm_tui.domain.seat import Seat
+from swarm_tui.domain.setup import Check, Settings, Setup
+from swarm_tui.domain.steering import Act, ActKind
+from swarm_tui.domain.usage import Usage
+
+FORMAT = 1
+
+Status = Literal["running", "done", "stopped", "failed", "paused", "interrupted"]
+HoldCause = Literal["gate", "pause", "interrupt", "budget", "limit"]
+
+
+class Stamped(Record):
+    at: float = 0.0
+    """Seconds since the epoch, set as the event is appended."""
+
+
+class RunStarted(Stamped):
+    type: Literal["run_started"] = "run_started"
+    format: int = FORMAT
+    id: str
+    protocol: str
+    protocol_version: int
+    unit: str = "round"
+    options: dict[str, JsonValue]
+    setup: Setup
+    checks: tuple[Check, ...] = ()
+    act_kinds: tuple[ActKind, ...] = ()
+    takes: tuple[str, ...] = ()
+    """Which of `wrap_up` and `more` the protocol takes."""
+
+
+class RunResumed(Stamped):
+    type: Literal["run_resumed"] = "run_resumed"
+    settings: Settings
+    nodes: tuple[NodeInfo, ...]
+    """As today's config defines them."""
+
+
+class RunEnded(Stamped):
+    type: Literal["run_ended"] = "run_ended"
+    status: Status
+    reason: str | None = None
+    reopens: tuple[str, ...] = ()
+    """The failed steps that caused a stop. A resume asks just these again."""
+    final: bool = False
+    """A rule ended the run for good."""
+
+
+class Seated(Stamped):
+    type: Literal["seated"] = "seated"
+    seat: Seat
+
+
+class NodeJoined(Stamped):
+    """A node that was not there at the start, brought in by a swap."""
+
+    type: Literal["node_joined"] = "node_joined"
+    node: NodeInfo
+
+
+class Failure(Record):
+    kind: FailureKind
+    error: str
+    retry_after: float | None = None
+
+
+class CallStarted(Stamped):
+    type: Literal["call_started"] = "call_started"
+    step: str
+    seat: str
+    node: str
+    role: str
+    round: int
+    section: tuple[str, ...] = ()
+    repair: bool = False
+    left_out: tuple[str, ...] = ()
+    """The parts of the history that did not fit the node's window."""
+
+    @property
+    def key(self) -> str:
+        return f"{self.step}/repair" if self.repair else self.step
+
+
+class CallEnded(Stamped):
+    """Ends the step's latest attempt. One without a failure is the step's outcome."""
+
+    type: Literal["call_ended"] = "call_ended"
+    step: str
+    family: str
+    model: str | None = None
+    persona: str = ""
+    prompt: str = ""
+    reply: str = ""
+    reasoning: str = ""
+    value: JsonValue = None
+    """The parsed reply, unless it is prose."""
+    shown: str | None = None
+    """Markdown to show in place of a reply that is JSON."""
+    usage: Usage | None = None
+    seconds: float = 0.0
+    failure: Failure | None = None
+
+
+class StepFailed(Stamped):
+    """No attempt is left. This is the step's outcome."""
+
+    type: Literal["step_failed"] = "step_failed"
+    step: str
+    seat: str
+    node: str
+    failure: Failure
+
+
+class Recorded(Stamped):
+    type: Literal["recorded"] = "recorded"
+    key: str
+    facts: tuple[Fact, ...]
+
+
+class EffectRan(Stamped):
+    type: Literal["effect_ran"] = "effect_ran"
+    key: str
+    name: str
+    value: JsonValue = None
+
+
+class Steered(Stamped):
+    type: Literal["steered"] = "steered"
+    id: int
+    act: Act
+
+
+class Withdrawn(Stamped):
+    type: Literal["withdrawn"] = "withdrawn"
+    id: int
+
+
+class GateReached(Stamped):
+    type: Literal["gate_reached"] = "gate_reached"
+    name: str
+    title: str
+    after: int | None = None
+    """The round, tick or phase that it closes, if it closes one."""
+
+
+class GatePassed(Stamped):
+    type: Literal["gate_passed"] = "gate_passed"
+    name: str
+    acts: tuple[int, ...] = ()
+
+
+class Held(Stamped):
+    """No call starts until the user continues. The protocol never learns of it."""
+
+    type: Literal["held"] = "held"
+    cause: HoldCause
+    reason: str
+
+
+class Released(Stamped):
+    type: Literal["released"] = "released"
+
+
+Event = (
+    RunStarted
+    | RunResumed
+    | RunEnded
+    | Seated
+    | NodeJoined
+    | CallStarted
+    | CallEnded
+    | StepFailed
+    | Recorded
+    | EffectRan
+    | Steered
+    | Withdrawn
+    | GateReached
+    | GatePassed
+    | Held
+    | Released
+)
+
+
+def encode_event(event: Event) -> bytes:
+    return event.model_dump_json().encode() + b"\n"
+
+
+def decode_event(line: bytes) -> Event:
+    """Raises ValueError if the line is no event."""
+    return _reader().validate_json(line)
+
+
+@cache
+def _reader() -> TypeAdapter[Event]:
+    return TypeAdapter(Annotated[Event, Field(discriminator="type")])

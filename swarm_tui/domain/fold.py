@@ -1,0 +1,182 @@
+"""From events to state. The live view, replay and seeking are this fold over a longer or shorter prefix."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import assert_never
+
+from swarm_tui.domain import events as ev
+from swarm_tui.domain import facts, steering
+from swarm_tui.domain.state import Attempt, Mishap, PassedGate, Shown, State, Step
+from swarm_tui.domain.usage import Tally
+
+SKIPPED = "skipped by the user"
+
+
+def fold(events: Iterable[ev.Event]) -> State:
+    remaining = iter(events)
+    start = next(remaining, None)
+    if not isinstance(start, ev.RunStarted):
+        raise ValueError("a journal has to begin with the start of its run")
+    setup = start.setup
+    nodes = {node.name: node for node in (*setup.nodes, setup.lead)}
+    state = State(start, setup.settings, nodes, list(setup.context), [start])
+    for event in remaining:
+        advance(state, event)
+    return state
+
+
+def advance(state: State, event: ev.Event) -> None:
+    """One step of the fold. It works in place, so that a long journal takes linear time."""
+    match event:
+        case ev.CallStarted():
+            _start_call(state, event)
+        case ev.CallEnded():
+            _end_call(state, event)
+        case ev.Recorded():
+            state.records[event.key] = event
+            _show(state.shown, event)
+        case ev.StepFailed():
+            state.steps[event.step] = replace(_step(state, event.step, event.seat), failed=event)
+        case ev.Seated():
+            state.seats[event.seat.id] = event.seat
+        case ev.EffectRan():
+            state.effects[event.key] = event
+        case ev.Steered():
+            _steer(state, event)
+        case ev.Withdrawn():
+            del state.queued[event.id]
+        case ev.NodeJoined():
+            state.nodes[event.node.name] = event.node
+        case ev.GateReached():
+            state.at_gate, state.rounds = event, event.after or state.rounds
+        case ev.GatePassed():
+            _pass_gate(state, event)
+        case ev.Held():
+            state.hold, state.pausing = event, False
+        case ev.Released():
+            _release(state)
+        case ev.RunEnded():
+            state.ended, state.hold, state.pausing, state.stepping = event, None, False, False
+        case ev.RunResumed():
+            _resume(state, event)
+        case ev.RunStarted():
+            raise ValueError("a run starts only once")
+        case _:
+            assert_never(event)
+    state.events.append(event)
+
+
+def _step(state: State, key: str, seat: str) -> Step:
+    state.latest_step[seat] = key
+    return state.steps.get(key) or Step(key, seat)
+
+
+def _start_call(state: State, event: ev.CallStarted) -> None:
+    step = _step(state, event.step, event.seat)
+    attempts = (*step.attempts, Attempt(event))
+    state.steps[step.key] = Step(step.key, step.seat, attempts, step.failed, step.reopened_at)
+    state.calls += 1
+
+
+def _end_call(state: State, event: ev.CallEnded) -> None:
+    step = state.steps[event.step]
+    started = step.attempts[-1].started
+    attempts = (*step.attempts[:-1], Attempt(started, event))
+    state.steps[step.key] = Step(step.key, step.seat, attempts, step.failed, step.reopened_at)
+    if event.usage:
+        state.tally = state.tally.plus(event.usage)
+        state.seat_tallies[step.seat] = (state.seat_tallies.get(step.seat) or Tally()).plus(event.usage)
+    if event.failure:
+        if event.failure.kind != "cancelled":
+            state.mishaps.append(Mishap(started.node, started.key, event.failure.error))
+    elif (seat := state.seats[step.seat]).lead and started.node != state.node_of(seat):
+        state.takeovers[step.key] = started.node
+
+
+def _show(shown: Shown, record: ev.Recorded) -> None:
+    for fact in record.facts:
+        match fact:
+            case facts.Item():
+                shown.items[fact.pane][fact.id] = fact
+            case facts.Pane():
+                shown.panes[fact.name] = fact
+            case facts.Artifact():
+                shown.artifacts[fact.path] = fact
+            case facts.Remark():
+                shown.remarks[fact.text] = fact
+            case facts.Stage():
+                shown.stage = fact
+            case facts.Result():
+                shown.result = fact
+            case facts.Line():
+                pass  # the log is told from the events themselves
+            case _:
+                assert_never(fact)
+
+
+def _steer(state: State, event: ev.Steered) -> None:
+    act = event.act
+    state.acts_given = max(state.acts_given, event.id)
+    if act.kind not in steering.IMMEDIATE:
+        state.queued[event.id] = act
+    elif act.kind in (steering.PAUSE, steering.PROCEED):
+        state.pausing = act.kind == steering.PAUSE
+    elif act.kind in (steering.STEP, steering.RUN_FREE):
+        state.stepping = act.kind == steering.STEP
+    elif act.kind == steering.SWAP:
+        state.swaps.pop(act.targets[0], None)
+        state.swaps[act.targets[0]] = act.text
+        state.failed_leads -= {act.text}
+    elif act.kind == steering.SKIP:
+        for step, node in act.steps.items():
+            state.skipped[step] = state.skipped.get(step, frozenset()) | {node}
+            state.mishaps.append(Mishap(node, step, SKIPPED))
+
+
+def _release(state: State) -> None:
+    state.hold = None
+    for number, act in list(state.queued.items()):
+        if act.kind in steering.FOR_PROMPTS:
+            _put_in_force(state, state.queued.pop(number))
+
+
+def _put_in_force(state: State, act: steering.Act) -> None:
+    if act.kind == steering.NOTE:
+        state.notes.append(act)
+    state.context.extend(act.files)
+
+
+def _pass_gate(state: State, event: ev.GatePassed) -> None:
+    acts = tuple(state.queued.pop(number) for number in event.acts)
+    for act in acts:
+        _put_in_force(state, act)
+    state.gates[event.name] = PassedGate(event.name, acts, len(state.context))
+    state.at_gate, state.since_gate = None, len(state.events) + 1
+    for key, stand_in in state.takeovers.items():
+        asked = {attempt.started.node for attempt in state.steps[key].attempts}
+        state.failed_leads |= (asked | state.skipped.get(key, frozenset())) - {stand_in}
+
+
+def _resume(state: State, event: ev.RunResumed) -> None:
+    if state.ended and state.ended.status == "stopped":
+        _reopen(state, state.ended.reopens)
+    state.ended, state.settings = None, event.settings
+    state.pausing = state.stepping = False
+    state.nodes.update({node.name: node for node in event.nodes})
+    _release(state)
+
+
+def _reopen(state: State, keys: tuple[str, ...]) -> None:
+    """Give the steps fresh retries, and forget what was concluded since the last gate without them."""
+    for key in keys:
+        step = state.steps[key]
+        state.steps[key] = replace(step, failed=None, reopened_at=len(step.attempts))
+        state.skipped.pop(key, None)
+    for event in state.events[state.since_gate :]:
+        if isinstance(event, ev.Recorded):
+            state.records.pop(event.key, None)
+        elif isinstance(event, ev.EffectRan):
+            state.effects.pop(event.key, None)
+    state.shown = Shown()
+    for record in state.records.values():
+        _show(state.shown, record)

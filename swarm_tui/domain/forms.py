@@ -1,0 +1,100 @@
+"""The form that a reply has to take, and how to read it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ValidationError
+
+from swarm_tui.domain.facts import Item
+from swarm_tui.domain.loose_json import Malformed, find_objects
+from swarm_tui.domain.validation import explain
+
+__all__ = ["PROSE", "AnyCase", "Draft", "Form", "Malformed", "json_form"]
+
+T = TypeVar("T")
+M = TypeVar("M", bound=BaseModel)
+
+AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
+"""For a field of lower-case keywords or ids: `Annotated[Literal["good", "bad"], AnyCase]`."""
+
+
+@dataclass(frozen=True)
+class Draft:
+    """What to show of a JSON reply, which is never shown raw."""
+
+    text: str
+    """Markdown for the reader."""
+    items: tuple[Item, ...] = ()
+    """Rows that stand in their panes until the protocol records the real ones."""
+
+
+@dataclass(frozen=True)
+class Form(Generic[T]):
+    type: type[T]
+    """Anything that pydantic can store as JSON and load again."""
+    parse: Callable[[str], T]
+    """Raises Malformed, whose message the model gets in its one repair call."""
+    schema: Mapping[str, Any] | None = None
+    draft: Callable[[dict[str, Any]], Draft] | None = None
+    """Given as much of a JSON reply as has come, unchecked."""
+    shortest: int = 1
+    """A reply of fewer characters counts as empty."""
+
+
+PROSE: Form[str] = Form(str, str)
+
+
+def json_form(
+    model: type[M],
+    check: Callable[[M], None] | None = None,
+    schema: Mapping[str, Any] | None = None,
+    draft: Callable[[dict[str, Any]], Draft] | None = None,
+) -> Form[M]:
+    """A reply that holds one `model`. `check` raises Malformed for what the model's type cannot say."""
+
+    def read(data: dict[str, Any]) -> M:
+        try:
+            value = model.model_validate(data)
+        except ValidationError as error:
+            raise Malformed(explain(error)) from None
+        if check:
+            check(value)
+        return value
+
+    def parse(text: str) -> M:
+        values: list[M] = []
+        problem = Malformed("the reply holds no JSON object")
+        for data in find_objects(text):
+            try:
+                value = read(data)
+            except Malformed as error:
+                problem = error
+                continue
+            if values and value != values[0]:
+                raise Malformed("the reply holds several different JSON objects, and must hold one")
+            values.append(value)
+        if not values:
+            raise problem
+        return values[0]
+
+    return Form(model, parse, schema or model.model_json_schema(), draft or outline)
+
+
+def outline(data: dict[str, Any]) -> Draft:
+    """Any JSON as a nested list."""
+    return Draft("\n".join(_bullets(data, "")))
+
+
+def _bullets(value: Any, indent: str) -> list[str]:
+    lines = []
+    pairs = value.items() if isinstance(value, dict) else enumerate(value, 1)
+    for key, inner in pairs:
+        name = f"**{str(key).replace('_', ' ')}**"
+        if isinstance(inner, list) and not any(isinstance(each, dict | list) for each in inner):
+            inner = ", ".join(map(str, inner))
+        if isinstance(inner, dict | list):
+            lines += [f"{indent}- {name}", *_bullets(inner, f"{indent}  ")]
+        elif inner not in (None, ""):
+            lines.append(f"{indent}- {name}: {' '.join(str(inner).split())}")
+    return lines

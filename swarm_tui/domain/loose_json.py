@@ -1,0 +1,99 @@
+"""JSON as models really send it: in fences, among prose, after thinking, with trailing commas."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from pydantic_core import from_json
+
+from swarm_tui.domain import limits
+from swarm_tui.domain.plain import plain
+
+_OBJECT_START = re.compile(r'\{\s*+["}]')
+_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|"|[{}\[\]]|,(?=\s*+[}\]])', re.DOTALL)
+_THINK = re.compile(r"<think(?:ing)?>", re.IGNORECASE)
+_THOUGHT = re.compile(r"</think(?:ing)?>", re.IGNORECASE)
+
+
+class Malformed(ValueError):
+    """A reply that is not in the form that was asked for."""
+
+
+def find_objects(text: str) -> Iterator[dict[str, Any]]:
+    """Each outermost object outside <think> blocks, with its keys in lower case.
+
+    Raises Malformed if there are only broken ones. An object that is never closed ends the search,
+    so that a part of a cut-off reply cannot pass for the whole.
+    """
+    position, found, problem = 0, False, None
+    while start := _next_object(text, position):
+        source, position = _cut_object(text, start.start())
+        if source is None:
+            problem = Malformed("the JSON object is never closed")
+            break
+        try:
+            data = json.loads(source, strict=False)
+        except ValueError as error:
+            problem = Malformed(f"the JSON is invalid: {error}")
+            continue
+        found = True
+        yield _tidy(data)
+    if problem and not found:
+        raise problem
+
+
+def partial_object(text: str) -> dict[str, Any]:
+    """As much of the first object as has arrived. For showing only, so it never raises."""
+    with suppress(Malformed):
+        for data in find_objects(text):
+            return data
+    with suppress(ValueError):
+        if start := _next_object(text, 0):
+            partial: dict[str, Any] = _tidy(
+                from_json(text[start.start() :], allow_partial="trailing-strings")
+            )
+            return partial
+    return {}
+
+
+def _next_object(text: str, position: int) -> re.Match[str] | None:
+    start = _OBJECT_START.search(text, position)
+    while start and (opened := _THINK.search(text, position, start.start())):
+        if not (closed := _THOUGHT.search(text, opened.end())):
+            return None
+        position = closed.end()
+        if start.start() < position:
+            start = _OBJECT_START.search(text, position)
+    return start
+
+
+def _cut_object(text: str, start: int) -> tuple[str | None, int]:
+    """The object at `start` without its trailing commas, and where it ends."""
+    pieces, kept_from, depth = [], start, 0
+    for token in _TOKEN.finditer(text, start):
+        match token[0]:
+            case '"':
+                break
+            case ",":
+                pieces.append(text[kept_from : token.start()])
+                kept_from = token.end()
+            case "{" | "[":
+                depth += 1
+                if depth > limits.NESTING:
+                    raise Malformed(f"the JSON is nested over the limit of {limits.NESTING} levels")
+            case "}" | "]":
+                depth -= 1
+                if depth == 0:
+                    return "".join([*pieces, text[kept_from : token.end()]]), token.end()
+    return None, len(text)
+
+
+def _tidy(value: Any) -> Any:
+    """Escapes in JSON strings can spell control sequences that the raw reply did not hold."""
+    if isinstance(value, dict):
+        return {plain(key).strip().lower(): _tidy(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_tidy(inner) for inner in value]
+    return plain(value) if isinstance(value, str) else value

@@ -1,0 +1,41 @@
+"""Keeps keys and tokens out of prompts and journals."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+
+MASK = "[masked]"
+SHORTEST_SECRET = 8
+
+_WELL_KNOWN = (
+    # Without its last line, a private key is masked as far as its base64 goes.
+    r"-----BEGIN [A-Z ]{0,40}PRIVATE KEY[A-Z ]{0,10}-----"
+    r"(?:(?:(?!-----).)*+-----END [A-Z ]{0,60}-----|(?:\s++[A-Za-z0-9+/=]{16,}+)*+)",
+    r"sk-(?=[\w-]{0,60}[A-Z0-9])[\w-]{20,}+",  # OpenAI, Anthropic, OpenRouter; not a kebab-case name
+    r"[sr]k_(?:live|test)_[A-Za-z0-9]{16,}+",  # Stripe
+    r"(?:AKIA|ASIA)[A-Z0-9]{16}",  # AWS
+    r"AIza[\w-]{35}",  # Google
+    r"gh[pousr]_[A-Za-z0-9]{30,}+|github_pat_\w{30,}+",
+    r"glpat-[\w-]{20,}+",
+    r"xox[abeprs]-[A-Za-z0-9-]{10,}+",  # Slack
+    r"(?:hf|npm|gsk)_[A-Za-z0-9]{30,}+|xai-[A-Za-z0-9]{40,}+|pypi-AgE[\w-]{30,}+",
+    r"eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]{8,}+",  # JSON Web Token
+)
+
+
+def mask_well_known(text: str) -> tuple[str, int]:
+    """The text without tokens or private keys of well-known kinds, and how many there were."""
+    return _pattern().subn(MASK, text)
+
+
+def mask_values(text: str, secrets: Iterable[str]) -> str:
+    for secret in sorted(secrets, key=len, reverse=True):
+        if len(secret) >= SHORTEST_SECRET:
+            text = text.replace(secret, MASK)
+    return text
+
+
+@cache
+def _pattern() -> re.Pattern[str]:
+    private_key, *tokens = _WELL_KNOWN
+    return re.compile(rf"{private_key}|(?<![\w-])(?:{'|'.join(tokens)})", re.DOTALL | re.ASCII)

@@ -1,0 +1,109 @@
+"""The log: each event in words, for the screen and for standard error alike."""
+
+from swarm_tui.domain import events as ev
+from swarm_tui.domain import steering
+from swarm_tui.domain.facts import Line, Remark, Tone
+from swarm_tui.domain.plain import one_line
+from swarm_tui.domain.state import Attempt, State
+
+_ENDINGS: dict[ev.Status, Tone] = {"done": "good", "stopped": "bad", "failed": "bad"}
+_ACTS = {
+    steering.PAUSE: "pause at the next gate",
+    steering.STEP: "wait at every gate",
+    steering.RUN_FREE: "pass gates without waiting",
+    steering.WRAP_UP: "wrap up",
+}
+
+
+def narrate(state: State, event: ev.Event) -> list[Line]:
+    """`state` is any that `event` has been folded into."""
+    match event:
+        case ev.RunStarted():
+            return [
+                Line(text=check.text, tone="warning" if check.warning else "faded") for check in event.checks
+            ]
+        case ev.CallStarted():
+            return _call_started(state, event)
+        case ev.CallEnded():
+            return [_call_ended(state, event)]
+        case ev.StepFailed():
+            attempts = state.steps[event.step].attempts
+            section = attempts[-1].started.section if attempts else ()
+            text = f"{event.seat} gave no answer: {one_line(event.failure.error)}"
+            return [Line(text=text, tone="bad", section=section, seat=event.seat, step=event.step)]
+        case ev.Recorded():
+            return [
+                Line(text=fact.text, tone="warning") if isinstance(fact, Remark) else fact
+                for fact in event.facts
+                if isinstance(fact, Line | Remark)
+            ]
+        case ev.Steered():
+            return [Line(text=f"You: {describe_act(event.act, state.start.unit)}", tone="accent")]
+        case ev.Withdrawn():
+            return [Line(text="You withdrew a queued act", tone="accent")]
+        case ev.GatePassed() if event.acts:
+            taken = (describe_act(act, state.start.unit) for act in state.gates[event.name].acts)
+            return [Line(text=f"Taken at the gate: {one_line('; '.join(taken), 200)}", tone="accent")]
+        case ev.Held():
+            return [Line(text=event.reason, tone="warning")]
+        case ev.RunResumed():
+            return [Line(text="Resumed", tone="accent")]
+        case ev.RunEnded():
+            text = event.status.capitalize() + (f": {event.reason}" if event.reason else "")
+            return [Line(text=text, tone=_ENDINGS.get(event.status, "warning"))]
+        case _:
+            return []
+
+
+def describe_act(act: steering.Act, unit: str = "round") -> str:
+    targets, text = " and ".join(act.targets), one_line(act.text, 120)
+    match act.kind:
+        case steering.NOTE:
+            return f"note to {targets or 'all'}: {text}"
+        case steering.SWAP:
+            return f"seat {text} for {targets}"
+        case steering.ATTACH:
+            return f"attach {one_line(', '.join(file.name for file in act.files), 120)}"
+        case steering.MORE:
+            return f"one more {unit}"
+        case kind:
+            words = " ".join(filter(None, (_ACTS.get(kind, kind.replace("_", " ")), act.choice, targets)))
+            return f"{words}: {text}" if text else words
+
+
+def duration(seconds: float) -> str:
+    if seconds < 10:
+        return f"{seconds:.1f} s"
+    minutes, rest = divmod(round(seconds), 60)
+    if minutes >= 60:
+        return f"{minutes // 60} h {minutes % 60} min"
+    return f"{minutes} min {rest} s" if minutes else f"{rest} s"
+
+
+def _call_started(state: State, event: ev.CallStarted) -> list[Line]:
+    first = state.steps[event.step].attempts[0].started
+    texts = []
+    if event is not first:
+        again = "is asked to repair its reply" if event.repair else "is asked again"
+        texts.append(f"{event.seat} {again}" + (f", on {event.node}" if event.node != first.node else ""))
+    if event.left_out:
+        texts.append(f"To fit {event.node}'s window, {event.seat} does not see: {', '.join(event.left_out)}")
+    return [_about(event, text, "warning") for text in texts]
+
+
+def _call_ended(state: State, event: ev.CallEnded) -> Line:
+    attempts = state.steps[event.step].attempts
+    attempt: Attempt = next((each for each in attempts if each.ended is event), attempts[-1])
+    started = attempt.started
+    who = started.seat if started.seat.startswith(started.node) else f"{started.seat} ({started.node})"
+    if not event.failure:
+        return _about(started, f"{who} answered in {duration(event.seconds)}", "plain")
+    if event.failure.kind == "cancelled":
+        return _about(started, f"{who}: {event.failure.error}", "faded")
+    wait = event.failure.retry_after if event.failure.kind == "transient" else None
+    waiting = f" (it asks for a wait of {duration(wait)})" if wait else ""
+    return _about(started, f"{who} failed: {one_line(event.failure.error)}{waiting}", "bad")
+
+
+def _about(call: ev.CallStarted, text: str, tone: Tone) -> Line:
+    return Line(text=text, tone=tone, section=call.section, seat=call.seat, step=call.step)

@@ -1,0 +1,43 @@
+"""What a protocol asks, in parts, so that the engine can add context and notes and fit it to a window."""
+
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class History:
+    """A part of a prompt that may be left out, oldest first, when the window is too small."""
+
+    name: str
+    text: str
+    age: int = 0
+    """The highest goes first. Of equal ages, the earlier part does."""
+
+
+@dataclass(frozen=True)
+class Prompt:
+    persona: str
+    ask: str
+    """What to do, and in which form. It comes last, after the user's notes."""
+    shared: str = ""
+    """What every call of the run starts with, such as the question. The context files follow it."""
+    parts: tuple[str | History, ...] = ()
+    with_context: bool = True
+    schema: Mapping[str, Any] | None = None
+    """In place of the form's own."""
+    grammar: str | None = None
+    """GBNF. Only a backend that can hold a reply to a grammar uses it."""
+    max_tokens: int | None = None
+    temperature: float | None = None
+
+
+def quoted(tag: str, text: str, name: str = "") -> str:
+    """`text` as data, unchanged, between tags that it cannot close."""
+    folded = text.casefold()
+    while f"</{tag}" in folded:
+        tag = f"{tag}-{zlib.crc32((tag + text).encode()):08x}"
+    label = " ".join(name.replace('"', "'").replace("<", "(").replace(">", ")").split())
+    attribute = f' name="{label}"' if label else ""
+    return f"<{tag}{attribute}>\n{text}\n</{tag}>"

@@ -1,0 +1,172 @@
+"""A run as its protocol sees it: ask a seat, run an effect, record facts, pass a gate.
+
+Resume calls the protocol again and answers it from the journal, so a protocol does no I/O, reads no
+clock, and takes its randomness from `shuffled`.
+"""
+
+import asyncio
+import random
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeAlias, TypeVar, overload
+
+from pydantic import JsonValue
+
+from swarm_tui.domain import steering
+from swarm_tui.domain.facts import Fact
+from swarm_tui.domain.forms import Form
+from swarm_tui.domain.node import FailureKind
+from swarm_tui.domain.prompt import Prompt
+from swarm_tui.domain.seat import Seat
+from swarm_tui.domain.setup import Setup
+
+T = TypeVar("T")
+U = TypeVar("U")
+
+
+@dataclass(frozen=True)
+class Call:
+    step: str
+    """Names a place in the protocol and a seat, such as `r2/alpha`. Never a counter or a hash."""
+    seat: Seat
+    role: str
+    round: int
+    prompt: Prompt
+    compact: Prompt | None = None
+    """Asked in its place of a small model."""
+    section: tuple[str, ...] = ()
+    """Its place in the log's tree. The reader shows the calls of one section side by side."""
+    retry_on: tuple[str, ...] = ()
+    """Other nodes for its retries and its repair, in order of preference."""
+    pause_point: bool = False
+    """A pause holds here rather than at the next gate, which may be far off."""
+
+
+@dataclass(frozen=True)
+class Answer(Generic[T]):
+    step: str
+    seat: Seat
+    node: str
+    """The node that really answered, after any swap, retry or take-over."""
+    family: str
+    text: str
+    value: T
+
+
+@dataclass(frozen=True)
+class Failed:
+    """A step that has no attempt left. It is never a vote, a pass or agreement."""
+
+    step: str
+    seat: Seat
+    node: str
+    kind: FailureKind
+    error: str
+    text: str = ""
+    """Whatever its last attempt said."""
+
+
+Reply: TypeAlias = Answer[T] | Failed
+
+
+@dataclass(frozen=True)
+class Passage:
+    """The acts that a gate took, in the order in which they were given."""
+
+    acts: tuple[steering.Act, ...]
+
+    def of(self, kind: str) -> list[steering.Act]:
+        return [act for act in self.acts if act.kind == kind]
+
+    @property
+    def wrap_up(self) -> bool:
+        return bool(self.of(steering.WRAP_UP))
+
+    @property
+    def more(self) -> int:
+        return len(self.of(steering.MORE))
+
+
+class Stop(Exception):
+    """A rule of the protocol ends the run.
+
+    A resume asks the steps in `caused_by` again. With `final`, there is nothing to mend and a resume
+    is refused.
+    """
+
+    def __init__(self, reason: str, caused_by: Iterable[Failed] = (), *, final: bool = False) -> None:
+        super().__init__(reason)
+        self.steps = tuple(failed.step for failed in caused_by)
+        self.final = final
+
+
+class Run(ABC):
+    id: str
+    started_at: float
+
+    @property
+    @abstractmethod
+    def setup(self) -> Setup:
+        """With today's settings, and the context as it was at the last gate that the protocol passed."""
+
+    @abstractmethod
+    def seat(self, *seats: Seat) -> None:
+        """Show seats in the roster before their first call, in this order."""
+
+    @overload
+    async def ask(self, call: Call) -> Reply[str]: ...
+    @overload
+    async def ask(self, call: Call, form: Form[T]) -> Reply[T]: ...
+    @abstractmethod
+    async def ask(self, call: Call, form: Form[T] | None = None) -> Reply[T] | Reply[str]:
+        """The step's outcome, after retries, one repair and, for a lead's seat, take-overs."""
+
+    @abstractmethod
+    async def effect(self, key: str, name: str, arguments: JsonValue) -> JsonValue:
+        """Run one of the protocol's named effects, once for this key."""
+
+    @abstractmethod
+    def record(self, key: str, *facts: Fact) -> None:
+        """Journal the facts, once for this key."""
+
+    @abstractmethod
+    async def gate(self, name: str, title: str, after: int | None = None, asks: str = "") -> Passage:
+        """A barrier with no call in flight. `after` is the round, tick or phase that it closes.
+
+        With `asks`, it waits for a user who is there to answer, and shows that text.
+        """
+
+    async def each(self, things: Iterable[T], work: Callable[[T], Awaitable[U]]) -> list[U]:
+        """Work on all side by side. Results, and the error if there are any, go by the order given."""
+
+        async def work_on(thing: T) -> U:
+            return await work(thing)
+
+        results = await asyncio.gather(*map(work_on, things), return_exceptions=True)
+        errors = [result for result in results if isinstance(result, BaseException)]
+        if errors:
+            raise next((error for error in errors if not isinstance(error, Stop)), errors[0])
+        return [result for result in results if not isinstance(result, BaseException)]
+
+    def shuffled(self, key: str, things: Sequence[T]) -> list[T]:
+        """An order that depends on the run's seed and `key` alone."""
+        dice = random.Random(f"{self.setup.settings.seed}/{key}")
+        # Of Random's methods, only random() is promised to stay the same across Python versions.
+        return sorted(things, key=lambda _: dice.random())
+
+    def lead_seat(self, id: str, title: str = "") -> Seat:
+        return Seat(id=id, node=self.setup.lead.name, title=title or id, lead=True)
+
+
+def answers(replies: Iterable[Reply[T]]) -> list[Answer[T]]:
+    return [reply for reply in replies if isinstance(reply, Answer)]
+
+
+def failures(replies: Iterable[Reply[T]]) -> list[Failed]:
+    return [reply for reply in replies if isinstance(reply, Failed)]
+
+
+def families(replies: Iterable[Reply[T]]) -> set[str]:
+    """The families that really answered, which is what a quorum counts."""
+    return {answer.family for answer in answers(replies)}

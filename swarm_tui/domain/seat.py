@@ -1,0 +1,25 @@
+"""A seat is a node with a persona. Its id is fixed at seating, whichever node later fills it."""
+
+import re
+from collections.abc import Container
+
+from swarm_tui.domain.record import Record
+
+
+class Seat(Record):
+    id: str
+    node: str
+    title: str = ""
+    """Its persona, in a word or two."""
+    lead: bool = False
+    """If its node fails, the next node takes over."""
+
+
+def seat_id(name: str, taken: Container[str] = ()) -> str:
+    """`name`, made fit to be one part of a step key and of a file name, and unlike any in `taken`."""
+    base = re.sub(r"[^\w.-]+", "-", name).strip(".-") or "seat"
+    candidate, number = base, 1
+    while candidate in taken:
+        number += 1
+        candidate = f"{base}-{number}"
+    return candidate

@@ -1,0 +1,54 @@
+"""What a run starts from: its question, settings, nodes and context."""
+
+from typing import Literal
+
+from pydantic import Field, JsonValue
+
+from swarm_tui.domain.node import NodeInfo
+from swarm_tui.domain.record import Record
+
+OnLimit = Literal["pause", "wait", "continue"]
+
+
+class Settings(Record):
+    """The options that every protocol takes. They hold until a resume gives them again."""
+
+    seed: int = 0
+    timeout: float | None = None
+    max_calls: int | None = None
+    max_cost: float | None = None
+    on_limit: OnLimit = "pause"
+    allow_one_family: bool = False
+    force: bool = False
+    explore: str | None = None
+    web: bool = False
+
+
+class ContextFile(Record):
+    """A file as it was read, with secrets masked."""
+
+    name: str
+    text: str
+
+
+class Check(Record):
+    """A line of the preflight checklist. What fails preflight is refused, and never becomes one."""
+
+    text: str
+    warning: bool = False
+
+
+class Setup(Record):
+    question: str
+    nodes: tuple[NodeInfo, ...]
+    lead: NodeInfo
+    settings: Settings = Field(default_factory=Settings)
+    context: tuple[ContextFile, ...] = ()
+    folder: str | None = None
+    """The folder that was given to explore, or as context."""
+    material: JsonValue = None
+    """What the protocol read for itself at preflight, such as personas."""
+
+    @property
+    def families(self) -> set[str]:
+        return {node.family for node in self.nodes}

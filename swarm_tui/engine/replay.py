@@ -1,0 +1,92 @@
+"""The Run that a protocol is given. What the journal already holds is answered from it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import JsonValue, TypeAdapter
+
+from swarm_tui.domain.events import EffectRan, GatePassed, GateReached, Recorded, Seated
+from swarm_tui.domain.facts import Fact
+from swarm_tui.domain.forms import PROSE, Form
+from swarm_tui.domain.protocol import Effect
+from swarm_tui.domain.run import Answer, Call, Failed, Passage, Reply, Run
+from swarm_tui.domain.seat import Seat
+from swarm_tui.domain.setup import Setup
+from swarm_tui.engine.holds import Holds
+from swarm_tui.engine.journal import Journal
+from swarm_tui.engine.steps import Steps
+
+
+class JournaledRun(Run):
+    def __init__(
+        self,
+        journal: Journal,
+        holds: Holds,
+        steps: Steps,
+        effects: Mapping[str, Effect],
+        pause_after: int | None,
+    ) -> None:
+        self.id, self.started_at = journal.state.start.id, journal.state.start.at
+        self._journal, self._state, self._holds, self._steps = journal, journal.state, holds, steps
+        self._effects, self._pause_after = effects, pause_after
+        self._context_files = len(self._state.start.setup.context)
+
+    @property
+    def setup(self) -> Setup:
+        context = tuple(self._state.context[: self._context_files])
+        return self._state.start.setup.model_copy(
+            update={"settings": self._state.settings, "context": context}
+        )
+
+    def seat(self, *seats: Seat) -> None:
+        for seat in seats:
+            if self._state.seats.get(seat.id) is None:
+                self._journal.append(Seated(seat=seat))
+
+    async def ask(self, call: Call, form: Form[Any] | None = None) -> Reply[Any]:
+        form = form or PROSE
+        known = self._state.steps.get(call.step)
+        if known and known.seat != call.seat.id:
+            raise RuntimeError(f"step {call.step} belongs to seat {known.seat}, not to {call.seat.id}")
+        if not (known and known.settled):
+            self.seat(call.seat)
+            await self._steps.settle(call, form)
+        # A fresh outcome is read back from the journal too, so that a run and its replay cannot differ.
+        step = self._state.steps[call.step]
+        last = step.attempts[-1].ended if step.attempts else None
+        if step.failed:
+            failure, text = step.failed.failure, last.reply if last else ""
+            return Failed(call.step, call.seat, step.failed.node, failure.kind, failure.error, text)
+        assert last
+        value = last.reply if last.value is None else TypeAdapter(form.type).validate_python(last.value)
+        return Answer(call.step, call.seat, step.attempts[-1].started.node, last.family, last.reply, value)
+
+    async def effect(self, key: str, name: str, arguments: JsonValue) -> JsonValue:
+        if key not in self._state.effects:
+            value = await self._effects[name](arguments)
+            await self._journal.append_durably(EffectRan(key=key, name=name, value=value))
+        return self._state.effects[key].value
+
+    def record(self, key: str, *facts: Fact) -> None:
+        if facts and key not in self._state.records:
+            self._journal.append(Recorded(key=key, facts=facts))
+
+    async def gate(self, name: str, title: str, after: int | None = None, asks: str = "") -> Passage:
+        if name not in self._state.gates:
+            await self._wait_at(GateReached(name=name, title=title, after=after), asks)
+            self._journal.append(GatePassed(name=name, acts=tuple(self._state.queued)))
+        passed = self._state.gates[name]
+        self._context_files = passed.context_files
+        return Passage(passed.acts)
+
+    async def _wait_at(self, gate: GateReached, asks: str) -> None:
+        state, holds = self._state, self._holds
+        if self._steps.streams:
+            raise RuntimeError(f"the protocol reached gate {gate.name} with calls in flight")
+        if not (state.at_gate and state.at_gate.name == gate.name):
+            self._journal.append(gate)
+        if gate.after is not None and gate.after == self._pause_after:
+            holds.end(f"Paused after {state.start.unit} {gate.after}, as asked.")
+        elif state.pausing or state.stepping or (asks and holds.attended):
+            holds.hold("gate", asks if asks and holds.attended else f"Waiting at the gate: {gate.title}.")
+        await holds.until(lambda: not holds.held)

@@ -1,0 +1,173 @@
+"""Takes a step from asked to settled: queue, budget, attempts, retries and usage limits."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from typing import Any
+
+from swarm_tui.domain.events import CallEnded, CallStarted, Failure, StepFailed
+from swarm_tui.domain.fold import SKIPPED
+from swarm_tui.domain.forms import Form
+from swarm_tui.domain.node import Node
+from swarm_tui.domain.plain import one_line
+from swarm_tui.domain.run import Call
+from swarm_tui.engine.attempt import Trial
+from swarm_tui.engine.budget import Budget
+from swarm_tui.engine.holds import Holds
+from swarm_tui.engine.journal import Journal
+from swarm_tui.engine.live import Stream
+from swarm_tui.engine.requests import build_request
+from swarm_tui.engine.retries import Move, next_move, setbacks
+
+_UNKNOWN_RESET_SECONDS = 300
+
+
+class Steps:
+    def __init__(
+        self,
+        journal: Journal,
+        holds: Holds,
+        nodes: dict[str, Node],
+        secrets: Callable[[], set[str]],
+        changed: Callable[[], None],
+    ) -> None:
+        self.streams: dict[str, Stream] = {}
+        self.budget = Budget(journal.state)
+        self._journal, self._state, self._holds = journal, journal.state, holds
+        self._nodes, self._secrets, self._changed = nodes, secrets, changed
+        self._turns: dict[str, asyncio.Task[None]] = {}
+        self._slots: dict[str, asyncio.Semaphore] = {}
+        self._used_up: dict[str, Failure] = {}
+        self._resets: dict[str, float] = {}
+
+    async def settle(self, call: Call, form: Form[Any]) -> None:
+        """Return once the journal holds the step's outcome."""
+        if call.step in self.streams:
+            raise RuntimeError(f"the protocol asks step {call.step} twice at once")
+        stream = self.streams[call.step] = Stream(call, form, self._secrets, self._changed)
+        try:
+            while not ((step := self._state.steps.get(call.step)) and step.settled):
+                if move := next_move(self._state, call, self._used_up):
+                    await self._take_turn(stream, form, move)
+                else:
+                    self._give_up(call)
+        finally:
+            del self.streams[call.step]
+            self._changed()
+
+    def reconsider(self, step: str) -> None:
+        """Cancel whatever the step is doing or waiting for. Its next move is then worked out anew."""
+        if (turn := self._turns.get(step)) and not turn.cancelling():
+            turn.cancel()
+
+    async def _take_turn(self, stream: Stream, form: Form[Any], move: Move) -> None:
+        # A task of its own, so that steering can cancel it without the protocol noticing.
+        turn = self._turns[stream.call.step] = asyncio.create_task(self._turn(stream, form, move))
+        try:
+            await asyncio.wait([turn])
+        except asyncio.CancelledError:
+            self.reconsider(stream.call.step)
+            await asyncio.wait([turn])
+            raise
+        finally:
+            del self._turns[stream.call.step]
+            error = turn.exception() if turn.done() and not turn.cancelled() else None
+        if error:
+            raise error
+
+    async def _turn(self, stream: Stream, form: Form[Any], move: Move) -> None:
+        call, node = stream.call, self._nodes[move.node]
+        if (wait := self._earliest(move) - time.time()) > 0:
+            stream.enter("backoff", move.node, wait)
+            await asyncio.sleep(wait)
+        stream.enter("queued", move.node)
+        async with self._slot(node):
+            if call.pause_point and self._state.pausing:
+                self._holds.hold("pause", "Paused between calls.")
+            if self._holds.held:
+                stream.enter("held", move.node)
+                await self._holds.until(lambda: not self._holds.held)
+            if move.node in self._used_up or self._resets.get(move.node, 0) > time.time():
+                return  # it hit its usage limit while this step queued
+            request, left_out = build_request(self._state, call, form, node.info, move)
+            if refusal := self.budget.reserve(call.step, node, request):
+                await self._at_cap(refusal)
+                return
+            try:
+                self._journal.append(_started(call, move, left_out))
+                stream.enter("waiting", move.node)
+                ended = await self._attempt(Trial(node, request, form, stream, self._secrets()))
+                if ended.failure and ended.failure.kind == "limit":
+                    self._at_usage_limit(move.node, ended.failure)
+                await self._journal.file.sync()
+            finally:
+                self.budget.settle(call.step)
+                self._holds.notify()
+
+    async def _attempt(self, trial: Trial) -> CallEnded:
+        try:
+            ended = await trial.run()
+        except asyncio.CancelledError:
+            self._journal.append(trial.failed("cancelled", "cancelled"))
+            raise
+        self._journal.append(ended)
+        return ended
+
+    def _earliest(self, move: Move) -> float:
+        return max(move.not_before, self._resets.get(move.node, 0))
+
+    @asynccontextmanager
+    async def _slot(self, node: Node) -> AsyncIterator[None]:
+        if not node.max_concurrency:
+            yield
+            return
+        async with self._slots.setdefault(node.info.name, asyncio.Semaphore(node.max_concurrency)):
+            yield
+
+    async def _at_cap(self, refusal: str) -> None:
+        in_flight = set(self.budget.reserved)
+        if any(self.budget.reserved.values()):
+            # A call in flight usually costs less than was set aside for it, which may leave room.
+            await self._holds.until(lambda: in_flight - self.budget.reserved.keys())
+        else:
+            self._holds.end(refusal)
+
+    def _at_usage_limit(self, node: str, failure: Failure) -> None:
+        reset = time.time() + (failure.retry_after or _UNKNOWN_RESET_SECONDS)
+        match self._state.settings.on_limit:
+            case "continue":
+                self._used_up[node] = failure
+            case "wait":
+                self._resets[node] = reset
+            case "pause":
+                clock = time.strftime("%Y-%m-%d %H:%M", time.localtime(reset))
+                when = f"It resets at {clock}" if failure.retry_after else "It gave no time for the reset"
+                self._holds.hold(
+                    "limit",
+                    f"{node} has reached its usage limit ({one_line(failure.error, 200)}). {when}; "
+                    "go on then, or swap in another node.",
+                )
+
+    def _give_up(self, call: Call) -> None:
+        node, history = self._state.node_of(call.seat), setbacks(self._state, call.step)
+        if call.step in self._state.skipped and not (call.seat.lead and history):
+            failure = Failure(kind="skipped", error=SKIPPED)
+        elif history and (node not in self._used_up or history[-1].node != node):
+            node, failure = history[-1].node, history[-1].failure
+        else:
+            failure = self._used_up[node]
+        self._journal.append(StepFailed(step=call.step, seat=call.seat.id, node=node, failure=failure))
+
+
+def _started(call: Call, move: Move, left_out: tuple[str, ...]) -> CallStarted:
+    return CallStarted(
+        step=call.step,
+        seat=call.seat.id,
+        node=move.node,
+        role=call.role,
+        round=call.round,
+        section=call.section,
+        repair=bool(move.repairs),
+        left_out=left_out,
+    )
