@@ -25,7 +25,7 @@ class Runtime:
         self._starting, self._door = asyncio.Lock(), asyncio.Lock()
         self._one_left = asyncio.Event()
         self._calls: list[Call] = []
-        self._in_every_slot = ""
+        self._shared = ""
         self.server: Server | None = None
 
     @classmethod
@@ -47,7 +47,7 @@ class Runtime:
             if self.server is None or not self.server.alive:
                 if self.server:
                     await self.server.stop()
-                self._in_every_slot = ""
+                self._shared = ""
                 self.server = await Server.start(self._settings)
             return self.server
 
@@ -61,7 +61,7 @@ class Runtime:
                 while not self._has_room(tokens, server):
                     self._one_left.clear()
                     await self._one_left.wait()
-                await self._share(request, server, call)
+                await self._share(request, tokens, server, call)
                 call.tokens = tokens
             return await server.endpoint.ask(request, call)
         except NodeError as error:
@@ -78,16 +78,19 @@ class Runtime:
         taken = [call.tokens for call in self._calls if call.tokens]
         return len(taken) < self._settings.slots and sum(taken) + tokens <= server.window
 
-    async def _share(self, request: Request, server: Server, call: Call) -> None:
-        """Read the shared text once for all slots. Asking for one reply a slot makes llama.cpp do so."""
-        worth_it = len(request.shared) >= _CHARACTERS_WORTH_SHARING and len(self._calls) > 1
-        if not worth_it or request.shared == self._in_every_slot or any(each.tokens for each in self._calls):
+    async def _share(self, request: Request, tokens: int, server: Server, call: Call) -> None:
+        """Each slot has a cache of its own. Read the shared text in the first, and copy it to the others."""
+        is_new = len(request.shared) >= _CHARACTERS_WORTH_SHARING and request.shared != self._shared
+        if not is_new or any(each.tokens for each in self._calls):
             return
         wire = LlamaChat()
-        body = wire.body(Request("", "", request.shared, max_tokens=1), set()) | {"n": self._settings.slots}
+        body = wire.body(Request("", "", request.shared, max_tokens=1), set()) | {"id_slot": 0}
+        self._shared = request.shared
         with suppress(NodeError):  # it only saves time, and the call itself will meet any fault
             await server.endpoint.send(body, wire, Reply(call.while_reading_for_all()))
-            self._in_every_slot = request.shared
+            side_by_side = min(len(self._calls), self._settings.slots, server.window // tokens)
+            if side_by_side > 1:
+                await server.copy_first_slot(range(1, side_by_side))
 
 
 async def _fitted(request: Request, server: Server) -> tuple[Request, int]:

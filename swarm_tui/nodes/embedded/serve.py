@@ -28,11 +28,12 @@ def main() -> None:
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = settings["threads"]
     params.n_batch = params.n_ubatch = _BATCH
 
-    # The slots draw on one pool, in which they can share a prefix, and keep it between calls.
+    # The slots draw on one pool, so one call alone can have all of it. They keep their text between calls.
     params.n_ctx, params.n_parallel = settings["window"], settings["slots"]
     params.kv_unified = True
     params.cache_idle_slots = False
     params.cache_ram_mib = 0
+    params.slot_save_path = settings["folder"] + os.sep
 
     server = xllamacpp.Server(params)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)  # it has nothing to save

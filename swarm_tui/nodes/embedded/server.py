@@ -6,6 +6,8 @@ import os
 import re
 import secrets
 import sys
+import tempfile
+from collections.abc import Iterable
 from contextlib import AsyncExitStack, aclosing
 from dataclasses import dataclass
 from pathlib import Path
@@ -33,11 +35,11 @@ class Settings:
 
 
 class Server:
-    def __init__(self, child: Child, url: str, key: str, stack: AsyncExitStack) -> None:
+    def __init__(self, child: Child, url: str, key: str, folder: Path, stack: AsyncExitStack) -> None:
         self.url, self.key = url, key
         self.endpoint = Endpoint(url, LlamaChat(), key)
         self.window = 0
-        self._child, self._stack = child, stack
+        self._child, self._folder, self._stack = child, folder, stack
         self._exit = asyncio.ensure_future(child.wait())
         stack.callback(self._exit.cancel)
         stack.push_async_callback(self.endpoint.close)
@@ -47,14 +49,15 @@ class Server:
         key = secrets.token_urlsafe(24)
         argv = [sys.executable, "-P", str(Path(__file__).with_name("serve.py"))]
         async with AsyncExitStack() as stack:
+            folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="swarm-tui-")))
             child = await stack.enter_async_context(spawn(argv, {**_SHORT_SPIN, **os.environ}))
-            told = {**vars(settings), "key": key, "threads": thread_count()}
+            told = {**vars(settings), "key": key, "folder": folder, "threads": thread_count()}
             child.write(json.dumps(told, default=str).encode() + b"\n")
             async with aclosing(messages(child)) as said:
                 ready = await anext(said, None)
             if ready is None:
                 raise NodeError(_why_not(settings.path, await child.wait(), child.stderr_tail), "permanent")
-            server = cls(child, ready["url"], key, stack.pop_all())
+            server = cls(child, ready["url"], key, folder, stack.pop_all())
         try:
             # A model that was trained on a shorter window gets that one.
             server.window = (await server._json("GET", "/props"))["default_generation_settings"]["n_ctx"]
@@ -69,6 +72,16 @@ class Server:
 
     async def count_tokens(self, text: str) -> int:
         return len((await self._json("POST", "/tokenize", {"content": text}))["tokens"])
+
+    async def copy_first_slot(self, others: Iterable[int]) -> None:
+        """Give other slots what the first has read. The server can only do that through a file."""
+        file = {"filename": "slot"}
+        try:
+            await self._json("POST", "/slots/0?action=save", file)
+            for slot in others:
+                await self._json("POST", f"/slots/{slot}?action=restore", file)
+        finally:
+            (self._folder / "slot").unlink(missing_ok=True)
 
     async def cause_of_death(self) -> str | None:
         """Asked after a failed call. A process closes its sockets a moment before its end is known."""
