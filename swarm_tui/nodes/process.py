@@ -4,14 +4,17 @@ import asyncio
 import codecs
 import os
 import signal
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 from pathlib import Path
 
+from swarm_tui.domain import limits
 from swarm_tui.domain.node import NodeError
 from swarm_tui.nodes import lifeline
 
 STDERR_TAIL_BYTES = 8192
+_LONGEST_LINE = 4 * limits.REPLY_BYTES  # room for the longest reply, escaped as JSON
 _GRACE_SECONDS = 1.0
 _PIPE_GRACE_SECONDS = 0.1
 
@@ -19,7 +22,11 @@ _PIPE_GRACE_SECONDS = 0.1
 class Child(asyncio.SubprocessProtocol):
     """A running child. Its output ends when it exits, even if a child of its own holds the pipe."""
 
-    def __init__(self) -> None:
+    def __init__(self, starts_after: bytes = b"") -> None:
+        """What it prints up to `starts_after` is a login shell's banner, and is dropped."""
+        self.on_stderr: Callable[[bytes], None] | None = None
+        self._marker = starts_after
+        self._banner: bytes | None = b"" if starts_after else None
         self._chunks: asyncio.Queue[bytes | None] = asyncio.Queue()
         self._stderr = b""
         self._open_pipes = {1, 2}
@@ -29,7 +36,8 @@ class Child(asyncio.SubprocessProtocol):
 
     @property
     def stderr_tail(self) -> str:
-        return self._stderr.decode("utf-8", "replace").strip()
+        tail = self._stderr.rpartition(self._marker)[2] if self._marker else self._stderr
+        return tail.decode("utf-8", "replace").strip()
 
     def write(self, data: bytes, *, close: bool = False) -> None:
         """Never blocks, and never minds a child that does not read."""
@@ -47,6 +55,23 @@ class Child(asyncio.SubprocessProtocol):
                 yield text
         if text := decoder.decode(b"", final=True):
             yield text
+
+    async def lines(self) -> AsyncIterator[str]:
+        """Standard output, a whole line at a time."""
+        pieces: list[str] = []
+        size = 0
+        async for text in self.text():
+            *ended, rest = text.split("\n")
+            for piece in ended:
+                yield "".join([*pieces, piece]).removesuffix("\r")
+                pieces, size = [], 0
+            pieces.append(rest)
+            if (size := size + len(rest)) > _LONGEST_LINE:
+                raise NodeError(
+                    f"printed a line over the limit of {_LONGEST_LINE // limits.MIB} MiB", "cut_off"
+                )
+        if size:
+            yield "".join(pieces)
 
     async def wait(self) -> int:
         """The exit status, once all its output has been read. A signal gives its negative number."""
@@ -74,10 +99,16 @@ class Child(asyncio.SubprocessProtocol):
         self._transport = transport
 
     def pipe_data_received(self, fd: int, data: bytes) -> None:
-        if fd == 1:
+        if fd == 2:
+            self._stderr = (self._stderr + data)[-STDERR_TAIL_BYTES:]
+            if self.on_stderr:
+                self.on_stderr(data)
+        elif self._banner is None:
             self._chunks.put_nowait(data)
         else:
-            self._stderr = (self._stderr + data)[-STDERR_TAIL_BYTES:]
+            banner, marker, rest = (self._banner + data).partition(self._marker)
+            self._banner = None if marker else banner[-len(self._marker) :]
+            self._chunks.put_nowait(rest)
 
     def pipe_connection_lost(self, fd: int, exc: Exception | None) -> None:
         self._open_pipes.discard(fd)
@@ -114,14 +145,25 @@ class Child(asyncio.SubprocessProtocol):
 
 
 @asynccontextmanager
-async def spawn(argv: Sequence[str], env: Mapping[str, str], cwd: Path | None = None) -> AsyncIterator[Child]:
+async def spawn(
+    argv: Sequence[str], env: Mapping[str, str], cwd: Path | None = None, *, starts_after: bytes = b""
+) -> AsyncIterator[Child]:
     """Start `argv` with no terminal. It and its children end with the block, or with this process."""
     try:
         _, child = await asyncio.get_running_loop().subprocess_exec(
-            Child, *argv, env=env, cwd=cwd, start_new_session=True, preexec_fn=lifeline.enrolment()
+            partial(Child, starts_after),
+            *argv,
+            env=env,
+            cwd=cwd,
+            start_new_session=True,
+            preexec_fn=lifeline.enrolment(),
         )
     except OSError as error:
         raise NodeError(f"cannot start {argv[0]}: {error.strerror}", "permanent") from None
+    except ValueError:
+        raise NodeError(
+            f"cannot start {argv[0]}: an argument or variable is not valid", "permanent"
+        ) from None
     try:
         yield child
     finally:

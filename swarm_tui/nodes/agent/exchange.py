@@ -1,0 +1,100 @@
+"""What a decoder works with: one running CLI, and the answer as far as it has come."""
+
+import json
+from collections.abc import AsyncIterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from swarm_tui.domain import limits
+from swarm_tui.domain.node import NodeError, Output
+from swarm_tui.nodes.agent.failures import Failure
+from swarm_tui.nodes.agent.invocation import Invocation
+from swarm_tui.nodes.process import Child, exit_error
+
+Event = dict[str, Any]
+_KEPT_NOISE = 1000
+
+
+@dataclass
+class Exchange:
+    child: Child
+    invocation: Invocation
+    output: Output
+
+    model: str | None = None
+    tokens: tuple[int, int] | None = None
+    cost_usd: float | None = None
+    subscription: bool | None = None
+    _said: list[str] = field(default_factory=list)
+    _noise: str = ""
+
+    @property
+    def text(self) -> str:
+        """The reply since the last use of a tool. What came before was a remark on the way."""
+        return "".join(self._said)
+
+    def say(self, chunk: str) -> None:
+        if chunk:
+            self._said.append(chunk)
+            self.output.text(chunk)
+
+    def settle(self, text: str) -> None:
+        """Take the CLI's own final text over what was streamed."""
+        if not self._said:
+            self.say(text)
+        elif text:
+            self._said = [text]
+
+    def use_tool(self, name: str) -> None:
+        if self._said:
+            self.output.text("\n\n")
+            self._said = []
+        self.output.working(f"using {name}")
+
+    def send(self, event: Event, *, close: bool = False) -> None:
+        line = json.dumps(event, ensure_ascii=False) + "\n"
+        self.child.write(line.encode(errors="replace"), close=close)
+
+    def send_text(self, text: str) -> None:
+        self.child.write(text.encode(errors="replace"), close=True)
+
+    async def events(self) -> AsyncIterator[Event]:
+        """Each line that is a JSON object. Other lines are notices, kept in case they explain a failure."""
+        noise = 0
+        async for line in self.child.lines():
+            if (event := parse_object(line)) is not None:
+                self.output.working()
+                yield event
+                continue
+            self._noise = f"{self._noise}\n{line}"[-_KEPT_NOISE:]
+            if (noise := noise + len(line) + 1) > limits.REPLY_BYTES:
+                most = limits.REPLY_BYTES // limits.MIB
+                raise NodeError(f"printed over the limit of {most} MiB that is no part of a reply", "cut_off")
+
+    async def ended_early(self) -> Failure:
+        """Why the stream ended without its final event."""
+        status = await self.child.wait()
+        said = f"{self._noise}\n{self.child.stderr_tail}".strip()
+        if status:
+            return Failure(exit_error(status, said), exit_status=status)
+        how = "ended before its answer did"
+        return Failure(f"{how}: {said}" if said else how, otherwise="cut_off" if self._said else "empty")
+
+
+def parse_object(text: str) -> Event | None:
+    try:
+        value = json.loads(text) if text.lstrip().startswith("{") else None
+    except (ValueError, RecursionError):
+        return None
+    return value if isinstance(value, dict) else None
+
+
+def dig(value: Any, *keys: str) -> Any:
+    """The value at that path, or None. CLIs add, drop and null fields between versions."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def total(counts: Any, *keys: str) -> int:
+    return sum(count for key in keys if isinstance(count := dig(counts, key), int))

@@ -1,0 +1,99 @@
+"""From an adapter and a request to one command line, with its files written to a scratch folder."""
+
+import json
+import secrets
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+from swarm_tui.domain.node import NodeError, Request
+from swarm_tui.nodes.agent.adapter import PLACEHOLDER, Adapter, merged
+
+_PLAIN_PERSONA = "You answer carefully and directly."
+_COMMAND_SIGNS = ("/", "!")
+
+
+@dataclass(frozen=True)
+class Invocation:
+    argv: list[str]
+    env: dict[str, str]
+    settings: dict[str, Any]
+    message: str
+    values: Mapping[str, str]
+    """What each placeholder stands for. One that does not apply is empty."""
+
+    @property
+    def scratch(self) -> Path:
+        return Path(self.values["scratch"])
+
+    @property
+    def cwd(self) -> Path:
+        return Path(self.values["cwd"])
+
+
+def compose(
+    adapter: Adapter, request: Request, chosen: Mapping[str, str], args: Sequence[str], scratch: Path
+) -> Invocation:
+    """`chosen` holds the node's own model, effort, key, via and timeout."""
+    explore = request.explore if "explore" in adapter.when else None
+    values = {
+        **chosen,
+        "explore": str(Path(explore).expanduser().resolve()) if explore else "",
+        "web": "yes" if request.web else "",
+        "persona": request.persona if request.persona.strip() else _PLAIN_PERSONA,
+        "persona_file": str(scratch / "persona.md"),
+        "scratch": str(scratch),
+        "cwd": str(scratch / "cwd"),
+        "password": secrets.token_urlsafe(),
+    }
+    parts = [adapter, *(part for condition, part in adapter.when.items() if values[condition])]
+    values["tools"] = ",".join(tool for part in parts for tool in part.tools)
+    settings = _filled(reduce(merged, (part.settings for part in parts)), values)
+    values["settings"] = json.dumps(settings, ensure_ascii=False)
+
+    message = _message(adapter, request, values["explore"])
+    _check_size(adapter, message, values["persona"])
+    files = {name: _filled(text, values) for part in parts for name, text in part.files.items()}
+    _write(scratch, {"persona.md": values["persona"], **files})
+    argv = _filled([*adapter.command, *(arg for part in parts for arg in part.args)], values)
+    env = {name: _filled(text, values) for part in parts for name, text in part.env.items()}
+    return Invocation([*argv, *args], env, settings, message, values)
+
+
+def _filled(value: Any, values: Mapping[str, str]) -> Any:
+    """In one pass, so that a persona which holds a placeholder keeps it as text."""
+    if isinstance(value, str):
+        return PLACEHOLDER.sub(lambda found: values[found[1]], value)
+    if isinstance(value, list):
+        return [_filled(item, values) for item in value]
+    if isinstance(value, dict):
+        return {_filled(key, values): _filled(item, values) for key, item in value.items()}
+    return value
+
+
+def _message(adapter: Adapter, request: Request, explore: str) -> str:
+    message = request.message if adapter.takes_persona else request.whole
+    if adapter.decoder != "text" and message.lstrip().startswith(_COMMAND_SIGNS):
+        message = f"Message:\n{message}"  # or the CLI would run it as a command of its own
+    if explore:
+        message += f"\n\nYou may read the files under {explore} with your tools. You cannot change them."
+    return message
+
+
+def _check_size(adapter: Adapter, message: str, persona: str) -> None:
+    size = len((message + persona * adapter.takes_persona).encode(errors="replace"))
+    if adapter.most_bytes and size > adapter.most_bytes:
+        raise NodeError(
+            f"the persona and prompt are {size:,} bytes, over {adapter.title}'s limit of "
+            f"{adapter.most_bytes:,}; give less context, or seat another kind of node",
+            "permanent",
+        )
+
+
+def _write(scratch: Path, files: Mapping[str, str]) -> None:
+    (scratch / "cwd").mkdir()
+    for name, text in files.items():
+        (scratch / name).parent.mkdir(parents=True, exist_ok=True)
+        (scratch / name).write_text(text, encoding="utf-8", errors="replace")

@@ -1,0 +1,192 @@
+"""The node for `agent = "…"`."""
+
+import asyncio
+import os
+import re
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager
+from importlib import import_module
+from math import ceil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TypeVar
+
+from pydantic import field_validator
+
+from swarm_tui.domain.errors import Refused
+from swarm_tui.domain.node import Completion, NodeError, OnProgress, Output, Progress, Request
+from swarm_tui.domain.usage import Usage, estimate_tokens
+from swarm_tui.nodes.agent.adapter import Adapter, load_adapter
+from swarm_tui.nodes.agent.exchange import Exchange
+from swarm_tui.nodes.agent.failures import Failure
+from swarm_tui.nodes.agent.invocation import compose
+from swarm_tui.nodes.agent.probes import Prober, routes_for
+from swarm_tui.nodes.config import ConfiguredNode, NodeConfig
+from swarm_tui.nodes.families import family_of
+from swarm_tui.nodes.prices import price_of
+from swarm_tui.nodes.program import Program
+
+_VARIABLE = re.compile(r"[A-Z_][A-Z0-9_]*")
+
+
+class CliConfig(NodeConfig):
+    args: list[str] = []  # noqa: RUF012
+    api_key_env: list[str] = []  # noqa: RUF012
+    via: str | None = None
+
+    @field_validator("api_key_env", mode="before")
+    @classmethod
+    def _are_names(cls, given: object) -> list[str]:
+        names = [
+            str(name).strip().removeprefix("$") for name in (given if isinstance(given, list) else [given])
+        ]
+        if not all(map(_VARIABLE.fullmatch, names)):
+            raise ValueError("give the name of an environment variable, in capitals, never the key itself")
+        return names
+
+
+C = TypeVar("C", bound=CliConfig)
+
+
+class CliNode(ConfiguredNode[C]):
+    """Any program that an adapter describes. Each call is a new process, in a new empty folder."""
+
+    idle_timeout = 600.0
+
+    def __init__(self, config: C, adapter: Adapter) -> None:
+        self.adapter = adapter
+        self._has_key = any(name in config.api_key_env or name in config.env for name in adapter.keys)
+        billing = "metered" if self._has_key or config.api_key_env else adapter.billing
+        super().__init__(config, billing, family=adapter.family, context_window=adapter.context_window)
+        self._via: str | None = None
+
+    def check(self) -> None:
+        program, name = self.program(self.adapter.command), self.info.name
+        if self.adapter.routes and not self.config.model:
+            raise Refused(f"Node {name!r} names no model, which {self.adapter.title} needs; set its model.")
+        if self.adapter.routes and not self._candidates:
+            raise Refused(
+                f"Node {name!r} has the model {self.config.model!r}, for which {self.adapter.title} has no "
+                'usual agent; name one, such as via = "kilo".'
+            )
+        if program.login_shell:
+            return
+        if not program.locate():
+            raise Refused(
+                f"Node {name!r} runs {program.argv[0]!r}, which is not on PATH; {self.adapter.install}."
+            )
+        for variable in self.config.api_key_env:
+            if not (self.config.env.get(variable) or os.environ.get(variable)):
+                raise Refused(f"Node {name!r} needs a key in {variable}, which is not set; export it.")
+
+    async def prepare(self, progress: OnProgress) -> None:
+        progress(Progress(f"Checking {self.info.name}"))
+        try:
+            async with self.prober() as prober:
+                if self.adapter.routes:
+                    await prober.lost_flags()  # its help is the quickest proof that it starts
+                    self._via = await prober.route(self._candidates)
+                account = None if self._has_key else await prober.account()
+        except NodeError as error:
+            raise Refused(f"Node {self.info.name!r} cannot be used: {error}.") from None
+        if account == "signed_out":
+            raise Refused(f"Node {self.info.name!r} is not signed in; {self.adapter.sign_in}.")
+        if account and not self.config.api_key_env:
+            self.info = self.info.model_copy(update={"billing": account})
+
+    async def call(self, request: Request, output: Output) -> Completion:
+        output.working(f"starting {self.adapter.title}")
+        # In a thread, since one decoder's library takes a second to import.
+        decoder = await asyncio.to_thread(import_module, f"{__package__}.decoders.{self.adapter.decoder}")
+        chosen = {
+            "model": self.config.model or "",
+            "effort": self.config.effort or "",
+            "key": "yes" if self._has_key else "",
+            "via": await self._route(),
+            "timeout": str(ceil(request.timeout or self.timeout or self.idle_timeout)),
+        }
+        with _scratch_folder() as scratch:
+            invocation = compose(self.adapter, request, chosen, self.config.args, Path(scratch).resolve())
+            program = self.program(invocation.argv, {**request.env, **invocation.env}, invocation.cwd)
+            async with program.start() as child:
+                exchange = Exchange(child, invocation, output)
+                error = None
+                try:
+                    await decoder.converse(exchange)
+                except Failure as failure:
+                    error = failure.as_error(self.adapter)
+        if not error and not exchange.text.strip():
+            error = NodeError(f"gave no text: {child.stderr_tail}".removesuffix(": "), "empty")
+        if error:
+            error.usage = await self._usage(exchange, request) if any(exchange.tokens or ()) else None
+            raise error
+        family = None if self.config.family else family_of(exchange.model)
+        return Completion(exchange.text, await self._usage(exchange, request), exchange.model, family)
+
+    def price(self, input_tokens: int, output_tokens: int) -> float | None:
+        if self.info.billing in ("free", "subscription"):
+            return super().price(input_tokens, output_tokens)
+        return price_of(self.info.model, input_tokens, output_tokens)
+
+    @property
+    def secrets(self) -> tuple[str, ...]:
+        inherited = (os.environ.get(name) for name in (*self.config.api_key_env, *self.adapter.keys))
+        return (*filter(None, inherited), *super().secrets)
+
+    def program(
+        self, argv: Sequence[str], env: Mapping[str, str] | None = None, cwd: Path | None = None
+    ) -> Program:
+        """The adapter's variables win over the node's, since read-only may rest on them."""
+        config = self.config
+        login_shell = self.adapter.login_shell if config.login_shell is None else config.login_shell
+        return Program(argv, {**config.env, **(env or {})}, cwd, login_shell, only_keys=config.api_key_env)
+
+    @asynccontextmanager
+    async def prober(self) -> AsyncIterator[Prober]:
+        """Away from the user's folder, whose project settings a CLI might load."""
+        constant = {name: value for name, value in self.adapter.env.items() if "${" not in value}
+        with _scratch_folder() as scratch:
+            yield Prober(self.adapter, self.program(self.adapter.command, constant, Path(scratch)))
+
+    @property
+    def _candidates(self) -> list[str]:
+        return [self.config.via] if self.config.via else routes_for(self.adapter, self.config.model or "")
+
+    async def _route(self) -> str:
+        if self.adapter.routes and not self._via:
+            async with self.prober() as prober:
+                self._via = await prober.route(self._candidates)
+        return self._via or ""
+
+    async def _usage(self, exchange: Exchange, request: Request) -> Usage:
+        read, written = exchange.tokens or (estimate_tokens(request.whole), estimate_tokens(exchange.text))
+        tokens = Usage(input_tokens=read, output_tokens=written, tokens_estimated=not exchange.tokens)
+        covered = self.info.billing == "subscription" and exchange.subscription is not False
+        if covered or (exchange.subscription and not self._has_key):
+            return tokens.model_copy(update={"subscription": True})
+        cost = 0.0 if self.info.billing == "free" else exchange.cost_usd
+        if cost is None:
+            cost = await asyncio.to_thread(price_of, exchange.model or self.info.model, read, written)
+        # A CLI's own figure comes from a price list too.
+        return tokens.model_copy(update={"cost_usd": cost, "cost_estimated": bool(cost)})
+
+
+class AgentConfig(CliConfig):
+    agent: str
+
+    @field_validator("agent")
+    @classmethod
+    def _without_spaces(cls, name: str) -> str:
+        return name.strip()
+
+
+class AgentNode(CliNode[AgentConfig]):
+    Config = AgentConfig
+    kind = "agent"
+
+    def __init__(self, config: AgentConfig) -> None:
+        super().__init__(config, load_adapter(config.agent))
+
+
+def _scratch_folder() -> TemporaryDirectory[str]:
+    return TemporaryDirectory(prefix="swarm-tui-", ignore_cleanup_errors=True)
