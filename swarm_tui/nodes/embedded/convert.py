@@ -55,7 +55,7 @@ def _type_for(name: str, shape: list[int], quantisation: str) -> _Type:
     if len(shape) == 1:
         return _Type.F32
     # The embeddings are also the output layer, where rounding does the most harm.
-    return _Type.Q8_0 if "embed_tokens" in name else _Type[quantisation]
+    return _Type.Q8_0 if "embed_tokens" in name else gguf.GGMLQuantizationType[quantisation]
 
 
 def _quantised(file: BinaryIO, shape: list[int], kind: _Type) -> NDArray[Any]:

@@ -3,7 +3,7 @@
 import json
 import os
 import sys
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Mapping
 from typing import Any
 
 from swarm_tui.domain.errors import Refused
@@ -12,12 +12,12 @@ from swarm_tui.nodes.embedded.sources import Source
 from swarm_tui.nodes.process import Child, exit_error, spawn
 
 
-async def download(source: Source, progress: OnProgress) -> None:
+async def download(source: Source, progress: OnProgress, env: Mapping[str, str] | None = None) -> None:
     progress(Progress(f"Looking for {source.name}"))
     value = source.name if source.built_in else ":".join(source.hub_file or ())
     # -P keeps the current folder, which may be anybody's repository, off the import path.
     argv = [sys.executable, "-P", "-m", f"{__package__}.fetcher", value]
-    async with spawn(argv, {**os.environ, "HF_HUB_DISABLE_TELEMETRY": "1"}) as child:
+    async with spawn(argv, {**os.environ, **(env or {}), "HF_HUB_DISABLE_TELEMETRY": "1"}) as child:
         async for message in messages(child):
             if "refused" in message:
                 raise Refused(message["refused"])

@@ -64,7 +64,7 @@ class EmbeddedNode(ConfiguredNode[EmbeddedConfig]):
         self.check()
         try:
             if self.needs_download:
-                await download(self._source, progress)
+                await download(self._source, progress, self.config.env)
             progress(Progress(f"Loading {self._source.name}"))
             self._learn((await self._joined().running()).window)
         except NodeError as error:
@@ -101,9 +101,9 @@ class EmbeddedNode(ConfiguredNode[EmbeddedConfig]):
         from swarm_tui.nodes.embedded.runtime import Runtime
         from swarm_tui.nodes.embedded.server import Settings
 
-        self._runtime = self._runtime or Runtime.join(
-            Settings(self._source.path.resolve(), self._window, _SLOTS)
-        )
+        if self._runtime is None:
+            env = frozenset(self.config.env.items())
+            self._runtime = Runtime.join(Settings(self._source.path.resolve(), self._window, _SLOTS, env))
         return self._runtime
 
 

@@ -32,6 +32,7 @@ class Settings:
     path: Path
     window: int
     slots: int
+    env: frozenset[tuple[str, str]]
 
 
 class Server:
@@ -48,10 +49,12 @@ class Server:
     async def start(cls, settings: Settings) -> "Server":
         key = secrets.token_urlsafe(24)
         argv = [sys.executable, "-P", str(Path(__file__).with_name("serve.py"))]
+        env = {**_SHORT_SPIN, **os.environ, **dict(settings.env)}
         async with AsyncExitStack() as stack:
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="swarm-tui-")))
-            child = await stack.enter_async_context(spawn(argv, {**_SHORT_SPIN, **os.environ}))
-            told = {**vars(settings), "key": key, "folder": folder, "threads": thread_count()}
+            child = await stack.enter_async_context(spawn(argv, env))
+            told = {"path": settings.path, "window": settings.window, "slots": settings.slots}
+            told |= {"key": key, "folder": folder, "threads": thread_count()}
             child.write(json.dumps(told, default=str).encode() + b"\n")
             async with aclosing(messages(child)) as said:
                 ready = await anext(said, None)

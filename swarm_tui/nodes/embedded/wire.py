@@ -1,5 +1,6 @@
 """Chat completions as llama.cpp extends them."""
 
+import re
 from collections.abc import Mapping, Set
 from typing import ClassVar
 
@@ -24,11 +25,12 @@ class LlamaChat(ChatCompletions):
 
     def body(self, request: Request, without: Set[str]) -> Json:
         # The cache holds prefixes, so what the seats have in common goes before the persona.
-        opening = "\n\n".join(filter(None, (request.shared, request.persona)))
+        opening = _as_text("\n\n".join(filter(None, (request.shared, request.persona))))
+        task = _as_text(request.task)
         if opening and "system_role" not in without:
-            messages = [{"role": "system", "content": opening}, {"role": "user", "content": request.task}]
+            messages = [{"role": "system", "content": opening}, {"role": "user", "content": task}]
         else:
-            messages = [{"role": "user", "content": f"{opening}\n\n{request.task}".lstrip()}]
+            messages = [{"role": "user", "content": f"{opening}\n\n{task}".lstrip()}]
         schema = None if request.grammar else request.schema
         return _SAMPLING | present(
             messages=messages,
@@ -46,3 +48,8 @@ class LlamaChat(ChatCompletions):
         if (progress := event.get("prompt_progress")) and progress["total"]:
             reply.output.working(f"reading the prompt, {100 * progress['processed'] // progress['total']}%")
         super().read_event(event, reply)
+
+
+def _as_text(text: str) -> str:
+    """llama.cpp would read a quoted marker such as <|im_end|> as the real end of a turn."""
+    return re.sub(r"<(\|\w+\|)>", r"< \1>", text)

@@ -1,0 +1,287 @@
+"""The HTTP node against a provider on a real socket."""
+
+import asyncio
+import json
+import socket
+import subprocess
+import sys
+import threading
+import time
+from contextlib import ExitStack
+from email.utils import formatdate
+
+import pytest
+
+from swarm_tui.domain.node import NodeError, Request
+from swarm_tui.nodes.kinds import build_node
+from tests.support.heard import Heard
+from tests.support.provider import Provider, Reply
+
+FORMATS = pytest.mark.parametrize("wire", ["openai", "anthropic"])
+ASK = Request("Be brief.", "Which?", "Shared.")
+SCHEMA = {"type": "object", "properties": {"n": {"type": "integer", "minimum": 1, "default": 1}}}
+CLOSED = {
+    "type": "object",
+    "properties": {"n": {"type": "integer"}},
+    "required": ["n"],
+    "additionalProperties": False,
+}
+
+
+@pytest.fixture
+async def serve():
+    nodes = []
+    with ExitStack() as stack:
+
+        def serve(*script, **table):
+            provider = stack.enter_context(Provider(*script))
+            nodes.append(build_node({"name": "n", "url": provider.url + "/v1", "model": "m1", **table}))
+            return nodes[-1], provider
+
+        yield serve
+        for node in nodes:
+            await node.close()
+
+
+async def failure(node, request=ASK):
+    with pytest.raises(NodeError) as caught:
+        await node.call(request, Heard())
+    return caught.value
+
+
+def event(**delta):
+    return b"data: " + json.dumps({"choices": [{"delta": delta}]}, ensure_ascii=False).encode() + b"\n\n"
+
+
+def rejection(message, status=400, **headers):
+    return Reply(status=status, body={"error": {"message": message}}, headers=headers)
+
+
+@FORMATS
+async def test_text_reasoning_usage_and_the_real_model_are_reported(serve, wire):
+    node, _ = serve(Reply("Use Redis.", reasoning="Hm well", model="claude-sonnet-4-5"), format=wire)
+    done = await node.call(ASK, heard := Heard())
+    assert (heard.said, heard.thought) == ("Use Redis.", "Hm well")
+    assert (done.usage.input_tokens, done.usage.output_tokens, done.usage.cost_usd) == (11, 7, None)
+    assert (done.model, done.family) == ("claude-sonnet-4-5", "anthropic")
+
+
+@FORMATS
+async def test_text_arrives_before_the_stream_ends(serve, wire):
+    node, _ = serve(Reply("Early", hold=(hold := threading.Event())), format=wire)
+    call = asyncio.create_task(node.call(ASK, heard := Heard()))
+    await heard.spoke.wait()
+    assert not call.done()
+    hold.set()
+    await call
+
+
+async def test_an_openai_request_carries_every_setting(serve, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-fake\n")
+    node, provider = serve(provider="openai", effort="low", headers={"X-Team": "a"})
+    await node.call(Request("P", "T", "S", schema=SCHEMA, max_tokens=9, temperature=0, seed=0), Heard())
+    [sent] = provider.requests
+    assert (sent.headers["authorization"], sent.headers["x-team"]) == ("Bearer sk-fake", "a")
+    assert sent.json == {
+        "model": "m1",
+        "messages": [{"role": "system", "content": "P"}, {"role": "user", "content": "S\n\nT"}],
+        "stream": True,
+        "stream_options": {"include_usage": True},
+        "max_completion_tokens": 9,
+        "temperature": 0,
+        "seed": 0,
+        "reasoning_effort": "low",
+        "response_format": {
+            "type": "json_schema",
+            "json_schema": {"name": "reply", "schema": CLOSED, "strict": True},
+        },
+    }
+
+
+async def test_an_anthropic_request_carries_every_setting(serve):
+    node, provider = serve(provider="anthropic", effort="high", max_tokens=99, env={"ANTHROPIC_API_KEY": "k"})
+    await node.call(Request("P", "T", schema=SCHEMA, temperature=1, seed=1), Heard())
+    [sent] = provider.requests
+    assert (sent.path, sent.headers["x-api-key"]) == ("/v1/messages", "k")
+    assert sent.headers["anthropic-version"] == "2023-06-01"
+    assert sent.json == {
+        "model": "m1",
+        "system": "P",
+        "messages": [{"role": "user", "content": "T"}],
+        "max_tokens": 99,
+        "stream": True,
+        "thinking": {"type": "adaptive", "display": "summarized"},
+        "output_config": {"effort": "high", "format": {"type": "json_schema", "schema": CLOSED}},
+    }
+
+
+async def test_a_schema_with_free_keys_is_not_closed(serve):
+    node, provider = serve()
+    schema = {"type": "object", "additionalProperties": {"type": "integer"}}
+    await node.call(Request("", "T", schema=schema), Heard())
+    sent = provider.requests[0].json["response_format"]["json_schema"]
+    assert (sent["schema"], sent["strict"]) == (schema, False)
+
+
+@FORMATS
+@pytest.mark.parametrize("fault", ["cut", "drop", "length"])
+async def test_an_unfinished_reply_is_cut_off(serve, wire, fault):
+    node, _ = serve(Reply("Half an", **{fault: True}), format=wire)
+    error = await failure(node)
+    assert error.kind == "cut_off"
+    assert fault != "length" or error.usage.output_tokens == 7
+
+
+@FORMATS
+async def test_an_error_inside_a_200_is_a_failure_with_its_cause(serve, wire):
+    node, _ = serve(Reply("Half", error="the GPU fell over"), format=wire)
+    error = await failure(node)
+    assert error.kind == "transient"
+    assert "the GPU fell over" in str(error)
+
+
+@FORMATS
+@pytest.mark.parametrize(
+    ("reply", "kind", "words"),
+    [
+        (Reply(status=401), "permanent", "MY_KEY"),
+        (Reply(status=404), "permanent", "model"),
+        (Reply(status=429), "transient", "429"),
+        (Reply(status=529), "transient", "529"),
+        (Reply(status=502, body="<html><h1>Bad Gateway</h1></html>"), "transient", "502: Bad Gateway"),
+        (Reply(status=402), "limit", "credit"),
+        (Reply(status=429, body={"error": {"code": "insufficient_quota"}}), "limit", "credit"),
+        (rejection("Your credit balance is too low"), "limit", "balance"),
+        (rejection("API key not valid"), "permanent", "MY_KEY"),
+        (rejection("maximum context length is 8 tokens"), "permanent", "less context"),
+        (Reply(status=308, body="", headers={"Location": "/v2"}), "permanent", "/v2"),
+        (Reply(body={"error": {"code": 402, "message": "Pay"}}), "limit", "Pay"),
+        (Reply(body="<html>Welcome</html>"), "unparseable", "url"),
+        (Reply(raw=b"data: [1]\n\n"), "unparseable", "format"),
+    ],
+)
+async def test_errors_are_sorted_and_never_retried_here(serve, wire, reply, kind, words):
+    node, provider = serve(reply, format=wire, api_key_env="MY_KEY", env={"MY_KEY": "fake-key"})
+    error = await failure(node)
+    assert (error.kind, len(provider.requests)) == (kind, 1)
+    assert words in str(error)
+
+
+async def test_the_wait_is_read_in_each_form_that_servers_use(serve):
+    later = time.time() + 3600
+    stamp = time.strftime("%Y-%m-%d at %H:%M", time.gmtime(later))
+    replies = [
+        rejection("slow down", 429, **{"Retry-After": "3600"}),
+        rejection("busy", 503, **{"Retry-After": formatdate(later, usegmt=True)}),
+        rejection("slow down", 429, **{"retry-after-ms": "3600000"}),
+        Reply(status=429, body={"error": {"details": [{"retryDelay": "3600s"}]}}),
+        rejection("free-models-per-day", 429, **{"X-RateLimit-Reset": str(int(later * 1000))}),
+        rejection(f"You have reached your API usage limits. You will regain access on {stamp} UTC."),
+    ]
+    node, _ = serve(*replies)
+    errors = [await failure(node) for _ in replies]
+    assert [error.kind for error in errors] == ["transient"] * 4 + ["limit"] * 2
+    assert all(3300 < error.retry_after <= 3600 for error in errors)
+
+
+@pytest.mark.parametrize(
+    ("complaint", "parameter"),
+    [
+        ("response_format is not supported", "response_format"),
+        ("Unsupported value: 'temperature'", "temperature"),
+        ('Unknown name "seed"', "seed"),
+        ("unexpected field stream_options", "stream_options"),
+        ("Use 'max_completion_tokens' instead", "max_tokens"),
+        ("Bad request", "response_format"),
+    ],
+)
+async def test_a_rejected_parameter_alone_is_left_out_from_then_on(serve, complaint, parameter):
+    node, provider = serve(lambda sent: rejection(complaint) if parameter in sent.json else Reply("Fine"))
+    for _ in range(2):
+        await node.call(Request("P", "T", schema=SCHEMA, max_tokens=9, temperature=1, seed=1), Heard())
+    first, *others = (sent.json.keys() for sent in provider.requests)
+    assert [first - keys for keys in others] == [{parameter}] * 2
+
+
+async def test_a_request_that_fails_whatever_is_left_out_costs_later_ones_nothing(serve):
+    node, provider = serve(lambda sent: rejection("No") if "bad" in sent.text else Reply("Fine"))
+    assert (await failure(node, Request("", "bad", seed=1))).kind == "permanent"
+    await node.call(Request("", "good", seed=1), Heard())
+    assert provider.requests[-1].json["seed"] == 1
+
+
+@pytest.mark.parametrize(
+    ("wire", "body"),
+    [
+        ("openai", {"choices": [{"message": {"content": "Whole"}, "finish_reason": "stop"}]}),
+        ("anthropic", {"content": [{"type": "text", "text": "Whole"}], "stop_reason": "end_turn"}),
+        ("openai", event(content="Whole") + b"data: [DONE]\n\n"),
+    ],
+)
+async def test_an_answer_that_is_not_labelled_as_a_stream_is_read(serve, wire, body):
+    node, _ = serve(Reply(body=body), format=wire)
+    await node.call(ASK, heard := Heard())
+    assert heard.said == "Whole"
+
+
+async def test_a_gateways_stream_is_read_byte_by_byte_with_its_cost(serve):
+    usage = b'data: {"choices":[],"usage":{"prompt_tokens":3,"completion_tokens":2,"cost":0.25}}\n\n'
+    raw = b": wait\n\n" + event(content="é\u2028漢") + usage + b"data: [DONE]\n\n"
+    pieces = [bytes([byte]) for byte in raw.replace(b"\n", b"\r\n") + b"\n"]
+    node, _ = serve(Reply(raw=pieces, hold=threading.Event()))  # and it never hangs up
+    done = await node.call(ASK, heard := Heard())
+    assert (heard.said, done.usage.cost_usd) == ("é\u2028漢", 0.25)
+
+
+async def test_a_refusal_is_no_answer(serve):
+    node, _ = serve(Reply(raw=event(refusal="I cannot") + b"data: [DONE]\n\n"))
+    assert "declined" in str(await failure(node))
+
+
+async def test_a_line_without_end_is_cut_off(serve):
+    node, _ = serve(Reply(raw=[b"data: ", *[b"x" * 2**20] * 40], hold=threading.Event()))
+    assert "4 MiB" in str(await failure(node))
+
+
+async def test_a_long_error_never_shows_part_of_the_key(serve):
+    node, _ = serve(
+        rejection("x" * 390 + "sk-very-secret-key", 401), api_key_env="K", env={"K": "sk-very-secret-key"}
+    )
+    assert "sk-very" not in str(await failure(node))
+
+
+async def test_a_server_that_is_down_is_worth_a_retry(serve):
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        node, _ = serve(url=f"http://127.0.0.1:{unused.getsockname()[1]}/v1")
+        error = await failure(node)
+    assert error.kind == "transient"
+    assert "server is running" in str(error)
+
+
+async def test_loopback_passes_no_proxy_and_loads_no_certificates(serve, monkeypatch):
+    node, provider = serve()
+    with Provider() as proxy:
+        for name in ("http_proxy", "HTTP_PROXY", "ALL_PROXY"):
+            monkeypatch.setenv(name, proxy.url)
+        monkeypatch.setenv("SSL_CERT_FILE", "missing.pem")
+        await node.call(ASK, Heard())
+    assert (len(provider.requests), proxy.requests) == (1, [])
+
+
+@pytest.mark.parametrize("ending", ["", "/", "/v1/", "/v1/chat/completions"])
+async def test_a_url_may_be_a_host_a_base_or_the_endpoint(serve, ending):
+    with Provider() as provider:
+        node, _ = serve(url=provider.url + ending)
+        await node.call(ASK, Heard())
+    assert provider.requests[0].path == "/v1/chat/completions"
+
+
+def test_making_a_node_imports_no_http_library():
+    code = (
+        "import sys; from swarm_tui.nodes.kinds import build_node as b;"
+        "b(dict(name='a', provider='ollama', model='m')).check();"
+        "b(dict(name='b', gguf='smollm2-135m')).check();"
+        "print({'httpx', 'numpy', 'huggingface_hub', 'xllamacpp'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
