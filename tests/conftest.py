@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests.support.scripted import Panel
+
 ROOT = Path(__file__).parent.parent
 MODEL_CACHE = Path(os.environ.get("SWARM_TUI_CACHE") or ROOT / ".cache" / "swarm-tui")
 
@@ -45,3 +47,10 @@ def home(tmp_path, monkeypatch, plain_path):
     monkeypatch.setenv("SWARM_TUI_LOCAL_SERVERS", "")  # so that discovery knocks at no default port
     monkeypatch.chdir(project)
     return home
+
+
+@pytest.fixture
+def panel(tmp_path, monkeypatch, home):
+    panel = Panel(tmp_path / "panel")
+    monkeypatch.setenv("SWARM_TUI_CONFIG", str(panel.config))
+    return panel

@@ -1,12 +1,13 @@
 """Keeps keys and tokens out of prompts and journals."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
 
 MASK = "[masked]"
 SHORTEST_SECRET = 8
 
+_SECRET_NAME = re.compile(r"(?:KEY|TOKEN|SECRET|PASSWORD|CREDENTIALS?)(?:_|$)", re.IGNORECASE)
 _WELL_KNOWN = (
     # Without its last line, a private key is masked as far as its base64 goes.
     r"-----BEGIN [A-Z ]{0,40}PRIVATE KEY[A-Z ]{0,10}-----"
@@ -26,6 +27,11 @@ _WELL_KNOWN = (
 def mask_well_known(text: str) -> tuple[str, int]:
     """The text without tokens or private keys of well-known kinds, and how many there were."""
     return _pattern().subn(MASK, text)
+
+
+def secret_values(variables: Mapping[str, str]) -> list[str]:
+    """The values whose names say that they are secret, unless they are only the path of one."""
+    return [value for name, value in variables.items() if _SECRET_NAME.search(name) and value[:1] != "/"]
 
 
 def mask_values(text: str, secrets: Iterable[str]) -> str:

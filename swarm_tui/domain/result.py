@@ -9,14 +9,17 @@ EXIT_STATUS = {"done": 0, "stopped": 1, "failed": 1, "paused": 3, "interrupted":
 
 
 def confidence(state: State) -> Literal["normal", "reduced"]:
-    return "reduced" if any(each.reduces_confidence for each in state.shown.remarks.values()) else "normal"
+    by_preflight = any(check.reduces_confidence for check in state.start.checks)
+    by_protocol = any(remark.reduces_confidence for remark in state.shown.remarks.values())
+    return "reduced" if by_preflight or by_protocol else "normal"
 
 
 def remarks(state: State) -> list[str]:
     takeovers = (
         f"The lead failed at {step}, and {node} took over." for step, node in sorted(state.takeovers.items())
     )
-    return [*state.shown.remarks, *takeovers]
+    caveats = (check.text for check in state.start.checks if check.reduces_confidence)
+    return [*caveats, *state.shown.remarks, *takeovers]
 
 
 def report(state: State) -> str:

@@ -36,6 +36,7 @@ class Check(Record):
 
     text: str
     warning: bool = False
+    reduces_confidence: bool = False
 
 
 class Setup(Record):

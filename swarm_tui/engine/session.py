@@ -11,6 +11,7 @@ from swarm_tui.domain.protocol import Protocol
 from swarm_tui.domain.run import Stop
 from swarm_tui.domain.setup import Settings
 from swarm_tui.domain.state import State
+from swarm_tui.domain.steering import Act
 from swarm_tui.engine.controls import Controls
 from swarm_tui.engine.holds import Holds
 from swarm_tui.engine.journal import Journal, JournalError
@@ -35,14 +36,16 @@ class Session:
         self.journal = journal
         self.watchers: list[Callable[[], None]] = []
         """Called after every event and every streamed chunk, so they should only mark work to be done."""
+        self.warnings: list[str] = []
+        """For the user, about things that are not part of the run's story."""
         self._protocol = protocol
         self._nodes: dict[str, Node] = {}
         self._owned: list[Node] = []
-        self._secrets = set(secrets)
+        self.secrets = set(secrets)
         for node in nodes:
             self._adopt(node)
         self._holds = Holds(journal, attended)
-        self._steps = Steps(journal, self._holds, self._nodes, lambda: self._secrets, self._changed)
+        self._steps = Steps(journal, self._holds, self._nodes, lambda: self.secrets, self._changed)
         self._run = JournaledRun(journal, self._holds, self._steps, protocol.effects, pause_after)
         self._quitting = False
         self.controls = Controls(journal, self._holds, self._steps, self._adopt)
@@ -61,7 +64,8 @@ class Session:
     def nodes(self) -> Mapping[str, Node]:
         return self._nodes
 
-    def mark_resumed(self, settings: Settings) -> None:
+    def resume(self, settings: Settings, acts: Iterable[Act], swaps: Mapping[str, Node]) -> None:
+        """Journal that a saved run goes on. The steering is in force before the next call starts."""
         for step in list(self.state.steps.values()):
             if step.in_flight:
                 family = self.state.nodes[step.attempts[-1].started.node].family
@@ -69,6 +73,10 @@ class Session:
                 self.journal.append(CallEnded(step=step.key, family=family, failure=lost))
         nodes = tuple(node.info for node in self._nodes.values())
         self.journal.append(RunResumed(settings=settings, nodes=nodes))
+        for target, node in swaps.items():
+            self.controls.swap(target, node)
+        if [self.controls.queue(act) for act in acts]:
+            self._holds.release()
 
     def quit(self) -> None:
         """Cancel the calls in flight and end the run, to be resumed later."""
@@ -128,7 +136,7 @@ class Session:
 
     def _adopt(self, node: Node) -> None:
         self._nodes[node.info.name] = node
-        self._secrets.update(node.secrets)
+        self.secrets.update(node.secrets)
         if node not in self._owned:
             self._owned.append(node)
 

@@ -48,7 +48,7 @@ class Steps:
         stream = self.streams[call.step] = Stream(call, form, self._secrets, self._changed)
         try:
             while not ((step := self._state.steps.get(call.step)) and step.settled):
-                if move := next_move(self._state, call, self._used_up):
+                if move := next_move(self._state, call, self._unavailable()):
                     await self._take_turn(stream, form, move)
                 else:
                     self._give_up(call)
@@ -114,6 +114,10 @@ class Steps:
         self._journal.append(ended)
         return ended
 
+    def _unavailable(self) -> dict[str, Failure]:
+        gone = Failure(kind="permanent", error="this node is no longer configured")
+        return dict.fromkeys(self._state.nodes.keys() - self._nodes.keys(), gone) | self._used_up
+
     def _earliest(self, move: Move) -> float:
         return max(move.not_before, self._resets.get(move.node, 0))
 
@@ -156,7 +160,7 @@ class Steps:
         elif history and (node not in self._used_up or history[-1].node != node):
             node, failure = history[-1].node, history[-1].failure
         else:
-            failure = self._used_up[node]
+            failure = self._unavailable()[node]
         self._journal.append(StepFailed(step=call.step, seat=call.seat.id, node=node, failure=failure))
 
 

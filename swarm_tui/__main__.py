@@ -1,0 +1,3 @@
+from swarm_tui.cli.main import main
+
+main()

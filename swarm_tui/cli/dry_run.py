@@ -1,0 +1,42 @@
+"""--dry-run: what a run would do and cost."""
+
+import json
+
+from swarm_tui.domain.plain import one_line
+from swarm_tui.domain.usage import dollars
+from swarm_tui.launch.plan import Plan
+
+
+def print_plan(plan: Plan, as_json: bool) -> int:
+    cost, (least, most) = plan.cost(), plan.calls
+    if as_json:
+        described = {
+            "protocol": plan.protocol.name,
+            "question": plan.setup.question,
+            "dry_run": True,
+            "nodes": [node.model_dump() for node in plan.setup.nodes],
+            "lead": plan.setup.lead.name,
+            "context": [file.name for file in plan.setup.context],
+            "checks": [check.text for check in plan.checks],
+            "calls": {"least": least, "most": most},
+            "cost_usd": {"least": round(cost[0], 6), "most": round(cost[1], 6)} if cost else None,
+        }
+        print(json.dumps(described, indent=2))
+        return 0
+    for check in plan.checks:
+        print(f"{'!' if check.warning else '-'} {one_line(check.text)}")
+    print(f"Calls: {least} to {most}, not counting retries of failed calls")
+    print(f"Cost: {_cost_text(plan, cost)}")
+    return 0
+
+
+def _cost_text(plan: Plan, cost: tuple[float, float] | None) -> str:
+    nodes = plan.roster.nodes
+    subscribed = [node.info.name for node in nodes if node.info.billing == "subscription"]
+    if cost is None:
+        unpriced = (
+            node.info.name for node in nodes if node.info.name not in subscribed and node.price(1, 1) is None
+        )
+        return f"unknown, for want of a price for {', '.join(unpriced)}"
+    money = f"{dollars(cost[0])} to {dollars(cost[1])}, a rough estimate" if cost[1] else "no money"
+    return money + (f"; {', '.join(subscribed)} on a subscription" if subscribed else "")

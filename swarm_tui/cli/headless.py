@@ -1,0 +1,93 @@
+"""A run with no screen: progress on standard error, and the result on standard output."""
+
+import asyncio
+import json
+import signal
+import sys
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from pathlib import Path
+
+from swarm_tui.cli.crash import remember_run
+from swarm_tui.cli.progress import showing_progress
+from swarm_tui.domain.events import Event, Recorded, RunEnded
+from swarm_tui.domain.facts import Stage
+from swarm_tui.domain.narration import narrate
+from swarm_tui.domain.node import OnProgress
+from swarm_tui.domain.plain import one_line, plain
+from swarm_tui.domain.result import EXIT_STATUS, report, result_json
+from swarm_tui.domain.state import State
+from swarm_tui.engine.session import Session
+from swarm_tui.launch.running import folder_of, run_to_end
+
+Opening = Callable[[OnProgress], Awaitable[Session]]
+ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+def run_headless(opening: Opening, as_json: bool) -> int:
+    session = asyncio.run(_run(opening))
+    return print_result(session.state, folder_of(session), as_json)
+
+
+async def open_session(opening: Opening) -> Session:
+    """A signal during a download ends it in good order."""
+    loop, task = asyncio.get_running_loop(), asyncio.current_task()
+    assert task
+    for number in ENDING_SIGNALS:
+        loop.add_signal_handler(number, task.cancel)
+    try:
+        with showing_progress() as progress:
+            session = await opening(progress)
+    except asyncio.CancelledError:
+        raise KeyboardInterrupt from None
+    finally:
+        for number in ENDING_SIGNALS:
+            loop.remove_signal_handler(number)
+    remember_run(session.state.start.id, session.secrets)
+    return session
+
+
+def print_result(state: State, folder: Path, as_json: bool) -> int:
+    text = json.dumps(result_json(state, str(folder)), indent=2) if as_json else plain(report(state)).rstrip()
+    print(text, flush=True)
+    return EXIT_STATUS.get(state.status, 0)
+
+
+def parting_words(state: State, folder: Path) -> str:
+    over = state.status == "done" or (state.ended and state.ended.final)
+    return f"Saved in {folder}" + ("" if over else f"\nGo on with: swarm-tui resume {state.start.id}")
+
+
+def say(text: str) -> None:
+    with suppress(OSError):  # a terminal that has hung up must not cost us the run
+        print(text, file=sys.stderr, flush=True)
+
+
+async def _run(opening: Opening) -> Session:
+    session = await open_session(opening)
+    state = session.state
+    for number in ENDING_SIGNALS:
+        asyncio.get_running_loop().add_signal_handler(number, session.quit)
+    say(f"Run {state.start.id}")
+    _tell(state, state.start)
+    _warn(session)
+    session.journal.listeners.append(lambda event: _tell(state, event))
+    await run_to_end(session)
+    _warn(session)
+    say(parting_words(state, folder_of(session)))
+    return session
+
+
+def _tell(state: State, event: Event) -> None:
+    if isinstance(event, Recorded):
+        for stage in (fact for fact in event.facts if isinstance(fact, Stage)):
+            say(one_line(stage.title))
+    for line in narrate(state, event):
+        say(one_line(line.text) if isinstance(event, RunEnded) else f"  {one_line(line.text)}")
+    if isinstance(event, RunEnded):
+        say(f"{state.calls} calls; tokens: {state.tally.tokens_text}; cost: {state.tally.cost_text}")
+
+
+def _warn(session: Session) -> None:
+    while session.warnings:
+        say(f"  {one_line(session.warnings.pop(0))}")

@@ -1,0 +1,93 @@
+"""The `swarm-tui` command. Each subcommand is imported only when it is used."""
+
+import importlib
+import os
+import sys
+from contextlib import suppress
+
+import click
+
+from swarm_tui.domain.errors import Refused, suggestion
+from swarm_tui.host.plugins import PROTOCOLS, plugin_names
+
+BAD_USAGE, INTERRUPTED = 2, 130
+
+# From a command's name to its module and the attribute that holds it.
+_COMMANDS = {
+    "resume": "resume:command",
+    "init": "init:command",
+    "doctor": "doctor:command",
+}
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(dict.fromkeys((*plugin_names(PROTOCOLS), *_COMMANDS)))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in _COMMANDS:
+            module, attribute = _COMMANDS[cmd_name].split(":")
+            command: click.Command = getattr(importlib.import_module(f"swarm_tui.cli.{module}"), attribute)
+            return command
+        if cmd_name in plugin_names(PROTOCOLS):
+            from swarm_tui.cli.protocol_command import protocol_command
+
+            return protocol_command(cmd_name)
+        if ctx.resilient_parsing:
+            return None
+        hint = suggestion(cmd_name, self.list_commands(ctx))
+        raise Refused(f"There is no command {cmd_name!r}{hint}; see swarm-tui --help.")
+
+
+@click.group(
+    cls=_LazyGroup, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]}
+)
+@click.version_option(package_name="swarm-tui")
+@click.pass_context
+def cli(context: click.Context) -> int | None:
+    """Put a hard question to several language models at once. With no command, open the home screen."""
+    if context.invoked_subcommand:
+        return None
+    from swarm_tui.cli.screen import has_terminal, show_home
+
+    if not has_terminal():
+        raise Refused("The home screen needs a terminal; give a command, as in: swarm-tui debate QUESTION")
+    return show_home()
+
+
+def main() -> None:
+    sys.exit(_run())
+
+
+def _run() -> int:
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(AttributeError):  # a reply must not be lost to a terminal that lacks one of its signs
+            stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    try:
+        return cli.main(prog_name="swarm-tui", standalone_mode=False) or 0
+    except Refused as error:
+        return _refuse(str(error))
+    except click.UsageError as error:
+        help_command = f"{error.ctx.command_path if error.ctx else 'swarm-tui'} --help"
+        return _refuse(
+            f"{error.format_message().rstrip('.')}; see {help_command}.".replace("?; see", "? See")
+        )
+    except click.ClickException as error:
+        return _refuse(error.format_message())
+    except (click.Abort, KeyboardInterrupt):
+        return INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except Exception as error:
+        from swarm_tui.cli.crash import report_crash
+
+        report_crash(error)
+        return 1
+
+
+def _refuse(message: str) -> int:
+    from swarm_tui.domain.plain import one_line
+
+    print(f"swarm-tui: {one_line(message)}", file=sys.stderr)
+    return BAD_USAGE

@@ -1,0 +1,65 @@
+"""Slow preparations, such as a download, on standard error."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING
+
+from swarm_tui.domain.node import OnProgress, Progress
+from swarm_tui.domain.plain import one_line
+
+if TYPE_CHECKING:
+    from rich.progress import Progress as Bars
+    from rich.progress import TaskID
+
+
+@contextmanager
+def showing_progress() -> Iterator[OnProgress]:
+    """A bar in a terminal; elsewhere a line for every tenth."""
+    if not sys.stderr.isatty():
+        yield _Lines().show
+        return
+    with ExitStack() as stack:
+        yield _Bar(stack).show
+
+
+class _Lines:
+    def __init__(self) -> None:
+        self._shown: set[str] = set()
+
+    def show(self, progress: Progress) -> None:
+        share = f": {progress.done * 10 // progress.total * 10}%" if progress.total else ""
+        if (line := one_line(progress.label) + share) not in self._shown:
+            self._shown.add(line)
+            print(line, file=sys.stderr)
+
+
+class _Bar:
+    """Rich is imported at the first report, which most runs never make."""
+
+    def __init__(self, stack: ExitStack) -> None:
+        self._stack = stack
+        self._bars: Bars | None = None
+        self._current: tuple[str, TaskID] | None = None
+
+    def show(self, progress: Progress) -> None:
+        bars = self._bars = self._bars or self._stack.enter_context(_make_bars())
+        if not self._current or self._current[0] != progress.label:
+            if self._current:
+                bars.remove_task(self._current[1])
+            self._current = progress.label, bars.add_task(one_line(progress.label), total=progress.total)
+        bars.update(self._current[1], completed=progress.done, total=progress.total)
+
+
+def _make_bars() -> "Bars":
+    from rich import progress
+    from rich.console import Console
+
+    return progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+        progress.TimeRemainingColumn(),
+        console=Console(stderr=True),
+        transient=True,
+    )

@@ -1,0 +1,106 @@
+"""A command for any protocol, made from the options that it declares."""
+
+import re
+import sys
+from dataclasses import replace
+from typing import Any
+
+import click
+
+from swarm_tui.cli.run_options import Mode, running_options, seating_options, take_wishes
+from swarm_tui.domain import limits
+from swarm_tui.domain.decoding import decode_text
+from swarm_tui.domain.errors import Refused
+from swarm_tui.domain.options import OptionField
+from swarm_tui.domain.protocol import Protocol
+from swarm_tui.launch.context import STDIN
+from swarm_tui.launch.plan import load_protocol, plan_run
+from swarm_tui.launch.wishes import Wishes
+
+_PROSE_WITH_A_DASH = re.compile(r"-[^=\s]*\s")
+_MODEL_NAME = re.compile(r"\S+|.*\.gguf", re.IGNORECASE)
+
+
+class _QuestionCommand(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """No flag has a space in it, so "--force or not?" is the question, even without a `--` before it."""
+        valued = {flag for each in self.params if not getattr(each, "is_flag", True) for flag in each.opts}
+        for index, arg in enumerate(args):
+            if (
+                "--" not in args
+                and _PROSE_WITH_A_DASH.match(arg)
+                and not (index and args[index - 1] in valued)
+            ):
+                return super().parse_args(ctx, [*args[:index], *args[index + 1 :], "--", arg])
+        return super().parse_args(ctx, args)
+
+
+def protocol_command(name: str) -> click.Command:
+    protocol = load_protocol(name)
+    subject = protocol.subject.upper()
+    return _QuestionCommand(
+        name,
+        callback=lambda **values: _run(protocol, values),
+        params=[
+            click.Argument(["question"], required=False, metavar=f"[{subject}]"),
+            *map(_option, protocol.options.fields()),
+            *seating_options(),
+            *running_options(),
+        ],
+        short_help=protocol.summary,
+        help=f"{protocol.summary}\n\nWithout a {subject} the launch form opens; - reads it from stdin.",
+    )
+
+
+def _option(field: OptionField) -> click.Option:
+    if field.type is bool:
+        return click.Option([*field.flags, field.name], is_flag=True, default=None, help=field.help)
+    notes = [f"For example: {', '.join(field.suggestions)}." if field.suggestions else ""]
+    notes += [
+        "Repeatable." if field.repeatable else "",
+        f"Default: {field.default}." if field.default else "",
+    ]
+    return click.Option(
+        [*field.flags, field.name],
+        type=click.Choice(field.choices, case_sensitive=False) if field.choices else field.type,
+        multiple=field.repeatable,
+        metavar=field.metavar or ("N" if field.type is int else None),
+        help=" ".join(filter(None, (field.help, *notes))),
+    )
+
+
+def _run(protocol: Protocol[Any], values: dict[str, Any]) -> int:
+    mode, wishes, dry_run = Mode.take(values), take_wishes(values), values.pop("dry_run")
+    question, wishes = _question(values.pop("question"), wishes)
+    if dry_run:
+        from swarm_tui.cli.dry_run import print_plan
+
+        return print_plan(plan_run(protocol, question or "", values, wishes), mode.json)
+    if mode.headless:
+        from swarm_tui.cli.headless import run_headless
+        from swarm_tui.launch.running import start_run
+
+        plan = plan_run(protocol, question or "", values, wishes)
+        return run_headless(lambda progress: start_run(plan, attended=False, progress=progress), mode.json)
+
+    from swarm_tui.cli.screen import show_form, show_new_run
+
+    protocol.options.read(values)
+    if question is None:
+        return show_form(protocol, values, wishes)
+    return show_new_run(protocol, question, values, wishes)
+
+
+def _question(given: str | None, wishes: Wishes) -> tuple[str | None, Wishes]:
+    if given is None and wishes.local and (wishes.local == STDIN or not _MODEL_NAME.fullmatch(wishes.local)):
+        given, wishes = wishes.local, replace(wishes, local="")  # `--local "Redis or not?"`
+    if given != STDIN:
+        return given, wishes
+    if STDIN in wishes.context:
+        raise Refused("Standard input cannot be both the question and context; put one of them in a file.")
+    data = sys.stdin.buffer.read(limits.QUESTION_BYTES + 1)
+    if len(data) > limits.QUESTION_BYTES:
+        raise Refused("The question is over the limit of 1 MiB; attach the bulk of it with --context.")
+    if (text := decode_text(data)) is None:
+        raise Refused("Standard input is not text; pipe in the question as UTF-8.")
+    return text, wishes

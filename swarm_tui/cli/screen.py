@@ -1,0 +1,88 @@
+"""The commands' way into the Textual app, which is imported only here and only when it is needed."""
+
+import asyncio
+import os
+import sys
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from swarm_tui.domain.protocol import Protocol
+from swarm_tui.domain.result import EXIT_STATUS
+from swarm_tui.domain.state import State
+from swarm_tui.launch.wishes import Wishes
+
+if TYPE_CHECKING:
+    from swarm_tui.cli.headless import Opening
+
+
+def has_terminal() -> bool:
+    return sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
+
+
+def show_home() -> int:
+    return asyncio.run(_show())
+
+
+def show_form(protocol: Protocol[Any], values: Mapping[str, Any], wishes: Wishes) -> int:
+    from swarm_tui.ui.entry import FormStart
+
+    return asyncio.run(_show(form=FormStart(protocol.name, values, wishes)))
+
+
+def show_new_run(protocol: Protocol[Any], question: str, values: Mapping[str, Any], wishes: Wishes) -> int:
+    from swarm_tui.launch.plan import plan_run
+    from swarm_tui.launch.running import start_run
+
+    if wishes.local is None and not wishes.nodes and question.strip():
+        asyncio.run(_offer_found_nodes())
+    plan = plan_run(protocol, question, values, wishes)
+    return show_session(lambda progress: start_run(plan, attended=True, progress=progress))
+
+
+def show_session(opening: "Opening") -> int:
+    from swarm_tui.cli.headless import open_session
+
+    async def open_and_show() -> int:
+        return await _show(session=await open_session(opening))
+
+    return asyncio.run(open_and_show())
+
+
+async def _offer_found_nodes() -> None:
+    """On a first run, before any model is downloaded."""
+    from swarm_tui.launch.config import load_config
+
+    if load_config().exists:
+        return
+    from swarm_tui.launch.discovery import discover
+    from swarm_tui.launch.starter_config import write_config
+
+    if found := await discover():
+        from swarm_tui.ui.entry import run_picker
+
+        _take_keyboard()
+        if chosen := await run_picker(found):
+            write_config(chosen)
+
+
+async def _show(**start: Any) -> int:
+    from swarm_tui.ui.entry import run_app
+
+    _take_keyboard()
+    states: list[State] = await run_app(**start)
+    if not states:
+        return 0
+    from swarm_tui.cli.headless import parting_words, say
+    from swarm_tui.library.folders import runs_dir
+
+    for state in {state.start.id: state for state in states}.values():
+        say(parting_words(state, runs_dir() / state.start.id))
+    return EXIT_STATUS.get(states[-1].status, 0)
+
+
+def _take_keyboard() -> None:
+    """Where the question or context came through a pipe, the keys still have to come from the terminal."""
+    if not os.isatty(0):
+        with suppress(OSError):
+            os.dup2(os.open(os.ttyname(1), os.O_RDWR), 0)

@@ -1,0 +1,97 @@
+"""Just enough of Markdown's structure to find required headings, and to set foreign text into a report."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from swarm_tui.domain.plain import one_line
+
+_FENCE = re.compile(r"[ \t]*+(`{3,}+|~{3,}+)(.*)")
+_HEADING = re.compile(r" {0,3}(#{1,6})[ \t]++(.+)")
+_BOLD_LINE = re.compile(r" {0,3}(?:\d{1,2}[.)] )?\*\*([^*]++)\*\*:?\s*+")
+_MARKUP = re.compile(r"[\\`*_\[\]<>|~]")
+
+
+def scan(text: str) -> Iterator[tuple[str, bool]]:
+    """Each line, and whether it is part of a code fence."""
+    for line, before, after in _fences(text):
+        yield line, bool(before or after)
+
+
+def closed(text: str) -> str:
+    """With any open code fence closed, so that it cannot swallow what follows."""
+    *_, (_, _, still_open) = _fences(text)
+    return f"{text}\n{still_open}" if still_open else text
+
+
+def has_code_block(text: str) -> bool:
+    return any(fenced for _, fenced in scan(text))
+
+
+def literal(text: str) -> str:
+    """One line that Markdown shows as it is, in a table's cell too."""
+    return _MARKUP.sub(r"\\\g<0>", one_line(text))
+
+
+def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    lines = [[*map(literal, header)], ["---"] * len(header), *([*map(literal, row)] for row in rows)]
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+
+
+@dataclass(frozen=True)
+class Sections:
+    preamble: str
+    bodies: dict[str, str]
+    """By required heading, in their order. One that is absent or has nothing under it is empty."""
+
+    @property
+    def missing(self) -> list[str]:
+        return [heading for heading, body in self.bodies.items() if not body]
+
+
+def split_sections(text: str, required: Sequence[str], deepest: int = 6, bold: bool = False) -> Sections:
+    """Headings match whatever their case, spacing and numbering. With `bold`, so does a line in bold."""
+    wanted = {_bare(heading): heading for heading in required}
+    preamble: list[str] = []
+    bodies: dict[str, list[str]] = {heading: [] for heading in required}
+    current = preamble
+    for line, fenced in scan(_unwrapped(text)):
+        title = None if fenced else _title(line, deepest, bold)
+        if title and (heading := wanted.get(_bare(title))):
+            current = bodies[heading]
+        else:
+            current.append(line)
+    joined = {heading: closed("\n".join(lines).strip()) for heading, lines in bodies.items()}
+    return Sections("\n".join(preamble).strip(), joined)
+
+
+def _fences(text: str) -> Iterator[tuple[str, str, str]]:
+    """Each line, with the fence that is open before it and after it."""
+    opener = ""
+    for line in text.split("\n"):
+        before = opener
+        if fence := _FENCE.fullmatch(line):
+            marks, rest = fence.groups()
+            if not opener and not (marks[0] == "`" and "`" in rest):
+                opener = marks
+            elif opener and marks.startswith(opener) and not rest.strip():
+                opener = ""
+        yield line, before, opener
+
+
+def _unwrapped(text: str) -> str:
+    """Models often wrap a whole document in a ```markdown fence."""
+    first, _, rest = text.strip().partition("\n")
+    inner, _, last = rest.rpartition("\n")
+    fence = _FENCE.fullmatch(first)
+    return inner if fence and fence[2].strip().lower() in ("markdown", "md") and last == fence[1] else text
+
+
+def _title(line: str, deepest: int, bold: bool) -> str | None:
+    if (heading := _HEADING.fullmatch(line)) and len(heading[1]) <= deepest:
+        return heading[2]
+    return match[1] if bold and (match := _BOLD_LINE.fullmatch(line)) else None
+
+
+def _bare(title: str) -> str:
+    return "".join(filter(str.isalpha, title.replace("&", "and").casefold()))

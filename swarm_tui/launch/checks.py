@@ -1,0 +1,69 @@
+"""The preflight checks that hold for every protocol. Each gives checklist lines, or raises Refused."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from swarm_tui.domain.errors import Refused
+from swarm_tui.domain.node import UNKNOWN_FAMILY, Node, NodeInfo
+from swarm_tui.domain.setup import Check, ContextFile, Settings
+from swarm_tui.domain.usage import estimate_tokens
+from swarm_tui.engine.requests import context_text, reply_room
+from swarm_tui.launch.context import listing
+
+INSTRUCTION_TOKENS = 500
+"""About what a protocol's own wording adds to a prompt."""
+
+
+def check_families(nodes: Sequence[NodeInfo], needs_two: bool, allow_one: bool) -> list[Check]:
+    checks = []
+    unknown = [node.name for node in nodes if node.family == UNKNOWN_FAMILY]
+    unknown_note = f"nodes of no known family ({listing(unknown)}) all count as one family, unknown"
+    if len(unknown) > 1 or (unknown and needs_two):
+        checks.append(Check(text=f"Without `family` in the config, {unknown_note}", warning=True))
+    if needs_two and len({node.family for node in nodes}) < 2:
+        if not allow_one:
+            cause = unknown_note if unknown else f"every seated node is of the family {nodes[0].family}"
+            cure = "set `family` in the config" if unknown else "seat a model from another maker"
+            raise Refused(f"This needs two families, and {cause}; {cure}, or pass --allow-one-family.")
+        text = f"Only one family ({nodes[0].family}) is seated, so confidence is reduced."
+        checks.append(Check(text=text, warning=True, reduces_confidence=True))
+    return checks
+
+
+def check_context(question: str, files: Sequence[ContextFile], nodes: Sequence[NodeInfo]) -> list[Check]:
+    tokens = estimate_tokens(question + context_text(files))
+    shares = []
+    for node in nodes:
+        window = node.context_window
+        if window and tokens + INSTRUCTION_TOKENS + reply_room(window) > window:
+            what, cure = ("The context", "attach less") if files else ("The question", "shorten it")
+            raise Refused(
+                f"{what} (about {tokens:,} tokens) and a reply do not fit {node.name}'s window of "
+                f"{window:,}; {cure}, or seat agent CLIs and let them read the folder with --explore."
+            )
+        shares.append(f"{node.name} ({tokens / window:.0%} of its window)" if window else node.name)
+    if not files:
+        return []
+    names = listing([file.name for file in files])
+    return [Check(text=f"Context: {names}; about {tokens:,} tokens, sent to {', '.join(shares)}")]
+
+
+def check_prices(nodes: Sequence[Node], settings: Settings) -> None:
+    if settings.max_cost is None:
+        return
+    for node in nodes:
+        if node.info.billing != "subscription" and node.price(1, 1) is None:
+            raise Refused(
+                f"--max-cost cannot hold, as the price of node {node.info.name!r} is unknown; "
+                "set its input_price and output_price in the config, or use --max-calls."
+            )
+
+
+def explored_folder(given: str | None) -> str | None:
+    if given is None:
+        return None
+    path = Path(os.path.expanduser(given))
+    if not os.path.isdir(path):
+        raise Refused(f"--explore needs a folder, and {given!r} is none; check the path.")
+    return str(path.resolve())

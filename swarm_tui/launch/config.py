@@ -1,0 +1,86 @@
+"""The user's config file."""
+
+import os
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from swarm_tui.domain.errors import Refused, suggestion
+from swarm_tui.domain.node import Node
+from swarm_tui.host.files import parse_toml, read_text
+from swarm_tui.host.paths import config_file
+from swarm_tui.nodes.kinds import BadNodeTable, build_node
+
+_TABLES = ("node", "keys")
+_NODE_HEADER = re.compile(r"\s*\[\[\s*node\s*\]\]")
+
+
+@dataclass(frozen=True)
+class Config:
+    path: Path
+    exists: bool = False
+    nodes: dict[str, Node] = field(default_factory=dict)
+    keys: dict[str, str] = field(default_factory=dict)
+    """From an action's id to its key."""
+
+
+def load_config() -> Config:
+    """Each call makes new nodes, which belong to the caller."""
+    path = config_file()
+    if not os.path.lexists(path):
+        if os.environ.get("SWARM_TUI_CONFIG"):
+            raise Refused(
+                f"SWARM_TUI_CONFIG names {path}, which is not there; unset it, or run swarm-tui init."
+            )
+        return Config(path)
+    text = read_text(path)
+    source = _Source(path, text.split("\n"))
+    tables = parse_toml(text, path)
+    for name in tables:
+        if name not in _TABLES:
+            hint = suggestion(name, _TABLES) or " (a node's keys go under a [[node]] line)"
+            raise source.error(f"unknown key {name!r}{hint}", name)
+    return Config(path, True, _nodes(tables.get("node", []), source), _keys(tables.get("keys", {}), source))
+
+
+@dataclass(frozen=True)
+class _Source:
+    """tomllib keeps no positions, so a key's line is looked up in the text."""
+
+    path: Path
+    lines: list[str]
+
+    def error(self, problem: str, key: str | None, node_index: int | None = None) -> Refused:
+        start, end = 0, len(self.lines)
+        headers = [number for number, line in enumerate(self.lines) if _NODE_HEADER.match(line)]
+        if node_index is not None and node_index < len(headers):
+            start, end = [*headers, end][node_index : node_index + 2]
+        names_key = re.compile(rf"""[\s\["']*{re.escape(key or "[")}["']?\s*[=.\]]""")
+        line = next((number for number in range(start, end) if names_key.match(self.lines[number])), start)
+        return Refused(f"{self.path}, line {line + 1}: {problem}; mend the config there.")
+
+
+def _nodes(tables: Any, source: _Source) -> dict[str, Node]:
+    if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
+        raise source.error("each node needs a [[node]] line, with two brackets", "node")
+    nodes: dict[str, Node] = {}
+    for index, table in enumerate(tables):
+        try:
+            node = build_node(table)
+        except BadNodeTable as error:
+            which = repr(table["name"]) if "name" in table else f"number {index + 1}"
+            raise source.error(f"in node {which}, {error}", error.key, index) from None
+        if node.info.name in nodes:
+            raise source.error(f"two nodes are named {node.info.name!r}", "name", index)
+        nodes[node.info.name] = node
+    return nodes
+
+
+def _keys(table: Any, source: _Source) -> dict[str, str]:
+    if not isinstance(table, dict):
+        raise source.error("keys has to be a [keys] table", "keys")
+    for action, key in table.items():
+        if not isinstance(key, str):
+            raise source.error(f'the key for {action!r} has to be text, such as "ctrl+n"', action)
+    return table

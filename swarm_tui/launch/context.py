@@ -1,0 +1,174 @@
+"""Reading what the user gives the models: files, folders, globs and standard input."""
+
+import glob
+import os
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import BinaryIO
+
+from swarm_tui.domain import limits
+from swarm_tui.domain.decoding import decode_text
+from swarm_tui.domain.errors import Refused
+from swarm_tui.domain.masking import mask_well_known
+from swarm_tui.domain.plain import one_line, plain
+from swarm_tui.domain.setup import Check, ContextFile
+from swarm_tui.launch.folder_walk import holds_secrets, walk
+
+STDIN = "-"
+_SNIFF_BYTES = 4096
+_MOST_NAMES = 12
+_PATH_IN_PROSE = re.compile(r"""[^\s"'`,;:()\[\]{}<>?!*@]{1,300}+""")
+_WAY_OUT = "attach less, or let agent CLIs read it themselves with --explore"
+
+
+@dataclass
+class Gathered:
+    """The context of a run as it is read, held to the limits together with what the run already has."""
+
+    earlier: Sequence[ContextFile] = ()
+    files: list[ContextFile] = field(default_factory=list)
+    folder: str | None = None
+    """The first folder that was given."""
+    _left_out: dict[str, list[str]] = field(default_factory=dict)
+    _masked: list[str] = field(default_factory=list)
+    _seen: set[Path] = field(default_factory=set)
+    _bytes: int = 0
+
+    def __post_init__(self) -> None:
+        self._bytes = sum(len(file.text.encode()) for file in self.earlier)
+
+    @property
+    def checks(self) -> list[Check]:
+        lines = [
+            f"Left out of the context, as {why}: {listing(names)}" for why, names in self._left_out.items()
+        ]
+        if self._masked:
+            lines.append(f"Masked keys or tokens in {listing(self._masked)}")
+        return [Check(text=line, warning=True) for line in lines]
+
+    def add_sources(self, sources: Iterable[str]) -> None:
+        for source in dict.fromkeys(sources):
+            path = Path(os.path.expanduser(source))
+            if source == STDIN:
+                self._add_named("standard input", sys.stdin.buffer)
+            elif os.path.isdir(path) and source:
+                self.folder = self.folder or str(path.resolve())
+                self._add_found(source, walk(path), path.resolve())
+            elif os.path.exists(path) and source:
+                self._add_file(path)
+            elif glob.has_magic(source):
+                matches = sorted(glob.glob(str(path), recursive=True))
+                self._add_found(source, (Path(each) for each in matches if not os.path.isdir(each)), None)
+            else:
+                raise Refused(f"The context {source!r} is not there; check the path.")
+
+    def add_named_in(self, question: str) -> None:
+        """The files that a question names, where they lie under the current folder."""
+        words = dict.fromkeys(word.rstrip(".") for word in _PATH_IN_PROSE.findall(question))
+        here = Path.cwd().resolve()
+        # A bare word such as "test" or "build" is prose, even where a file has that name.
+        for word in words:
+            is_path_like = "." in word or "/" in word or word.endswith("file") or word.isupper()
+            if is_path_like and os.path.isfile(word) and Path(word).resolve().is_relative_to(here):
+                self._consider(Path(word), here)
+
+    def add_text(self, name: str, text: str) -> None:
+        text = self.masked(name, plain(text))
+        self._bytes += len(text.encode())
+        self.files.append(ContextFile(name=name, text=text))
+        if self._bytes > limits.CONTEXT_BYTES:
+            raise _too_large(name)
+        if len(self.earlier) + len(self.files) > limits.CONTEXT_FILES:
+            raise Refused(f"The context is over the limit of {limits.CONTEXT_FILES:,} files; {_WAY_OUT}.")
+
+    def masked(self, name: str, text: str) -> str:
+        text, count = mask_well_known(text)
+        if count:
+            self._masked.append(name)
+        return text
+
+    def _add_file(self, path: Path) -> None:
+        if path.resolve() in self._seen:
+            return
+        try:
+            with path.open("rb") as file:
+                self._add_named(_name(path), file)
+        except OSError as error:
+            raise Refused(
+                f"Cannot read the context {path}: {error.strerror}; check its permissions."
+            ) from None
+        self._seen.add(path.resolve())
+
+    def _add_named(self, name: str, file: BinaryIO) -> None:
+        text = self._read(name, file)
+        if text is None or not text.strip():
+            what = "is not text" if text is None else "is empty"
+            raise Refused(f"The context {name} {what}; give a text file, or leave it out.")
+        self.add_text(name, text)
+
+    def _add_found(self, source: str, paths: Iterable[Path], root: Path | None) -> None:
+        if not sum(self._consider(path, root) for path in paths):
+            raise Refused(
+                f"The context {source!r} holds no text file that may be sent; name the files you mean."
+            )
+
+    def _consider(self, path: Path, root: Path | None) -> bool:
+        """A file that the user did not name is left out, with the reason, rather than refused."""
+        name, real = _name(path), Path(os.path.realpath(path))
+        if real in self._seen:
+            return True
+        if holds_secrets(path) or holds_secrets(real):
+            return self._leave_out(name, "it may hold secrets")
+        if root and not real.is_relative_to(root):
+            return self._leave_out(name, "it links to another folder")
+        if not os.path.isfile(real):
+            return self._leave_out(name, "it is no plain file")
+        try:
+            with real.open("rb") as file:
+                text = self._read(name, file)
+        except OSError:
+            return self._leave_out(name, "it cannot be read")
+        if text is None:
+            return self._leave_out(name, "it is binary")
+        if text.strip():
+            self._seen.add(real)
+            self.add_text(name, text)
+        return bool(text.strip())
+
+    def _leave_out(self, name: str, why: str) -> bool:
+        self._left_out.setdefault(why, []).append(name)
+        return False
+
+    def _read(self, name: str, file: BinaryIO) -> str | None:
+        start = file.read(_SNIFF_BYTES)
+        if decode_text(start) is None:
+            return None
+        data = start + file.read(limits.CONTEXT_BYTES + 1)
+        if len(data) > limits.CONTEXT_BYTES:
+            raise _too_large(name)
+        return decode_text(data)
+
+
+def read_context(sources: Iterable[str], earlier: Sequence[ContextFile] = ()) -> Gathered:
+    gathered = Gathered(earlier)
+    gathered.add_sources(sources)
+    return gathered
+
+
+def listing(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _MOST_NAMES:,} more" if len(names) > _MOST_NAMES else ""
+    return ", ".join(names[:_MOST_NAMES]) + more
+
+
+def _name(path: Path) -> str:
+    absolute = Path(os.path.abspath(path))
+    here = Path.cwd()
+    return one_line(str(absolute.relative_to(here) if absolute.is_relative_to(here) else absolute))
+
+
+def _too_large(name: str) -> Refused:
+    limit = limits.CONTEXT_BYTES // limits.MIB
+    return Refused(f"With {name}, the context is over the limit of {limit} MiB; {_WAY_OUT}.")

@@ -1,0 +1,78 @@
+"""The files of a folder that may go to a model: not ignored by git, and not a known place for secrets."""
+
+import os
+from collections.abc import Iterator
+from fnmatch import fnmatch
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from swarm_tui.host.files import read_text
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+_NEVER_ENTERED = {".git", ".hg", ".svn", "node_modules", "__pycache__", ".venv"}
+_SECRET_FOLDERS = {".ssh", ".aws", ".gnupg", ".kube", ".docker"}
+_SECRET_FILES = (
+    *(".env", ".env.*", "*.env", ".envrc", ".netrc", ".npmrc", ".pypirc", ".pgpass", ".htpasswd"),
+    *("*.pem", "*.key", "*.p12", "*.pfx", "*.jks", "*.keystore", "*.kdbx", "*.tfstate", "*.tfvars"),
+    *("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", ".git-credentials"),
+    *("credentials", "credentials.json", "secrets.json", "secrets.toml", "secrets.yaml", "secrets.yml"),
+)
+_TEMPLATES = (".example", ".sample", ".template")
+
+Rules = list[tuple[Path, "GitIgnoreSpec"]]
+
+
+def holds_secrets(path: Path) -> bool:
+    name = path.name.lower()
+    by_name = any(fnmatch(name, pattern) for pattern in _SECRET_FILES) and not name.endswith(_TEMPLATES)
+    return by_name or not _SECRET_FOLDERS.isdisjoint(path.parts)
+
+
+def walk(folder: Path) -> Iterator[Path]:
+    """In a stable order. Links to folders are not followed."""
+    folder = folder.resolve()
+    inherited = {folder: _rules_above(folder)}
+    for name, subfolders, files in os.walk(folder):
+        here = Path(name)
+        rules = inherited.pop(here) + _rules_in(here, ".gitignore")
+        entered = (each for each in sorted(subfolders) if each not in _NEVER_ENTERED)
+        subfolders[:] = [each for each in entered if not _ignored(rules, here / each, "/")]
+        inherited.update({here / each: rules for each in subfolders})
+        yield from (
+            here / each for each in sorted(files) if each != ".git" and not _ignored(rules, here / each)
+        )
+
+
+def _rules_above(folder: Path) -> Rules:
+    """Those of the enclosing repository, from its root down."""
+    chain = [folder, *folder.parents]
+    root = next((index for index, each in enumerate(chain) if (each / ".git").exists()), None)
+    if root is None:
+        return []
+    above = (rule for each in reversed(chain[1 : root + 1]) for rule in _rules_in(each, ".gitignore"))
+    return [*_rules_in(chain[root], ".git/info/exclude"), *above]
+
+
+def _rules_in(folder: Path, name: str) -> Rules:
+    if not os.path.isfile(folder / name):
+        return []
+    from pathspec import GitIgnoreSpec
+
+    def valid(line: str) -> bool:  # git passes over a pattern that it cannot read, and so do we
+        try:
+            GitIgnoreSpec.from_lines([line])
+        except ValueError:
+            return False
+        return True
+
+    return [(folder, GitIgnoreSpec.from_lines(filter(valid, read_text(folder / name).split("\n"))))]
+
+
+def _ignored(rules: Rules, path: Path, suffix: str = "") -> bool:
+    for base, spec in reversed(rules):  # the nearest file that has a say decides
+        verdict = spec.check_file(path.relative_to(base).as_posix() + suffix).include
+        if verdict is not None:
+            return verdict
+    return False

@@ -1,0 +1,144 @@
+"""Preflight: all that can be known and refused before a folder is made or a model is called."""
+
+import random
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from swarm_tui.domain import limits
+from swarm_tui.domain.errors import Refused
+from swarm_tui.domain.options import Options
+from swarm_tui.domain.plain import plain
+from swarm_tui.domain.protocol import Places, Prepared, Protocol
+from swarm_tui.domain.setup import Check, Settings, Setup
+from swarm_tui.domain.usage import estimate_tokens
+from swarm_tui.engine.requests import REPLY_TOKENS, context_text
+from swarm_tui.host.paths import bundled_dir, user_dir
+from swarm_tui.host.plugins import PROTOCOLS, load_plugin, plugin_names
+from swarm_tui.launch import checks
+from swarm_tui.launch.config import Config, load_config
+from swarm_tui.launch.context import Gathered, read_context
+from swarm_tui.launch.roster import Roster, choose_roster
+from swarm_tui.launch.wishes import Wishes
+
+_SHORT_REPLY_TOKENS = 200
+
+
+@dataclass(frozen=True)
+class Plan:
+    protocol: Protocol[Any]
+    options: Options
+    setup: Setup
+    roster: Roster
+    wishes: Wishes
+    checks: tuple[Check, ...]
+    calls: tuple[int, int]
+    """The least and the most."""
+
+    def cost(self) -> tuple[float, float] | None:
+        """A rough least and most, with the calls spread evenly over the nodes. None if a price is unknown."""
+        prompt = estimate_tokens(self.setup.question + context_text(self.setup.context))
+        prompt += checks.INSTRUCTION_TOKENS
+        history = len(self.roster.seated) * REPLY_TOKENS
+        sizes = ((prompt, _SHORT_REPLY_TOKENS), (prompt + history, REPLY_TOKENS))
+        paid = [node for node in self.roster.nodes if node.info.billing != "subscription"]
+        totals = []
+        for calls, size in zip(self.calls, sizes, strict=True):
+            prices = [node.price(*size) for node in paid]
+            if None in prices:
+                return None
+            totals.append(calls * sum(filter(None, prices)) / len(self.roster.nodes))
+        return totals[0], totals[1]
+
+
+def protocol_names() -> list[str]:
+    return plugin_names(PROTOCOLS)
+
+
+def load_protocol(name: str) -> Protocol[Any]:
+    protocol: Protocol[Any] = load_plugin(PROTOCOLS, name)
+    return protocol
+
+
+def plan_run(
+    protocol: Protocol[Any],
+    question: str,
+    option_values: Mapping[str, Any],
+    wishes: Wishes,
+    config: Config | None = None,
+) -> Plan:
+    options = protocol.options.read(option_values)
+    if (wishes.explore or wishes.web) and not protocol.explores:
+        raise Refused(f"A {protocol.name} gives its models no tools; leave out --explore and --web.")
+    question = _checked_question(question, protocol)
+    config = config or load_config()
+    roster = choose_roster(config, wishes)
+    for node in roster.nodes:
+        node.check()
+
+    wishes = replace(wishes, explore=checks.explored_folder(wishes.explore))
+    settings = wishes.over(Settings(seed=random.randrange(10**9), allow_one_family=roster.embedded_only))
+    checks.check_prices(roster.nodes, settings)
+    seated = tuple(node.info for node in roster.seated)
+    found = [Check(text=f"Nodes: {', '.join(_describe(roster))}")]
+    if roster.embedded_only:
+        found.append(_embedded_only(config, wishes, roster))
+    else:
+        found += checks.check_families(seated, protocol.needs_two_families, settings.allow_one_family)
+
+    gathered = read_context(wishes.context)
+    if protocol.attaches_named_files:
+        gathered.add_named_in(question)
+    setup = Setup(
+        question=gathered.masked(f"the {protocol.subject}", question),
+        nodes=seated,
+        lead=roster.lead.info,
+        settings=settings,
+        context=tuple(gathered.files),
+        folder=settings.explore or gathered.folder,
+    )
+    setup, own_checks = _with_protocol_preflight(protocol, options, setup, gathered)
+    found += checks.check_context(setup.question, setup.context, [node.info for node in roster.nodes])
+    found += [*gathered.checks, *own_checks]
+    return Plan(protocol, options, setup, roster, wishes, tuple(found), protocol.calls(setup, options))
+
+
+def _checked_question(question: str, protocol: Protocol[Any]) -> str:
+    if len(question.encode("utf-8", "replace")) > limits.QUESTION_BYTES:
+        raise Refused(
+            f"The {protocol.subject} is over the limit of 1 MiB; attach the bulk of it with --context."
+        )
+    if not (question := plain(question).strip()):
+        raise Refused(
+            f'There is no {protocol.subject}; give one, as in: swarm-tui {protocol.name} "Redis or Postgres?"'
+        )
+    return question
+
+
+def _with_protocol_preflight(
+    protocol: Protocol[Any], options: Options, setup: Setup, gathered: Gathered
+) -> tuple[Setup, tuple[Check, ...]]:
+    places = Places(Path.cwd(), (user_dir(""), bundled_dir("references")))
+    prepared = protocol.preflight(setup, options, places) if protocol.preflight else Prepared()
+    for file in prepared.context:
+        gathered.add_text(file.name, file.text)
+    changes = {"context": tuple(gathered.files), "material": prepared.material}
+    return setup.model_copy(update=changes), prepared.checks
+
+
+def _describe(roster: Roster) -> list[str]:
+    described = []
+    for node in roster.nodes:
+        facts = filter(None, (node.info.family, node.info.model, "lead" if node is roster.lead else None))
+        described.append(f"{node.info.name} ({', '.join(facts)})")
+    return described
+
+
+def _embedded_only(config: Config, wishes: Wishes, roster: Roster) -> Check:
+    cause = "The run uses" if wishes.local is not None else "With no node configured, the run uses"
+    text = f"{cause} the embedded model alone. That is one family, so confidence is reduced."
+    if roster.seated[0].info.small:
+        cure = "" if config.nodes else " Add real nodes with `swarm-tui init`."
+        text += f" So small a model shows how this works, and is not to be trusted.{cure}"
+    return Check(text=text, warning=True, reduces_confidence=True)

@@ -1,0 +1,161 @@
+"""Taking a saved run up again. Whatever is refused is refused before its journal is touched."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from swarm_tui.domain import steering
+from swarm_tui.domain.errors import Refused
+from swarm_tui.domain.masking import secret_values
+from swarm_tui.domain.node import Node, OnProgress
+from swarm_tui.domain.state import State
+from swarm_tui.domain.steering import Act
+from swarm_tui.engine.controls import check_act, check_swap_target
+from swarm_tui.engine.journal import Journal, JournalError, JournalFile
+from swarm_tui.engine.session import Session
+from swarm_tui.launch import checks
+from swarm_tui.launch.config import Config, load_config
+from swarm_tui.launch.context import read_context
+from swarm_tui.launch.plan import load_protocol
+from swarm_tui.launch.roster import LOCAL, find_node, local_node
+from swarm_tui.launch.running import preparing
+from swarm_tui.launch.wishes import Wishes
+from swarm_tui.library.folders import JOURNAL
+from swarm_tui.library.reading import Reading, read_journal
+
+
+@dataclass(frozen=True)
+class Changes:
+    """Steering that comes with a resume."""
+
+    acts: Sequence[Act] = ()
+    swaps: Mapping[str, str] = field(default_factory=dict)
+    """From a seat to a node's name."""
+
+
+def is_over(state: State) -> bool:
+    return bool(state.ended and (state.ended.status == "done" or state.ended.final))
+
+
+async def resume_run(
+    folder: Path,
+    wishes: Wishes,
+    changes: Changes | None = None,
+    *,
+    attended: bool,
+    progress: OnProgress = lambda _: None,
+) -> Session:
+    if not (folder / JOURNAL).exists():
+        read_journal(folder)  # says what is wrong, where opening it for writing would make an empty one
+    file = JournalFile(folder / JOURNAL)
+    try:
+        return await _resume(file, read_journal(folder), wishes, changes or Changes(), attended, progress)
+    except BaseException as error:
+        file.close()
+        if isinstance(error, JournalError):
+            raise Refused(str(error)) from None
+        raise
+
+
+async def _resume(
+    file: JournalFile,
+    reading: Reading,
+    wishes: Wishes,
+    changes: Changes,
+    attended: bool,
+    progress: OnProgress,
+) -> Session:
+    state, start = reading.state, reading.state.start
+    if reading.damage:
+        raise Refused(f"Run {start.id} is damaged: {reading.damage} in its journal; it can only be read.")
+    if is_over(state):
+        raise Refused(f"Run {start.id} has ended for good, so nothing in it can change; start another.")
+    protocol = load_protocol(start.protocol)
+    if protocol.version != start.protocol_version:
+        raise Refused(
+            f"Run {start.id} followed version {start.protocol_version} of {protocol.name}, and this is "
+            f"version {protocol.version}; it can still be read, but not resumed."
+        )
+
+    swaps = dict(changes.swaps)
+    if wishes.local is not None:
+        swaps |= {name: LOCAL for name in (*_roster(state), *state.swaps) if name != LOCAL}
+        wishes = replace(wishes, allow_one_family=True)
+    for target in swaps:
+        check_swap_target(state, target)
+    nodes = _todays_nodes(state, swaps, load_config(), wishes.local)
+    settings = replace(wishes, explore=checks.explored_folder(wishes.explore)).over(state.settings)
+    checks.check_prices(list(nodes.values()), settings)
+
+    gathered = read_context(wishes.context, state.context)
+    infos = [node.info for node in nodes.values()]
+    found = checks.check_context(state.question, [*state.context, *gathered.files], infos)
+    acts = [
+        *changes.acts,
+        *([Act(kind=steering.ATTACH, files=tuple(gathered.files))] if gathered.files else []),
+    ]
+    for act in acts:
+        check_act(state, act)
+
+    async with preparing(list(nodes.values()), progress):
+        file.truncate(reading.sound_bytes)
+        if not reading.ends_with_newline:
+            file.write(b"\n")
+        session = Session(
+            Journal(file, state),
+            protocol,
+            nodes.values(),
+            attended=attended,
+            pause_after=wishes.pause_after,
+            secrets=secret_values(os.environ),
+        )
+        session.resume(settings, acts, {target: nodes[name] for target, name in swaps.items()})
+        if wishes.step:
+            session.controls.set_stepping(True)
+    if gathered.files:
+        session.warnings += [check.text for check in (*found, *gathered.checks)]
+    return session
+
+
+def _roster(state: State) -> list[str]:
+    setup = state.start.setup
+    return list(dict.fromkeys(node.name for node in (*setup.nodes, setup.lead)))
+
+
+def _todays_nodes(
+    state: State, swaps: Mapping[str, str], config: Config, local: str | None
+) -> dict[str, Node]:
+    """A journal holds no command, so each node is looked up again. One that was swapped out may be gone."""
+    all_swaps = state.swaps | dict(swaps)
+    swapped_out = {state.seats[each].node if each in state.seats else each for each in all_swaps}
+    if steering.LEAD in all_swaps:
+        swapped_out |= {state.start.setup.lead.name} - {node.name for node in state.start.setup.nodes}
+    nodes = {}
+    for name in dict.fromkeys((*_roster(state), *all_swaps.values())):
+        try:
+            node = _todays_node(state, name, config, local)
+            node.check()
+        except Refused as error:
+            if name in swaps.values():
+                raise
+            if name in all_swaps.values() or name not in swapped_out:
+                raise Refused(f"{str(error).rstrip('.')}, or seat another with --swap {name}=NODE.") from None
+        else:
+            nodes[name] = node
+    return nodes
+
+
+def _todays_node(state: State, name: str, config: Config, local: str | None) -> Node:
+    if name != LOCAL or (name in config.nodes and local is None):
+        return find_node(config, name)
+    if local or LOCAL not in state.nodes:
+        return local_node(local)
+    # Of a journal's word only a built-in model's name is taken. A file has to be named again.
+    model = state.nodes[LOCAL].model or ""
+    node = local_node(
+        model if model.startswith("smollm2-") and "/" not in model and "gguf" not in model else None
+    )
+    if node.info.model != model:
+        raise Refused(f"This run used the embedded model {model}; name its file again with --local.")
+    return node

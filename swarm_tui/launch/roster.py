@@ -1,0 +1,85 @@
+"""Which nodes a run seats, and which of them leads."""
+
+import os
+from dataclasses import dataclass
+
+from swarm_tui.domain import limits
+from swarm_tui.domain.errors import Refused, suggestion
+from swarm_tui.domain.node import Node
+from swarm_tui.launch.config import Config
+from swarm_tui.launch.wishes import Wishes
+from swarm_tui.nodes.kinds import BadNodeTable, build_node
+
+LOCAL = "local"
+"""The name of the embedded model's node, where no config gives it one."""
+DEFAULT_LOCAL_MODEL = "smollm2-1.7b"
+_DEFAULT_SEATS = 3
+
+
+@dataclass(frozen=True)
+class Roster:
+    seated: tuple[Node, ...]
+    lead: Node
+    embedded_only: bool = False
+    """By --local, or for want of a config. One family is then allowed."""
+
+    @property
+    def nodes(self) -> tuple[Node, ...]:
+        return tuple(dict.fromkeys((*self.seated, self.lead)))
+
+
+def choose_roster(config: Config, wishes: Wishes) -> Roster:
+    if wishes.local is not None and (wishes.nodes or wishes.lead):
+        raise Refused("--local seats the embedded model alone; leave out either it, or --nodes and --lead.")
+    if wishes.local is not None or not (wishes.nodes or config.nodes):
+        node = local_node(wishes.local)
+        lead = find_node(config, wishes.lead) if wishes.lead not in (None, LOCAL) else node
+        return Roster((node,), lead, embedded_only=True)
+    if len(wishes.nodes) > limits.NODES:
+        raise Refused(f"{len(wishes.nodes)} nodes are over the limit of {limits.NODES} in a run; seat fewer.")
+    by_name: dict[str, Node] = {}
+    for node in [find_node(config, name) for name in wishes.nodes] or _default_nodes(config):
+        if by_name.setdefault(node.info.name, node) is not node or wishes.nodes.count(node.info.name) > 1:
+            raise Refused(f"--nodes names {node.info.name!r} twice; name each node once.")
+    seated = tuple(by_name.values())
+    if wishes.lead:
+        return Roster(seated, by_name.get(wishes.lead) or find_node(config, wishes.lead))
+    return Roster(seated, next((node for node in seated if node.info.premium), seated[0]))
+
+
+def find_node(config: Config, name: str | None) -> Node:
+    """A configured node, an agent CLI by its adapter's name, or the embedded model."""
+    if name in config.nodes:
+        return config.nodes[name]
+    if name == LOCAL:
+        return local_node(None)
+    from swarm_tui.nodes.agent import adapter_names
+
+    if name in adapter_names():
+        try:
+            return build_node({"name": name, "agent": name})
+        except BadNodeTable as error:
+            raise Refused(f"Node {name!r} needs a table in {config.path}: {error}.") from None
+    known = list(dict.fromkeys((*config.nodes, *adapter_names(), LOCAL)))
+    raise Refused(
+        f"There is no node {name!r}{suggestion(name or '', known)}; "
+        f"name one of {', '.join(known)}, or add it to {config.path}."
+    )
+
+
+def local_node(model: str | None) -> Node:
+    model = model or os.environ.get("SWARM_TUI_LOCAL_MODEL") or DEFAULT_LOCAL_MODEL
+    try:
+        return build_node({"name": LOCAL, "gguf": model})
+    except BadNodeTable as error:
+        raise Refused(f"The embedded model cannot be {model!r}: {error}.") from None
+
+
+def _default_nodes(config: Config) -> list[Node]:
+    """One of each family before a second of any, premium ones first; seated in the config's order."""
+    preferred = sorted(config.nodes.values(), key=lambda node: not node.info.premium)
+    first_of_family: dict[str, Node] = {}
+    for node in preferred:
+        first_of_family.setdefault(node.info.family, node)
+    chosen = list(dict.fromkeys((*first_of_family.values(), *preferred)))[:_DEFAULT_SEATS]
+    return [node for node in config.nodes.values() if node in chosen]

@@ -1,0 +1,118 @@
+"""Starting a planned run, and keeping its files up to date until it ends."""
+
+import asyncio
+import os
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+
+from swarm_tui.domain.errors import Refused
+from swarm_tui.domain.events import Event, Recorded, RunResumed, RunStarted
+from swarm_tui.domain.masking import secret_values
+from swarm_tui.domain.node import Node, OnProgress
+from swarm_tui.domain.state import State
+from swarm_tui.engine.journal import Journal, JournalError, JournalFile
+from swarm_tui.engine.session import Session
+from swarm_tui.launch.checks import check_context, check_prices
+from swarm_tui.launch.config import load_config
+from swarm_tui.launch.plan import Plan
+from swarm_tui.launch.roster import find_node
+from swarm_tui.library.derived import DerivedFiles
+from swarm_tui.library.folders import JOURNAL, create_run_folder
+
+
+async def start_run(plan: Plan, *, attended: bool, progress: OnProgress = lambda _: None) -> Session:
+    """Prepare the nodes, then make the run's folder. Nothing is called until `run_to_end`."""
+    async with preparing(plan.roster.nodes, progress):
+        folder = create_run_folder(plan.setup.question)
+        start = RunStarted(
+            id=folder.name,
+            protocol=plan.protocol.name,
+            protocol_version=plan.protocol.version,
+            unit=plan.protocol.unit,
+            options=plan.options.model_dump(mode="json"),
+            setup=plan.setup,
+            checks=plan.checks,
+            act_kinds=plan.protocol.act_kinds,
+            takes=plan.protocol.takes,
+        )
+        file = JournalFile(folder / JOURNAL)
+        try:
+            journal = Journal.begin(file, start)
+        except JournalError as error:
+            file.close()
+            file.path.unlink()
+            folder.rmdir()
+            raise Refused(str(error)) from None
+    session = Session(
+        journal,
+        plan.protocol,
+        plan.roster.nodes,
+        attended=attended,
+        pause_after=plan.wishes.pause_after,
+        secrets=secret_values(os.environ),
+    )
+    if plan.wishes.step:
+        session.controls.set_stepping(True)
+    return session
+
+
+async def run_to_end(session: Session) -> State:
+    files, due = DerivedFiles(folder_of(session)), asyncio.Event()
+
+    def notice(event: Event) -> None:
+        if isinstance(event, Recorded | RunResumed):
+            due.set()
+
+    async def keep_up() -> None:
+        while not session.state.ended:
+            await due.wait()
+            due.clear()
+            with suppress(OSError):  # the journal is the truth, and the last refresh reports any trouble
+                await files.refresh(session.state)
+
+    session.journal.listeners.append(notice)
+    writer = asyncio.create_task(keep_up())
+    try:
+        return await session.run()
+    finally:
+        due.set()
+        await writer
+        try:
+            await files.refresh(session.state)
+        except OSError as error:
+            session.warnings.append(
+                f"Cannot write the run's files: {error.strerror}; resume it to write them."
+            )
+
+
+async def swap_node(session: Session, target: str, name: str, progress: OnProgress = lambda _: None) -> None:
+    """Seat the node of that name, as today's config defines it, for a seat or for `lead`."""
+    if known := session.nodes.get(name):
+        session.controls.swap(target, known)
+        return
+    node = find_node(load_config(), name)
+    node.check()
+    check_prices([node], session.state.settings)
+    check_context(session.state.question, session.state.context, [node.info])
+    async with preparing([node], progress):
+        session.controls.swap(target, node)
+
+
+def folder_of(session: Session) -> Path:
+    return session.journal.file.path.parent
+
+
+@asynccontextmanager
+async def preparing(nodes: Sequence[Node], progress: OnProgress) -> AsyncIterator[None]:
+    """Prepare the nodes side by side, and close them all if that or the block fails."""
+    tasks = [asyncio.create_task(node.prepare(progress)) for node in nodes]
+    try:
+        await asyncio.gather(*tasks)
+        yield
+    except BaseException:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+        await asyncio.gather(*(node.close() for node in nodes))
+        raise

@@ -1,0 +1,31 @@
+"""The options of every command that runs a protocol, as the user gave them."""
+
+from dataclasses import dataclass
+
+from swarm_tui.domain.setup import OnLimit, Settings
+
+
+@dataclass(frozen=True)
+class Wishes:
+    nodes: tuple[str, ...] = ()
+    lead: str | None = None
+    context: tuple[str, ...] = ()
+    local: str | None = None
+    """The embedded model to use alone. Empty for the default one."""
+    explore: str | None = None
+    web: bool = False
+    step: bool = False
+    pause_after: int | None = None
+    max_calls: int | None = None
+    max_cost: float | None = None
+    on_limit: OnLimit | None = None
+    timeout: float | None = None
+    allow_one_family: bool = False
+    force: bool = False
+    seed: int | None = None
+
+    def over(self, settings: Settings) -> Settings:
+        """What was given replaces what was there; the rest stays."""
+        values = {name: getattr(self, name) for name in Settings.model_fields}
+        given = {name: value for name, value in values.items() if value is not None and value is not False}
+        return settings.model_copy(update=given)

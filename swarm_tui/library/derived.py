@@ -1,0 +1,63 @@
+"""Every file of a run but its journal. They follow from the state, and can be written again at any time."""
+
+import json
+from pathlib import Path, PurePosixPath
+
+from swarm_tui.domain.events import Recorded
+from swarm_tui.domain.facts import Artifact
+from swarm_tui.domain.result import report
+from swarm_tui.domain.state import State
+from swarm_tui.host.files import write_atomically
+from swarm_tui.library.folders import JOURNAL
+
+REPORT = "report.md"
+
+
+class DerivedFiles:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._written: dict[str, str] = {}
+
+    async def refresh(self, state: State) -> None:
+        wanted = derived_files(state)
+        for path in _ever_recorded(state) - wanted.keys():  # such as the account of a stop since mended
+            (self._folder / path).unlink(missing_ok=True)
+        for path, text in wanted.items():
+            if self._written.get(path) != text:
+                await write_atomically(self._folder / path, text)
+        self._written = wanted
+
+
+def derived_files(state: State) -> dict[str, str]:
+    files = {path: _text(artifact, state) for path, artifact in state.shown.artifacts.items()}
+    files[REPORT] = report(state)
+    if (result := state.shown.result) and result.file:
+        files[result.file] = files[REPORT]
+    return {path: text for path, text in files.items() if _stays_inside(path)}
+
+
+def _text(artifact: Artifact, state: State) -> str:
+    if isinstance(artifact.content, str):
+        return (
+            artifact.content
+            if artifact.content.endswith("\n") or not artifact.content
+            else f"{artifact.content}\n"
+        )
+    status = {artifact.status_key: state.status} if artifact.status_key else {}
+    return json.dumps(artifact.content | status, indent=2, ensure_ascii=False) + "\n"
+
+
+def _ever_recorded(state: State) -> set[str]:
+    facts = (fact for event in state.events if isinstance(event, Recorded) for fact in event.facts)
+    return {fact.path for fact in facts if isinstance(fact, Artifact) and _stays_inside(fact.path)}
+
+
+def _stays_inside(path: str) -> bool:
+    """A journal may come from someone else, so its paths are not taken on trust."""
+    parts = PurePosixPath(path).parts
+    return (
+        bool(parts)
+        and "\0" not in path
+        and parts[0].lower() != JOURNAL
+        and not {"/", "//", ".."} & set(parts)
+    )

@@ -1,0 +1,72 @@
+"""A debate's options."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from swarm_tui.domain.options import Flag, Options
+
+MOST_ROUNDS = 10
+USUAL_WORDS = 300
+SMALL_MODEL_WORDS = 70
+
+Style = Literal["quick", "collaborative", "thorough", "adversarial"]
+Moderation = Literal["transparent", "guided", "authoritative"]
+
+_ROUNDS: dict[Style, int] = {"quick": 1, "collaborative": 2, "thorough": 3, "adversarial": 3}
+_GOALS = ("make a technical decision", "find risks", "understand trade-offs", "get diverse perspectives")
+_PRIORITIES = ("performance", "security", "maintainability", "cost")
+_CONSTRAINTS = ("existing code patterns", "team expertise", "deadline", "compliance")
+
+
+class Brief(Options):
+    goal: Annotated[str | None, Flag(label="What is your goal?", suggestions=_GOALS)] = Field(
+        None, description="What you want from the debate."
+    )
+    evaluation: Annotated[
+        Literal["cross", "independent"] | None, Flag(label="Should advisors see one another?")
+    ] = Field(
+        None,
+        description="cross (default): they read and challenge one another, and asking for it means at least "
+        "two rounds. independent: they never see one another.",
+    )
+    priority: Annotated[str | None, Flag(label="What matters most?", suggestions=_PRIORITIES)] = Field(
+        None, description="What wins when goods conflict."
+    )
+    constraints: Annotated[
+        tuple[str, ...], Flag("--constraint", label="What constrains you?", suggestions=_CONSTRAINTS)
+    ] = Field((), description="Something that every answer has to respect.")
+    style: Annotated[Style, Flag(short="-d")] = Field(
+        "quick", description="The tone and the rounds: quick 1, collaborative 2, thorough 3, adversarial 3."
+    )
+    rounds: Annotated[int | None, Flag(short="-r")] = Field(
+        None, ge=1, le=MOST_ROUNDS, description="1 to 10, in place of the style's number."
+    )
+    words: Annotated[int | None, Flag(short="-w")] = Field(
+        None,
+        ge=20,
+        le=800,
+        description=f"Asked length of an answer, 20 to 800. Default: {USUAL_WORDS}, "
+        f"or {SMALL_MODEL_WORDS} of a small embedded model.",
+    )
+    moderator: Annotated[Moderation, Flag(short="-m")] = Field(
+        "guided",
+        description="transparent only reports, guided adds analysis and questions, "
+        "authoritative also rules on disputes.",
+    )
+
+    @property
+    def planned_rounds(self) -> int:
+        return self.rounds or max(_ROUNDS[self.style], 2 if self.evaluation == "cross" else 1)
+
+    @property
+    def cross(self) -> bool:
+        return self.evaluation != "independent"
+
+    @property
+    def moderated(self) -> bool:
+        """Whether a note is written between rounds."""
+        return self.cross and self.moderator != "transparent"
+
+    def words_for(self, small_model: bool) -> int:
+        return self.words or (SMALL_MODEL_WORDS if small_model else USUAL_WORDS)

@@ -1,0 +1,88 @@
+"""Checks of an answer's form. They never weigh an opinion."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from swarm_tui.domain.markdown import has_code_block, scan
+from swarm_tui.domain.plain import one_line
+from swarm_tui.domain.setup import Setup
+
+FEWEST_WORDS, MOST_WORDS, PASS_MARK = 50, 1_000, 50
+
+# Thai, Lao, Myanmar, Khmer, kana and Han, which are written without spaces.
+_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff]")
+_CODE_SUFFIXES = (
+    "py js jsx mjs ts tsx go rs java kt scala swift c h cc cpp hpp cs rb php ex exs lua sh sql tf vue"
+)
+_CODE_LINE = re.compile(r"^[ \t]*+(?:def|func|fn|function) \w++\(|^#(?:include|!/)|\) \{$", re.MULTILINE)
+_POSITION = re.compile(r"(?:^[\s*_#`-]*+(?i:(?:final )?position)|\bPOSITION)[*_\s]*+[:：](.*)")
+_POSITION_CHARS = 300
+
+
+@dataclass(frozen=True)
+class Expected:
+    """The checks that apply to one answer."""
+
+    words: int
+    files: Sequence[str]
+    code: bool
+    other_labels: Sequence[str]
+
+    @property
+    def fewest_words(self) -> float:
+        return min(FEWEST_WORDS, self.words / 2)
+
+
+@dataclass(frozen=True)
+class Grade:
+    score: int
+    length_ok: bool
+    faults: tuple[str, ...]
+
+    @property
+    def passes(self) -> bool:
+        return self.length_ok and self.score >= PASS_MARK
+
+    def beats(self, other: "Grade") -> bool:
+        return (self.score, self.length_ok) > (other.score, other.length_ok)
+
+
+def grade(answer: str, expected: Expected) -> Grade:
+    words, folded = count_words(answer), answer.casefold()
+    length_ok = expected.fewest_words <= words <= MOST_WORDS
+    checks = {f"it has {words} words, where about {expected.words} were asked for": length_ok}
+    if expected.files:
+        names = (PurePosixPath(name).name.casefold() for name in expected.files)
+        checks["it names none of the attached files"] = any(name in folded for name in names)
+    if expected.code:
+        checks["it has no code block"] = has_code_block(answer)
+    if expected.other_labels:
+        named = (re.search(rf"\b{label}\b", answer, re.IGNORECASE) for label in expected.other_labels)
+        checks["it names no other advisor"] = any(named)
+    score = round(100 * sum(checks.values()) / len(checks))
+    return Grade(score, length_ok, tuple(fault for fault, passed in checks.items() if not passed))
+
+
+def count_words(text: str) -> int:
+    spaced, characters = _UNSPACED.subn(" ", text)
+    return characters + sum(any(map(str.isalnum, word)) for word in spaced.split())
+
+
+def involves_code(setup: Setup) -> bool:
+    suffixes = {PurePosixPath(file.name).suffix[1:].lower() for file in setup.context}
+    texts = (setup.question, *(file.text for file in setup.context))
+    by_name = not suffixes.isdisjoint(_CODE_SUFFIXES.split())
+    return by_name or any(has_code_block(text) or _CODE_LINE.search(text) for text in texts)
+
+
+def position_of(answer: str) -> str | None:
+    """The last POSITION line that is the advisor's own: not in code, not a quotation, not the template."""
+    lines = (line for line, fenced in scan(answer) if not fenced and not line.lstrip().startswith(">"))
+    stated = [
+        one_line(match[1].strip(" \t*_"), _POSITION_CHARS)
+        for line in lines
+        if (match := _POSITION.search(line))
+    ]
+    return next((each for each in reversed(stated) if each and not re.fullmatch(r"<[^>]*>\W*", each)), None)
