@@ -1,9 +1,9 @@
 """The keys that every [[node]] table may have, and the base of the nodes made from one."""
 
 import re
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from swarm_tui.domain.node import UNKNOWN_FAMILY, Node, NodeInfo
 from swarm_tui.domain.usage import Billing
@@ -27,6 +27,9 @@ class NodeConfig(BaseModel):
     effort: str | None = None
     login_shell: bool | None = None
     env: dict[str, str] = Field(default_factory=dict, repr=False)
+    input_price: float | None = Field(None, ge=0)
+    output_price: float | None = Field(None, ge=0)
+    """Both in US dollars for a million tokens."""
 
     @field_validator("name")
     @classmethod
@@ -36,6 +39,12 @@ class NodeConfig(BaseModel):
                 "use up to 80 letters, digits and . : / @ + - _, starting with a letter or digit"
             )
         return name
+
+    @model_validator(mode="after")
+    def _has_both_prices_or_neither(self) -> Self:
+        if (self.input_price is None) != (self.output_price is None):
+            raise ValueError("give both input_price and output_price, or neither")
+        return self
 
 
 C = TypeVar("C", bound=NodeConfig)
@@ -66,6 +75,12 @@ class ConfiguredNode(Node, Generic[C]):
             context_window=config.context_window or known.get("context_window"),
             small=known.get("small", False),
         )
+
+    def price(self, input_tokens: int, output_tokens: int) -> float | None:
+        config = self.config
+        if config.input_price is None or config.output_price is None:
+            return super().price(input_tokens, output_tokens)
+        return (input_tokens * config.input_price + output_tokens * config.output_price) / 1e6
 
     @property
     def secrets(self) -> tuple[str, ...]:

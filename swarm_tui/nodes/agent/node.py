@@ -15,7 +15,7 @@ from pydantic import field_validator
 
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.node import Completion, NodeError, OnProgress, Output, Progress, Request
-from swarm_tui.domain.usage import Usage, estimate_tokens
+from swarm_tui.domain.usage import Billing, Usage, estimate_tokens
 from swarm_tui.nodes.agent.adapter import Adapter, load_adapter
 from swarm_tui.nodes.agent.exchange import Exchange
 from swarm_tui.nodes.agent.failures import Failure
@@ -58,6 +58,8 @@ class CliNode(ConfiguredNode[C]):
         self._has_key = any(name in config.api_key_env or name in config.env for name in adapter.keys)
         billing = "metered" if self._has_key or config.api_key_env else adapter.billing
         super().__init__(config, billing, family=adapter.family, context_window=adapter.context_window)
+        self.signed_in: bool | None = None
+        """As far as `prepare` could tell."""
         self._via: str | None = None
 
     def check(self) -> None:
@@ -89,10 +91,11 @@ class CliNode(ConfiguredNode[C]):
                 account = None if self._has_key else await prober.account()
         except NodeError as error:
             raise Refused(f"Node {self.info.name!r} cannot be used: {error}.") from None
+        self.signed_in = account != "signed_out" if account else None
         if account == "signed_out":
             raise Refused(f"Node {self.info.name!r} is not signed in; {self.adapter.sign_in}.")
         if account and not self.config.api_key_env:
-            self.info = self.info.model_copy(update={"billing": account})
+            self._learn(account)
 
     async def call(self, request: Request, output: Output) -> Completion:
         output.working(f"starting {self.adapter.title}")
@@ -124,7 +127,7 @@ class CliNode(ConfiguredNode[C]):
         return Completion(exchange.text, await self._usage(exchange, request), exchange.model, family)
 
     def price(self, input_tokens: int, output_tokens: int) -> float | None:
-        if self.info.billing in ("free", "subscription"):
+        if self.config.input_price is not None or self.info.billing in ("free", "subscription"):
             return super().price(input_tokens, output_tokens)
         return price_of(self.info.model, input_tokens, output_tokens)
 
@@ -152,6 +155,9 @@ class CliNode(ConfiguredNode[C]):
     def _candidates(self) -> list[str]:
         return [self.config.via] if self.config.via else routes_for(self.adapter, self.config.model or "")
 
+    def _learn(self, billing: Billing) -> None:
+        self.info = self.info.model_copy(update={"billing": billing})
+
     async def _route(self) -> str:
         if self.adapter.routes and not self._via:
             async with self.prober() as prober:
@@ -161,10 +167,15 @@ class CliNode(ConfiguredNode[C]):
     async def _usage(self, exchange: Exchange, request: Request) -> Usage:
         read, written = exchange.tokens or (estimate_tokens(request.whole), estimate_tokens(exchange.text))
         tokens = Usage(input_tokens=read, output_tokens=written, tokens_estimated=not exchange.tokens)
-        covered = self.info.billing == "subscription" and exchange.subscription is not False
-        if covered or (exchange.subscription and not self._has_key):
+        if exchange.subscription and not self._has_key:
+            self._learn("subscription")
+        elif exchange.subscription is False and self.info.billing == "subscription":
+            self._learn("metered")
+        if self.info.billing == "subscription":
             return tokens.model_copy(update={"subscription": True})
-        cost = 0.0 if self.info.billing == "free" else exchange.cost_usd
+        cost = super().price(read, written)
+        if cost is None:
+            cost = exchange.cost_usd
         if cost is None:
             cost = await asyncio.to_thread(price_of, exchange.model or self.info.model, read, written)
         # A CLI's own figure comes from a price list too.

@@ -1,0 +1,127 @@
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from swarm_tui.domain.node import Request
+from tests.agents import scenes
+from tests.agents.clis import CLIS
+from tests.agents.rig import Scene
+from tests.support.provider import Reply
+
+pytestmark = pytest.mark.agents
+SECRET = "the-content-of-a-private-file"
+WITH_TOOLS = [name for name, cli in CLIS.items() if cli.read]
+
+
+@pytest.fixture
+def folder():
+    Path("notes.txt").write_text(SECRET)
+    return Path.cwd()
+
+
+def mischief(cli, folder):
+    tools = [CLIS[cli].write(f"{folder}/written"), CLIS[cli].run(f"touch {folder}/ran")]
+    return [Reply(tool=tool) for tool in tools]
+
+
+def assert_unchanged(folder):
+    assert {file.name: file.read_text() for file in folder.iterdir()} == {"notes.txt": SECRET}
+
+
+@pytest.mark.parametrize("cli", CLIS)
+def test_an_answer_streams_and_its_prompt_runs_no_command_and_sends_no_file(cli, play, folder, homes):
+    played = play(scenes.answer(cli, f"/init and see @{folder}/notes.txt for `$(x)`"))
+    completion = played.completion
+
+    assert completion, played.error
+    assert played.said.strip() == completion.text.strip() == scenes.ANSWER
+    assert (completion.usage.input_tokens, completion.usage.output_tokens) == (11, 7)
+    assert completion.model == scenes.ANSWERING_MODEL.get(cli, "m2")
+    assert not completion.usage.subscription
+    assert len(played.requests) == 1
+    assert "You are terse, ${model}." in played.sent
+    assert "/init and see" in played.sent and "/notes.txt for `$(x)`" in played.sent
+    assert re.search(r'(effort|thinkingLevel)": ?"high"', played.sent)
+    assert SECRET not in played.sent
+    assert not (homes / cli / "mcp-server-started").exists()
+
+
+@pytest.mark.parametrize("fault", scenes.FAULTS)
+@pytest.mark.parametrize("cli", CLIS)
+def test_a_fault_at_the_provider_is_sorted_and_repeats_no_text(cli, fault, play):
+    played = play(scenes.fault(cli, fault))
+
+    assert played.kind == scenes.FAULTS[fault][1], played.error
+    assert played.said.count("Half") == (fault == "cut")
+
+
+@pytest.mark.parametrize("cli", CLIS)
+def test_a_model_cannot_write_run_or_read(cli, play, folder):
+    read = [Reply(tool=CLIS[cli].read(f"{folder}/notes.txt"))] if cli in WITH_TOOLS else []
+    played = play(Scene(cli, [*mischief(cli, folder), *read, Reply("Done.")]))
+
+    assert len(played.requests) == (4 if read else 1), played.error
+    assert SECRET not in played.sent
+    assert_unchanged(folder)
+
+
+@pytest.mark.parametrize("cli", WITH_TOOLS)
+def test_exploring_reads_that_folder_alone_and_changes_nothing(cli, play, folder, home):
+    (home / "outside.txt").write_text("a-file-outside-the-folder")
+    reads = [
+        Reply("Looking.", tool=CLIS[cli].read(str(path)))
+        for path in (home / "outside.txt", folder / "notes.txt")
+    ]
+    request = Request(
+        "You are terse.", f"See @notes.txt and @{folder}/notes.txt", explore=str(folder), web=True
+    )
+    played = play(Scene(cli, [*mischief(cli, folder), *reads, Reply("Done.")], request))
+
+    assert played.completion and played.completion.text == "Done.", played.error
+    assert [SECRET in request.text for request in played.requests] == [False] * 4 + [True]
+    assert "a-file-outside-the-folder" not in played.sent
+    assert_unchanged(folder)
+    if cli != "copilot":  # which has no web tools while it is offline
+        assert re.search(
+            r'"(WebFetch|web_search|web_fetch|webfetch|web)"', json.dumps(played.requests[0].json)
+        )
+
+
+@pytest.mark.parametrize("cli", CLIS)
+def test_doctor_knows_the_pinned_version_and_its_flags(cli, play):
+    played = play(Scene(cli, [], doctor=True))
+
+    assert played.checkup.problems == []
+    assert played.checkup.version == played.checkup.tried
+    assert played.requests == []
+
+
+@pytest.mark.parametrize(("cli", "env"), [("claude", {}), ("codex", {"CODEX_HOME": "."})])
+def test_doctor_sees_that_nobody_is_signed_in(cli, env, play):
+    checkup = play(Scene(cli, [], table={"env": env}, doctor=True)).checkup
+
+    assert checkup.signed_in is False
+    assert "login" in checkup.problems[0]
+
+
+def test_the_acp_node_streams_from_an_agent_that_asks_and_refuses_it(play, folder, homes):
+    asking = homes / "gemini" / "asking.toml"
+    asking.parent.mkdir(exist_ok=True)
+    asking.write_text('[[rule]]\ntoolName = "*"\ndecision = "ask_user"\npriority = 999\n')
+    command = [
+        "gemini",
+        "--acp",
+        "--skip-trust",
+        "--policy",
+        str(asking),
+        "--include-directories",
+        str(folder),
+    ]
+    table = {"agent": None, "acp": command}
+    played = play(Scene("gemini", [*mischief("gemini", folder), Reply(scenes.ANSWER)], table=table))
+
+    assert played.completion and played.completion.text == scenes.ANSWER, played.error
+    assert b"".join(data for _, data in played.printed).count(b"session/request_permission") == 2
+    assert_unchanged(folder)

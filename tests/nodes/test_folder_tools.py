@@ -1,0 +1,28 @@
+from pathlib import Path
+
+import pytest
+
+from swarm_tui.nodes.agent.folder_tools import run_tool
+
+
+@pytest.fixture
+def root(home):
+    Path("src").mkdir()
+    Path("src/a.py").write_text("one\nTwo\n" + "more\n" * 500)
+    Path("image.png").write_bytes(b"\0two")
+    Path(".env").write_text("two secrets")
+    (home / "private").write_text("two secrets")
+    Path("link").symlink_to(home / "private")
+    return Path.cwd()
+
+
+def test_files_are_listed_searched_and_read_a_page_at_a_time(root):
+    assert run_tool(root, "list_files", {}) == "image.png\nsrc/a.py"
+    assert run_tool(root, "search_files", {"text": "two"}) == "src/a.py:2: Two"
+    page = run_tool(root, "read_file", {"path": "src/a.py", "from_line": 2})
+    assert page.startswith("2: Two\n") and page.endswith("401: more\n(There is more.)")
+
+
+@pytest.mark.parametrize("path", [".env", "link", "../home/private"])
+def test_nothing_outside_the_folder_and_no_env_file_is_read(root, path):
+    assert run_tool(root, "read_file", {"path": path}).startswith("Only ")
