@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from swarm_tui.domain.prompt import History, quoted
-from swarm_tui.domain.run import Answer, Call
+from swarm_tui.domain.run import Call
 from swarm_tui.protocols.debate import compact, prompts
 from swarm_tui.protocols.debate.panel import MODERATOR, Advisor, Debate, Round, Turn
 from swarm_tui.protocols.debate.quality import Expected, involves_code
@@ -73,8 +73,8 @@ def _seen_by(talk: Debate, advisor: Advisor) -> Parts:
         if turn.text
     ]
     parts += [_said(turn, number, now) for number, turn in talk.others_latest(advisor)]
-    if talk.rounds and isinstance(written := talk.rounds[-1].note, Answer):
-        parts.append(History("the moderator's note", quoted("moderator-note", written.text)))
+    if written := talk.latest_note:
+        parts.append(History("the moderator's note", quoted("moderator-note", written)))
     return tuple(parts)
 
 

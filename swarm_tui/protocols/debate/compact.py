@@ -1,19 +1,123 @@
-"""The debate's prompts for a small model."""
+"""The debate's prompts for a small model.
 
+Such a model follows one short instruction at the end of a prompt, and little else. So these are plain,
+and a grammar supplies the form and the first words of a sentence. What follows is the model's own.
+"""
+
+import re
 from collections.abc import Sequence
 
-from swarm_tui.domain.prompt import History, Prompt
-from swarm_tui.protocols.debate.panel import Advisor, Debate
+from swarm_tui.domain.grammar import REST, SENTENCE, grammar, more_sentences, one_of, text
+from swarm_tui.domain.plain import one_line
+from swarm_tui.domain.prompt import History, Prompt, quoted
+from swarm_tui.protocols.debate.panel import Advisor, Debate, Stance
+from swarm_tui.protocols.debate.prompts import SECTIONS, paragraphs, shared
 from swarm_tui.protocols.debate.quality import Expected
 
+_WORDS_A_SENTENCE = 20
+_TOKENS_A_SENTENCE = 90
+_EITHER_OR = re.compile(r"([^.?!:\n]{1,300}?),? (?:or|vs\.?|versus) (?!not\b)([^?\n]{1,300})", re.IGNORECASE)
+_LEAD_IN = re.compile(
+    r"^.*\b(?:should|shall|do|can) (?:we|i|you|our \w+) (?:(?:use|pick|choose|adopt) )?", re.IGNORECASE
+)
+_YES_OR_NO = re.compile(r"(?:^|[.!?] )(?:should|shall|is|are|do|does|can|could|will|would)\b", re.IGNORECASE)
+_REPLIES = (" is wrong that ", " is right that ", " overlooks ")
+_OPTION_CHARS = 90
+_QUESTION_CHARS = 1_000
 
-def answer(talk: Debate, advisor: Advisor, expected: Expected, faults: Sequence[str]) -> Prompt | None:
-    return None
+
+def answer(talk: Debate, advisor: Advisor, expected: Expected, faults: Sequence[str]) -> Prompt:
+    stance = advisor.stance or ("middle" if advisor.implementer else None)
+    side, opening = _side(talk.run.setup.question, stance)
+    sentences = max(2, round(expected.words / _WORDS_A_SENTENCE)) + bool(faults)
+    least = max(2, sentences * 3 // 4)
+    if expected.other_labels:
+        task = "Answer one other advisor: say which point of theirs is wrong or right, and why."
+        first = f"{one_of(expected.other_labels)} {one_of(_REPLIES)} {REST}"
+    else:
+        task = "Give your best reasons, and the main risk of the other side."
+        first = f"{text(opening)} {REST}" if opening else SENTENCE
+    ask = paragraphs(
+        f"{side} {task}",
+        f"Name the file {expected.files[0]} where you rely on it." if expected.files else "",
+        f"Write {sentences} short sentences.",
+    )
+    return Prompt(
+        persona=f"You are {advisor.label}, an experienced engineer in a debate.",
+        shared=shared(talk),
+        parts=_last_words(talk, advisor),
+        ask=ask,
+        grammar=grammar(first, more_sentences(least - 1, sentences - 1), text("\n\nPOSITION: "), SENTENCE),
+        max_tokens=(sentences + 1) * _TOKENS_A_SENTENCE,
+    )
 
 
-def note(talk: Debate, parts: tuple[str | History, ...]) -> Prompt | None:
-    return None
+def note(talk: Debate, parts: tuple[str | History, ...]) -> Prompt:
+    return Prompt(
+        persona="You moderate a debate.",
+        shared=shared(talk),
+        parts=parts,
+        ask="Say in one sentence what the advisors disagree about. Then ask them one question.",
+        grammar=grammar(text("The advisors disagree about "), REST, text(" The open question is "), REST),
+        max_tokens=2 * _TOKENS_A_SENTENCE,
+    )
 
 
-def synthesis(talk: Debate, parts: tuple[str | History, ...]) -> Prompt | None:
-    return None
+def synthesis(talk: Debate, parts: tuple[str | History, ...]) -> Prompt:
+    labels = [turn.advisor.label for turn in talk.rounds[-1].answered]
+    summary, agreement, disagreement, path, steps = (text(f"## {name}\n\n") for name in SECTIONS)
+    gap = text("\n\n")
+    views = f" {text(chr(10))} ".join(f"{text(f'- {label} argues that ')} {REST}" for label in labels)
+    analysis = (
+        "" if talk.brief.moderator == "transparent" else f"{gap} {text('The deciding factor is ')} {REST}"
+    )
+    form = grammar(
+        *(summary, views, analysis, gap),
+        *(agreement, one_of(("They agree that ", "They agree on little, except that ")), REST, gap),
+        *(disagreement, text("They disagree about "), REST, more_sentences(0, 1), gap),
+        *(path, text("The best path is to "), REST, more_sentences(0, 1), gap),
+        *(steps, text("1. "), SENTENCE, text("\n2. "), SENTENCE, text("\n3. "), SENTENCE),
+    )
+    ask = (
+        "Summarize the debate for the person who asked the question: what each advisor argues, where they "
+        "agree, where they disagree, the best path, and three next steps. Use short sentences."
+    )
+    tokens = (len(labels) + 9) * _TOKENS_A_SENTENCE
+    return Prompt("You moderate a debate.", ask, shared(talk), parts, grammar=form, max_tokens=tokens)
+
+
+def _side(question: str, stance: Stance | None) -> tuple[str, str]:
+    """What to argue, and the first words. "The first option" means nothing to it, so the option is quoted."""
+    if stance is None:
+        return "Give your own answer to the question.", ""
+    if stance == "middle":
+        side = "You would have to build this. Argue for a small, cheap first step before any big decision."
+        return side, "Before we commit to anything, the cheapest first step is to "
+    question = question[-_QUESTION_CHARS:]
+    if options := _EITHER_OR.search(question):
+        first, second = (one_line(_LEAD_IN.sub("", each.strip()), _OPTION_CHARS) for each in options.groups())
+        mine, other = (first, second) if stance == "for" else (second, first)
+        return f'You argue for "{mine}", and against "{other}".', f'I choose "{mine}", because '
+    if _YES_OR_NO.search(question):
+        word = "Yes" if stance == "for" else "No"
+        return f"Your answer is {word.lower()}. Argue only for {word.lower()}.", f"{word}, because "
+    if stance == "for":
+        return "Argue for one bold answer with the greatest gain.", "The boldest answer is to "
+    return (
+        "You are the skeptic. Argue against the obvious answer.",
+        "The obvious answer would be a mistake, because ",
+    )
+
+
+def _last_words(talk: Debate, advisor: Advisor) -> tuple[History, ...]:
+    """The others' latest answers, the moderator's note, and its own position last, where it weighs most."""
+    parts = [
+        History(f"{turn.advisor.seat.id}'s answer", quoted("answer", turn.text or "", turn.advisor.label))
+        for _, turn in talk.others_latest(advisor)
+    ]
+    if written := talk.latest_note:
+        parts.append(History("the moderator's note", quoted("moderator-note", written)))
+    own = [turn.position or turn.text for turn in talk.turns_of(advisor)]
+    if latest := next(filter(None, reversed(own)), None):
+        parts.append(History("its own position", quoted("your-position", latest)))
+    return tuple(parts)

@@ -71,6 +71,11 @@ class Debate:
     planned: int
     rounds: list[Round] = field(default_factory=list)
 
+    @property
+    def latest_note(self) -> str | None:
+        note = self.rounds[-1].note if self.rounds else None
+        return note.text if isinstance(note, Answer) else None
+
     def turns_of(self, advisor: Advisor) -> list[Turn]:
         return [turn for each in self.rounds for turn in each.turns if turn.advisor is advisor]
 

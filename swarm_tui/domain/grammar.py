@@ -1,0 +1,32 @@
+"""Pieces of GBNF. A small model cannot keep to a length or a form when it is only asked to."""
+
+import json
+from collections.abc import Iterable
+
+# A full stop inside a word, as in auth.ts or 1.5, does not end a sentence. There is no upper bound
+# on its length, because reaching one would cut the sentence in half.
+_RULES = r"""
+letter ::= [^\x00-\x1f.!?#<>*]
+rest ::= letter{12} (letter | "." [a-z0-9])* [.!?]
+sentence ::= [^\x00-\x40a-z\[] rest
+"""
+
+SENTENCE = "sentence"
+REST = "rest"
+"""The remainder of a sentence whose first words are given."""
+
+
+def grammar(*pieces: str) -> str:
+    return f"root ::= {' '.join(filter(None, pieces))}{_RULES}"
+
+
+def text(words: str) -> str:
+    return json.dumps(words, ensure_ascii=False)
+
+
+def one_of(choices: Iterable[str]) -> str:
+    return f"({' | '.join(map(text, choices))})"
+
+
+def more_sentences(least: int, most: int) -> str:
+    return f'(" " sentence){{{least},{most}}}'
