@@ -39,10 +39,12 @@ class JournalFile:
         self.close()
         raise Refused(f"Run {path.parent.name} is live in another process; wait for it, or end it there.")
 
-    def truncate(self, size: int) -> None:
-        """Drop a line that a crash tore."""
-        os.ftruncate(self._fd, size)
-        self._size = size
+    def mend(self, sound_bytes: int, ends_with_newline: bool = True) -> None:
+        """Drop a line that was torn, or end one that lacks only its newline."""
+        os.ftruncate(self._fd, sound_bytes)
+        self._size = sound_bytes
+        if not ends_with_newline:
+            self.write(b"\n")
 
     def write(self, line: bytes) -> None:
         try:
@@ -51,7 +53,7 @@ class JournalFile:
                 rest = rest[os.write(self._fd, rest) :]
         except OSError as error:
             with suppress(OSError):
-                self.truncate(self._size)
+                self.mend(self._size)
             raise self._error(error) from None
         self._size += len(line)
 

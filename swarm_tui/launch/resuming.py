@@ -99,9 +99,7 @@ async def _resume(
         check_act(state, act)
 
     async with preparing(list(nodes.values()), progress):
-        file.truncate(reading.sound_bytes)
-        if not reading.ends_with_newline:
-            file.write(b"\n")
+        file.mend(reading.sound_bytes, reading.ends_with_newline)
         session = Session(
             Journal(file, state),
             protocol,
