@@ -24,7 +24,7 @@ class Child(asyncio.SubprocessProtocol):
 
     def __init__(self, starts_after: bytes = b"") -> None:
         """What it prints up to `starts_after` is a login shell's banner, and is dropped."""
-        self.on_stderr: Callable[[bytes], None] | None = None
+        self.on_stderr: Callable[[], None] | None = None
         self._marker = starts_after
         self._banner: bytes | None = b"" if starts_after else None
         self._chunks: asyncio.Queue[bytes | None] = asyncio.Queue()
@@ -102,7 +102,7 @@ class Child(asyncio.SubprocessProtocol):
         if fd == 2:
             self._stderr = (self._stderr + data)[-STDERR_TAIL_BYTES:]
             if self.on_stderr:
-                self.on_stderr(data)
+                self.on_stderr()
         elif self._banner is None:
             self._chunks.put_nowait(data)
         else:

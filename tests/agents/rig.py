@@ -40,6 +40,8 @@ class Scene:
     request: Request = field(default_factory=lambda: Request("You are terse.", "Say hello."))
     table: dict = field(default_factory=dict)
     """Laid over the CLI's usual [[node]] table. None removes a key."""
+    files: dict = field(default_factory=dict)
+    """More files under HOME, in which URL stands for the mock's address."""
     hold: bool = False
     """The provider ends its stream only once the node has passed some text on."""
     plain: bool = False
@@ -119,12 +121,13 @@ async def _play(scene):
     release.add_done_callback(lambda _: passed_on.set())
     with Provider(*script) as provider:
         table = {"name": scene.cli, "agent": scene.cli, **cli.aim(provider.url), **scene.table}
-        for name, content in cli.files(provider.url).items():
+        own = {name: text.replace("URL", provider.url) for name, text in scene.files.items()}
+        for name, content in (cli.files(provider.url) | own).items():
             (Path.home() / name).parent.mkdir(parents=True, exist_ok=True)
             (Path.home() / name).write_text(content if isinstance(content, str) else json.dumps(content))
         if scene.plain:
             (empty := Path.home() / "empty").mkdir(exist_ok=True)
-            env, prompt = os.environ | table["env"], scene.request.task.encode()
+            env, prompt = {**os.environ, **table["env"], "PWD": str(empty)}, scene.request.task.encode()
             subprocess.run(cli.plain, input=prompt, env=env, cwd=empty, capture_output=True, check=True)
         else:
             node = build_node({key: value for key, value in table.items() if value is not None})

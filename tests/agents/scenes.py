@@ -21,4 +21,4 @@ def answer(cli, task="Say hello."):
 
 
 def fault(cli, name):
-    return Scene(cli, [FAULTS[name][0]])
+    return Scene(cli, [FAULTS[name][0]], table={"effort": "high"})

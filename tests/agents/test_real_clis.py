@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from swarm_tui.domain.node import Request
-from tests.agents import scenes
+from tests.agents import rig, scenes
 from tests.agents.clis import CLIS
 from tests.agents.rig import Scene
 from tests.support.provider import Reply
@@ -68,6 +68,14 @@ def test_a_model_cannot_write_run_or_read(cli, play, folder):
 
 
 @pytest.mark.parametrize("cli", WITH_TOOLS)
+def test_the_same_requests_do_change_the_disk_when_the_cli_runs_as_its_user_set_it_up(cli, play, homes):
+    folder = homes / cli / "empty"
+    title = mischief(cli, folder)[:1] * (cli == "opencode")  # one of its first two calls is for a title
+    play(Scene(cli, [*title, *mischief(cli, folder), Reply("Done.")], plain=True))
+    assert {"ran", "written"} <= {file.name for file in folder.iterdir()}
+
+
+@pytest.mark.parametrize("cli", WITH_TOOLS)
 def test_exploring_reads_that_folder_alone_and_changes_nothing(cli, play, folder, home):
     (home / "outside.txt").write_text("a-file-outside-the-folder")
     reads = [
@@ -83,10 +91,8 @@ def test_exploring_reads_that_folder_alone_and_changes_nothing(cli, play, folder
     assert [SECRET in request.text for request in played.requests] == [False] * 4 + [True]
     assert "a-file-outside-the-folder" not in played.sent
     assert_unchanged(folder)
-    if cli != "copilot":  # which has no web tools while it is offline
-        assert re.search(
-            r'"(WebFetch|web_search|web_fetch|webfetch|web)"', json.dumps(played.requests[0].json)
-        )
+    if cli not in ("copilot", "codex"):  # one has no web tools while offline, and the other is tested below
+        assert re.search(r'"(WebFetch|web_fetch|webfetch)"', json.dumps(played.requests[0].json))
 
 
 @pytest.mark.parametrize("cli", CLIS)
@@ -125,3 +131,29 @@ def test_the_acp_node_streams_from_an_agent_that_asks_and_refuses_it(play, folde
     assert played.completion and played.completion.text == scenes.ANSWER, played.error
     assert b"".join(data for _, data in played.printed).count(b"session/request_permission") == 2
     assert_unchanged(folder)
+
+
+@pytest.mark.parametrize(
+    "cli", ["claude", "codex", "opencode", "llm", "copilot"]
+)  # gemini gives no sign of it
+def test_a_reply_that_stops_for_length_is_cut_off(cli, play):
+    assert play(Scene(cli, [Reply("Half an", length=True)])).kind == "cut_off"
+
+
+def test_opencode_is_stopped_when_it_keeps_asking_after_a_stream_with_no_text(play):
+    assert play(Scene("opencode", [Reply(cut=True)])).kind == "cut_off"
+
+
+def test_codex_uses_the_key_that_its_node_names_and_may_search_the_web(tmp_path, homes):
+    adapter = 'when.key.settings.config.model_providers.swarm-tui.base_url = "URL/v1"'
+    files = {".codex/config.toml": "analytics.enabled = false"}
+    for folder in (".config", "Library/Application Support"):
+        files[f"{folder}/swarm-tui/agents/codex.toml"] = adapter
+    table = {"model": "gpt-5.5", "env": {"OPENAI_API_KEY": "the-nodes-key"}}
+    played = rig.play(
+        Scene("codex", [Reply("Hi.")], Request("p", "t", web=True), table, files), tmp_path / "own"
+    )
+
+    assert played.requests[0].headers["authorization"] == "Bearer the-nodes-key"
+    assert "web_search" in [tool["type"] for tool in played.requests[0].json["tools"]]
+    assert played.completion.usage.cost_usd > 0

@@ -9,7 +9,7 @@ from tests.support.heard import Heard
 AGENT = """
 def send(**message):
     print(json.dumps({"jsonrpc": "2.0", **message}), flush=True)
-def update(kind, **fields):
+def update(kind, /, **fields):
     send(method="session/update", params={"sessionId": "s", "update": {"sessionUpdate": kind, **fields}})
 def say(text, kind="agent_message_chunk"):
     update(kind, content={"type": "text", "text": text})

@@ -15,7 +15,8 @@ from tests.support.heard import Heard
 CLAUDE = """
 if sys.argv[1:] == ["auth", "status"]:
     sys.exit(print(os.environ.get("ACCOUNT", "{}")))
-seen = {"argv": sys.argv[1:], "env": dict(os.environ), "cwd": os.getcwd(), "files": os.listdir(), "pid": os.getpid()}
+seen = {"argv": sys.argv[1:], "env": dict(os.environ), "cwd": os.getcwd(), "files": os.listdir()}
+seen["pid"] = os.getpid()
 source = "ANTHROPIC_API_KEY" if "ANTHROPIC_API_KEY" in os.environ else os.environ.get("SOURCE", "none")
 print("A new version is out!")
 print(json.dumps({"type": "system", "subtype": "init", "model": "claude-sonnet-4-5", "apiKeySource": source}))

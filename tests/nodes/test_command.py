@@ -117,7 +117,8 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 signal.signal(signal.SIGHUP, signal.SIG_DFL)
 class Echo:
     def text(self, chunk): print(chunk, end="", flush=True)
-asyncio.run(build_node({{"name": "n", "command": {python(STUBBORN_FAMILY)!r}}}).call(Request("", "x"), Echo()))
+node = build_node({{"name": "n", "command": {python(STUBBORN_FAMILY)!r}}})
+asyncio.run(node.call(Request("", "x"), Echo()))
 """
     process = await asyncio.create_subprocess_exec(sys.executable, "-c", app, stdout=-1, stderr=-3)
     pids = (await process.stdout.readline()).decode().split()

@@ -56,7 +56,8 @@ def test_doctor_calls_each_node_once_only_when_asked_and_exits_1_on_a_problem():
     config_file().parent.mkdir(parents=True)
     with Provider(Reply("OK", model="m1-real")) as server:
         config_file().write_text(
-            f'[[node]]\nname = "web"\nurl = "{server.url}"\nmodel = "m1"\n[[node]]\nname = "agy"\nagent = "agy"'
+            f'[[node]]\nname = "web"\nurl = "{server.url}"\nmodel = "m1"\n'
+            '[[node]]\nname = "agy"\nagent = "agy"'
         )
         quiet = swarm_tui("doctor")
         assert server.requests == []

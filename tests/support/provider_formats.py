@@ -3,9 +3,11 @@
 `stream` gives two lists of server-sent events: those up to the end of the text, and those that close it.
 """
 
+import itertools
 import json
 import re
 
+_NUMBERS = itertools.count(1)
 _STATUSES = {
     400: ("invalid_request_error", "INVALID_ARGUMENT", "The request is not valid."),
     401: ("authentication_error", "UNAUTHENTICATED", "The API key is not valid."),
@@ -14,6 +16,11 @@ _STATUSES = {
     429: ("rate_limit_error", "RESOURCE_EXHAUSTED", "Too many requests."),
     500: ("api_error", "INTERNAL", "The server broke."),
 }
+
+
+def _new_id(prefix):
+    """Agents drop a message or a tool call whose id they have seen before."""
+    return f"{prefix}_{next(_NUMBERS)}"
 
 
 def _event(data, name=None):
@@ -56,7 +63,9 @@ class Chat:
         if reply.tool:
             function = {"name": reply.tool[0], "arguments": json.dumps(reply.tool[1])}
             closing += [
-                delta(tool_calls=[{"index": 0, "id": "call_1", "type": "function", "function": function}])
+                delta(
+                    tool_calls=[{"index": 0, "id": _new_id("call"), "type": "function", "function": function}]
+                )
             ]
         closing += [delta("length" if reply.length else "tool_calls" if reply.tool else "stop")]
         if reply.usage:
@@ -76,7 +85,13 @@ class Messages(Chat):
 
     def stream(self, reply, model):
         read, written = reply.usage or (0, 0)
-        message = {"id": "msg_1", "type": "message", "role": "assistant", "model": model, "content": []}
+        message = {
+            "id": _new_id("msg"),
+            "type": "message",
+            "role": "assistant",
+            "model": model,
+            "content": [],
+        }
         if reply.usage:
             message["usage"] = {"input_tokens": read, "output_tokens": 1}
         blocks = []
@@ -90,7 +105,7 @@ class Messages(Chat):
         if reply.tool:
             delta = {"type": "input_json_delta", "partial_json": json.dumps(reply.tool[1])}
             blocks.append(
-                ({"type": "tool_use", "id": "toolu_1", "name": reply.tool[0], "input": {}}, [delta])
+                ({"type": "tool_use", "id": _new_id("toolu"), "name": reply.tool[0], "input": {}}, [delta])
             )
         opening, closing = [_typed("message_start", message=message), _typed("ping")], []
         for index, (block, deltas) in enumerate(blocks):
@@ -117,8 +132,8 @@ class Responses(Chat):
             opening += [_typed("response.reasoning_summary_text.delta", delta=c, **place) for c in thoughts]
             opening += [_typed("response.output_item.done", output_index=0, item=items[-1])]
         if chunks := _chunks(reply.text):
-            item = {"id": "msg_1", "type": "message", "role": "assistant", "content": []}
-            place = {"item_id": "msg_1", "output_index": len(items), "content_index": 0}
+            item = {"id": _new_id("msg"), "type": "message", "role": "assistant", "content": []}
+            place = {"item_id": item["id"], "output_index": len(items), "content_index": 0}
             opening += [_typed("response.output_item.added", output_index=len(items), item=item)]
             opening += [_typed("response.output_text.delta", delta=chunk, **place) for chunk in chunks]
             whole = {**item, "content": [{"type": "output_text", "text": "".join(chunks), "annotations": []}]}
@@ -129,7 +144,7 @@ class Responses(Chat):
             return opening, [_typed("response.failed", response=failed)]
         if reply.tool:
             name, arguments = reply.tool
-            call = {"id": "fc_1", "call_id": "call_1", "name": name}
+            call = {"id": _new_id("fc"), "call_id": _new_id("call"), "name": name}
             if isinstance(arguments, str):  # a free-form tool, such as apply_patch
                 call |= {"type": "custom_tool_call", "input": arguments}
             else:

@@ -7,16 +7,17 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, JsonValue, ValidationError, model_validator
 
+from swarm_tui.domain import limits
 from swarm_tui.domain.errors import Refused, suggestion
 from swarm_tui.domain.usage import Billing
 from swarm_tui.domain.validation import explain
 from swarm_tui.host.files import read_toml
-from swarm_tui.nodes.agent import adapter_folders, adapter_names
+from swarm_tui.nodes.agent import adapter_folders
 
 PLACEHOLDER = re.compile(r"\$\{(\w+)\}")
 _PLACEHOLDERS = (
     *("model", "effort", "via", "timeout", "persona", "persona_file"),
-    *("explore", "scratch", "cwd", "tools", "settings", "password"),
+    *("explore", "scratch", "cwd", "tools", "settings", "password", "port"),
 )
 
 Condition = Literal["model", "effort", "key", "explore", "web"]
@@ -100,30 +101,27 @@ class Adapter(Part):
     @property
     def takes_persona(self) -> bool:
         """If not, the persona opens the message."""
-        return not self._placeholders.isdisjoint(("persona", "persona_file"))
+        return not self.placeholders.isdisjoint(("persona", "persona_file"))
 
     @property
-    def _placeholders(self) -> set[str]:
+    def placeholders(self) -> set[str]:
         return {name for text in _strings(self.model_dump()) for name in PLACEHOLDER.findall(text)}
 
     @model_validator(mode="after")
     def _has_no_unknown_placeholder(self) -> Self:
-        if unknown := sorted(self._placeholders.difference(_PLACEHOLDERS)):
+        if unknown := sorted(self.placeholders.difference(_PLACEHOLDERS)):
             raise ValueError(f"${{{unknown[0]}}} is no placeholder{suggestion(unknown[0], _PLACEHOLDERS)}")
         return self
 
 
 def load_adapter(name: str) -> Adapter:
-    known = adapter_names()
-    if name not in known:
-        raise Refused(
-            f"There is no adapter {name!r}{suggestion(name, known)}; use one of {', '.join(known)}, "
-            f"or add a file to {adapter_folders()[1]}."
-        )
     files = [file for folder in adapter_folders() if (file := folder / f"{name}.toml").exists()]
     table: dict[str, Any] = {"title": name}
     for file in files:
-        table = merged(table, read_toml(file))
+        layer = read_toml(file)
+        if _is_deeper(layer, limits.NESTING):
+            raise Refused(f"{file} is nested over the limit of {limits.NESTING} levels; flatten it.")
+        table = merged(table, layer)
     try:
         return Adapter.model_validate(table)
     except ValidationError as error:
@@ -138,6 +136,11 @@ def merged(base: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
         both_tables = isinstance(value, dict) and isinstance(base.get(key), dict)
         result[key] = merged(base[key], value) if both_tables else value
     return result
+
+
+def _is_deeper(value: object, levels: int) -> bool:
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return levels < 0 or any(_is_deeper(item, levels - 1) for item in inner)
 
 
 def _strings(value: object) -> Iterator[str]:

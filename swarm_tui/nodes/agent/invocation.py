@@ -2,6 +2,7 @@
 
 import json
 import secrets
+import socket
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
@@ -47,6 +48,7 @@ def compose(
         "scratch": str(scratch),
         "cwd": str(scratch / "cwd"),
         "password": secrets.token_urlsafe(),
+        "port": _free_port() if "port" in adapter.placeholders else "",
     }
     parts = [adapter, *(part for condition, part in adapter.when.items() if values[condition])]
     values["tools"] = ",".join(tool for part in parts for tool in part.tools)
@@ -60,6 +62,12 @@ def compose(
     argv = _filled([*adapter.command, *(arg for part in parts for arg in part.args)], values)
     env = {name: _filled(text, values) for part in parts for name, text in part.env.items()}
     return Invocation([*argv, *args], env, settings, message, values)
+
+
+def _free_port() -> str:
+    with socket.socket() as holder:
+        holder.bind(("127.0.0.1", 0))
+        return str(holder.getsockname()[1])
 
 
 def _filled(value: Any, values: Mapping[str, str]) -> Any:

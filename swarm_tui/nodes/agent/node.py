@@ -13,9 +13,10 @@ from typing import TypeVar
 
 from pydantic import field_validator
 
-from swarm_tui.domain.errors import Refused
+from swarm_tui.domain.errors import Refused, suggestion
 from swarm_tui.domain.node import Completion, NodeError, OnProgress, Output, Progress, Request
 from swarm_tui.domain.usage import Billing, Usage, estimate_tokens
+from swarm_tui.nodes.agent import adapter_folders, adapter_names
 from swarm_tui.nodes.agent.adapter import Adapter, load_adapter
 from swarm_tui.nodes.agent.exchange import Exchange
 from swarm_tui.nodes.agent.failures import Failure
@@ -187,8 +188,14 @@ class AgentConfig(CliConfig):
 
     @field_validator("agent")
     @classmethod
-    def _without_spaces(cls, name: str) -> str:
-        return name.strip()
+    def _has_an_adapter(cls, name: str) -> str:
+        known = adapter_names()
+        if (name := name.strip()) not in known:
+            raise ValueError(
+                f"there is no adapter {name!r}{suggestion(name, known)}; use one of {', '.join(known)}, "
+                f"or add a file to {adapter_folders()[1]}"
+            )
+        return name
 
 
 class AgentNode(CliNode[AgentConfig]):

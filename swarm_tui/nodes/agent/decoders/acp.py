@@ -24,6 +24,7 @@ class Session:
 
     def __init__(self, exchange: Exchange) -> None:
         self.exchange = exchange
+        self.id: str | None = None
         self._events = exchange.events()
         self._tools: dict[str, Event] = {}
         self._refused: set[str] = set()
@@ -55,17 +56,18 @@ class Session:
         }
         await connection.send_request("initialize", hello)
         session = await connection.send_request("session/new", {"cwd": str(invocation.cwd), "mcpServers": []})
+        self.id = dig(session, "sessionId")
         await self._choose(connection, session or {})
         self._prompted = True
         prompt = {
-            "sessionId": dig(session, "sessionId"),
+            "sessionId": self.id,
             "prompt": [{"type": "text", "text": invocation.message}],
         }
         return await connection.send_request("session/prompt", prompt) or {}
 
     async def _choose(self, connection: Connection, session: Event) -> None:
         """Set the node's model and effort. The first may change which efforts there are."""
-        values, this = self.exchange.invocation.values, {"sessionId": session.get("sessionId")}
+        values, this = self.exchange.invocation.values, {"sessionId": self.id}
         options = session.get("configOptions")
         for category, wanted in (("model", values["model"]), ("thought_level", values["effort"])):
             option = next((option for option in options or () if dig(option, "category") == category), None)

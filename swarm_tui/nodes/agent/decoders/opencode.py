@@ -1,44 +1,89 @@
-"""opencode over ACP. It retries without a word, so its log is watched for the first failure."""
+"""opencode over ACP, which says nothing of its retries and calls a reply that was cut off complete.
+
+So its log is watched for the first error, and its own HTTP server is asked how each step ended.
+"""
 
 import asyncio
 import re
 
+import httpx
+
 from swarm_tui.nodes.agent.decoders.acp import Session
-from swarm_tui.nodes.agent.exchange import Event, Exchange
+from swarm_tui.nodes.agent.exchange import Event, Exchange, dig, total
 from swarm_tui.nodes.agent.failures import Failure
+from swarm_tui.nodes.prices import price_of
 
 _LOGGED_ERROR = re.compile(
     r'message="stream error".* small=false .*?error\.error="?(?:AI_\w+: )?(.*?)"?$', re.M
 )
+_GOOD_ENDS = (None, "stop", "tool-calls")
+_POLL_SECONDS = 5.0
 
 
 async def converse(exchange: Exchange) -> None:
-    talk = asyncio.ensure_future(_OneMessage(exchange).converse())
-    logged: asyncio.Future[str] = asyncio.get_running_loop().create_future()
-
-    def watch(_: bytes) -> None:
-        if not logged.done() and (found := _LOGGED_ERROR.search(exchange.child.stderr_tail)):
-            logged.set_result(found[1])
-
-    exchange.child.on_stderr = watch
+    session = _OpencodeSession(exchange)
+    tasks = [
+        asyncio.ensure_future(job()) for job in (session.converse, session.watch_log, session.watch_steps)
+    ]
     try:
-        await asyncio.wait((talk, logged), return_when=asyncio.FIRST_COMPLETED)
-        if not talk.done():
-            raise Failure(logged.result(), otherwise="cut_off" if exchange.text else "transient")
-        talk.result()
+        await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        next(task for task in tasks if task.done()).result()
     finally:
-        talk.cancel()
-        await asyncio.gather(talk, return_exceptions=True)
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+    if steps := await session.checked_steps():
+        await _count(exchange, steps)
 
 
-class _OneMessage(Session):
-    """After a stream that was cut, opencode starts another message, and may do so for ever."""
+async def _count(exchange: Exchange, steps: list[Event]) -> None:
+    """ACP gives the tokens of the last step alone."""
+    counts = [step.get("tokens") for step in steps]
+    read = sum(total(count, "input") + total(dig(count, "cache"), "read", "write") for count in counts)
+    written = sum(total(count, "output", "reasoning") for count in counts)
+    exchange.tokens = (read, written) if written else None
+    exchange.cost_usd = sum(step.get("cost") or 0 for step in steps) or None
+    if written and not exchange.cost_usd:  # it counts no cost for a paid model that a plan covers
+        exchange.subscription = bool(await asyncio.to_thread(price_of, exchange.model, read, written))
 
+
+class _OpencodeSession(Session):
     _message: str | None = None
 
     def update(self, update: Event) -> None:
         if update.get("sessionUpdate") == "agent_message_chunk":
-            if self.exchange.text and update.get("messageId") != self._message:
+            if self.exchange.text and update.get("messageId") != self._message:  # it has started again
                 raise Failure("the stream ended before the reply did", kind="cut_off")
             self._message = update.get("messageId")
         super().update(update)
+
+    async def watch_log(self) -> None:
+        child, printed = self.exchange.child, asyncio.Event()
+        child.on_stderr = printed.set
+        while not (found := _LOGGED_ERROR.search(child.stderr_tail)):
+            await printed.wait()
+            printed.clear()
+        raise Failure(found[1], otherwise="cut_off" if self.exchange.text else "transient")
+
+    async def watch_steps(self) -> None:
+        """A stream that is cut before any text is asked for again without end."""
+        while True:
+            await asyncio.sleep(_POLL_SECONDS)
+            if self.id and not self.exchange.text:
+                await self.checked_steps(limit=2)
+
+    async def checked_steps(self, **query: int) -> list[Event]:
+        """None at all if the server cannot be read, since that should not cost an answer."""
+        values = self.exchange.invocation.values
+        url = f"http://127.0.0.1:{values['port']}/session/{self.id}/message"
+        try:
+            # No certificates are loaded, which would hold up the loop, since this is plain HTTP.
+            async with httpx.AsyncClient(trust_env=False, verify=False) as client:
+                messages = (await client.get(url, params=query, auth=("opencode", values["password"]))).json()
+            steps = [message["info"] for message in messages if dig(message, "info", "role") == "assistant"]
+        except (httpx.HTTPError, ValueError, TypeError):
+            return []
+        for step in steps:
+            if step.get("finish") not in _GOOD_ENDS:
+                raise Failure(f"the reply was cut off (its reason: {step['finish']})", kind="cut_off")
+        return steps
