@@ -1,10 +1,14 @@
 """`swarm-tui init`."""
 
 import asyncio
+import os
 import re
 import shutil
 import sys
-from collections.abc import Sequence
+import termios
+import tty
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import click
 
@@ -34,7 +38,8 @@ def command(yes: bool, names: str | None) -> None:
         click.echo(f"Found no {'other ' * bool(configured)}agent CLI, API key or local server. {cure}")
         return
     elif sys.stdin.isatty() and sys.stdout.isatty() and not yes:
-        chosen = _pick(found)
+        with _key_by_key():
+            chosen = _pick(found)
     else:
         chosen = [each for each in found if each.ready]
         click.echo("\n".join(_line(found, each, each.ready) for each in found))
@@ -69,16 +74,28 @@ def _pick(found: Sequence[Found]) -> list[Found]:
         for key in _read_keys():
             if key in ("\r", "\n"):
                 return [each for each, tick in zip(found, ticked, strict=True) if tick]
-            if key in ("q", "\x1b"):
+            if key in ("q", "\x1b", "\x04"):
                 return []
             ticked[cursor] ^= key in (" ", "x")
             cursor = (cursor + _MOVES.get(key, 0)) % len(found)
         click.echo(f"\x1b[{len(found)}A", nl=False)
 
 
+@contextmanager
+def _key_by_key() -> Iterator[None]:
+    """For the whole picker, so that no key is lost between two reads."""
+    before = termios.tcgetattr(sys.stdin)
+    tty.setcbreak(sys.stdin)
+    try:
+        yield
+    finally:
+        termios.tcsetattr(sys.stdin, termios.TCSADRAIN, before)
+
+
 def _read_keys() -> list[str]:
     """Several come at once from a quick typist."""
-    return re.findall(r"\x1b[\[O].|.", click.getchar(), re.DOTALL)
+    typed = os.read(sys.stdin.fileno(), 64).decode(errors="ignore") or "q"
+    return re.findall(r"\x1b[\[O].|.", typed, re.DOTALL)
 
 
 def _line(found: Sequence[Found], each: Found, ticked: bool) -> str:

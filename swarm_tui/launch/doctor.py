@@ -16,7 +16,7 @@ from swarm_tui.nodes.agent import adapter_folders
 from swarm_tui.nodes.agent.node import AgentNode, CliConfig, CliNode
 from swarm_tui.nodes.embedded import EmbeddedNode
 from swarm_tui.nodes.http import HttpNode
-from swarm_tui.nodes.http.addresses import origin
+from swarm_tui.nodes.http.addresses import is_loopback, origin
 from swarm_tui.nodes.http.providers import PROVIDERS
 
 _SERVER_SECONDS = 10.0
@@ -84,8 +84,8 @@ async def examine(node: Node, *, call: bool = False) -> Checkup:
             node.check()
             checkup.installed = not (isinstance(node, EmbeddedNode) and node.needs_download)
             if not checkup.installed:
-                checkup.notes.append("It is downloaded at its first use.")
-        if call and not checkup.problems:
+                checkup.notes.append("It is downloaded by its first run, and not called until then.")
+        if call and not checkup.problems and checkup.installed is not False:
             await _call(node, checkup)
     except (Refused, NodeError) as error:
         checkup.problems.append(str(error))
@@ -135,9 +135,8 @@ async def _examine_server(node: HttpNode, checkup: Checkup) -> None:
     listing = await list_models(url, headers, _SERVER_SECONDS)
     models = [model.removeprefix("models/") for model in listing.models or ()]
     if listing.status is None:
-        checkup.problems.append(
-            f"Nothing answers at {origin(url)}; start the server, or mend this node's url."
-        )
+        cure = "start the server" if is_loopback(url) else "check the network"
+        checkup.problems.append(f"Nothing answers at {origin(url)}; {cure}, or mend this node's url.")
     elif listing.status == 401:
         checkup.signed_in = False
         cure = f"check the key in {key_env}" if key_env else "name its key's variable in api_key_env"

@@ -42,6 +42,8 @@ class Scene:
     """Laid over the CLI's usual [[node]] table. None removes a key."""
     files: dict = field(default_factory=dict)
     """More files under HOME, in which URL stands for the mock's address."""
+    env: dict = field(default_factory=dict)
+    """Laid over that table's env in the same way."""
     hold: bool = False
     """The provider ends its stream only once the node has passed some text on."""
     plain: bool = False
@@ -121,6 +123,7 @@ async def _play(scene):
     release.add_done_callback(lambda _: passed_on.set())
     with Provider(*script) as provider:
         table = {"name": scene.cli, "agent": scene.cli, **cli.aim(provider.url), **scene.table}
+        table["env"] = _without_none(table["env"] | scene.env)
         own = {name: text.replace("URL", provider.url) for name, text in scene.files.items()}
         for name, content in (cli.files(provider.url) | own).items():
             (Path.home() / name).parent.mkdir(parents=True, exist_ok=True)
@@ -130,9 +133,13 @@ async def _play(scene):
             env, prompt = {**os.environ, **table["env"], "PWD": str(empty)}, scene.request.task.encode()
             subprocess.run(cli.plain, input=prompt, env=env, cwd=empty, capture_output=True, check=True)
         else:
-            node = build_node({key: value for key, value in table.items() if value is not None})
+            node = build_node(_without_none(table))
             await (_examine(node, played) if scene.doctor else _call(node, scene.request, heard, played))
     return replace(played, said=heard.said, thought=heard.thought, requests=provider.requests)
+
+
+def _without_none(table):
+    return {key: value for key, value in table.items() if value is not None}
 
 
 async def _examine(node, played):

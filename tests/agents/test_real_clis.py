@@ -1,5 +1,6 @@
 import json
 import re
+import time
 from pathlib import Path
 
 import pytest
@@ -157,3 +158,23 @@ def test_codex_uses_the_key_that_its_node_names_and_may_search_the_web(tmp_path,
     assert played.requests[0].headers["authorization"] == "Bearer the-nodes-key"
     assert "web_search" in [tool["type"] for tool in played.requests[0].json["tools"]]
     assert played.completion.usage.cost_usd > 0
+
+
+def test_claude_on_a_subscription_costs_nothing_and_reports_when_its_limit_resets(play):
+    env = {"CLAUDE_CODE_OAUTH_TOKEN": "fake", "ANTHROPIC_API_KEY": None}
+    limit = {"status": "rejected", "reset": str(int(time.time()) + 7200), "representative-claim": "five_hour"}
+    headers = {f"anthropic-ratelimit-unified-{name}": value for name, value in limit.items()}
+    answered = play(Scene("claude", [Reply("Hi.")], env=env))
+    refused = play(Scene("claude", [Reply(status=429, headers=headers)], env=env))
+
+    assert answered.completion.usage.subscription and answered.completion.usage.cost_usd is None
+    assert refused.kind == "limit" and 3600 < refused.retry_after <= 7200
+
+
+def test_codex_reports_when_its_usage_limit_resets(play):
+    reset = int(time.time()) + 7200
+    body = {"error": {"type": "usage_limit_reached", "plan_type": "plus", "resets_at": reset}}
+    headers = {"x-codex-primary-used-percent": "100", "x-codex-primary-reset-at": str(reset)}
+    played = play(Scene("codex", [Reply(status=429, body=body, headers=headers)]))
+
+    assert played.kind == "limit" and 3600 < played.retry_after <= 7200

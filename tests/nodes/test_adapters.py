@@ -163,3 +163,9 @@ def test_a_bad_adapter_is_refused_by_its_file_and_cause(text, problem):
 def test_an_unknown_adapter_gets_a_suggestion():
     with pytest.raises(BadNodeTable, match="did you mean 'claude'"):
         node(agent="Claud")
+
+
+async def test_an_event_of_another_shape_fails_the_call_and_not_the_app():
+    install("gemini", "print(json.dumps({'type': 'result', 'stats': {'models': ['a']}}))")
+    error = await failure(node(agent="gemini"))
+    assert error.kind == "permanent" and "doctor" in str(error)

@@ -119,6 +119,9 @@ class CliNode(ConfiguredNode[C]):
                     await decoder.converse(exchange)
                 except Failure as failure:
                     error = failure.as_error(self.adapter)
+                except (AttributeError, LookupError, TypeError) as surprise:  # an event of another shape
+                    cure = "run `swarm-tui doctor` to compare its version with the adapter's"
+                    error = NodeError(f"its stream was not understood ({surprise}); {cure}", "permanent")
         if not error and not exchange.text.strip():
             error = NodeError(f"gave no text: {child.stderr_tail}".removesuffix(": "), "empty")
         if error:
