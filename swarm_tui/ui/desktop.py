@@ -1,0 +1,73 @@
+"""The user's own programs: their editor and their clipboard."""
+
+import asyncio
+import os
+import shlex
+import shutil
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from textual.app import App, SuspendNotSupported
+
+from swarm_tui.domain.errors import Refused
+from swarm_tui.domain.plain import plain
+from swarm_tui.host.files import read_text
+
+_CLIPBOARDS = (
+    ("HOME", ("pbcopy",)),
+    ("WAYLAND_DISPLAY", ("wl-copy",)),
+    ("DISPLAY", ("xclip", "-selection", "clipboard")),
+    ("DISPLAY", ("xsel", "--clipboard", "--input")),
+)
+
+
+async def edit(app: App[Any], text: str) -> str:
+    """`text` after the user's editor. The editor is awaited, so a live run goes on meanwhile."""
+    command = _editor()
+    with tempfile.TemporaryDirectory(prefix="swarm-tui-") as folder:
+        path = Path(folder) / "text.md"
+        path.write_text(text, encoding="utf-8")
+        try:
+            with app.batch_update(), app.suspend():
+                problem = await _run_editor([*command, str(path)])
+        except SuspendNotSupported:
+            raise Refused("This terminal cannot be lent to an editor; write the text here.") from None
+        if problem:
+            raise Refused(f"{command[0]} {problem}, so the text is unchanged; check $EDITOR.")
+        return plain(read_text(path)).rstrip()
+
+
+def _editor() -> list[str]:
+    try:
+        command = shlex.split(os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi")
+    except ValueError:
+        command = []
+    if not command or not shutil.which(command[0]):
+        raise Refused("No editor was found; set $EDITOR to one that is installed.")
+    return command
+
+
+async def _run_editor(command: list[str]) -> str | None:
+    """Raises nothing, because Textual does not take the terminal back after an exception."""
+    try:
+        process = await asyncio.create_subprocess_exec(*command)
+    except OSError as error:
+        return f"did not start ({error.strerror})"
+    status = await process.wait()
+    return f"ended with status {status}" if status else None
+
+
+async def copy(app: App[Any], text: str) -> None:
+    """Through the terminal, which works over SSH, and through a local tool, since some terminals cannot."""
+    app.copy_to_clipboard(text)
+    for variable, command in _CLIPBOARDS:
+        if os.environ.get(variable) and shutil.which(command[0]):
+            quiet = asyncio.subprocess.DEVNULL
+            with suppress(OSError):
+                process = await asyncio.create_subprocess_exec(
+                    *command, stdin=asyncio.subprocess.PIPE, stdout=quiet, stderr=quiet
+                )
+                await process.communicate(text.encode())
+            return

@@ -1,0 +1,111 @@
+"""The ways into the app. Each is awaited in the caller's own event loop."""
+
+import asyncio
+import os
+import signal
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from swarm_tui.domain.errors import Refused
+from swarm_tui.domain.state import State
+from swarm_tui.engine.session import Session
+from swarm_tui.host.paths import config_file
+from swarm_tui.launch.config import load_config
+from swarm_tui.launch.plan import load_protocol
+from swarm_tui.launch.wishes import Wishes
+from swarm_tui.ui.app import SwarmApp
+from swarm_tui.ui.source import Source
+
+if TYPE_CHECKING:
+    from swarm_tui.launch.discovery import Found
+
+_ENDING_SIGNALS = (signal.SIGTERM, signal.SIGHUP)
+
+
+@dataclass(frozen=True)
+class FormStart:
+    protocol: str
+    values: Mapping[str, Any] = field(default_factory=dict)
+    """The options that flags gave."""
+    wishes: Wishes = field(default_factory=Wishes)
+
+
+async def run_app(
+    *, session: Session | None = None, form: FormStart | None = None, review: Path | None = None
+) -> list[State]:
+    """Returns the last state of each run that was live in the app, all of them ended."""
+    app = make_app(session=session, form=form, review=review)
+    if session:
+        app.runs.drive(session)  # the models need not wait for the first frame
+    return await _run(app)
+
+
+async def run_picker(found: Sequence["Found"]) -> list["Found"]:
+    """Those that the user ticked. Quitting raises KeyboardInterrupt, so that no run follows."""
+    from swarm_tui.ui.screens.picker import PickerScreen
+
+    answers: list[list[Found]] = []
+
+    def chosen(ticked: list["Found"]) -> None:
+        answers.append(ticked)
+        app.exit()
+
+    app = SwarmApp(_keys(), lambda app: app.go(PickerScreen(found, chosen)))
+    await _run(app)
+    if not answers:
+        raise KeyboardInterrupt
+    return answers[0]
+
+
+def make_app(
+    *, session: Session | None = None, form: FormStart | None = None, review: Path | None = None
+) -> SwarmApp:
+    """What can be refused is refused here, before the terminal is taken."""
+    if source := Source.live(session) if session else Source.saved(review) if review else None:
+        return SwarmApp(_keys(), lambda app: app.open_run(source))
+    show, wishes = _form(form) if form else SwarmApp.go_home, form.wishes if form else Wishes()
+
+    def begin(app: SwarmApp) -> None:
+        show(app)
+        if not os.path.lexists(config_file()) and wishes.local is None and not wishes.nodes:
+            from swarm_tui.ui.screens.finding import offer_nodes
+
+            offer_nodes(app, then=lambda: show(app), quietly=True)
+
+    return SwarmApp(_keys(), begin)
+
+
+def _form(form: FormStart) -> Callable[[SwarmApp], None]:
+    from swarm_tui.ui.screens.form import FormScreen
+
+    protocol = load_protocol(form.protocol)
+    return lambda app: app.go(FormScreen(protocol, form.values, form.wishes))
+
+
+def _keys() -> dict[str, str]:
+    with suppress(Refused):  # a saved run opens without a config, and home says what is wrong with it
+        return load_config().keys
+    return {}
+
+
+async def _run(app: SwarmApp) -> list[State]:
+    loop = asyncio.get_running_loop()
+
+    def end() -> None:
+        app.runs.quit_all()
+        app.exit()
+
+    for number in _ENDING_SIGNALS:
+        loop.add_signal_handler(number, end)
+    try:
+        await app.run_async()
+    finally:
+        states = await app.runs.end_all()
+        for number in _ENDING_SIGNALS:
+            loop.remove_signal_handler(number)
+    if app.bug:
+        raise app.bug
+    return states

@@ -1,0 +1,1 @@
+"""Colours, glyphs and typesetting: how things look, with no widget in it."""

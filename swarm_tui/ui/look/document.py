@@ -1,0 +1,80 @@
+"""What a page of the reader shows, and how it becomes lines."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from rich.text import Text
+from textual.strip import Strip
+
+from swarm_tui.domain.facts import Tone
+from swarm_tui.domain.plain import plain
+from swarm_tui.ui.look.markdown import MarkdownLines, typeset
+from swarm_tui.ui.look.themes import Colours
+
+_BARE_DIFF = re.compile(r"diff --git |--- \S.*\n\+\+\+ ")
+
+
+@dataclass(frozen=True)
+class Part:
+    text: str
+    form: Literal["markdown", "verbatim", "heading"] = "verbatim"
+    tone: Tone = "plain"
+
+
+@dataclass(frozen=True)
+class Document:
+    key: str
+    """While it stays the same, the page keeps its place."""
+    title: str
+    parts: tuple[Part, ...]
+    note: str = ""
+    """Stands after the title."""
+    seat: str | None = None
+    step: str | None = None
+    growing: bool = False
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(plain(part.text) for part in self.parts if part.text)
+
+
+class Typesetter:
+    """Keeps the lines of each part of a document for as long as the part stays the same."""
+
+    def __init__(self, width: int, colours: Colours) -> None:
+        self.width, self.colours = width, colours
+        self._markdown: dict[int, MarkdownLines] = {}
+        self._parts: dict[int, tuple[Part, list[Strip]]] = {}
+
+    def lines(self, document: Document) -> list[Strip]:
+        lines: list[Strip] = []
+        for place, part in enumerate(document.parts):
+            if not part.text:
+                continue
+            if place not in self._parts or self._parts[place][0] != part:
+                self._parts[place] = part, self._draw(place, part)
+            lines += self._parts[place][1]
+            lines += [] if part.form == "heading" else [Strip([])]
+        return lines[:-1]
+
+    def _draw(self, place: int, part: Part) -> list[Strip]:
+        text, colour = plain(part.text), self.colours.tone(part.tone)
+        if part.form == "heading":
+            return typeset(Text(text, f"bold {self.colours.accent}"), self.width, self.colours)
+        if part.form == "verbatim":
+            return self._verbatim(place, text, colour, part.tone)
+        if _BARE_DIFF.match(text):
+            text = f"~~~~~~~~diff\n{text}"
+        return self._markdown.setdefault(place, MarkdownLines(self.width, self.colours)).of(text)
+
+    def _verbatim(self, place: int, text: str, colour: str, tone: Tone) -> list[Strip]:
+        """Reasoning can stream for long, so the lines before its last break are not wrapped again."""
+        kept: list[Strip] = []
+        old, old_lines = self._parts.get(place, (None, kept))
+        if old and (old.form, old.tone) == ("verbatim", tone):
+            head, newline, tail = plain(old.text).rpartition("\n")
+            if tail and text.startswith(head + newline):
+                kept = old_lines[: -len(typeset(Text(tail), self.width, self.colours))]
+                text = text[len(head + newline) :]
+        return kept + typeset(Text(text, colour), self.width, self.colours)

@@ -1,0 +1,140 @@
+"""What the reader can show: a reply, a call in full, an item, the question and the report."""
+
+from collections.abc import Iterator, Mapping
+
+from swarm_tui.domain.events import CallEnded
+from swarm_tui.domain.facts import Item
+from swarm_tui.domain.narration import duration
+from swarm_tui.domain.plain import one_line
+from swarm_tui.domain.result import report
+from swarm_tui.domain.state import Attempt, State
+from swarm_tui.domain.usage import Tally
+from swarm_tui.ui.look.document import Document, Part
+from swarm_tui.ui.look.glyphs import sparkline
+from swarm_tui.ui.run.seats import doing, model_of
+from swarm_tui.ui.source import Source
+
+_DEEPEST_LINEAGE = 30
+_SILENCES = {
+    "queued": "Waiting for its node to be free…",
+    "held": "Held. It is asked when you continue.",
+    "waiting": "Asked. Waiting for its first words…",
+    "backoff": "Waiting to be asked again…",
+}
+
+
+def reply_page(source: Source, key: str) -> Document:
+    step, stream = source.state.steps.get(key), source.streams.get(key)
+    last = step.attempts[-1] if step and step.attempts else None
+    now = doing(source, key)
+    if stream and not (step and step.settled):
+        seat, node = stream.call.seat.id, stream.node
+        reasoning, draft = source.read(stream)
+        parts = [Part(reasoning, tone="faded"), Part(draft.text, "markdown")]
+        if stream.phase in _SILENCES or not (reasoning or draft.text):
+            parts.append(Part(_SILENCES.get(stream.phase) or stream.detail or "Working…", tone="faded"))
+    else:
+        seat = step.seat if step else key
+        node = last.started.node if last else seat
+        parts = _said(last.ended) if last and last.ended else [Part("No reply.", tone="faded")]
+    parts.append(Part(now.cause and f"✗ {now.cause}", tone="bad"))
+    note = " · ".join(
+        each for each in (now.word.removesuffix(" in"), model_of(source.state, node)) if each != seat
+    )
+    return Document(key, seat, tuple(parts), note, seat, key, growing=bool(stream))
+
+
+def _said(ended: CallEnded) -> list[Part]:
+    """A failed reply is left to the call's own page, since it may be raw JSON."""
+    if ended.failure:
+        return [Part("", tone="faded"), Part("No answer. Open the call to see what came.", tone="faded")]
+    text = ended.reply if ended.shown is None else ended.shown
+    return [Part(ended.reasoning, tone="faded"), Part(text, "markdown")]
+
+
+def call_page(source: Source, key: str) -> Document:
+    page, step = reply_page(source, key), source.state.steps.get(key)
+    attempts = step.attempts if step else ()
+    summaries = "\n".join(_summary(number, each) for number, each in enumerate(attempts, 1))
+    parts = [Part(summaries, tone="faded"), *page.parts]
+    for number, attempt in reversed(list(enumerate(attempts, 1))):
+        if ended := attempt.ended:
+            which = f" of attempt {number}" if len(attempts) > 1 else ""
+            for heading, text in (
+                ("Persona", ended.persona),
+                ("Prompt", ended.prompt),
+                ("Exact reply", ended.reply),
+            ):
+                parts += [Part(heading + which, "heading"), Part(text)] if text else []
+    if step and step.in_flight:
+        parts.insert(1, Part("Its exact prompt shows here when the attempt ends.", tone="faded"))
+    return Document(
+        f"call/{key}", page.title, tuple(parts), f"{key} · {page.note}", page.seat, key, page.growing
+    )
+
+
+def _summary(number: int, attempt: Attempt) -> str:
+    started, ended = attempt.started, attempt.ended
+    facts = [f"Attempt {number}{' (repair)' * started.repair} on {started.node}"]
+    if not ended:
+        return f"{facts[0]} · in flight"
+    facts += [ended.model or "", duration(ended.seconds)]
+    if ended.usage:
+        tally = Tally().plus(ended.usage)
+        facts += [tally.tokens_text, f"cost {tally.cost_text}"]
+    facts.append(f"{ended.failure.kind}: {ended.failure.error}" if ended.failure else "answered")
+    return " · ".join(filter(None, facts))
+
+
+def item_page(source: Source, item: Item, items: Mapping[str, Item]) -> Document:
+    facts = [item.state, *(f"#{tag}" for tag in item.tags)]
+    facts += [f"{item.bar:.2f} {sparkline(item.series)}".strip()] if item.bar is not None else []
+    facts += [f"{name} {number:g}" for name, number in item.numbers.items()]
+    parts = [
+        Part(item.text, "heading"),
+        Part(" · ".join(filter(None, facts)) or " ", tone="faded"),
+        Part("\n".join(f"{column}: {cell}" for column, cell in item.cells.items())),
+        Part(item.detail, "markdown"),
+    ]
+    if item.parents:
+        tree = [_named(item), *_lineage(item, items, "", {item.id})]
+        parts += [Part("Lineage", "heading"), Part("\n".join(tree))]
+    if item.step and not item.detail and (item.step in source.state.steps or item.step in source.streams):
+        parts += reply_page(source, item.step).parts
+    title = item.label or item.id
+    return Document(f"{item.pane}/{item.id}", title, tuple(parts), item.seat or "", item.seat, item.step)
+
+
+def _lineage(item: Item, items: Mapping[str, Item], stem: str, seen: set[str]) -> Iterator[str]:
+    for place, id in enumerate(item.parents, 1):
+        last, parent = place == len(item.parents), items.get(id)
+        yield f"{stem}{'└─' if last else '├─'} {_named(parent) if parent else one_line(id)}"
+        if parent and id not in seen and len(stem) < 3 * _DEEPEST_LINEAGE:
+            seen.add(id)
+            yield from _lineage(parent, items, stem + ("   " if last else "│  "), seen)
+
+
+def _named(item: Item) -> str:
+    return one_line(f"{item.label or item.id} {f'[{item.state}]' if item.state else ''} {item.text}", 100)
+
+
+def question_page(state: State) -> Document:
+    options = (
+        f"{name}: {'; '.join(map(str, value)) if isinstance(value, list) else value}"
+        for name, value in state.start.options.items()
+        if value not in (None, [], "")
+    )
+    sections = {
+        "Options": "\n".join(options),
+        "Context": "\n".join(file.name for file in state.context),
+        "Notes in force": "\n".join(
+            f"To {', '.join(each.targets) or 'all'}: {each.text}" for each in state.notes
+        ),
+        "Preflight": "\n".join(check.text for check in state.start.checks),
+    }
+    parts = [part for name, text in sections.items() if text for part in (Part(name, "heading"), Part(text))]
+    return Document("question", "Question", (Part(state.question), *parts))
+
+
+def report_page(source: Source) -> Document:
+    return Document("report", "Report", (Part(report(source.state), "markdown"),), source.state.start.id)

@@ -1,0 +1,143 @@
+"""The Frontier and the Board: a protocol's items as a ranked, nested list, or as a grid."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from zlib import crc32
+
+from rich.cells import cell_len
+from rich.text import Text
+
+from swarm_tui.domain.facts import Item, Pane, PaneName
+from swarm_tui.domain.plain import one_line
+from swarm_tui.domain.state import State
+from swarm_tui.ui.look.glyphs import bar, sparkline
+from swarm_tui.ui.run.seats import seat_colour
+from swarm_tui.ui.source import Source
+from swarm_tui.ui.widgets.lines import Row, Rows
+
+_BAR_WIDTH, _SERIES_WIDTH, _DEEPEST_INDENT, _LONGEST_TEXT = 8, 12, 6, 400
+
+
+class ItemPane(Rows):
+    def __init__(self, pane: PaneName, title: str) -> None:
+        super().__init__(pane, title)
+        self.pane, self._name_shown = pane, title
+        self.items: dict[str, Item] = {}
+        self.described: Pane | None = None
+        self.as_grid = False
+        self._drawn_for: object = None
+        self._kept: dict[str, tuple[object, Row]] = {}
+
+    @property
+    def in_use(self) -> bool:
+        return bool(self.described or self.items)
+
+    def draw(self, source: Source, roomy: bool) -> None:
+        state, colours = source.state, self.app.colours
+        streams = source.streams.values()
+        drafts = [
+            each for stream in streams for each in source.read(stream)[1].items if each.pane == self.pane
+        ]
+        look = (self.row_width, colours, roomy)
+        if (drawn_for := (id(state), len(state.events), drafts, self.as_grid, look)) == self._drawn_for:
+            return
+        self._drawn_for, self.described = drawn_for, state.shown.panes.get(self.pane)
+        self.items = {item.id: item for item in state.shown.ranked(self.pane)}
+        for draft in drafts:
+            self.items.setdefault(draft.id, draft.model_copy(update={"state": draft.state or "arriving"}))
+
+        pane = self.described or Pane(name=self.pane, holds="")
+        self.border_title = Text(" · ".join(filter(None, (self._name_shown, one_line(pane.holds)))))
+        caption = one_line(pane.caption if self.items else pane.empty or pane.caption)
+        above = self.wrapped(Text.assemble((caption, colours.faded)), most=3) if caption else []
+        if self.as_grid and pane.columns:
+            header, rows = self._grid(state, pane)
+            self.set_rows(rows, [*above, header])
+            return
+        queued = {target: act.kind for act in state.queued.values() for target in act.targets}
+        kept, self._kept = self._kept, {}
+        for item, depth in nested(self.items):
+            made_of = (item, depth, queued.get(item.id) if item.acts else None)
+            same = item.id in kept and kept[item.id][0] == (made_of, look)
+            self._kept[item.id] = (
+                kept[item.id] if same else ((made_of, look), self._row(state, *made_of, roomy))
+            )
+        self.set_rows([row for _, row in self._kept.values()], above)
+
+    def _row(self, state: State, item: Item, depth: int, queued: str | None, roomy: bool) -> Row:
+        colours, indent = self.app.colours, 2 * min(depth, _DEEPEST_INDENT)
+        tone = colours.tone(item.tone)
+        head = [self._label(state, item)]
+        if item.state:
+            head.append(Text(f"[{one_line(item.state)}]", colours.faded if item.tone == "plain" else tone))
+        if queued:
+            head.append(Text(f"[{one_line(queued)} queued]", colours.warning))
+        text = Text(
+            one_line(item.text, _LONGEST_TEXT), tone if item.tone == "faded" or not item.state else ""
+        )
+        tail = list(self._figures(item))
+        if not roomy:
+            gauge = tail[:1] if item.bar is not None else []
+            return Row(item.id, [_joined(indent, [*head, *gauge, text, *tail[len(gauge) :]])])
+        whole = _joined(indent, [*head, text, *tail])
+        if whole.cell_len <= self.row_width and item.bar is None:
+            return Row(item.id, [whole])
+        lines = self.wrapped(_joined(indent, [*head, text]), indent + 2, 4)
+        return Row(item.id, lines + (self.wrapped(_joined(indent + 2, tail), indent + 2, 3) if tail else []))
+
+    def _label(self, state: State, item: Item) -> Text:
+        colours = self.app.colours
+        colour = seat_colour(state, item.seat, colours) if item.seat else colours.tone(item.tone)
+        return Text(one_line(item.id if item.label is None else item.label, 40), f"bold {colour}")
+
+    def _figures(self, item: Item) -> Iterator[Text]:
+        colours = self.app.colours
+        colour = colours.accent if item.tone == "plain" else colours.tone(item.tone)
+        if item.bar is not None:
+            filled, rest = bar(item.bar, _BAR_WIDTH)
+            yield Text.assemble((filled, colour), (rest, colours.border), f" {item.bar:.2f}")
+        if item.series:
+            yield Text(sparkline(item.series[-_SERIES_WIDTH:]), colour)
+        for tag in map(one_line, item.tags):
+            yield Text(f"#{tag}", colours.faded if item.tone == "faded" else colours.nth(crc32(tag.encode())))
+        for name, number in item.numbers.items():
+            yield Text(f"{one_line(name)}\u00a0{number:g}", colours.faded)
+
+    def _grid(self, state: State, pane: Pane) -> tuple[Text, list[Row]]:
+        items = [item for item, _ in nested(self.items)]
+        table = [[Text(), *(Text(one_line(column), "bold") for column in pane.columns)]]
+        for item in items:
+            first = _joined(0, [self._label(state, item), Text(one_line(item.text, _LONGEST_TEXT))])
+            style = self.app.colours.faded if item.tone == "faded" else ""
+            table.append(
+                [first, *(Text(one_line(item.cells.get(each, "·")), style) for each in pane.columns)]
+            )
+        share = max(2, self.row_width * 2 // 3 // len(pane.columns) - 1)
+        widths = [
+            min(share, max(cell_len(cell.plain) for cell in column)) for column in zip(*table, strict=True)
+        ]
+        widths[0] = max(4, min(60, self.row_width - sum(widths[1:]) - len(pane.columns)))
+        for cells in table:
+            for cell, width in zip(cells, widths, strict=True):
+                cell.truncate(max(1, width), overflow="ellipsis", pad=True)
+        header, *lines = (Text(" ").join(cells) for cells in table)
+        return header, [Row(item.id, [line]) for item, line in zip(items, lines, strict=True)]
+
+
+def nested(items: Mapping[str, Item]) -> Iterator[tuple[Item, int]]:
+    """Each item with its depth, after the one that it is under. A loop of `under` hides nothing."""
+    children = defaultdict(list)
+    for item in items.values():
+        children[item.under if item.under in items else None].append(item)
+    seen: set[str] = set()
+    stack = [(item, 0) for item in reversed([*children[None], *items.values()])]
+    while stack:
+        item, depth = stack.pop()
+        if item.id not in seen:
+            seen.add(item.id)
+            yield item, depth
+            stack += [(child, depth + 1) for child in reversed(children[item.id])]
+
+
+def _joined(indent: int, pieces: list[Text]) -> Text:
+    return Text(" " * indent) + Text(" ").join(piece for piece in pieces if piece)

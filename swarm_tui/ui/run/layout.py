@@ -1,0 +1,64 @@
+"""Where the panes go. A pure function of the room, what each pane wants, and which has the focus."""
+
+from collections.abc import Mapping
+
+from textual.geometry import Region
+
+WIDE = 120
+"""From this width the lists stand in a column beside the reader, and below it in a band above."""
+FOLDED = 1
+_FRAME = 2
+
+
+def arrange(width: int, height: int, wants: Mapping[str, int | None], focus: str) -> dict[str, Region]:
+    """`wants` has the lines of the roster, frontier and board, with None for a pane that is not in use."""
+    heights = {name: FOLDED if lines is None else max(1, lines) + _FRAME for name, lines in wants.items()}
+    return (_beside if width >= WIDE else _above)(width, height, heights, focus)
+
+
+def _beside(width: int, height: int, wants: dict[str, int], focus: str) -> dict[str, Region]:
+    side = min(70, max(44, width // 3))
+    log = height // 2 if focus == "log" else max(4, height // 5)
+    return {
+        **_stack(Region(0, 0, side, height), wants, focus),
+        "reader": Region(side, 0, width - side, height - log),
+        "log": Region(side, height - log, width - side, log),
+    }
+
+
+def _above(width: int, height: int, wants: dict[str, int], focus: str) -> dict[str, Region]:
+    roster, items = wants["roster"], {name: wants[name] for name in ("frontier", "board")}
+    log = height // 2 if focus == "log" else 3 if height < 24 else height // 6
+    if focus in items:
+        band, left = max(roster, sum(items.values())), width * 3 // 10
+        band = min(band, height * 6 // 10)
+    else:
+        band, left = max(roster, min(sum(items.values()), height // 4)), width * 11 // 20
+        band = min(band, height // (2 if focus == "roster" else 3))
+    band = max(band, sum(min(want, _FRAME + 1) for want in items.values()))
+    return {
+        "roster": Region(0, 0, left, band),
+        **_stack(Region(left, 0, width - left, band), items, focus),
+        "reader": Region(0, band, width, max(0, height - band - log)),
+        "log": Region(0, height - log, width, log),
+    }
+
+
+def _stack(room: Region, wants: dict[str, int], focus: str) -> dict[str, Region]:
+    """Lines are dealt in turn, twice to the focus, and what nobody wants goes to the last open pane."""
+    heights = {name: min(want, _FRAME + 1) for name, want in wants.items()}
+    spare = room.height - sum(heights.values())
+    while spare > 0 and (
+        hungry := [name for name in (focus, *wants) if heights.get(name, 0) < wants.get(name, 0)]
+    ):
+        for name in hungry[:spare]:
+            if heights[name] < wants[name]:
+                heights[name] += 1
+                spare -= 1
+    if spare > 0 and (open_panes := [name for name, want in wants.items() if want > FOLDED]):
+        heights[open_panes[-1]] += spare
+    regions, y = {}, room.y
+    for name, height in heights.items():
+        regions[name] = Region(room.x, y, room.width, height)
+        y += height
+    return regions

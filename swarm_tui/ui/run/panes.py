@@ -1,0 +1,75 @@
+"""The four panes and the reader, laid out and drawn together."""
+
+from textual import getters
+from textual.app import ComposeResult
+from textual.geometry import Region
+from textual.widget import Widget
+
+from swarm_tui.ui.run.items import ItemPane
+from swarm_tui.ui.run.layout import FOLDED, WIDE, arrange
+from swarm_tui.ui.run.log import Log
+from swarm_tui.ui.run.reader import Reader
+from swarm_tui.ui.run.roster import Roster
+from swarm_tui.ui.shell import Shell
+from swarm_tui.ui.source import Source
+from swarm_tui.ui.widgets.lines import Lines
+
+
+class Panes(Widget):
+    app = getters.app(Shell)
+
+    def __init__(self) -> None:
+        super().__init__()
+        titles = {
+            name: f"{self.app.keymap.shown(name)} {name.capitalize()}"
+            for name in ("roster", "frontier", "board", "log")
+        }
+        self.roster, self.log_pane = Roster("roster", titles["roster"]), Log(titles["log"])
+        self.items = {name: ItemPane(name, titles[name]) for name in ("frontier", "board")}
+        self.reader = Reader()
+        self.zoomed = False
+        self._regions: dict[str, Region] = {}
+
+    def compose(self) -> ComposeResult:
+        yield from (self.roster, *self.items.values(), self.log_pane, self.reader)
+
+    def on_resize(self) -> None:
+        self.post_message(Lines.Reshaped())
+
+    @property
+    def current(self) -> str:
+        """The name of the pane that has the focus."""
+        return (self.screen.focused and self.screen.focused.id) or "reader"
+
+    def in_use(self) -> dict[str, Lines]:
+        """In the order in which Tab goes through them."""
+        items = {str(name): pane for name, pane in self.items.items() if pane.in_use}
+        return {"roster": self.roster, **items, "log": self.log_pane, "reader": self.reader.page}
+
+    def draw(self, source: Source) -> None:
+        width, height = self.size
+        wide = width >= WIDE or self.zoomed
+        self.roster.draw(source, roomy=wide and len(source.state.seats) * (2 if self.zoomed else 5) <= height)
+        for pane in self.items.values():
+            pane.draw(source, roomy=wide or pane.has_focus)
+            pane.can_focus = pane.in_use
+        self.log_pane.draw(source.state)
+        wants: dict[str, int | None] = {"roster": self.roster.virtual_size.height}
+        wants |= {
+            name: pane.virtual_size.height if pane.in_use else None for name, pane in self.items.items()
+        }
+        whole = {self.current: Region(0, 0, width, height)}
+        self._place(whole if self.zoomed else arrange(width, height, wants, self.current))
+        self.reader.draw(source, self._regions.get("reader", self.size).width)
+
+    def _place(self, regions: dict[str, Region]) -> None:
+        if regions == self._regions:
+            return
+        self._regions = regions
+        for pane in self.children:
+            region = regions.get(pane.id or "")
+            pane.display = region is not None
+            if region is not None:
+                pane.styles.offset = region.offset
+                pane.styles.width, pane.styles.height = region.size
+                pane.set_class(region.height == FOLDED, "folded")

@@ -1,0 +1,63 @@
+"""The Roster: each seat's model, state, time, tokens and cost, and why it failed if it did."""
+
+from rich.text import Text
+
+from swarm_tui.domain.plain import one_line
+from swarm_tui.domain.seat import Seat
+from swarm_tui.domain.usage import Tally, estimate_tokens
+from swarm_tui.ui.look.glyphs import TONE_MARKS, clock, count
+from swarm_tui.ui.run.seats import current_step, doing, model_of, seat_colour
+from swarm_tui.ui.source import Source
+from swarm_tui.ui.widgets.lines import Row, Rows
+
+_STATE_WIDTH, _TIME_WIDTH, _TOKENS_WIDTH, _COST_WIDTH = 10, 6, 7, 9
+_LEAST_MODEL_WIDTH = 5
+
+
+class Roster(Rows):
+    def draw(self, source: Source, roomy: bool) -> None:
+        """A roomy one gives each seat a second line. A tight one drops columns, the cost first."""
+        seats = source.state.seats.values()
+        names = min(max((len(seat.id) for seat in seats), default=0), self.row_width // 3 + 2)
+        rows = [self._row(source, seat, names, roomy) for seat in seats]
+        self.set_rows(rows, [] if rows else [Text("No seat is taken yet.", self.app.colours.faded)])
+
+    def _row(self, source: Source, seat: Seat, names: int, roomy: bool) -> Row:
+        state, colours, step = source.state, self.app.colours, current_step(source, seat.id)
+        now, stream = doing(source, step), source.streams.get(step or "")
+        tally = state.seat_tallies.get(seat.id) or Tally()
+        streamed = 0
+        if stream and step in state.steps and state.steps[step].in_flight:
+            reasoning, draft = source.read(stream)
+            streamed = estimate_tokens(reasoning + draft.text)
+        total = tally.input_tokens + tally.output_tokens + streamed
+        tokens = f"{'~' * bool(streamed or tally.tokens_estimated)}{count(total)}" if total else ""
+        cost = "" if tally.cost_text == "none" else tally.cost_text
+        model = model_of(state, stream.node if stream else state.node_of(seat))
+
+        name = _cell(seat.id, names, f"bold {seat_colour(state, seat.id, colours)}")
+        figures = [
+            _cell(f" {TONE_MARKS[now.tone]} {now.word}", _STATE_WIDTH + 1, colours.tone(now.tone)),
+            _cell("" if now.seconds is None else clock(now.seconds).rjust(_TIME_WIDTH), _TIME_WIDTH),
+            _cell(tokens.rjust(_TOKENS_WIDTH), _TOKENS_WIDTH, colours.faded),
+            _cell(cost.replace("subscription", "subscr.").rjust(_COST_WIDTH), _COST_WIDTH, colours.faded),
+        ]
+        while len(figures) > 1 and names + sum(map(len, figures)) > self.row_width:
+            figures.pop()
+        spare = self.row_width - names - sum(map(len, figures))
+        if not roomy and len(figures) == 4 and spare <= _LEAST_MODEL_WIDTH:
+            spare += len(figures.pop())
+        between = _cell(f" {model}" if not roomy and spare > _LEAST_MODEL_WIDTH else "", spare, colours.faded)
+        lines = [Text.assemble(name, between, *figures)]
+        if roomy:
+            about = [model, one_line(seat.title) if seat.title != seat.id else "", cost * (len(figures) < 4)]
+            lines.append(Text.assemble((f"  {' · '.join(filter(None, about))}", colours.faded)))
+        if now.cause:
+            lines += self.wrapped(Text.assemble((f"  {now.cause}", colours.bad)), 2, 3 if roomy else 1)
+        return Row(seat.id, lines)
+
+
+def _cell(text: str, width: int, style: str = "") -> Text:
+    cell = Text(text if text.isprintable() else one_line(text), style)
+    cell.truncate(max(0, width), overflow="ellipsis" if width > 0 else "crop", pad=True)
+    return cell

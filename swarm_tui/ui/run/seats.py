@@ -1,0 +1,60 @@
+"""What a seat is doing, in the same words and colour wherever it shows."""
+
+import time
+from dataclasses import dataclass
+
+from swarm_tui.domain.facts import Tone
+from swarm_tui.domain.plain import one_line
+from swarm_tui.domain.state import State
+from swarm_tui.ui.look.themes import Colours
+from swarm_tui.ui.source import Source
+
+_PHASES = {"streaming": "writing", "backoff": "retry in"}
+
+
+@dataclass(frozen=True)
+class Doing:
+    word: str
+    tone: Tone = "faded"
+    seconds: float | None = None
+    cause: str = ""
+    """Why its latest attempt failed."""
+
+
+def doing(source: Source, key: str | None) -> Doing:
+    """Of the step with that key."""
+    step, stream = source.state.steps.get(key or ""), source.streams.get(key or "")
+    endings = [each.ended for each in step.attempts if each.ended] if step else []
+    failure = endings[-1].failure if endings else None
+    cause = one_line(failure.error) if failure and failure.kind != "cancelled" else ""
+    spent = sum(each.seconds for each in endings)
+    if step and step.answer:
+        return Doing("done", "good", spent)
+    if step and step.failed:
+        if step.failed.failure.kind == "skipped":
+            return Doing("skipped", "warning", spent)
+        return Doing("failed", "bad", spent, one_line(step.failed.failure.error))
+    if stream and stream.phase == "held":
+        return Doing("held", "warning", None, cause)
+    if stream:
+        seconds = stream.until - time.time() if stream.until else time.time() - stream.since
+        return Doing(
+            _PHASES.get(stream.phase, stream.phase), "warning" if cause else "accent", seconds, cause
+        )
+    if step and step.in_flight and not source.state.ended:
+        return Doing("working", "accent")
+    return Doing("stopped", "warning", spent, cause) if step else Doing("idle")
+
+
+def current_step(source: Source, seat: str) -> str | None:
+    asked = (key for key, stream in source.streams.items() if stream.call.seat.id == seat)
+    return next(asked, None) or source.state.latest_step.get(seat)
+
+
+def model_of(state: State, node: str) -> str:
+    info = state.nodes.get(node)
+    return one_line(info.model if info and info.model else node)
+
+
+def seat_colour(state: State, seat: str | None, colours: Colours) -> str:
+    return colours.nth(list(state.seats).index(seat)) if seat in state.seats else colours.foreground

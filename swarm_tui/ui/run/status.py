@@ -1,0 +1,121 @@
+"""The lines above the panes: the question, what is waited for, what it has cost, and what comes next."""
+
+import time
+
+from rich.text import Text
+from textual import getters
+from textual.geometry import Size
+from textual.strip import Strip
+from textual.widget import Widget
+
+from swarm_tui.domain.narration import describe_act
+from swarm_tui.domain.plain import one_line
+from swarm_tui.domain.result import confidence
+from swarm_tui.launch.resuming import is_over
+from swarm_tui.ui.look.glyphs import clock, count
+from swarm_tui.ui.shell import Shell
+from swarm_tui.ui.source import Source
+
+_MOST_BANNER_LINES = 3
+
+
+class Status(Widget):
+    app = getters.app(Shell)
+    ALLOW_SELECT = False
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.lines: list[Text] = []
+
+    def draw(self, source: Source, width: int) -> None:
+        state, colours = source.state, self.app.colours
+        question = Text.assemble(
+            (f"{one_line(state.start.protocol).capitalize()} ", f"bold {colours.accent}"),
+            (one_line(state.question[: 4 * width]), "bold"),
+        )
+        width -= 2
+        lines = [
+            _spread(question, Text(), width),
+            _spread(self._progress(source, width), self._bill(source, width), width),
+        ]
+        for banner in self._banners(source):
+            lines += banner.wrap(self.app.console, width)[:_MOST_BANNER_LINES]
+        if lines != self.lines:
+            layout, self.lines = len(lines) != len(self.lines), lines
+            self.refresh(layout=layout)
+
+    def _progress(self, source: Source, width: int) -> Text:
+        state, colours, stage = source.state, self.app.colours, source.state.shown.stage
+        if state.ended:
+            tone = {"done": colours.good, "stopped": colours.bad, "failed": colours.bad}
+            facts = [Text(state.status.capitalize(), f"bold {tone.get(state.status, colours.warning)}")]
+            if failures := len(state.mishaps):
+                facts.append(Text(f"{failures} failure{'s' * (failures > 1)}", colours.bad))
+            if confidence(state) == "reduced":
+                facts.append(Text("confidence reduced", colours.warning))
+            return Text(" · ").join(facts)
+        facts = [Text(one_line(stage.title) if stage else "Starting")]
+        if awaited := [stream for stream in source.streams.values() if stream.phase != "held"]:
+            seats = list(dict.fromkeys(stream.call.seat.id for stream in awaited))
+            who = ", ".join(seats)
+            who = who if len(seats) == 1 or len(who) < width - 80 else f"{len(seats)} seats"
+            waited = clock(time.time() - min(stream.since for stream in awaited))
+            facts.append(Text(one_line(f"waiting for {who} {waited}"), colours.accent))
+        if stage and stage.then:
+            facts.append(Text(f"next: {one_line(stage.then)}", colours.faded))
+        return Text(" · ").join(facts)
+
+    def _bill(self, source: Source, width: int) -> Text:
+        state, tally = source.state, source.state.tally
+        tokens = f"{'~' * tally.tokens_estimated}{count(tally.input_tokens + tally.output_tokens)}"
+        cost = {"none": "", "unknown": "cost unknown" if width > 100 else "$?"}.get(
+            tally.cost_text, tally.cost_text
+        )
+        calls = f"{state.calls} call{'s' * (state.calls != 1)}" if width > 100 or state.ended else ""
+        facts = (calls, f"{tokens} {'tokens' if width > 100 else 'tok'}", cost)
+        return Text(" · ".join(filter(None, facts)), self.app.colours.faded)
+
+    def _banners(self, source: Source) -> list[Text]:
+        state, colours, key = source.state, self.app.colours, self.app.keymap.shown
+        notices: list[tuple[str, str, str]] = []
+        if state.ended and state.status != "done":
+            cure = "" if is_over(state) else f"{key('resume')} resumes"
+            notices.append((state.status, state.ended.reason or "", cure))
+        elif not state.ended and not source.session:
+            notices.append(("elsewhere", "This run is live in another process; you see it as it was.", ""))
+        elif state.hold:
+            notices.append(("held", state.hold.reason, f"{key('pause')} continues"))
+        elif state.pausing:
+            notices.append(("pausing", "The run holds at the next gate.", f"{key('pause')} calls that off"))
+        if state.stepping and not state.hold:
+            notices.append(("stepping", "The run holds at every gate.", f"{key('step')} runs free"))
+        if state.queued and not is_over(state):
+            acts = "; ".join(describe_act(act, state.start.unit) for act in state.queued.values())
+            notices.append(("queued", acts, f"{key('withdraw')} withdraws" * source.steerable))
+        return [
+            Text.assemble(
+                (
+                    f" {word.upper()} ",
+                    f"bold reverse {colours.accent if word == 'queued' else colours.warning}",
+                ),
+                f" {one_line(text, 180)} ",
+                (cure, colours.faded),
+            )
+            for word, text, cure in notices
+        ]
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        return max(2, len(self.lines))
+
+    def render_line(self, y: int) -> Strip:
+        text = Text.assemble(" ", self.lines[y] if y < len(self.lines) else "")
+        return (
+            Strip(text.render(self.app.console))
+            .adjust_cell_length(self.size.width)
+            .apply_style(self.rich_style)
+        )
+
+
+def _spread(left: Text, right: Text, width: int) -> Text:
+    left.truncate(max(1, width - right.cell_len - bool(right)), overflow="ellipsis", pad=True)
+    return Text(" ").join([left, right] if right else [left])

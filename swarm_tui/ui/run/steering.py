@@ -1,0 +1,188 @@
+"""From a key to an act on the run, with the dialogs that it takes."""
+
+from collections.abc import Callable
+
+from swarm_tui.domain import steering
+from swarm_tui.domain.errors import Refused
+from swarm_tui.domain.narration import describe_act
+from swarm_tui.domain.node import OnProgress
+from swarm_tui.domain.steering import Act, ActKind
+from swarm_tui.engine import controls
+from swarm_tui.engine.session import Session
+from swarm_tui.launch.checks import check_context
+from swarm_tui.launch.config import load_config
+from swarm_tui.launch.context import STDIN, read_context
+from swarm_tui.launch.resuming import Changes, is_over
+from swarm_tui.launch.roster import LOCAL
+from swarm_tui.launch.running import swap_node
+from swarm_tui.ui.resuming import resume
+from swarm_tui.ui.run.panes import Panes
+from swarm_tui.ui.shell import Shell
+from swarm_tui.ui.source import Source
+from swarm_tui.ui.widgets.dialogs import Choice, Chooser, Composer, PathPrompt
+from swarm_tui.ui.widgets.preparing import Preparing
+
+_EVERYONE = "all seats"
+
+
+class Steering:
+    """Has a method `do_<id>` for each action of the group Steer."""
+
+    def __init__(self, app: Shell, source: Source, panes: Panes) -> None:
+        self._app, self._source, self._panes = app, source, panes
+
+    def why_not(self, id: str, kind: ActKind | None = None) -> str | None:
+        source, state = self._source, self._source.state
+        if is_over(state):
+            return f"The run is {state.status}, so there is nothing to steer."
+        if state.ended:
+            resumes = f"The run is {state.status}; {self._app.keymap.shown('resume')} resumes it."
+            return None if id in ("resume", "swap") else resumes
+        if not source.session:
+            return "The run is live in another process; steer it there."
+        if kind:
+            return controls.why_not(state, kind.kind) or self._why_no_target(kind)
+        if id in (steering.WRAP_UP, steering.MORE):
+            return controls.why_not(state, id)
+        asked = [stream.call.seat.id for stream in source.streams.values()]
+        in_flight = any(key in state.steps and state.steps[key].in_flight for key in source.streams)
+        applies, reason = {
+            "resume": (False, "The run is still live."),
+            "withdraw": (bool(state.queued), "No act is queued."),
+            "interrupt": (in_flight, "No call is in flight."),
+            "skip": (
+                self._seat in asked,
+                f"Nothing is waiting for {self._seat}; select a seat that is at work.",
+            ),
+        }.get(id, (True, ""))
+        return None if applies else reason
+
+    def do_pause(self) -> None:
+        state, given = self._source.state, self._session.controls
+        (given.proceed if state.hold or state.pausing else given.pause)()
+
+    def do_step(self) -> None:
+        self._session.controls.set_stepping(not self._source.state.stepping)
+
+    def do_interrupt(self) -> None:
+        self._session.controls.interrupt()
+
+    def do_skip(self) -> None:
+        self._session.controls.skip(self._seat)
+
+    def do_wrap_up(self) -> None:
+        self._session.controls.queue(Act(kind=steering.WRAP_UP))
+
+    def do_more(self) -> None:
+        self._session.controls.queue(Act(kind=steering.MORE))
+
+    def do_resume(self) -> None:
+        resume(self._app, self._source.folder, self._source.state)
+
+    def do_note(self) -> None:
+        def send(text: str, seat: str | None) -> None:
+            targets = (seat,) if seat and seat != _EVERYONE else ()
+            self._session.controls.queue(Act(kind=steering.NOTE, text=text, targets=targets))
+
+        seats = (_EVERYONE, *self._source.state.seats)
+        self._app.show(Composer("Note", send, asks="What should they know?", choices=seats))
+
+    def do_attach(self) -> None:
+        def send(paths: list[str]) -> None:
+            if STDIN in paths:
+                raise Refused("Standard input is the keyboard now; name a file.")
+            state = self._source.state
+            had = [*state.context, *(file for act in state.queued.values() for file in act.files)]
+            gathered = read_context(paths, had)
+            if not gathered.files:
+                raise Refused("That adds nothing to what the run has; name another file.")
+            nodes = [node.info for node in self._session.nodes.values()]
+            checks = [*check_context(state.question, [*had, *gathered.files], nodes), *gathered.checks]
+            self._session.controls.queue(Act(kind=steering.ATTACH, files=tuple(gathered.files)))
+            self._app.say("\n".join(check.text for check in checks))
+
+        self._app.show(PathPrompt("Attach context", send))
+
+    def do_withdraw(self) -> None:
+        state = self._source.state
+        acts = [
+            Choice(str(id), describe_act(act, state.start.unit)) for id, act in reversed(state.queued.items())
+        ]
+        self._choose("Withdraw", acts, lambda id: self._session.controls.withdraw(int(id)))
+
+    def do_swap(self) -> None:
+        seat, source, state = self._seat, self._source, self._source.state
+        controls.check_swap_target(state, seat)
+        nodes = state.nodes | {name: node.info for name, node in load_config().nodes.items()}
+        choices = {LOCAL: Choice(LOCAL, LOCAL, "the embedded model")}
+        for name, node in nodes.items():
+            choices[name] = Choice(name, name, " · ".join(filter(None, (node.family, node.model))))
+        choices[LOCAL] = choices.pop(LOCAL)
+        choices.pop(state.node_of(state.seats[seat]), None)
+        if not choices:
+            raise Refused("There is no other node; add one with `swarm-tui init`.")
+
+        def swap(name: str) -> None:
+            async def job(progress: OnProgress) -> None:
+                await swap_node(self._session, seat, name, progress)
+
+            if state.ended:
+                resume(self._app, source.folder, state, Changes(swaps={seat: name}))
+            else:
+                self._app.show(Preparing(f"Preparing {name}", job, self._app.warn))
+
+        self._choose(f"Seat another node for {seat}", list(choices.values()), swap)
+
+    def act(self, kind: ActKind) -> None:
+        """The selected item is the first target, and a second one is chosen from a list."""
+        pane = self._panes.items[kind.pane]
+        first = (pane.selected or "",)[: kind.targets]
+        if kind.targets < 2:
+            self._finish(kind, first)
+            return
+        others = [item for item in pane.items.values() if kind.kind in item.acts and item.id not in first]
+        choices = [Choice(item.id, item.label or item.id, item.text) for item in others]
+        self._choose(
+            f"{kind.label} {first[0]} with", choices, lambda other: self._finish(kind, (*first, other))
+        )
+
+    def _finish(self, kind: ActKind, targets: tuple[str, ...]) -> None:
+        def send(text: str, choice: str | None) -> None:
+            self._session.controls.queue(Act(kind=kind.kind, targets=targets, text=text, choice=choice))
+
+        heading = f"{kind.label} {' and '.join(targets)}"
+        if kind.text != "none":
+            item = self._panes.items[kind.pane].items.get(targets[0]) if targets else None
+            in_editor = kind.text == "editor"
+            text = (item.source or item.text) if item and in_editor else ""
+            asks = kind.asks + " (optional)" * (kind.text == "optional")
+            self._app.show(
+                Composer(heading, send, asks=asks, choices=kind.choices, text=text, in_editor=in_editor)
+            )
+        elif kind.choices:
+            self._choose(heading, [Choice(each, each) for each in kind.choices], lambda each: send("", each))
+        else:
+            send("", None)
+
+    def _why_no_target(self, kind: ActKind) -> str | None:
+        pane, verb = self._panes.items[kind.pane], kind.label.lower()
+        offering = [
+            id for id, item in self._source.state.shown.items[kind.pane].items() if kind.kind in item.acts
+        ]
+        if len(offering) < kind.targets:
+            return f"The {kind.pane} has too few items to {verb} now."
+        return f"Cannot {verb} {pane.selected}." if kind.targets and pane.selected not in offering else None
+
+    def _choose(self, heading: str, choices: list[Choice], then: Callable[[str], object]) -> None:
+        self._app.ask(Chooser(heading, choices), then)
+
+    @property
+    def _session(self) -> Session:
+        assert self._source.session, "why_not lets no act through without one"
+        return self._source.session
+
+    @property
+    def _seat(self) -> str:
+        """The one that is being read, or else the one under the Roster's cursor."""
+        document = self._panes.reader.page.document if self._panes.current == "reader" else None
+        return (document and document.seat) or self._panes.roster.selected or "a seat"

@@ -1,0 +1,59 @@
+"""One labelled line of the launch form."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+from textual.widgets import Label
+
+from swarm_tui.domain.errors import Refused
+from swarm_tui.domain.options import OptionField
+from swarm_tui.domain.plain import one_line
+from swarm_tui.ui.widgets.fields import Choosing, Offers
+
+_YES, _NO = "yes", "no"
+
+
+class FormLine(Horizontal):
+    def __init__(self, key: str, label: str, help: str, entry: Choosing, offered: Sequence[str] = ()) -> None:
+        super().__init__()
+        self.key, self.label, self.entry, self.offered = key, one_line(label), entry, offered
+        self.help = one_line(help) + f" Put {entry.separator} between several." * bool(entry.separator)
+
+    def compose(self) -> ComposeResult:
+        yield Label(self.label, markup=False)
+        yield self.entry
+
+
+class OptionLine(FormLine):
+    def __init__(self, field: OptionField, given: Any) -> None:
+        self.field = field
+        offered = (_YES, _NO) if field.type is bool else tuple(map(str, field.choices or field.suggestions))
+        placeholder = _written(field.default) or " · ".join(offered)
+        entry = Choosing(_written(given), among(offered), ";" * field.repeatable, placeholder)
+        super().__init__(field.name, field.label, field.help, entry, offered)
+
+    @property
+    def value(self) -> Any:
+        values = self.entry.values
+        if self.field.repeatable:
+            return tuple(values)
+        if self.field.choices and values:
+            if values[0].lower() not in (choices := {str(each).lower(): each for each in self.field.choices}):
+                raise Refused(f"{self.label}: {values[0]!r} is not one of {', '.join(choices)}.")
+            return choices[values[0].lower()]
+        return values[0] if values else None
+
+
+def among(values: Sequence[str]) -> Offers:
+    """Those that start with what was typed, unless that is one of them or fits none."""
+    return lambda typed: [each for each in values if each.startswith(typed) and typed not in values] or values
+
+
+def _written(value: Any) -> str:
+    if isinstance(value, bool):
+        return _YES if value else _NO
+    if isinstance(value, tuple | list):
+        return "; ".join(map(str, value))
+    return "" if value is None else str(value)

@@ -1,0 +1,111 @@
+"""What every screen can count on from the app: colours, keys, messages and an orderly end."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, ClassVar, TypeVar
+
+from textual import events
+from textual.app import App
+from textual.await_complete import AwaitComplete
+from textual.filter import LineFilter, NoColor
+from textual.notifications import SeverityLevel
+from textual.screen import Screen
+from textual.widget import AwaitMount
+
+from swarm_tui.domain.errors import Refused
+from swarm_tui.domain.plain import plain
+from swarm_tui.ui.keymap import Keymap
+from swarm_tui.ui.live_runs import LiveRuns
+from swarm_tui.ui.look.glyphs import AsciiFilter, ascii_only
+from swarm_tui.ui.look.themes import DEFAULT, Colours, load_themes, remembered_theme
+from swarm_tui.ui.source import Source
+
+T = TypeVar("T")
+
+
+class Shell(App[None], inherit_bindings=False):
+    TITLE = "swarm-tui"
+    CSS_PATH: ClassVar = "app.tcss"
+    ENABLE_COMMAND_PALETTE = False  # ours is made from the registry of actions
+
+    def __init__(self, keys: Mapping[str, str]) -> None:
+        super().__init__()
+        self.animation_level = "none"
+        self.keymap = Keymap(keys)
+        self.themes, theme_problems = load_themes()
+        self.problems = [*self.keymap.problems, *theme_problems]
+        self.bug: BaseException | None = None
+        self.runs = LiveRuns(self._crash)
+        self._mounting: AwaitMount | AwaitComplete | None = None
+        self._terminal_filters: list[LineFilter] = [NoColor()] if self.no_color else []
+        self._terminal_filters += [AsciiFilter()] if ascii_only() else []
+        for name, colours in self.themes.items():
+            self.register_theme(colours.for_textual(name))
+        chosen = remembered_theme()
+        self.theme = chosen if chosen in self.themes else DEFAULT
+
+    @property
+    def colours(self) -> Colours:
+        return self.themes[self.theme]
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        return [*super().get_line_filters(), *self._terminal_filters]
+
+    def on_ready(self) -> None:
+        for problem in self.problems:
+            self.notify(plain(problem), severity="warning", timeout=15, markup=False)
+
+    def say(self, message: object, severity: SeverityLevel = "information") -> None:
+        self.clear_notifications()
+        self.notify(plain(str(message)), severity=severity, markup=False)
+
+    def warn(self, message: object) -> None:
+        self.say(message, "warning")
+
+    def show(self, screen: Screen[Any]) -> None:
+        self._mounting = self.push_screen(screen)
+
+    def ask(self, dialog: Screen[T | None], then: Callable[[T], object]) -> None:
+        """`then` gets the answer, unless the user backs out."""
+
+        def answered(answer: T | None) -> None:
+            try:
+                if answer is not None:
+                    then(answer)
+            except Refused as refusal:
+                self.warn(refusal)
+
+        self._mounting = self.push_screen(dialog, answered)
+
+    def go(self, screen: Screen[None]) -> None:
+        """Make it the one main screen."""
+        self._mounting = (
+            self.switch_screen(screen) if len(self.screen_stack) > 1 else self.push_screen(screen)
+        )
+
+    def go_home(self) -> None:
+        raise NotImplementedError
+
+    def open_run(self, source: Source) -> None:
+        raise NotImplementedError
+
+    def _crash(self, error: BaseException) -> None:
+        self.bug = self.bug or error
+        self.exit()
+
+    async def on_event(self, event: events.Event) -> None:
+        # Keys are carried out here, in order, so that what is typed right after `n` lands in the note.
+        take_key = getattr(self.screen, "take_key", None) if self.screen_stack else None
+        if isinstance(event, events.Key) and not event.is_forwarded and take_key and take_key(event):
+            if self._mounting:
+                mounting, self._mounting = self._mounting, None
+                await mounting
+        else:
+            await super().on_event(event)
+
+    def _handle_exception(self, error: Exception) -> None:
+        self.bug = self.bug or getattr(error, "error", error)  # a worker's error comes wrapped
+        super()._handle_exception(error)
+
+    def _print_error_renderables(self) -> None:
+        """Textual's traceback shows local variables, which can hold keys. The caller gets `bug` instead."""
+        self._exit_renderables.clear()

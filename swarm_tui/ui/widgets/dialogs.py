@@ -1,0 +1,237 @@
+"""Small questions over a screen. Esc always backs out, and gives None."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from rich.text import Text
+from textual import events, getters, on
+from textual.app import ComposeResult
+from textual.containers import Vertical, VerticalScroll
+from textual.content import Content
+from textual.screen import ModalScreen
+from textual.widgets import Input, OptionList, Static
+from textual.widgets.option_list import Option
+
+from swarm_tui.domain.errors import Refused
+from swarm_tui.domain.plain import one_line, plain
+from swarm_tui.ui.keymap import pressed
+from swarm_tui.ui.shell import Shell
+from swarm_tui.ui.widgets.fields import Choosing, Writing, path_offers
+
+T = TypeVar("T")
+
+
+class Dialog(ModalScreen[T | None]):
+    app = getters.app(Shell)
+
+    def __init__(self, heading: str, hint: str) -> None:
+        super().__init__()
+        self._heading, self.hint = heading, hint
+
+    def body(self) -> ComposeResult:
+        raise NotImplementedError
+
+    def compose(self) -> ComposeResult:
+        with Vertical(classes="dialog") as box:
+            box.border_title, box.border_subtitle = Content(one_line(self._heading)), Content(self.hint)
+            yield from self.body()
+            yield Static(classes="refusal", markup=False)
+
+    def on_mount(self) -> None:
+        self.set_focus(next(iter(self.query("Input, Writing, VerticalScroll")), None))
+
+    def answer(self, value: T | None) -> None:
+        if self.is_active:
+            self.dismiss(value)
+
+    def refuse(self, refusal: Refused) -> None:
+        line = self.query_one(".refusal", Static)
+        line.update(plain(str(refusal)))
+        line.display = True
+
+    def take_key(self, event: events.Key) -> bool:
+        if backs_out := event.key in ("escape", "ctrl+c"):
+            self.answer(None)
+        return backs_out
+
+
+class Confirm(Dialog[bool]):
+    def __init__(self, heading: str, text: str, verb: str) -> None:
+        super().__init__(heading, f"y or enter {verb} · n or esc stay")
+        self._text = text
+
+    def body(self) -> ComposeResult:
+        yield Static(self._text, markup=False)
+
+    def take_key(self, event: events.Key) -> bool:
+        if event.key in ("y", "enter", "q", "ctrl+c", "n", "escape"):
+            self.answer(None if event.key in ("n", "escape") else True)
+        return True
+
+
+class Sheet(Dialog[None]):
+    """Something to read."""
+
+    def __init__(self, heading: str, text: Text) -> None:
+        super().__init__(heading, "↑↓ scroll · esc close")
+        self._text = text
+
+    def body(self) -> ComposeResult:
+        with VerticalScroll():
+            yield Static(self._text)
+
+    def take_key(self, event: events.Key) -> bool:
+        if pressed(event) in ("j", "k"):
+            self.query_one(VerticalScroll).scroll_relative(y=1 if event.key == "j" else -1, animate=False)
+        elif pressed(event) in ("q", "?", "enter"):
+            self.answer(None)
+            return True
+        return super().take_key(event)
+
+
+@dataclass(frozen=True)
+class Choice:
+    value: str
+    text: str
+    aside: str = ""
+
+
+class Chooser(Dialog[str]):
+    """A list that typing narrows."""
+
+    def __init__(self, heading: str, choices: Sequence[Choice]) -> None:
+        super().__init__(heading, "↑↓ move · enter choose · esc back")
+        self._choices = choices
+
+    def body(self) -> ComposeResult:
+        yield Choosing("", lambda _: (), placeholder="Type to narrow the list")
+        yield OptionList(*self._options(""), compact=True)
+
+    def on_mount(self) -> None:
+        self.query_one(OptionList).can_focus = False
+        self.query_one(OptionList).action_first()
+
+    def _options(self, typed: str) -> list[Option]:
+        return [
+            Option(
+                Content.assemble(one_line(each.text), (f"  {one_line(each.aside)}", "$text-muted")),
+                each.value,
+            )
+            for each in self._choices
+            if all(word in f"{each.text} {each.aside} {each.value}".lower() for word in typed.lower().split())
+        ]
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        self.query_one(OptionList).set_options(self._options(event.value)).action_first()
+
+    def on_input_submitted(self) -> None:
+        self.query_one(OptionList).action_select()
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        self.answer(event.option_id)
+
+    def take_key(self, event: events.Key) -> bool:
+        options = self.query_one(OptionList)
+        if move := {"down": options.action_cursor_down, "up": options.action_cursor_up}.get(event.key):
+            move()
+        return bool(move) or super().take_key(event)
+
+
+class Composer(Dialog[bool]):
+    """A text, and perhaps one of a few choices. If `send` refuses them, both stay as they were written."""
+
+    def __init__(
+        self,
+        heading: str,
+        send: Callable[[str, str | None], object],
+        *,
+        asks: str = "",
+        choices: Sequence[str] = (),
+        text: str = "",
+        in_editor: bool = False,
+    ) -> None:
+        keys = ["enter send", *(["tab choose"] if choices else []), "^j new line"]
+        super().__init__(
+            heading, " · ".join([*keys, f"{self.app.keymap.shown('editor')} editor", "esc back"])
+        )
+        self._send, self._choices, self._chosen, self._in_editor = send, choices, 0, in_editor
+        self._writing = Writing(text, one_line(asks))
+
+    def body(self) -> ComposeResult:
+        if self._choices:
+            yield Static(self._choice_line(), classes="choices")
+        yield self._writing
+
+    def on_mount(self) -> None:
+        if self._in_editor:
+            self.call_after_refresh(self._writing.open_editor)
+
+    def _choice_line(self) -> Content:
+        return Content("  ").join(
+            Content.styled(f"●\u00a0{one_line(each)}", "bold $accent")
+            if place == self._chosen
+            else Content.styled(f"○\u00a0{one_line(each)}", "$text-muted")
+            for place, each in enumerate(self._choices)
+        )
+
+    def take_key(self, event: events.Key) -> bool:
+        if event.key in ("tab", "shift+tab") and self._choices:
+            self._chosen = (self._chosen + (1 if event.key == "tab" else -1)) % len(self._choices)
+            self.query_one(".choices", Static).update(self._choice_line())
+        elif not event.is_printable and event.key in self.app.keymap.keys("editor"):
+            self._writing.open_editor()
+        else:
+            return super().take_key(event)
+        return True
+
+    @on(Writing.Sent)
+    def _sent(self) -> None:
+        if not self.is_active:
+            return
+        try:
+            self._send(self._writing.text, self._choices[self._chosen] if self._choices else None)
+        except Refused as refusal:
+            self.refuse(refusal)
+        else:
+            self.answer(True)
+
+
+class PathPrompt(Dialog[bool]):
+    def __init__(self, heading: str, send: Callable[[list[str]], object]) -> None:
+        super().__init__(heading, "enter attach · → ↑↓ complete · esc back")
+        self._send = send
+
+    def body(self) -> ComposeResult:
+        yield Choosing("", path_offers, ";", "Files, folders or globs, with ; between them")
+
+    def on_input_submitted(self) -> None:
+        try:
+            if paths := self.query_one(Choosing).values:
+                self._send(paths)
+        except Refused as refusal:
+            self.refuse(refusal)
+        else:
+            self.answer(True)
+
+
+class SearchBar(Dialog[bool]):
+    """Takes the footer's place, and searches as the user types."""
+
+    def __init__(self, search: Callable[[str], object]) -> None:
+        super().__init__("", "")
+        self._search = search
+
+    def compose(self) -> ComposeResult:
+        yield Choosing("", lambda _: (), placeholder="Search: enter keeps it, esc drops it")
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        self._search(event.value.lower())
+
+    def on_input_submitted(self) -> None:
+        self.answer(True)
+
+    def answer(self, value: bool | None) -> None:
+        if not value:
+            self._search("")
+        super().answer(value)

@@ -1,0 +1,111 @@
+"""Places to type in: a text of several lines, and a line with things to choose from."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from textual import events, getters, work
+from textual.message import Message
+from textual.suggester import Suggester
+from textual.widgets import Input, TextArea
+
+from swarm_tui.domain.errors import Refused
+from swarm_tui.domain.plain import one_line, plain
+from swarm_tui.ui import desktop
+from swarm_tui.ui.shell import Shell
+
+_MOST_PATHS = 2_000
+
+
+class Writing(TextArea):
+    """Enter sends it. A new line comes from Ctrl-J, a paste or the editor."""
+
+    app = getters.app(Shell)
+
+    class Sent(Message):
+        pass
+
+    def __init__(self, text: str = "", placeholder: str = "") -> None:
+        super().__init__(plain(text), compact=True, highlight_cursor_line=False)
+        self.placeholder, self.cursor_blink = placeholder, False
+
+    async def _on_key(self, event: events.Key) -> None:
+        if event.key in ("enter", "ctrl+j", "shift+enter"):
+            event.stop().prevent_default()
+            if event.key == "enter":
+                self.post_message(self.Sent())
+            else:
+                self.insert("\n")
+
+    async def _on_paste(self, event: events.Paste) -> None:
+        event.text = plain(event.text.replace("\r\n", "\n").replace("\r", "\n"))
+
+    @work(exclusive=True)
+    async def open_editor(self) -> None:
+        try:
+            self.text = await desktop.edit(self.app, self.text)
+            self.move_cursor(self.document.end)
+        except Refused as refusal:
+            self.app.warn(refusal)
+
+
+Offers = Callable[[str], Sequence[str]]
+"""From what has been typed of a value to the values that it may become."""
+
+
+@dataclass
+class _Completion(Suggester):
+    field: "Choosing"
+    cache = None
+    case_sensitive = True
+
+    async def get_suggestion(self, value: str) -> str | None:
+        head, typed = self.field.cut(value)
+        offers = (each for each in self.field.offers(typed) if typed and each.startswith(typed))
+        return next((head + each for each in offers), None)
+
+
+class Choosing(Input):
+    """Free text. Up and Down go through the offers, and Right takes the one that is hinted at."""
+
+    def __init__(self, value: str, offers: Offers, separator: str = "", placeholder: str = "") -> None:
+        super().__init__(one_line(value), compact=True, select_on_focus=False)
+        self.offers, self.separator, self.placeholder = offers, separator, one_line(placeholder)
+        self.suggester, self.cursor_blink = _Completion(self), False
+        self._cycle: Sequence[str] = ()
+
+    @property
+    def values(self) -> list[str]:
+        parts = self.value.split(self.separator) if self.separator else [self.value]
+        return [part.strip() for part in parts if part.strip()]
+
+    def cut(self, value: str) -> tuple[str, str]:
+        """The values that are finished, and the one that is being typed."""
+        typed = (value.rpartition(self.separator)[2] if self.separator else value).lstrip()
+        return value[: len(value) - len(typed)], typed
+
+    def on_key(self, event: events.Key) -> None:
+        if event.key not in ("up", "down"):
+            self._cycle = ()
+            return
+        event.stop()
+        head, typed = self.cut(self.value)
+        self._cycle = self._cycle or [typed, *(each for each in self.offers(typed) if each != typed)]
+        place = self._cycle.index(typed) if typed in self._cycle else 0
+        self.value = head + self._cycle[(place + (1 if event.key == "down" else -1)) % len(self._cycle)]
+        self.cursor_position = len(self.value)
+
+    def _on_paste(self, event: events.Paste) -> None:
+        event.text = one_line(event.text)
+
+
+def path_offers(typed: str) -> list[str]:
+    folder, start = os.path.split(typed)
+    try:
+        with os.scandir(os.path.expanduser(folder) or ".") as entries:
+            fitting = (each for each in entries if each.name.startswith(start) and each.name.isprintable())
+            names = [each.name + "/" * each.is_dir() for each in islice(fitting, _MOST_PATHS)]
+    except (OSError, ValueError):
+        return []
+    return [os.path.join(folder, name) for name in sorted(names) if start or not name.startswith(".")]

@@ -1,0 +1,184 @@
+"""Scrolling text on the Line API, so that only the lines in sight cost anything."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+
+from rich.cells import cell_len
+from rich.segment import Segment
+from rich.style import Style
+from rich.text import Text
+from textual import events, getters
+from textual.geometry import Size
+from textual.message import Message
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+
+from swarm_tui.ui.shell import Shell
+
+_MATCH = Style(reverse=True, bold=True)
+_FAR = 10**9
+
+
+class Lines(ScrollView, can_focus=True, inherit_bindings=False):
+    app = getters.app(Shell)
+
+    class Reshaped(Message):
+        """Its width has changed, so its lines have to be made anew."""
+
+    def __init__(self, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self._width = 0
+        self.needle = ""
+        self.following = False
+        """It keeps its end in sight as it grows."""
+
+    @property
+    def text_width(self) -> int:
+        return max(4, self.size.width - 1)  # the last column is the scrollbar's
+
+    def on_resize(self) -> None:
+        if self._width != self.size.width:
+            self._width = self.size.width
+            self.post_message(self.Reshaped())
+
+    def line(self, y: int) -> Strip:
+        raise NotImplementedError
+
+    def find(self, onward: bool) -> bool:
+        """Go to a match of `needle`: the next one, or else the nearest. False if there is none."""
+        raise NotImplementedError
+
+    def move(self, by: int) -> None:
+        self.go_to(self.scroll_offset.y + by)
+
+    def move_to_end(self, bottom: bool) -> None:
+        self.move(_FAR if bottom else -_FAR)
+
+    def go_to(self, y: int) -> None:
+        self.scroll_to(y=y, animate=False, immediate=True, force=True)
+
+    def set_length(self, lines: int) -> None:
+        following = self.following
+        self.virtual_size = Size(0, lines)
+        if following:
+            self.go_to(lines)
+        self.following = following
+        self.refresh()
+
+    def render_line(self, y: int) -> Strip:
+        y += self.scroll_offset.y
+        if y >= self.virtual_size.height:
+            return Strip.blank(self.size.width, self.rich_style)
+        strip = self.line(y).adjust_cell_length(self.size.width).apply_style(self.rich_style)
+        start = strip.text.lower().find(self.needle) if self.needle else -1
+        while start >= 0:
+            strip = restyled(strip, start, start + len(self.needle), _MATCH)
+            start = strip.text.lower().find(self.needle, start + len(self.needle))
+        return strip
+
+
+def restyled(strip: Strip, start: int, end: int, style: Style) -> Strip:
+    """`start` and `end` count characters."""
+    left, right = cell_len(strip.text[:start]), cell_len(strip.text[:end])
+    middle = Strip(Segment.apply_style(strip.crop(left, right), post_style=style))
+    return Strip.join([strip.crop(0, left), middle, strip.crop(right)])
+
+
+@dataclass(frozen=True)
+class Row:
+    key: str
+    lines: Sequence[Text]
+
+
+class Rows(Lines):
+    """A list with a cursor. A row may take several lines."""
+
+    ALLOW_SELECT = False
+
+    class Opened(Message):
+        pass
+
+    class Moved(Message):
+        pass
+
+    def __init__(self, id: str, title: str) -> None:
+        super().__init__(id)
+        self.border_title = Text(title)
+        self.cursor = 0
+        self.rows: Sequence[Row] = ()
+        self._starts: Sequence[int] = (0,)
+        self._above: Sequence[Text] = ()
+
+    @property
+    def selected(self) -> str | None:
+        return self.rows[self.cursor].key if self.rows else None
+
+    @property
+    def row_width(self) -> int:
+        return self.text_width - 1
+
+    def set_rows(self, rows: Sequence[Row], above: Sequence[Text] = ()) -> None:
+        """The cursor stays on its row, wherever that goes. `above` is a caption, or says why it is empty."""
+        if rows == self.rows and above == self._above:
+            return
+        keys, selected = [row.key for row in rows], self.selected
+        self.cursor = keys.index(selected) if selected in keys else max(0, min(self.cursor, len(rows) - 1))
+        self.rows, self._above = rows, above
+        self._starts = list(accumulate((len(row.lines) for row in rows), initial=len(above)))
+        self.set_length(self._starts[-1])
+
+    def wrapped(self, text: Text, indent: int = 0, most: int | None = None) -> list[Text]:
+        """Lines after the first are indented."""
+        width = max(4, self.row_width - indent)
+        first, *rest = text.wrap(self.app.console, self.row_width)
+        if rest:
+            tail = text[len(first.plain) :]
+            rest = list(tail[len(tail) - len(tail.plain.lstrip()) :].wrap(self.app.console, width))
+        lines = [first, *(Text(" " * indent) + line for line in rest)]
+        if most and len(lines) > most:
+            lines[most - 1].rstrip()
+            lines[most - 1].append("…")
+        return lines[:most]
+
+    def line(self, y: int) -> Strip:
+        index = bisect_right(self._starts, y) - 1
+        text = self._above[y] if index < 0 else self.rows[index].lines[y - self._starts[index]]
+        chosen = index == self.cursor
+        mark = self.app.colours.accent if self.has_focus else self.app.colours.border
+        text = Text.assemble(("▌" if chosen else " ", mark), text)
+        text.truncate(self.text_width, overflow="ellipsis", pad=True)
+        strip = Strip(text.render(self.app.console))
+        lit = chosen and self.has_focus
+        return strip.apply_style(Style(bgcolor=self.app.colours.surface)) if lit else strip
+
+    def move(self, by: int) -> None:
+        if not self.rows:
+            super().move(by)
+            return
+        self.cursor = max(0, min(self.cursor + by, len(self.rows) - 1))
+        top, end = self._starts[self.cursor] if self.cursor else 0, self._starts[self.cursor + 1]
+        self.go_to(min(top, max(self.scroll_offset.y, end - self.size.height)))
+        self.refresh()
+        self.post_message(self.Moved())
+
+    def row_words(self, index: int) -> str:
+        return " ".join(word for line in self.rows[index].lines for word in line.plain.split())
+
+    def find(self, onward: bool) -> bool:
+        for step in range(onward, len(self.rows) + onward):
+            index = (self.cursor + step) % len(self.rows)
+            if self.needle in self.row_words(index).lower():
+                self.move(index - self.cursor)
+                return True
+        return False
+
+    def on_click(self, event: events.Click) -> None:
+        if (offset := event.get_content_offset(self)) is None:
+            return
+        index = bisect_right(self._starts, offset.y + self.scroll_offset.y) - 1
+        if 0 <= index < len(self.rows):
+            self.move(index - self.cursor)
+            if event.chain > 1:
+                self.post_message(self.Opened())

@@ -1,0 +1,72 @@
+"""One document, scrolled by itself."""
+
+from rich.style import Style
+from rich.text import Text
+from textual.selection import Selection
+from textual.strip import Strip
+
+from swarm_tui.ui.look.document import Document, Typesetter
+from swarm_tui.ui.widgets.lines import Lines, restyled
+
+
+class Page(Lines):
+    def __init__(self, document: Document | None = None) -> None:
+        super().__init__()
+        self.document = document
+        self._typesetter: Typesetter | None = None
+        self._lines: list[Strip] = []
+        self._match = -1
+        self._title = Text()
+
+    def set_title(self, title: Text) -> None:
+        if title != self._title:
+            self._title = self.border_title = title
+
+    def show(self, document: Document) -> None:
+        old, self.document = self.document, document
+        if not old or old.key != document.key:
+            self._typesetter, self._match = None, -1
+            self.go_to(0)
+            self.following = document.growing
+        if document != old or not self._typesetter or self._typesetter.colours != self.app.colours:
+            self._typeset()
+
+    def on_resize(self) -> None:
+        self._typeset()
+
+    def _typeset(self) -> None:
+        if not self.document or not self.size.width:
+            return
+        setter, width, colours = self._typesetter, self.text_width, self.app.colours
+        if not setter or (setter.width, setter.colours) != (width, colours):
+            setter = self._typesetter = Typesetter(width, colours)
+        self._lines = setter.lines(self.document)
+        self.set_length(len(self._lines))
+
+    def watch_scroll_y(self, old_value: float, new_value: float) -> None:
+        super().watch_scroll_y(old_value, new_value)
+        self.following = bool(self.document and self.document.growing) and new_value >= self.max_scroll_y
+
+    def line(self, y: int) -> Strip:
+        return self._lines[y]
+
+    def render_line(self, y: int) -> Strip:
+        strip, y = super().render_line(y), y + self.scroll_offset.y
+        if self.text_selection and (span := self.text_selection.get_span(y)):
+            strip = restyled(strip, span[0], len(strip.text) if span[1] < 0 else span[1], Style(reverse=True))
+        return strip.apply_offsets(0, y) if self.mouse_hover or self.text_selection else strip
+
+    def on_enter(self) -> None:
+        self.refresh()  # only a page under the mouse pays for the offsets that selecting needs
+
+    def get_selection(self, selection: Selection) -> tuple[str, str] | None:
+        return selection.extract("\n".join(line.text.rstrip() for line in self._lines)), "\n"
+
+    def find(self, onward: bool) -> bool:
+        matches = [y for y, line in enumerate(self._lines) if self.needle in line.text.lower()]
+        if matches:
+            after = self._match if onward else self.scroll_offset.y - 1
+            self._match = next((y for y in matches if y > after), matches[0])
+            self.go_to(self._match - self.size.height // 3)
+            self.following = False
+        return bool(matches)

@@ -1,0 +1,61 @@
+"""Waiting for nodes to get ready, with a bar for each download."""
+
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+from textual import work
+from textual.app import ComposeResult
+from textual.content import Content
+from textual.widgets import Static
+
+from swarm_tui.domain.errors import Refused
+from swarm_tui.domain.node import OnProgress, Progress
+from swarm_tui.domain.plain import one_line
+from swarm_tui.ui.look.glyphs import bar
+from swarm_tui.ui.widgets.dialogs import Dialog
+
+T = TypeVar("T")
+
+_REDRAW_SECONDS = 0.2
+_MOST_BARS = 5
+
+
+class Preparing(Dialog[T]):
+    """Gives what `job` returns. Backing out cancels it. A quick job never shows the box."""
+
+    def __init__(
+        self, heading: str, job: Callable[[OnProgress], Awaitable[T]], refused: Callable[[Refused], object]
+    ) -> None:
+        super().__init__(heading, "esc cancel")
+        self._job, self._refused = job, refused
+        self._progress: dict[str, Progress] = {}
+
+    def body(self) -> ComposeResult:
+        yield Static(id="progress")
+
+    def on_mount(self) -> None:
+        self.set_interval(_REDRAW_SECONDS, self._draw)
+        self._work()
+
+    @work
+    async def _work(self) -> None:
+        try:
+            self.answer(await self._job(lambda progress: self._progress.update({progress.label: progress})))
+        except Refused as refusal:
+            self.answer(None)
+            self._refused(refusal)
+
+    def _draw(self) -> None:
+        lines = [_line(each) for each in list(self._progress.values())[-_MOST_BARS:]]
+        self.query_one("#progress", Static).update(Content("\n").join(lines or [Content("One moment…")]))
+        self.add_class("slow")
+
+
+def _line(progress: Progress) -> Content:
+    label = one_line(progress.label)
+    if not progress.total:
+        return Content(label)
+    share = progress.done / progress.total
+    filled, rest = bar(share, 40)
+    size = f" of {progress.total / 1e6:,.0f} MB" if progress.total > 1e6 else ""
+    return Content.assemble(f"{label}\n", (filled, "$accent"), (rest, "$text-muted"), f" {share:4.0%}{size}")
