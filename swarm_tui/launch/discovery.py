@@ -98,9 +98,9 @@ def _keys() -> Iterator[Found]:
             read, written = price_of(model, 1000, 0, provider), price_of(model, 0, 1000, provider)
             cost = COSTS["metered"]
             if read and written:
-                cost = f"${read * 1000:.3g} in and ${written * 1000:.3g} out per million tokens"
+                cost = f"${read * 1000:.3g} in, ${written * 1000:.3g} out per 1M tokens"
             table = {"name": provider, "provider": provider, "model": model}
-            yield Found(provider, f"{model} with {key}: {cost}", table, True)
+            yield Found(provider, f"{model}: {cost}; {key}", table, True)
 
 
 async def _server(provider: str, url: str) -> Found | None:

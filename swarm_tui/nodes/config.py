@@ -62,7 +62,8 @@ class ConfiguredNode(Node, Generic[C]):
         self.timeout = config.timeout
         self.max_concurrency = config.max_concurrency or self.max_concurrency
         model = config.model or known.get("model")
-        family = (config.family or "").strip().lower() or family_of(model) or known.get("family")
+        usual = (known.get("family") or "").strip().lower()
+        family = (config.family or "").strip().lower() or family_of(model) or usual
         if config.effort or is_reasoning_model(model):
             self.idle_timeout = max(self.idle_timeout, REASONING_IDLE_TIMEOUT)
         self.info = NodeInfo(

@@ -136,7 +136,7 @@ async def test_a_users_file_changes_only_what_it_names(encoding):
 
 
 async def test_a_user_can_add_an_adapter():
-    write_adapter("echo", 'command = ["cat"]\nfamily = "acme"')
+    write_adapter("echo", 'command = ["cat"]\nfamily = " Acme"')
     assert await reply(node(agent="echo")) == REQUEST.whole
     assert node(agent="echo").info.family == "acme"
 
