@@ -1,4 +1,4 @@
-"""Runs in this process, on nodes that are functions. For tests that need hundreds of runs, or exact timing."""
+"""Runs in this process, on nodes that are functions: for hundreds of runs, or for exact timing."""
 
 import asyncio
 import inspect
