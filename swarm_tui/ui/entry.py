@@ -39,6 +39,8 @@ async def run_app(
     """Returns the last state of each run that was live in the app, all of them ended."""
     app = make_app(session=session, form=form, review=review)
     if session:
+        if not session.state.calls:  # no form has shown these
+            session.warnings += [check.text for check in session.state.start.checks if check.warning]
         app.runs.drive(session)  # the models need not wait for the first frame
     return await _run(app)
 

@@ -11,7 +11,15 @@ from swarm_tui.domain.errors import suggestion
 from swarm_tui.ui.actions import ACT_PREFIX, ACTIONS, SCREEN_GROUPS, Action
 
 _NAMES = {key.value for key in Keys} | {"space"}
-_SHOWN = {"escape": "esc", "left": "←", "right": "→", "up": "↑", "down": "↓"}
+_SHOWN = {
+    "escape": "esc",
+    "pagedown": "pgdn",
+    "pageup": "pgup",
+    "left": "←",
+    "right": "→",
+    "up": "↑",
+    "down": "↓",
+}
 
 
 class Keymap:

@@ -21,6 +21,8 @@ from swarm_tui.ui.source import Source
 
 T = TypeVar("T")
 
+_CHARS_READ_A_SECOND = 30
+
 
 class Shell(App[None], inherit_bindings=False):
     TITLE = "swarm-tui"
@@ -56,7 +58,8 @@ class Shell(App[None], inherit_bindings=False):
 
     def say(self, message: object, severity: SeverityLevel = "information") -> None:
         self.clear_notifications()
-        self.notify(plain(str(message)), severity=severity, markup=False)
+        timeout = min(15, 3 + len(str(message)) / _CHARS_READ_A_SECOND)
+        self.notify(plain(str(message)), severity=severity, timeout=timeout, markup=False)
 
     def warn(self, message: object) -> None:
         self.say(message, "warning")

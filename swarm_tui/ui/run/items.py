@@ -79,9 +79,8 @@ class ItemPane(Rows):
         if not roomy:
             gauge = tail[:1] if item.bar is not None else []
             return Row(item.id, [_joined(indent, [*head, *gauge, text, *tail[len(gauge) :]])])
-        whole = _joined(indent, [*head, text, *tail])
-        if whole.cell_len <= self.row_width and item.bar is None:
-            return Row(item.id, [whole])
+        if item.bar is None and text.cell_len < 2 * self.row_width:
+            return Row(item.id, self.wrapped(_joined(indent, [*head, text, *tail]), indent + 2, 5))
         lines = self.wrapped(_joined(indent, [*head, text]), indent + 2, 4)
         return Row(item.id, lines + (self.wrapped(_joined(indent + 2, tail), indent + 2, 3) if tail else []))
 

@@ -34,6 +34,7 @@ class Roster(Rows):
         tokens = f"{'~' * bool(streamed or tally.tokens_estimated)}{count(total)}" if total else ""
         cost = "" if tally.cost_text == "none" else tally.cost_text
         model = model_of(state, stream.node if stream else state.node_of(seat))
+        model = "" if model == seat.id else model
 
         name = _cell(seat.id, names, f"bold {seat_colour(state, seat.id, colours)}")
         figures = [
@@ -51,7 +52,7 @@ class Roster(Rows):
         lines = [Text.assemble(name, between, *figures)]
         if roomy:
             about = [model, one_line(seat.title) if seat.title != seat.id else "", cost * (len(figures) < 4)]
-            lines.append(Text.assemble((f"  {' · '.join(filter(None, about))}", colours.faded)))
+            lines += [Text.assemble((f"  {' · '.join(filter(None, about))}", colours.faded))] * any(about)
         if now.cause:
             lines += self.wrapped(Text.assemble((f"  {now.cause}", colours.bad)), 2, 3 if roomy else 1)
         return Row(seat.id, lines)

@@ -69,7 +69,7 @@ class RunScreen(ActionScreen):
         )
 
     def redraw(self) -> None:
-        if not self.panes.size.width:
+        if not (self.is_current and self.panes.size.width):
             return
         source = self.source
         self._call_user()

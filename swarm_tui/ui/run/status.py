@@ -58,7 +58,7 @@ class Status(Widget):
         if awaited := [stream for stream in source.streams.values() if stream.phase != "held"]:
             seats = list(dict.fromkeys(stream.call.seat.id for stream in awaited))
             who = ", ".join(seats)
-            who = who if len(seats) == 1 or len(who) < width - 80 else f"{len(seats)} seats"
+            who = who if len(seats) == 1 or len(who) <= max(12, width - 100) else f"{len(seats)} seats"
             waited = clock(time.time() - min(stream.since for stream in awaited))
             facts.append(Text(one_line(f"waiting for {who} {waited}"), colours.accent))
         if stage and stage.then:
@@ -68,7 +68,7 @@ class Status(Widget):
     def _bill(self, source: Source, width: int) -> Text:
         state, tally = source.state, source.state.tally
         tokens = f"{'~' * tally.tokens_estimated}{count(tally.input_tokens + tally.output_tokens)}"
-        cost = {"none": "", "unknown": "cost unknown" if width > 100 else "$?"}.get(
+        cost = {"none": "", "unknown": "cost unknown" if width > 100 else "cost ?"}.get(
             tally.cost_text, tally.cost_text
         )
         calls = f"{state.calls} call{'s' * (state.calls != 1)}" if width > 100 or state.ended else ""

@@ -49,6 +49,7 @@ class FormScreen(ActionScreen):
         self._options = [
             OptionLine(each, (values or {}).get(each.name)) for each in protocol.options.fields()
         ]
+        self._help, self._outlook = Static(id="help", classes="aside"), Static(id="forecast")
         known = [LOCAL]
         with suppress(Refused):  # the forecast says what is wrong
             known = [*load_config().nodes, LOCAL]
@@ -76,8 +77,7 @@ class FormScreen(ActionScreen):
         with VerticalScroll(id="fields", can_focus=False):
             yield from self._lines
             yield Button("Start", compact=True, variant="primary")
-        yield Static(id="help", classes="aside")
-        yield Static(id="forecast")
+        yield from (self._help, self._outlook)
         yield KeyFooter(self.perform)
 
     def on_mount(self) -> None:
@@ -107,7 +107,7 @@ class FormScreen(ActionScreen):
             text = Content(
                 "All but the first box is optional. Enter and Tab go on, and ^j starts a new line."
             )
-        self.query_one("#help", Static).update(text)
+        self._help.update(text)
         super().redraw()
 
     @on(Writing.Sent)
@@ -148,7 +148,7 @@ class FormScreen(ActionScreen):
         return self._question.text.strip(), {line.key: line.value for line in self._options}, wishes
 
     def _tell(self, content: Content) -> None:
-        self.query_one("#forecast", Static).update(content)
+        self._outlook.update(content)
 
     def _refuse(self, refusal: Refused) -> None:
         self.workers.cancel_group(self, "forecast")

@@ -72,7 +72,7 @@ class ActionScreen(Screen[None]):
     @on(Rows.Moved)
     @on(Lines.Reshaped)
     def _redraw_soon(self) -> None:
-        self.call_after_refresh(self.redraw)
+        self.call_after_refresh(lambda: self.is_current and self.redraw())
 
     @on(Rows.Opened)
     def _double_clicked(self) -> None:
@@ -87,8 +87,8 @@ class ActionScreen(Screen[None]):
             if action.group != group:
                 group = action.group
                 text.append(f"\n{group}\n" if text else f"{group}\n", "bold")
-            text.append(f" {one_line(' '.join(map(key_label, action.keys))):<12}", f"bold {colours.accent}")
-            text.append(f"{one_line(action.help):<50}")
+            text.append(f" {one_line(' '.join(map(key_label, action.keys))):<10}", f"bold {colours.accent}")
+            text.append(f"{one_line(action.help):<44}")
             text.append(f"{one_line(action.id)}\n", colours.faded)
         text.append("\nThe last column is the action's name in the config's [keys] table.", colours.faded)
         self.app.show(Sheet("Keys", text))

@@ -29,9 +29,10 @@ class Preparing(Dialog[T]):
         super().__init__(heading, "esc cancel")
         self._job, self._refused = job, refused
         self._progress: dict[str, Progress] = {}
+        self._bars = Static()
 
     def body(self) -> ComposeResult:
-        yield Static(id="progress")
+        yield self._bars
 
     def on_mount(self) -> None:
         self.set_interval(_REDRAW_SECONDS, self._draw)
@@ -47,7 +48,7 @@ class Preparing(Dialog[T]):
 
     def _draw(self) -> None:
         lines = [_line(each) for each in list(self._progress.values())[-_MOST_BARS:]]
-        self.query_one("#progress", Static).update(Content("\n").join(lines or [Content("One moment…")]))
+        self._bars.update(Content("\n").join(lines or [Content("One moment…")]))
         self.add_class("slow")
 
 

@@ -1,0 +1,105 @@
+import re
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from swarm_tui.host.paths import user_dir
+from swarm_tui.ui.actions import ACTIONS
+from swarm_tui.ui.keymap import Keymap
+from swarm_tui.ui.look.document import Document, Part, Typesetter
+from swarm_tui.ui.look.themes import load_themes
+from tests.ui.driving import running, using
+
+PIECES = ["# H", "word", " ", "\n", "\n\n", "- a", "1. b", "```", "> q", "|a|b|\n|-|-|\n", "**", "---", "  "]
+
+
+async def test_a_remapped_key_acts_and_shows_in_footer_help_and_palette(panel):
+    panel.configure("alpha", "beta", extra='[keys]\nwrap_up = "W"\nnote = "i"')
+    panel.script({"wait_for": "never"})
+    async with running(rounds=2) as user:
+        await user.sees("W wrap up", "n note", "'i' is already the key of interrupt", "said-by-alpha")
+        await user.press("w", "?")
+        await user.until(lambda: re.search(r"W +Wrap up with what exists", user.screen))
+        assert not user.session.state.queued
+        await user.press("escape", "W", "ctrl+p", *"one more", "enter")
+        await user.sees("wrap up; one more round")
+
+
+@pytest.mark.parametrize(
+    ("wanted", "problem"),
+    [
+        ({"pasue": "p"}, "did you mean 'pause'"),
+        ({"pause": "control-p"}, "is no key"),
+        ({"pause": ""}, "is no key"),
+        ({"act_pin": "q"}, "already the key of quit"),
+    ],
+)
+def test_a_bad_remapping_is_reported_and_the_default_stays(wanted, problem):
+    keymap = Keymap(wanted)
+    assert problem in "".join(keymap.problems)
+    assert keymap.keys("pause") == ("space",)
+
+
+def test_two_actions_can_trade_keys():
+    keymap = Keymap({"note": "i", "interrupt": "n"})
+    assert (keymap.problems, keymap.keys("note")) == ([], ("i",))
+
+
+def test_the_manual_lists_every_action_with_its_keys():
+    manual = (Path(__file__).parents[2] / "docs" / "screen.md").read_text()
+    for action in ACTIONS:
+        assert f"| {' '.join(f'`{key}`' for key in action.keys)} | {action.help} | `{action.id}` |" in manual
+
+
+async def test_a_theme_of_ones_own_is_switched_to_live_and_remembered(panel):
+    user_dir("themes").mkdir(parents=True)
+    (user_dir("themes") / "paper.toml").write_text('dark = false\nbackground = "#fff8e7"')
+    (user_dir("themes") / "broken.toml").write_text('accent = "bleu"')
+    async with using() as user:
+        await user.sees("'bleu'")
+        await user.press("ctrl+t", *"pap", "enter")
+        await user.until(lambda: user.app.screen.styles.background.hex == "#FFF8E7")
+        await user.app.workers.wait_for_complete()
+    async with using() as user:
+        assert user.app.theme == "paper"
+
+
+def test_every_colour_of_text_in_a_bundled_theme_is_legible():
+    def luminance(colour):
+        channels = (int(colour[at : at + 2], 16) / 255 for at in (1, 3, 5))
+        linear = (c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in channels)
+        return 0.05 + sum(weight * c for weight, c in zip((0.2126, 0.7152, 0.0722), linear, strict=True))
+
+    themes, _ = load_themes()
+    assert set(themes) == {"dark", "light", "high-contrast", "colour-blind"}
+    for name, theme in themes.items():
+        for colour in (
+            theme.foreground,
+            theme.faded,
+            theme.accent,
+            theme.good,
+            theme.warning,
+            theme.bad,
+            *theme.seats,
+        ):
+            darker, lighter = sorted((luminance(colour), luminance(theme.background)))
+            assert lighter / darker >= 4.5, (name, colour)
+
+
+@pytest.fixture(scope="module")
+def dark():
+    return load_themes()[0]["dark"]
+
+
+@settings(max_examples=60)
+@given(pieces=st.lists(st.sampled_from(PIECES), max_size=25), form=st.sampled_from(["markdown", "verbatim"]))
+def test_streamed_text_ends_up_looking_as_if_it_came_whole(dark, pieces, form):
+    def lines(typesetter, text):
+        return [line.text.rstrip() for line in typesetter.lines(Document("", "", (Part(text, form),)))]
+
+    text, streaming = "".join(pieces), Typesetter(20, dark)
+    for end in range(1, len(text), 2):
+        lines(streaming, text[:end])
+    assert lines(streaming, text) == lines(Typesetter(20, dark), text)

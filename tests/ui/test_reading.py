@@ -1,0 +1,82 @@
+"""Reading a run: streams, calls, search, sizes, and text that tries to be more than text."""
+
+import pytest
+
+from swarm_tui.launch.running import folder_of
+from swarm_tui.launch.wishes import Wishes
+from tests.ui.driving import QUESTION, running, using
+
+LONG = "\n\n".join(f"Paragraph {number} of the case." for number in range(120))
+HOSTILE = (
+    "[bold red]loud[/] [/ [@click=app.quit]x[/] \x1b[2J\x1b]0;title\x07<script>alert(1)</script>\n\n"
+    "<div>block</div>\n\n[site](https://example.com/a) <https://example.com/%1b[31m>\n\n"
+)
+
+
+@pytest.mark.parametrize("size", [(80, 24), (160, 48)])
+async def test_the_question_four_panes_and_seats_side_by_side_fit(panel, size):
+    panel.script({"say": "**Bold** start" + " " * 20, "wait_for": "never"})
+    async with running(size=size) as user:
+        await user.sees(QUESTION, "Roster", "Frontier", "Board", "Log", "q quit")
+        await user.until(lambda: any(line.count("Bold start") == 3 for line in user.screen.splitlines()))
+        await user.pilot.resize_terminal(*((200, 55) if size[0] == 80 else (100, 30)))
+        await user.until(lambda: any(line.count("Bold start") == 3 for line in user.screen.splitlines()))
+
+
+async def test_hostile_text_stays_text(panel):
+    panel.script(
+        {"node": "gamma", "exit": 1, "stderr": "[/ [red]oops"}, {"say": HOSTILE * 9, "wait_for": "go"}
+    )
+    async with running(question="Is [red]this[/ \x1b[31msafe?") as user:
+        await user.sees("Is [red]this[/ safe?", "[bold red]loud[/]", "<div>block</div>", "<script>")
+        await user.sees("[/ [red]oops", "https://example.com/a")
+        await user.press("n", *"[/", "enter", "u")
+        await user.sees("Withdraw", "note to all: [/")
+        assert "\x1b" not in user.screen
+        page = user.app.screen_stack[1].panes.reader.pages[0]
+        styles = [segment.style for y in range(page.virtual_size.height) for segment in page.line(y)]
+        assert styles and not any(style and (style.link or style.meta) for style in styles)
+
+
+async def test_scrolling_up_stops_the_following_and_the_end_key_starts_it(panel):
+    panel.script({"node": "alpha", "say": LONG, "wait_for": "go"}, {"wait_for": "never"})
+    async with running() as user:
+        await user.sees("Paragraph 59")
+        await user.press("0", "g")
+        await user.sees("Paragraph 0 ", "scrolled up")
+        panel.release("go")
+        await user.sees("✓ done")
+        assert "Paragraph 0 " in user.screen
+        await user.press("G")
+        await user.sees("Paragraph 119")
+
+
+async def test_a_saved_run_opens_its_calls_and_can_be_searched_zoomed_and_copied(panel):
+    panel.script({"step": "r1/beta", "exit": 1, "stderr": "hiccup", "times": 1})
+    async with running() as user:
+        await user.sees("Report")
+    panel.config.unlink()
+    async with using(review=folder_of(user.session)) as user:
+        await user.sees("Summary of Perspectives", "view of beta in round 1")
+        await user.press("1", "j", "enter")
+        await user.sees("Attempt 1 on beta", "hiccup", "Attempt 2 on beta", "said-by-beta-at-r1")
+        await user.press("y")
+        await user.sees("Copied")
+        assert user.state.steps["r1/beta"].answer.ended.prompt in user.app.clipboard
+        await user.press("/", *"attempt 1", "enter", "N")
+        await user.sees("Prompt of attempt 1")
+        await user.press("z")
+        await user.no_longer_sees("Roster")
+        await user.press("escape", "escape", "escape")
+        await user.sees("Roster", "Report")
+        await user.press("4", "/", *"round 1", "enter", "enter")
+        await user.sees("said-by-alpha-at-r1", "said-by-gamma-at-r1")
+
+
+async def test_seats_that_do_not_fit_are_a_key_away(panel):
+    panel.configure("alpha", "beta", "gamma", "delta")
+    panel.script({"wait_for": "never"})
+    async with running(size=(80, 24), wishes=Wishes(nodes=("alpha", "beta", "gamma", "delta"))) as user:
+        await user.sees("1–3 of 4")
+        await user.press("l", "l", "l", "l")
+        await user.sees("2–4 of 4", "said-by-delta")

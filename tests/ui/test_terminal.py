@@ -1,0 +1,117 @@
+"""The real command in a real pseudo-terminal."""
+
+import os
+import signal
+import sys
+from contextlib import contextmanager, suppress
+
+import pexpect
+import pyte
+import pytest
+
+from swarm_tui.library.folders import find_run
+from swarm_tui.library.reading import read_journal
+from tests.support.scripted import COMMAND, wait_until
+
+LEAVES_ALTERNATE_SCREEN = b"\x1b[?1049l"
+
+
+class Terminal:
+    def __init__(self, child):
+        self.child, self.raw = child, b""
+        self.screen = pyte.Screen(80, 24)
+        self._stream = pyte.ByteStream(self.screen)
+
+    def read(self):
+        with suppress(pexpect.TIMEOUT, pexpect.EOF):
+            data = self.child.read_nonblocking(1 << 16, 0.05)
+            self.raw += data
+            self._stream.feed(data)
+        return "\n".join(self.screen.display)
+
+    def sees(self, *texts):
+        try:
+            wait_until(lambda: (shown := self.read()) and all(text in shown for text in texts), 40)
+        except AssertionError:
+            raise AssertionError(self.read()) from None
+
+    def exit_status(self):
+        wait_until(lambda: self.read() and self.child.flag_eof)
+        return self.child.wait()
+
+
+@contextmanager
+def terminal(*arguments, command=COMMAND, **variables):
+    env = {**os.environ, "TERM": "xterm-256color", "LC_ALL": "C.UTF-8", **variables}
+    child = pexpect.spawn(command[0], [*command[1:], *arguments], env=env, dimensions=(24, 80))
+    try:
+        yield Terminal(child)
+    finally:
+        child.close(force=True)
+
+
+def test_a_debate_takes_typed_and_edited_notes_and_gives_the_terminal_back(panel, tmp_path):
+    panel.script({"step": "r1/*", "wait_for": "go"})
+    editor = tmp_path / "editor.sh"
+    editor.write_text('echo from-the-editor > "$1"')
+    with terminal("debate", "Redis or Postgres?", "-r", "2", EDITOR=f"sh {editor}") as user:
+        user.sees("Redis or Postgres?", "Roster", "Frontier", "Board", "Log", "said-by-gamma")
+        user.child.send("nquick wins\r")  # in one write, and each of these letters is also a key
+        user.sees("note to all: quick wins")
+        user.child.send("n\x0f")
+        user.sees("from-the-editor")
+        user.child.send("\r")
+        user.sees("note to all: from-the-editor")
+        panel.release("go")
+        user.sees("Done", "Summary of Perspectives")
+        user.child.send("q")
+        assert user.exit_status() == 0
+    assert LEAVES_ALTERNATE_SCREEN in user.raw and b"\x07" in user.raw
+    assert "quick wins" in panel.prompt("r2/beta") and "from-the-editor" in panel.prompt("r2/beta")
+
+
+@pytest.mark.parametrize("ending", ["terminated", "closed"])
+def test_a_signal_or_a_closed_terminal_ends_the_run_and_its_nodes(panel, ending):
+    panel.script({"wait_for": "never"})
+    with terminal("debate", "Why?") as user:
+        user.sees("said-by-alpha", "said-by-beta", "said-by-gamma")
+        if ending == "terminated":
+            user.child.kill(signal.SIGTERM)
+            assert user.exit_status() == 130
+            assert LEAVES_ALTERNATE_SCREEN in user.raw
+        else:
+            user.child.ptyproc.fileobj.close()
+            wait_until(lambda: not user.child.isalive())
+    assert read_journal(find_run("last")).state.status == "interrupted"
+    for call in panel.calls():
+        with pytest.raises(ProcessLookupError):
+            os.kill(call["pid"], 0)
+
+
+def test_a_plain_terminal_gets_no_colour_and_only_ascii(panel):
+    panel.script({"say": "- café ✓ " * 8, "wait_for": "never"})
+    with terminal("debate", "Why?", NO_COLOR="1", LC_ALL="C") as user:
+        user.sees("Roster", "cafe", "writing", "q quit")
+        cells = [cell for row in user.screen.buffer.values() for cell in row.values()]
+    assert user.raw.isascii()
+    assert {cell.fg for cell in cells} | {cell.bg for cell in cells} == {"default"}
+
+
+def test_a_bug_reaches_the_caller_after_the_terminal_is_back_and_shows_no_locals(panel):
+    program = (
+        "import asyncio\n"
+        "from swarm_tui.ui import entry\n"
+        "from swarm_tui.ui.screens.home import HomeScreen\n"
+        "def broken(self):\n"
+        "    key = 'sk-' + 'local'\n"
+        "    raise ZeroDivisionError\n"
+        "HomeScreen.do_new_run = broken\n"
+        "try: asyncio.run(entry.run_app())\n"
+        "except ZeroDivisionError: print('caught')\n"
+    )
+    with terminal(program, command=[sys.executable, "-c"]) as user:
+        user.sees("Saved runs")
+        user.child.send("n")
+        assert user.exit_status() == 0
+    after = user.raw.rpartition(LEAVES_ALTERNATE_SCREEN)[2]
+    assert b"caught" in after and b"sk-local" not in user.raw and b"Traceback" not in user.raw
