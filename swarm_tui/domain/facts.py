@@ -62,6 +62,14 @@ class Item(Record):
     """The step whose reply it stands for."""
 
 
+class Removed(Record):
+    """Takes rows out of a pane, such as those that stood in until their items were numbered."""
+
+    fact: Literal["removed"] = "removed"
+    pane: PaneName
+    ids: tuple[str, ...]
+
+
 class Line(Record):
     """A line of the log."""
 
@@ -115,4 +123,6 @@ class Result(Record):
     """A name under which the report is saved, besides report.md."""
 
 
-Fact = Annotated[Pane | Item | Line | Stage | Artifact | Remark | Result, Field(discriminator="fact")]
+Fact = Annotated[
+    Pane | Item | Removed | Line | Stage | Artifact | Remark | Result, Field(discriminator="fact")
+]

@@ -98,6 +98,9 @@ def _show(shown: Shown, record: ev.Recorded) -> None:
         match fact:
             case facts.Item():
                 shown.items[fact.pane][fact.id] = fact
+            case facts.Removed():
+                for id in fact.ids:
+                    shown.items[fact.pane].pop(id, None)
             case facts.Pane():
                 shown.panes[fact.name] = fact
             case facts.Artifact():

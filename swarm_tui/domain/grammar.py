@@ -9,7 +9,10 @@ _RULES = r"""
 letter ::= [^\x00-\x1f.!?#<>*]
 rest ::= letter{12} (letter | "." [a-z0-9])* [.!?]
 sentence ::= [^\x00-\x40a-z\[] rest
+word ::= [^\x00-\x20\x7f"\\.!?:;#<>*{}\[\]]{1,24}
 """
+
+_COMMA = ' ", " '
 
 SENTENCE = "sentence"
 REST = "rest"
@@ -30,3 +33,27 @@ def one_of(choices: Iterable[str]) -> str:
 
 def more_sentences(least: int, most: int) -> str:
     return f'(" " sentence){{{least},{most}}}'
+
+
+def json_words(most: int, opening: str = "", least: int = 1) -> str:
+    """A JSON string of one phrase. Reaching `most` words cuts it off, so leave room."""
+    start = text(f'"{opening}')
+    return f'{start} word (" " word){{{least - 1},{most - 1}}} "."? "\\""'
+
+
+def json_choice(choices: Iterable[str]) -> str:
+    return one_of(map(text, choices))
+
+
+def json_object(**fields: str) -> str:
+    """With these keys in this order, on one line. Each value is a piece."""
+    pairs = (f"{text(f'{text(key)}: ')} {value}" for key, value in fields.items())
+    return f'"{{" {_COMMA.join(pairs)} "}}"'
+
+
+def json_list(*pieces: str) -> str:
+    return f'"[" {_COMMA.join(pieces)} "]"'
+
+
+def either(*pieces: str) -> str:
+    return f"({' | '.join(filter(None, pieces))})"

@@ -37,6 +37,8 @@ class Check(Record):
     text: str
     warning: bool = False
     reduces_confidence: bool = False
+    in_form: bool = False
+    """The launch form shows it, as it does every warning."""
 
 
 class Setup(Record):
