@@ -10,6 +10,8 @@ from swarm_tui.engine.session import Session
 from swarm_tui.launch.running import folder_of
 from swarm_tui.library.reading import load_state, read_journal
 
+_TURNS = 4
+
 
 class Source:
     """A source may put another state in `state` at any time, and then calls its watchers."""
@@ -19,6 +21,7 @@ class Source:
         self.watchers: list[Callable[[], None]] = session.watchers if session else []
         self.warnings: list[str] = session.warnings if session else []
         self._readings: dict[Stream, tuple[int, str, Draft]] = {}
+        self._turn = 0
 
     @classmethod
     def live(cls, session: Session) -> "Source":
@@ -40,10 +43,19 @@ class Source:
         return bool(self.session and not self.state.ended)
 
     def read(self, stream: Stream) -> tuple[str, Draft]:
-        """A stream's reasoning and draft, worked out once for each change."""
-        if self._readings.get(stream, (None,))[0] != stream.version:
-            if stream not in self._readings:
-                current = set(self.streams.values())
-                self._readings = {each: read for each, read in self._readings.items() if each in current}
+        """A stream's reasoning and draft as of the last `catch_up`, so that a key costs no typesetting."""
+        if stream not in self._readings:
             self._readings[stream] = stream.version, stream.read()[0], stream.draft()
         return self._readings[stream][1:]
+
+    def catch_up(self) -> bool:
+        """Many streams take turns, which keeps each frame short. Returns whether some are still behind."""
+        turns = _TURNS if len(self.streams) > _TURNS else 1
+        self._turn += 1
+        self._readings = {
+            stream: reading
+            for place, stream in enumerate(self.streams.values())
+            if (reading := self._readings.get(stream))
+            and (reading[0] == stream.version or (place + self._turn) % turns)
+        }
+        return any(reading[0] != stream.version for stream, reading in self._readings.items())

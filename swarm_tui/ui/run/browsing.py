@@ -85,10 +85,12 @@ class Browsing:
     def do_question(self) -> None:
         self._open(lambda: documents.question_page(self._source.state))
 
-    def follow_cursor(self) -> None:
+    def follow_cursor(self) -> bool:
         """While a row is open, the reader shows whichever row the cursor goes to."""
         if self._reader.opened is not None and isinstance(self._focused, Rows):
             self._reader.opened, self._opened_from = self._subject(), self._panes.current
+            return True
+        return False
 
     def do_back(self) -> None:
         if self._needle:

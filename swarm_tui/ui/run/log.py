@@ -34,12 +34,11 @@ class Tree:
         self._told = 0
         self._sections: set[tuple[str, ...]] = {()}
 
-    def catch_up(self) -> bool:
+    def catch_up(self) -> None:
         events, self._told = self.state.events[self._told :], len(self.state.events)
         for event in events:
             for line in narrate(self.state, event):
                 self._add(Entry(line.section, line, event.at))
-        return bool(events)
 
     def _add(self, entry: Entry) -> None:
         home = entry.section if entry.line else entry.section[:-1]
@@ -82,9 +81,10 @@ class Log(Rows):
     def draw(self, state: State) -> None:
         if not self._tree or self._tree.state is not state:
             self._tree, self.cursor = Tree(state), 0
-            self.rows = _LazyRows(self, self._tree)
+            self.rows, self._starts = _LazyRows(self, self._tree), ()
         entries, selected = self._tree.entries, self.entry
-        if self._tree.catch_up():
+        self._tree.catch_up()
+        if len(entries) + 1 != len(self._starts):
             if self.following:
                 self.cursor = max(0, len(entries) - 1)
             while not self.following and selected and entries[self.cursor] is not selected:

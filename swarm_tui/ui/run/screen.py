@@ -17,8 +17,8 @@ from swarm_tui.ui.widgets.action_screen import ActionScreen
 from swarm_tui.ui.widgets.footer import KeyFooter
 from swarm_tui.ui.widgets.lines import Rows
 
-_FRAME_SECONDS = 0.125
-_REST_PER_WORK = 10
+_FRAME_SECONDS, _LONGEST_REST_SECONDS = 0.15, 0.3
+_REST_PER_WORK = 20
 """After a slow frame the screen rests this many times as long, and leaves the cores to the models."""
 _STEERING = {action.id for action in ACTIONS if action.group == "Steer"}
 
@@ -38,7 +38,7 @@ class RunScreen(ActionScreen):
         }
         self._actions = [*(self.app.keymap.bound(act_action(kind)) for kind in self._acts.values())]
         self._actions += super().actions()
-        self._due, self._next_frame = False, 0.0
+        self._due, self._next_frame, self._rest = False, 0.0, _FRAME_SECONDS
         self._clock: Timer | None = None
         self._rung_for: object = source.state.ended
 
@@ -62,11 +62,16 @@ class RunScreen(ActionScreen):
             self.call_later(self.set_timer, max(0.01, self._next_frame - time.monotonic()), self._frame)
 
     def _frame(self) -> None:
-        self._due, began = False, time.process_time()
+        self._due, began = False, time.thread_time()
+        self._next_frame = time.monotonic() + self._rest
+        if self.source.catch_up():
+            self._changed()
         self.redraw()
-        self._next_frame = time.monotonic() + max(
-            _FRAME_SECONDS, _REST_PER_WORK * (time.process_time() - began)
-        )
+        self.call_after_refresh(self._pace, began)
+
+    def _pace(self, began: float) -> None:
+        rest = _REST_PER_WORK * (time.thread_time() - began)
+        self._rest = min(_LONGEST_REST_SECONDS, max(_FRAME_SECONDS, rest))
 
     def redraw(self) -> None:
         if not (self.is_current and self.panes.size.width):
@@ -94,7 +99,8 @@ class RunScreen(ActionScreen):
 
     @on(Rows.Moved)
     def _follow_cursor(self) -> None:
-        self._browsing.follow_cursor()
+        if self._browsing.follow_cursor():
+            self.redraw()
 
     def actions(self) -> list[Action]:
         return self._actions

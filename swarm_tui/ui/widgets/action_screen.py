@@ -39,6 +39,10 @@ class ActionScreen(Screen[None]):
         getattr(self, f"do_{id}")()
 
     def redraw(self) -> None:
+        self._draw_footer()
+
+    @on(Rows.Moved)
+    def _draw_footer(self) -> None:
         hints = [
             (action.id, key_label(action.keys[0]), self.label(action))
             for action in self.keyed_actions()
@@ -54,14 +58,16 @@ class ActionScreen(Screen[None]):
             self.carry_out(id)
         except Refused as refusal:
             self.app.warn(refusal)
-        self.redraw()
+        if id not in ("up", "down") or not isinstance(self.focused, Rows):  # a list draws its own cursor
+            self.redraw()
 
     def take_key(self, event: events.Key) -> bool:
         key = pressed(event)
-        action = next((each for each in self.keyed_actions() if key in each.keys), None)
-        if action:
-            self.perform(action.id)
-        return bool(action)
+        if bound := [each for each in self.keyed_actions() if key in each.keys]:
+            # A protocol may give one key to acts that never apply to the same item.
+            fitting = (each for each in bound if each.group == bound[0].group and not self.why_not(each.id))
+            self.perform(next(fitting, bound[0]).id)
+        return bool(bound)
 
     def on_mount(self) -> None:
         self.app.theme_changed_signal.subscribe(self, lambda _: self.redraw())
@@ -69,10 +75,13 @@ class ActionScreen(Screen[None]):
     @on(events.ScreenResume)
     @on(events.DescendantFocus)
     @on(events.Resize)
-    @on(Rows.Moved)
     @on(Lines.Reshaped)
     def _redraw_soon(self) -> None:
-        self.call_after_refresh(lambda: self.is_current and self.redraw())
+        self.call_after_refresh(self._redraw_unless_left)
+
+    def _redraw_unless_left(self) -> None:
+        if self.is_current:
+            self.redraw()
 
     @on(Rows.Opened)
     def _double_clicked(self) -> None:

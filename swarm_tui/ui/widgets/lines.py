@@ -10,7 +10,7 @@ from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
 from textual import events, getters
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
@@ -30,6 +30,7 @@ class Lines(ScrollView, can_focus=True, inherit_bindings=False):
     def __init__(self, id: str | None = None) -> None:
         super().__init__(id=id)
         self._width = 0
+        self._view = (0, 0, 0, Style())
         self.needle = ""
         self.following = False
         """It keeps its end in sight as it grows."""
@@ -59,19 +60,30 @@ class Lines(ScrollView, can_focus=True, inherit_bindings=False):
     def go_to(self, y: int) -> None:
         self.scroll_to(y=y, animate=False, immediate=True, force=True)
 
-    def set_length(self, lines: int) -> None:
-        following = self.following
-        self.virtual_size = Size(0, lines)
+    def set_length(self, lines: int, same: int = 0) -> None:
+        """The first `same` lines are as they were, and are not painted again."""
+        following, longest = self.following, max(lines, self.virtual_size.height)
+        # Assigning the size would lay out the whole screen again for each new line.
+        self.set_reactive(ScrollView.virtual_size, Size(0, lines))
+        self._scroll_update(self.virtual_size)
         if following:
             self.go_to(lines)
         self.following = following
-        self.refresh()
+        top = max(same, self.scroll_offset.y)
+        if (changed := min(longest, self.scroll_offset.y + self.size.height) - top) > 0:
+            self.refresh_lines(top, changed)
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        # Textual works each of these out anew whenever it is asked, so ask once for all the lines.
+        self._view = self.scroll_offset.y, self.virtual_size.height, self.size.width, self.rich_style
+        return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
-        y += self.scroll_offset.y
-        if y >= self.virtual_size.height:
-            return Strip.blank(self.size.width, self.rich_style)
-        strip = self.line(y).adjust_cell_length(self.size.width).apply_style(self.rich_style)
+        top, length, width, base = self._view
+        if top + y >= length:
+            return Strip.blank(width, base)
+        strip = self.line(top + y)
+        strip = Strip(Segment.apply_style(Segment.adjust_line_length(list(strip), width), base), width)
         start = strip.text.lower().find(self.needle) if self.needle else -1
         while start >= 0:
             strip = restyled(strip, start, start + len(self.needle), _MATCH)
@@ -123,11 +135,17 @@ class Rows(Lines):
         """The cursor stays on its row, wherever that goes. `above` is a caption, or says why it is empty."""
         if rows == self.rows and above == self._above:
             return
+        before, old_rows = (self._starts, self._above, self.cursor), self.rows
         keys, selected = [row.key for row in rows], self.selected
         self.cursor = keys.index(selected) if selected in keys else max(0, min(self.cursor, len(rows) - 1))
         self.rows, self._above = rows, above
         self._starts = list(accumulate((len(row.lines) for row in rows), initial=len(above)))
-        self.set_length(self._starts[-1])
+        if (self._starts, above, self.cursor) != before:
+            self.set_length(self._starts[-1])
+            return
+        for index, (old, new) in enumerate(zip(old_rows, rows, strict=True)):
+            if old != new:
+                self._refresh_row(index)
 
     def wrapped(self, text: Text, indent: int = 0, most: int | None = None) -> list[Text]:
         """Lines after the first are indented."""
@@ -157,11 +175,15 @@ class Rows(Lines):
         if not self.rows:
             super().move(by)
             return
+        self._refresh_row(self.cursor)
         self.cursor = max(0, min(self.cursor + by, len(self.rows) - 1))
         top, end = self._starts[self.cursor] if self.cursor else 0, self._starts[self.cursor + 1]
         self.go_to(min(top, max(self.scroll_offset.y, end - self.size.height)))
-        self.refresh()
+        self._refresh_row(self.cursor)
         self.post_message(self.Moved())
+
+    def _refresh_row(self, index: int) -> None:
+        self.refresh_lines(self._starts[index], self._starts[index + 1] - self._starts[index])
 
     def row_words(self, index: int) -> str:
         return " ".join(word for line in self.rows[index].lines for word in line.plain.split())

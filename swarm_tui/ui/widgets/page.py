@@ -1,5 +1,7 @@
 """One document, scrolled by itself."""
 
+from itertools import takewhile
+
 from rich.style import Style
 from rich.text import Text
 from textual.selection import Selection
@@ -40,8 +42,11 @@ class Page(Lines):
         setter, width, colours = self._typesetter, self.text_width, self.app.colours
         if not setter or (setter.width, setter.colours) != (width, colours):
             setter = self._typesetter = Typesetter(width, colours)
-        self._lines = setter.lines(self.document)
-        self.set_length(len(self._lines))
+        old, self._lines = self._lines, setter.lines(self.document)
+        pairs = takewhile(
+            lambda pair: pair[0] is pair[1] or pair[0] == pair[1], zip(old, self._lines, strict=False)
+        )
+        self.set_length(len(self._lines), same=len(list(pairs)))
 
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
         super().watch_scroll_y(old_value, new_value)
@@ -51,10 +56,10 @@ class Page(Lines):
         return self._lines[y]
 
     def render_line(self, y: int) -> Strip:
-        strip, y = super().render_line(y), y + self.scroll_offset.y
-        if self.text_selection and (span := self.text_selection.get_span(y)):
+        strip, y, selection = super().render_line(y), y + self._view[0], self.text_selection
+        if selection and (span := selection.get_span(y)):
             strip = restyled(strip, span[0], len(strip.text) if span[1] < 0 else span[1], Style(reverse=True))
-        return strip.apply_offsets(0, y) if self.mouse_hover or self.text_selection else strip
+        return strip.apply_offsets(0, y) if self.mouse_hover or selection else strip
 
     def on_enter(self) -> None:
         self.refresh()  # only a page under the mouse pays for the offsets that selecting needs
