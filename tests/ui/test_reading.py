@@ -80,3 +80,26 @@ async def test_seats_that_do_not_fit_are_a_key_away(panel):
         await user.sees("1–3 of 4")
         await user.press("l", "l", "l", "l")
         await user.sees("2–4 of 4", "said-by-delta")
+
+
+async def test_the_mouse_opens_a_seat_selects_text_and_presses_the_footer(panel):
+    panel.script({"wait_for": "never"})
+    async with running() as user:
+
+        def place(text):
+            return next(
+                (line.index(text), y) for y, line in enumerate(user.screen.splitlines()) if text in line
+            )
+
+        await user.sees("said-by-beta")
+        await user.pilot.double_click("#roster", offset=(4, 3))
+        await user.sees("Attempt 1 on beta")
+        x, y = place("Attempt 1")
+        await user.pilot.hover(offset=(x, y))
+        await user.pilot.mouse_down(offset=(x, y))
+        await user.pilot.hover(offset=(x + 8, y))
+        await user.pilot.mouse_up(offset=(x + 8, y))
+        await user.press("y")
+        await user.until(lambda: user.app.clipboard.strip() in ("Attempt", "Attempt 1"))
+        await user.pilot.click(offset=place("space pause"))
+        await user.sees("PAUSING")

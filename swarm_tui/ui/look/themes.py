@@ -49,7 +49,7 @@ class Colours(BaseModel):
     def _installed(cls, name: str) -> str:
         from pygments.styles import STYLE_MAP  # type: ignore[import-untyped,unused-ignore]
 
-        if name not in STYLE_MAP:
+        if (name := name.strip().lower()) not in STYLE_MAP:
             raise ValueError(f'{name!r} is no Pygments style; name one such as "github-dark"')
         return name
 

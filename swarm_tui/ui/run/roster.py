@@ -51,7 +51,11 @@ class Roster(Rows):
         between = _cell(f" {model}" if not roomy and spare > _LEAST_MODEL_WIDTH else "", spare, colours.faded)
         lines = [Text.assemble(name, between, *figures)]
         if roomy:
-            about = [model, one_line(seat.title) if seat.title != seat.id else "", cost * (len(figures) < 4)]
+            about = [
+                model,
+                one_line(seat.title) if seat.title != seat.id else "",
+                f"cost {cost}" * (bool(cost) and len(figures) < 4),
+            ]
             lines += [Text.assemble((f"  {' · '.join(filter(None, about))}", colours.faded))] * any(about)
         if now.cause:
             lines += self.wrapped(Text.assemble((f"  {now.cause}", colours.bad)), 2, 3 if roomy else 1)

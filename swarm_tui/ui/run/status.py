@@ -72,7 +72,7 @@ class Status(Widget):
             tally.cost_text, tally.cost_text
         )
         calls = f"{state.calls} call{'s' * (state.calls != 1)}" if width > 100 or state.ended else ""
-        facts = (calls, f"{tokens} {'tokens' if width > 100 else 'tok'}", cost)
+        facts = (calls, f"{tokens} {'tokens' if width > 100 else 'tok'}" * (tokens != "0"), cost)
         return Text(" · ".join(filter(None, facts)), self.app.colours.faded)
 
     def _banners(self, source: Source) -> list[Text]:

@@ -57,8 +57,8 @@ class HomeScreen(ActionScreen):
         self._new.set_rows(rows)
         self._saved.draw()
         self._draw_nodes()
-        for pane in (self._new, self._configured):
-            pane.styles.height = min(pane.virtual_size.height + 2, self.size.height * 2 // 5)
+        for pane, share in ((self._new, 2), (self._configured, 4)):
+            pane.styles.height = min(pane.virtual_size.height + 2, self.size.height // share)
         super().redraw()
 
     def _draw_nodes(self) -> None:

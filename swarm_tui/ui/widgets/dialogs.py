@@ -113,9 +113,12 @@ class Chooser(Dialog[str]):
         self.query_one(OptionList).action_first()
 
     def _options(self, typed: str) -> list[Option]:
+        width = min(44, max((len(each.text) for each in self._choices), default=0))
         return [
             Option(
-                Content.assemble(one_line(each.text), (f"  {one_line(each.aside)}", "$text-muted")),
+                Content.assemble(
+                    one_line(each.text).ljust(width), (f"  {one_line(each.aside)}", "$text-muted")
+                ),
                 each.value,
             )
             for each in self._choices
