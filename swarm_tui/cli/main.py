@@ -17,6 +17,7 @@ _COMMANDS = {
     "resume": "resume:command",
     "init": "init:command",
     "doctor": "doctor:command",
+    "personas": "personas:command",
 }
 
 

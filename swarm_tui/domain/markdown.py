@@ -28,6 +28,29 @@ def has_code_block(text: str) -> bool:
     return any(fenced for _, fenced in scan(text))
 
 
+def code_blocks(text: str) -> Iterator[tuple[str, str]]:
+    """Each fenced block's language and content, less the indent of its fence."""
+    language, indent, lines = "", 0, list[str]()
+    for line, before, after in _fences(closed(text)):
+        if after and not before:
+            language = line.strip().lstrip("`~").strip().lower()
+            indent, lines = len(line) - len(line.lstrip()), []
+        elif after:
+            lines.append(line[min(indent, len(line) - len(line.lstrip(" "))) :])
+        elif before:
+            yield language, "\n".join(lines)
+
+
+def demoted(text: str, highest: int) -> str:
+    """With no heading above level `highest`, so that the text can stand under one of ours."""
+    lines = [(line, None if fenced else _HEADING.fullmatch(line)) for line, fenced in scan(closed(text))]
+    shift = max(0, highest - min((len(heading[1]) for _, heading in lines if heading), default=highest))
+    return "\n".join(
+        f"{'#' * min(len(heading[1]) + shift, 6)} {heading[2]}" if heading else line
+        for line, heading in lines
+    )
+
+
 def literal(text: str) -> str:
     """One line that Markdown shows as it is, in a table's cell too."""
     return _MARKUP.sub(r"\\\g<0>", one_line(text))
@@ -43,6 +66,7 @@ class Sections:
     preamble: str
     bodies: dict[str, str]
     """By required heading, in their order. One that is absent or has nothing under it is empty."""
+    absent: tuple[str, ...] = ()
 
     @property
     def missing(self) -> list[str]:
@@ -53,28 +77,30 @@ def split_sections(text: str, required: Sequence[str], deepest: int = 6, bold: b
     """Headings match whatever their case, spacing and numbering. With `bold`, so does a line in bold."""
     wanted = {_bare(heading): heading for heading in required}
     preamble: list[str] = []
-    bodies: dict[str, list[str]] = {heading: [] for heading in required}
+    bodies: dict[str, list[str]] = {}
     current = preamble
     for line, fenced in scan(_unwrapped(text)):
         title = None if fenced else _title(line, deepest, bold)
         if title and (heading := wanted.get(_bare(title))):
-            current = bodies[heading]
+            current = bodies.setdefault(heading, [])
         else:
             current.append(line)
-    joined = {heading: closed("\n".join(lines).strip()) for heading, lines in bodies.items()}
-    return Sections("\n".join(preamble).strip(), joined)
+    joined = {heading: closed("\n".join(bodies.get(heading, ())).strip()) for heading in required}
+    absent = tuple(heading for heading in required if heading not in bodies)
+    return Sections("\n".join(preamble).strip(), joined, absent)
 
 
 def _fences(text: str) -> Iterator[tuple[str, str, str]]:
     """Each line, with the fence that is open before it and after it."""
-    opener = ""
+    opener, deepest_closer = "", 0
     for line in text.split("\n"):
         before = opener
         if fence := _FENCE.fullmatch(line):
-            marks, rest = fence.groups()
+            (marks, rest), indent = fence.groups(), fence.start(1)
             if not opener and not (marks[0] == "`" and "`" in rest):
-                opener = marks
-            elif opener and marks.startswith(opener) and not rest.strip():
+                # In a diff, a fence that is one space in is an unchanged line of a Markdown file.
+                opener, deepest_closer = marks, indent + (0 if rest.strip() in ("diff", "patch") else 3)
+            elif opener and marks.startswith(opener) and not rest.strip() and indent <= deepest_closer:
                 opener = ""
         yield line, before, opener
 

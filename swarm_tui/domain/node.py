@@ -12,7 +12,8 @@ UNKNOWN_FAMILY = "unknown"
 
 FailureKind = Literal[
     "transient",  # a retry can help: a non-zero exit, 429, 5xx, a refused connection
-    "permanent",  # it cannot: a bad key, a wrong model id, a missing program
+    "permanent",  # it cannot: a bad key, a wrong model id
+    "gone",  # nor when the node's program is no longer there
     "limit",  # a used-up subscription or credit; --on-limit decides
     "violation",  # the node broke a safety rule
     "timeout",
@@ -137,6 +138,8 @@ class Node(ABC):
     timeout: float | None = None
     """The user's limit on a whole attempt."""
     max_concurrency: int | None = None
+    abilities: frozenset[str] = frozenset()
+    """Which of `explore` and `web` it can do when a request asks."""
 
     @abstractmethod
     async def call(self, request: Request, output: Output) -> Completion:

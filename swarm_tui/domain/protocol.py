@@ -9,6 +9,7 @@ from pydantic import JsonValue
 
 from swarm_tui.domain.facts import Result
 from swarm_tui.domain.options import Options
+from swarm_tui.domain.persona import Persona
 from swarm_tui.domain.run import Run
 from swarm_tui.domain.setup import Check, ContextFile, Setup
 from swarm_tui.domain.steering import MORE, WRAP_UP, ActKind
@@ -23,8 +24,8 @@ class Places:
     """Where a protocol's preflight may look."""
 
     cwd: Path
-    references: tuple[Path, ...]
-    """The user's folder of data files, then the bundled one."""
+    personas: Callable[[str | None], list[Persona]]
+    """Those in the given folder alone; or for None the user's, then the bundled ones."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,8 @@ class Protocol(Generic[Opts]):
     subject: str = "question"
     unit: str = "round"
     needs_two_families: bool = False
+    runs_unattended: bool = False
+    """It makes many calls with nobody watching, so preflight also lists catalogs and how nodes are confined."""
     attaches_named_files: bool = False
     explores: bool = True
     """Whether it takes --explore and --web."""

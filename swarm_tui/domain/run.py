@@ -37,8 +37,8 @@ class Call:
     """Asked in its place of a small model."""
     section: tuple[str, ...] = ()
     """Its place in the log's tree. The reader shows the calls of one section side by side."""
-    retry_on: tuple[str, ...] = ()
-    """Other nodes for its retries and its repair, in order of preference."""
+    retry_on: Callable[[], Awaitable[Sequence[str]]] | None = None
+    """Gives other nodes for its retries and its repair, best first. Awaited once its own node has failed."""
     pause_point: bool = False
     """A pause holds here rather than at the next gate, which may be far off."""
 
@@ -131,10 +131,14 @@ class Run(ABC):
         """Journal the facts, once for this key."""
 
     @abstractmethod
-    async def gate(self, name: str, title: str, after: int | None = None, asks: str = "") -> Passage:
+    async def gate(
+        self, name: str, title: str, after: int | None = None, asks: str = "", unanswered: Stop | None = None
+    ) -> Passage:
         """A barrier with no call in flight. `after` is the round, tick or phase that it closes.
 
-        With `asks`, it waits for a user who is there to answer, and shows that text.
+        With `asks`, it waits for a user who is there to answer, and shows that text. With nobody there
+        it raises `unanswered` and stays shut, so that a resume comes to it again. Without `unanswered` the
+        text is only an offer, which one more round or a wrap-up answers too.
         """
 
     async def each(self, things: Iterable[T], work: Callable[[T], Awaitable[U]]) -> list[U]:

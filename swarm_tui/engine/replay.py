@@ -9,9 +9,10 @@ from swarm_tui.domain.events import EffectRan, GatePassed, GateReached, Recorded
 from swarm_tui.domain.facts import Fact
 from swarm_tui.domain.forms import PROSE, Form
 from swarm_tui.domain.protocol import Effect
-from swarm_tui.domain.run import Answer, Call, Failed, Passage, Reply, Run
+from swarm_tui.domain.run import Answer, Call, Failed, Passage, Reply, Run, Stop
 from swarm_tui.domain.seat import Seat
 from swarm_tui.domain.setup import Setup
+from swarm_tui.domain.steering import MORE, WRAP_UP
 from swarm_tui.engine.holds import Holds
 from swarm_tui.engine.journal import Journal
 from swarm_tui.engine.steps import Steps
@@ -71,22 +72,34 @@ class JournaledRun(Run):
         if facts and key not in self._state.records:
             self._journal.append(Recorded(key=key, facts=facts))
 
-    async def gate(self, name: str, title: str, after: int | None = None, asks: str = "") -> Passage:
+    async def gate(
+        self, name: str, title: str, after: int | None = None, asks: str = "", unanswered: Stop | None = None
+    ) -> Passage:
         if name not in self._state.gates:
-            await self._wait_at(GateReached(name=name, title=title, after=after), asks)
+            await self._wait_at(GateReached(name=name, title=title, after=after), asks, unanswered)
             self._journal.append(GatePassed(name=name, acts=tuple(self._state.queued)))
         passed = self._state.gates[name]
         self._context_files = passed.context_files
         return Passage(passed.acts)
 
-    async def _wait_at(self, gate: GateReached, asks: str) -> None:
+    async def _wait_at(self, gate: GateReached, asks: str, unanswered: Stop | None) -> None:
         state, holds = self._state, self._holds
         if self._steps.streams:
             raise RuntimeError(f"the protocol reached gate {gate.name} with calls in flight")
+        if unanswered and not holds.attended:
+            raise unanswered
         if not (state.at_gate and state.at_gate.name == gate.name):
             self._journal.append(gate)
         if gate.after is not None and gate.after == self._pause_after:
             holds.end(f"Paused after {state.start.unit} {gate.after}, as asked.")
-        elif state.pausing or state.stepping or (asks and holds.attended):
+        elif state.pausing or state.stepping or unanswered:
             holds.hold("gate", asks if asks and holds.attended else f"Waiting at the gate: {gate.title}.")
+        elif asks and holds.attended and not holds.held and not self._offer_answered():
+            holds.hold("gate", asks)
+            await holds.until(lambda: not holds.held or self._offer_answered())
+            if state.hold:
+                holds.release()
         await holds.until(lambda: not holds.held)
+
+    def _offer_answered(self) -> bool:
+        return any(act.kind in (MORE, WRAP_UP) for act in self._state.queued.values())

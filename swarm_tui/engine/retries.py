@@ -29,7 +29,7 @@ class Move:
     not_before: float = 0.0
 
 
-def next_move(state: State, call: Call, used_up: Container[str]) -> Move | None:
+def next_move(state: State, call: Call, alternates: Sequence[str], used_up: Container[str]) -> Move | None:
     """None when no attempt is left. `used_up` holds the nodes that the run goes on without."""
     history = setbacks(state, call.step)
     if any(each.failure.kind == "violation" for each in history):
@@ -37,9 +37,11 @@ def next_move(state: State, call: Call, used_up: Container[str]) -> Move | None:
     skipped = state.skipped.get(call.step, frozenset())
     own = state.node_of(call.seat)
     if not call.seat.lead:
-        nodes = list(dict.fromkeys((own, *call.retry_on)))
+        nodes = list(dict.fromkeys((own, *alternates)))
         history = [each for each in history if each.node in nodes]
-        return None if skipped else _within([node for node in nodes if node not in used_up], history)
+        if skipped or any(each.failure.kind == "gone" for each in history):
+            return None
+        return _within([node for node in nodes if node not in used_up], history)
     for node in _succession(state, own):
         usable = node not in used_up and node not in skipped
         if usable and (move := _within([node], [each for each in history if each.node == node])):
@@ -66,7 +68,7 @@ def _succession(state: State, lead: str) -> list[str]:
 
 
 def _within(nodes: Sequence[str], history: Sequence[Setback]) -> Move | None:
-    broken = {each.node for each in history if each.failure.kind == "permanent"}
+    broken = {each.node for each in history if each.failure.kind in ("permanent", "gone")}
     usable = [node for node in nodes if node not in broken]
     malformed = [each for each in history if each.failure.kind == "unparseable"]
     faults = len(history) - len(malformed)

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from typing import Any
 
@@ -46,9 +46,15 @@ class Steps:
         if call.step in self.streams:
             raise RuntimeError(f"the protocol asks step {call.step} twice at once")
         stream = self.streams[call.step] = Stream(call, form, self._secrets, self._changed)
+        alternates: Sequence[str] | None = None
         try:
             while not ((step := self._state.steps.get(call.step)) and step.settled):
-                if move := next_move(self._state, call, self._unavailable()):
+                unavailable = self._unavailable()
+                in_trouble = setbacks(self._state, call.step) or self._state.node_of(call.seat) in unavailable
+                if call.retry_on and in_trouble and alternates is None:
+                    stream.enter("queued", stream.node)
+                    alternates = await call.retry_on()
+                elif move := next_move(self._state, call, alternates or (), unavailable):
                     await self._take_turn(stream, form, move)
                 else:
                     self._give_up(call)

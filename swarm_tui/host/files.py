@@ -1,5 +1,6 @@
 """Reading the files that users write, and writing ours so that a crash never leaves half of one."""
 
+import json
 import os
 import tomllib
 from pathlib import Path
@@ -30,11 +31,40 @@ def parse_toml(text: str, path: Path) -> dict[str, Any]:
     except tomllib.TOMLDecodeError as error:
         raise Refused(f"{path} is not valid TOML: {error}; mend that line.") from None
     except RecursionError:
-        raise Refused(f"{path} is nested over the limit of {limits.NESTING} levels; flatten it.") from None
+        raise too_deep(path) from None
 
 
 def read_toml(path: Path) -> dict[str, Any]:
     return parse_toml(read_text(path), path)
+
+
+def read_json(path: Path, limit: int = limits.SETTINGS_FILE_BYTES) -> Any:
+    try:
+        return _shallow(json.loads(read_text(path, limit)), path)
+    except json.JSONDecodeError as error:
+        raise Refused(
+            f"{path}, line {error.lineno}: it is not valid JSON ({error.msg}); mend that line."
+        ) from None
+    except RecursionError:
+        raise too_deep(path) from None
+
+
+def _shallow(value: Any, path: Path) -> Any:
+    level = [value]
+    for _ in range(limits.NESTING):
+        containers = (
+            each.values() if isinstance(each, dict) else each
+            for each in level
+            if isinstance(each, dict | list)
+        )
+        level = [inner for container in containers for inner in container if isinstance(inner, dict | list)]
+    if level:
+        raise too_deep(path)
+    return value
+
+
+def too_deep(path: Path) -> Refused:
+    return Refused(f"{path} is nested over the limit of {limits.NESTING} levels; flatten it.")
 
 
 def private(path: str, flags: int) -> int:

@@ -60,6 +60,34 @@ def check_prices(nodes: Sequence[Node], settings: Settings) -> None:
             )
 
 
+def check_tools(nodes: Sequence[Node], settings: Settings) -> list[Check]:
+    """--explore and --web reach only the agent CLIs that have such tools."""
+    checks = []
+    for ability, wanted in (("explore", settings.explore), ("web", settings.web)):
+        if wanted:
+            able = [node.info.name for node in nodes if ability in node.abilities]
+            unable = [node.info.name for node in nodes if node.info.name not in able]
+            what = settings.explore if ability == "explore" else "the web"
+            checks += [Check(text=f"{listing(able)} may read {what}")] if able else []
+            checks += (
+                [Check(text=f"--{ability} does nothing for {listing(unable)}", warning=True)]
+                if unable
+                else []
+            )
+    return checks
+
+
+def check_confinement(nodes: Sequence[Node]) -> list[Check]:
+    from swarm_tui.launch.doctor import read_only_of
+
+    checks = []
+    for node in nodes:
+        read_only = read_only_of(node)
+        how = f"{'enforced' if read_only.enforced else 'unverified'} ({read_only.how})"
+        checks.append(Check(text=f"{node.info.name}: read-only is {how}", warning=not read_only.enforced))
+    return checks
+
+
 def explored_folder(given: str | None) -> str | None:
     if given is None:
         return None

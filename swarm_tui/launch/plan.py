@@ -14,9 +14,10 @@ from swarm_tui.domain.protocol import Places, Prepared, Protocol
 from swarm_tui.domain.setup import Check, Settings, Setup
 from swarm_tui.domain.usage import estimate_tokens
 from swarm_tui.engine.requests import REPLY_TOKENS, context_text
-from swarm_tui.host.paths import bundled_dir, user_dir
+from swarm_tui.host.personas import load_personas
 from swarm_tui.host.plugins import PROTOCOLS, load_plugin, plugin_names
 from swarm_tui.launch import checks
+from swarm_tui.launch.catalogs import check_catalogs
 from swarm_tui.launch.config import Config, load_config
 from swarm_tui.launch.context import Gathered, read_context
 from swarm_tui.launch.roster import Roster, choose_roster
@@ -87,6 +88,10 @@ def plan_run(
     else:
         found += checks.check_families(seated, protocol.needs_two_families, settings.allow_one_family)
 
+    found += checks.check_tools(roster.nodes, settings)
+    if protocol.runs_unattended:
+        found += [*checks.check_confinement(roster.nodes), check_catalogs()]
+
     gathered = read_context(wishes.context)
     if protocol.attaches_named_files:
         gathered.add_named_in(question)
@@ -119,7 +124,7 @@ def _checked_question(question: str, protocol: Protocol[Any]) -> str:
 def _with_protocol_preflight(
     protocol: Protocol[Any], options: Options, setup: Setup, gathered: Gathered
 ) -> tuple[Setup, tuple[Check, ...]]:
-    places = Places(Path.cwd(), (user_dir(""), bundled_dir("references")))
+    places = Places(Path.cwd(), load_personas)
     prepared = protocol.preflight(setup, options, places) if protocol.preflight else Prepared()
     for file in prepared.context:
         gathered.add_text(file.name, file.text)

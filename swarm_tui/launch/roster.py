@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from swarm_tui.domain import limits
 from swarm_tui.domain.errors import Refused, suggestion
 from swarm_tui.domain.node import Node
+from swarm_tui.launch.catalogs import catalog_node
 from swarm_tui.launch.config import Config
 from swarm_tui.launch.wishes import Wishes
 from swarm_tui.nodes.kinds import BadNodeTable, build_node
@@ -48,7 +49,7 @@ def choose_roster(config: Config, wishes: Wishes) -> Roster:
 
 
 def find_node(config: Config, name: str | None) -> Node:
-    """A configured node, an agent CLI by its adapter's name, or the embedded model."""
+    """A configured node, an agent CLI by its adapter's name, a catalog's model by its id, or the embedded model."""
     if name in config.nodes:
         return config.nodes[name]
     if name == LOCAL:
@@ -60,6 +61,8 @@ def find_node(config: Config, name: str | None) -> Node:
             return build_node({"name": name, "agent": name})
         except BadNodeTable as error:
             raise Refused(f"Node {name!r} needs a table in {config.path}: {error}.") from None
+    if listed := catalog_node(name or ""):
+        return listed
     known = list(dict.fromkeys((*config.nodes, *adapter_names(), LOCAL)))
     raise Refused(
         f"There is no node {name!r}{suggestion(name or '', known)}; "

@@ -24,14 +24,19 @@ from swarm_tui.library.folders import JOURNAL, create_run_folder
 async def start_run(plan: Plan, *, attended: bool, progress: OnProgress = lambda _: None) -> Session:
     """Prepare the nodes, then make the run's folder. Nothing is called until `run_to_end`."""
     async with preparing(plan.roster.nodes, progress):
-        folder = create_run_folder(plan.setup.question)
+        # A node learns some things only as it is prepared, such as its real window or who pays for it.
+        nodes = tuple(node.info for node in plan.roster.seated)
+        setup = plan.setup.model_copy(update={"nodes": nodes, "lead": plan.roster.lead.info})
+        check_prices(plan.roster.nodes, setup.settings)
+        check_context(setup.question, setup.context, (*nodes, setup.lead))
+        folder = create_run_folder(setup.question)
         start = RunStarted(
             id=folder.name,
             protocol=plan.protocol.name,
             protocol_version=plan.protocol.version,
             unit=plan.protocol.unit,
             options=plan.options.model_dump(mode="json"),
-            setup=plan.setup,
+            setup=setup,
             checks=plan.checks,
             act_kinds=plan.protocol.act_kinds,
             takes=plan.protocol.takes,

@@ -33,7 +33,7 @@ class CommandNode(ConfiguredNode[CommandConfig]):
             async for chunk in child.text():
                 output.text(chunk)
             if status := await child.wait():
-                kind: FailureKind = "permanent" if status in CANNOT_RUN else "transient"
+                kind: FailureKind = "gone" if status in CANNOT_RUN else "transient"
                 raise NodeError(exit_error(status, child.stderr_tail), kind)
         return Completion()
 

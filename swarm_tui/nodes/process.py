@@ -159,7 +159,7 @@ async def spawn(
             preexec_fn=lifeline.enrolment(),
         )
     except OSError as error:
-        raise NodeError(f"cannot start {argv[0]}: {error.strerror}", "permanent") from None
+        raise NodeError(f"cannot start {argv[0]}: {error.strerror}", "gone") from None
     except ValueError:
         raise NodeError(
             f"cannot start {argv[0]}: an argument or variable is not valid", "permanent"

@@ -25,10 +25,11 @@ class Vote(BaseModel):
 
 
 def voting(retry_on=()):
+    async def others():
+        return retry_on
+
     async def flow(run, options):
-        call = Call(
-            "vote", Seat(id="voter", node="alpha"), "voter", 1, Prompt("", "Vote."), retry_on=retry_on
-        )
+        call = Call("vote", Seat(id="voter", node="alpha"), "voter", 1, Prompt("", "Vote."), retry_on=others)
         reply = await run.ask(call, json_form(Vote))
         said = reply.value.vote if isinstance(reply, Answer) else reply.kind
         return Result(outcome={"said": said, "node": reply.node})

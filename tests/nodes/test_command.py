@@ -87,7 +87,7 @@ async def test_split_characters_are_joined_and_invalid_bytes_replaced():
     assert await reply(node(command=python(source))) == "世 \ufffd!"
 
 
-@pytest.mark.parametrize(("status", "kind"), [(1, "transient"), (127, "permanent")])
+@pytest.mark.parametrize(("status", "kind"), [(1, "transient"), (127, "gone")])
 async def test_a_failure_ends_with_the_tail_of_stderr(status, kind):
     error = await failure(
         node(command=python(f"sys.stderr.write('x' * 99999 + 'the end'); sys.exit({status})"))
@@ -99,7 +99,7 @@ async def test_a_missing_program_is_refused_at_preflight_and_never_retried():
     missing = node(command=["no-such-program"])
     with pytest.raises(Refused, match="no-such-program"):
         missing.check()
-    assert (await failure(missing)).kind == "permanent"
+    assert (await failure(missing)).kind == "gone"
 
 
 def test_its_price_is_the_one_in_the_config():

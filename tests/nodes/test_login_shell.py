@@ -47,5 +47,5 @@ async def test_an_agent_gets_only_the_profiles_key_that_its_node_names():
 async def test_a_program_that_the_shell_cannot_find_fails_for_good_without_the_banner():
     error = await failure(node(command=["no-such-program"], login_shell=True))
 
-    assert error.kind == "permanent"
+    assert error.kind == "gone"
     assert "no-such-program" in str(error) and "mail" not in str(error)

@@ -63,7 +63,7 @@ class Failure(Exception):
         if by_exit == "violation":
             return by_exit, ""
         if self.exit_status in CANNOT_RUN:
-            return "permanent", adapter.install
+            return "gone", adapter.install
         if status == 402 or self._mentions(_USED_UP):
             brief = wait is not None and wait < _SHORT_WAIT and self._mentions("retry in")
             return ("transient", "") if brief else ("limit", "")

@@ -56,6 +56,7 @@ class CliNode(ConfiguredNode[C]):
 
     def __init__(self, config: C, adapter: Adapter) -> None:
         self.adapter = adapter
+        self.abilities = frozenset(adapter.when) & {"explore", "web"}
         self._has_key = any(name in config.api_key_env or name in config.env for name in adapter.keys)
         billing = "metered" if self._has_key or config.api_key_env else adapter.billing
         super().__init__(config, billing, family=adapter.family, context_window=adapter.context_window)

@@ -9,9 +9,9 @@ from collections.abc import Sequence
 
 from swarm_tui.domain.grammar import REST, SENTENCE, grammar, more_sentences, one_of, text
 from swarm_tui.domain.plain import one_line
-from swarm_tui.domain.prompt import History, Prompt, quoted
+from swarm_tui.domain.prompt import History, Prompt, paragraphs, quoted
 from swarm_tui.protocols.debate.panel import Advisor, Debate, Stance
-from swarm_tui.protocols.debate.prompts import SECTIONS, paragraphs, shared
+from swarm_tui.protocols.debate.prompts import SECTIONS, shared
 from swarm_tui.protocols.debate.quality import Expected
 
 _WORDS_A_SENTENCE = 20
@@ -22,6 +22,8 @@ _LEAD_IN = re.compile(
 )
 _YES_OR_NO = re.compile(r"(?:^|[.!?] )(?:should|shall|is|are|do|does|can|could|will|would)\b", re.IGNORECASE)
 _REPLIES = (" is wrong that ", " is right that ", " overlooks ")
+_OWN_VIEWS = (" I still hold that ", " I now think that ")
+_ADVICE = f"{text('We should ')} {REST}"
 _OPTION_CHARS = 90
 _QUESTION_CHARS = 1_000
 
@@ -33,10 +35,11 @@ def answer(talk: Debate, advisor: Advisor, expected: Expected, faults: Sequence[
     least = max(2, sentences * 3 // 4)
     if expected.other_labels:
         task = "Answer one other advisor: say which point of theirs is wrong or right, and why."
-        first = f"{one_of(expected.other_labels)} {one_of(_REPLIES)} {REST}"
+        reply = f"{one_of(expected.other_labels)} {one_of(_REPLIES)} {REST}"
+        first, given = f"{reply} {one_of(_OWN_VIEWS)} {REST}", 2
     else:
         task = "Give your best reasons, and the main risk of the other side."
-        first = f"{text(opening)} {REST}" if opening else SENTENCE
+        first, given = f"{text(opening)} {REST}" if opening else SENTENCE, 1
     ask = paragraphs(
         f"{side} {task}",
         f"Name the file {expected.files[0]} where you rely on it." if expected.files else "",
@@ -47,7 +50,9 @@ def answer(talk: Debate, advisor: Advisor, expected: Expected, faults: Sequence[
         shared=shared(talk),
         parts=_last_words(talk, advisor),
         ask=ask,
-        grammar=grammar(first, more_sentences(least - 1, sentences - 1), text("\n\nPOSITION: "), SENTENCE),
+        grammar=grammar(
+            first, more_sentences(least - given, sentences - given), text("\n\nPOSITION: "), _ADVICE
+        ),
         max_tokens=(sentences + 1) * _TOKENS_A_SENTENCE,
     )
 

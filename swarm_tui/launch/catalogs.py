@@ -1,0 +1,88 @@
+"""Model catalogs. Any model in them can be seated by its exact id, with no config."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from pydantic import AliasChoices, Field, JsonValue, ValidationError
+
+from swarm_tui.domain.errors import Refused
+from swarm_tui.domain.node import Node
+from swarm_tui.domain.record import Record
+from swarm_tui.domain.setup import Check
+from swarm_tui.domain.validation import explain
+from swarm_tui.host.files import read_json
+from swarm_tui.host.paths import bundled_dir, user_dir
+from swarm_tui.nodes.config import REASONING_IDLE_TIMEOUT
+from swarm_tui.nodes.families import is_reasoning_model
+from swarm_tui.nodes.kinds import BadNodeTable, build_node
+
+TIERS = ("free", "premium")
+API = "api"
+"""The `agent` of a model that is called over HTTP, at its `provider`."""
+
+
+class Model(Record):
+    id: str = Field(min_length=1)
+    provider: str
+    agent: str = Field(validation_alias=AliasChoices("agent", "engine"))
+    use_for: str | list[str]
+    context_window: int | None = Field(None, ge=1)
+    recommended: JsonValue = None
+    pricing: str | dict[str, JsonValue] | None = None
+
+
+class Catalog(Record):
+    name: str
+    description: str = ""
+    models: list[Model]
+
+
+def load_catalogs() -> dict[str, Catalog]:
+    return {tier: _read(_path(tier)) for tier in TIERS}
+
+
+def check_catalogs() -> Check:
+    counts = (f"{tier} has {len(catalog.models)} models" for tier, catalog in load_catalogs().items())
+    return Check(text=f"Catalogs: {', '.join(counts)}")
+
+
+def catalog_node(model_id: str) -> Node | None:
+    for tier, catalog in load_catalogs().items():
+        for model in (model for model in catalog.models if model.id == model_id):
+            try:
+                node = build_node(_table(model) | {"premium": tier == "premium"})
+            except BadNodeTable as error:
+                raise Refused(f"{_path(tier)} cannot seat {model_id!r}: {error}; mend its entry.") from None
+            if is_reasoning_model(str(model.use_for)):
+                node.idle_timeout = max(node.idle_timeout, REASONING_IDLE_TIMEOUT)
+            return node
+    return None
+
+
+def _table(model: Model) -> dict[str, Any]:
+    """An agent that has no adapter here, or an id with a gateway's prefix, is swarminator's to route."""
+    from swarm_tui.nodes.agent import adapter_names
+
+    table: dict[str, Any] = {"name": model.id, "model": model.id, "context_window": model.context_window}
+    agent = model.agent.strip().lower()
+    if agent == API:
+        return table | {"provider": model.provider.strip().lower()}
+    if agent in adapter_names() and ("/" not in model.id or agent in ("opencode", "llm", "swarminator")):
+        return table | {"agent": agent}
+    return table | {"agent": "swarminator", "via": agent}
+
+
+def _path(tier: str) -> Path:
+    name = f"{tier}.json"
+    if named := os.environ.get("SWARM_MODEL_CATALOG_DIR"):
+        return Path(named).expanduser() / name
+    own = user_dir("models") / name
+    return own if own.exists() else bundled_dir("references") / "models" / name
+
+
+def _read(path: Path) -> Catalog:
+    try:
+        return Catalog.model_validate(read_json(path))
+    except ValidationError as error:
+        raise Refused(f"{path} is not a model catalog: {explain(error)}; mend it.") from None

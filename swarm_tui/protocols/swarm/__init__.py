@@ -1,0 +1,26 @@
+"""Three phases turn a task into a reviewed deliverable: gather, specify, produce."""
+
+from swarm_tui.domain.protocol import Protocol
+from swarm_tui.domain.steering import WRAP_UP
+from swarm_tui.protocols.swarm import patching
+from swarm_tui.protocols.swarm.acts import ACT_KINDS
+from swarm_tui.protocols.swarm.flow import swarm
+from swarm_tui.protocols.swarm.options import SwarmOptions
+from swarm_tui.protocols.swarm.preflight import count_calls, preflight
+
+PROTOCOL = Protocol(
+    name="swarm",
+    version=1,
+    summary="Three phases turn a task into a reviewed deliverable: gather, specify, produce.",
+    options=SwarmOptions,
+    flow=swarm,
+    calls=count_calls,
+    subject="task",
+    unit="phase",
+    needs_two_families=True,
+    runs_unattended=True,
+    takes=(WRAP_UP,),
+    act_kinds=ACT_KINDS,
+    preflight=preflight,
+    effects={patching.EFFECT: patching.check_diffs},
+)

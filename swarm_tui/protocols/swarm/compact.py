@@ -1,0 +1,117 @@
+"""The swarm's prompts for a small model: one short instruction, and a grammar for the form."""
+
+from collections.abc import Sequence
+from typing import Any, get_args
+
+from swarm_tui.domain.grammar import SENTENCE, grammar, more_sentences, one_of, text
+from swarm_tui.domain.prompt import History, Prompt, quoted
+from swarm_tui.protocols.swarm import domains as roles
+from swarm_tui.protocols.swarm.merges import Level
+from swarm_tui.protocols.swarm.prompts import Parts, shared, task_record
+from swarm_tui.protocols.swarm.verdicts import BREAKER_WORDS, REVIEW_WORDS
+from swarm_tui.protocols.swarm.work import Swarm
+
+LEAD = "You lead a small team."
+MOST_TASKS = 2
+_TOKENS_A_SENTENCE = 90
+_WORK_TOKENS = 700
+
+_BULLETS = {
+    roles.INGEST: "List the goal of the task, its main constraint, and what is missing.",
+    roles.ANALYSIS: "List the three main risks of this task.",
+    roles.SYNTHESIS: "List three things that the deliverable must contain or do.",
+    roles.REVISE: "List three things that the deliverable must contain or do, answering the objections.",
+    roles.DECOMPOSE: "List the parts of the deliverable that have to be written.",
+}
+_VERDICTS = {
+    roles.REVIEW: ("Would this specification do the task? Reject it only for a critical gap.", REVIEW_WORDS),
+    roles.SENIOR: (
+        "Would the last specification do the task? Reject it only for a critical gap.",
+        REVIEW_WORDS,
+    ),
+    roles.BREAKER: ("Does the work do this task? Name its worst flaw, if it has one.", BREAKER_WORDS),
+}
+_WORK = {
+    roles.MAKER: "Do this task now, in under 120 words. Give only the finished work.",
+    roles.FIXER: "Write the work again without those flaws, in under 120 words. Give only the finished work.",
+}
+_DIFF = "Write a change to a file as a unified diff in a ```diff block."
+
+
+def for_persona(work: Swarm, role: str, parts: Parts) -> Prompt:
+    persona = f"You are the team's {work.cast[role].name.lower()}."
+    # It reads slowly and is easily distracted, so it gets only what the step cannot do without.
+    needed = tuple(part for part in parts if not isinstance(part, History))
+    if role in _WORK:
+        ask = f"{_WORK[role]} {_DIFF}" if work.run.setup.folder else _WORK[role]
+        return Prompt(persona, ask, shared(work), needed, max_tokens=_WORK_TOKENS, temperature=0.3)
+    if role in _VERDICTS:
+        ask, words = _VERDICTS[role]
+        form, sentences = grammar(SENTENCE, more_sentences(0, 1), text("\n\n### Verdict: "), one_of(words)), 3
+    else:
+        sentences = min(MOST_TASKS, work.options.max_tasks) if role == roles.DECOMPOSE else 3
+        ask, form = (
+            _BULLETS[role],
+            grammar(*(f"{text('- ')} {SENTENCE} {text(chr(10))}" for _ in range(sentences))),
+        )
+    tokens = sentences * _TOKENS_A_SENTENCE
+    return Prompt(
+        persona, f"{ask} Use short sentences.", shared(work), needed, grammar=form, max_tokens=tokens
+    )
+
+
+def classify(work: Swarm) -> Prompt:
+    ask = f"Which kind of work is this: {', '.join(roles.DOMAINS)}? Reply in JSON, and name its deliverable."
+    schema = _object(domain={"enum": list(roles.DOMAINS)}, deliverable=_TEXT)
+    return _for_lead(work, ask, (), sentences=2, schema=schema)
+
+
+def merge(work: Swarm, parts: Parts, headings: Sequence[str]) -> Prompt:
+    sections = (f"{text(f'## {heading}{chr(10)}')} {SENTENCE} {text(chr(10) * 2)}" for heading in headings)
+    closing = (
+        text("Agreement: "),
+        one_of(get_args(Level)),
+        text("\nContradictions: "),
+        f'("none" | {SENTENCE})',
+    )
+    form = grammar(*sections, *closing, text("\nResolution: "), f'("N/A" | {SENTENCE})')
+    ask = "Merge these notes, with one short sentence under each heading. Then say whether they agreed."
+    return _for_lead(work, ask, parts, sentences=len(headings) + 3, grammar=form)
+
+
+def plan(work: Swarm, parts: Parts) -> Prompt:
+    most = min(MOST_TASKS, work.options.max_tasks)
+    tasks = [_object(id={"const": f"t{number}"}, title=_TEXT, brief=_TEXT) for number in range(1, most + 1)]
+    lists = [{"type": "array", "prefixItems": tasks[:count]} for count in range(1, most + 1)]
+    schema = _object(tasks={"anyOf": lists}, agreement={"enum": list(get_args(Level))})
+    ask = f"Turn this into at most {most} tasks, in JSON. Each has a title and a one-sentence brief."
+    return _for_lead(work, ask, parts, sentences=3 * most, schema=schema)
+
+
+def select(work: Swarm, parts: Parts, candidates: int) -> Prompt:
+    schema = _object(choice={"enum": list(range(1, candidates + 1))})
+    return _for_lead(
+        work, "Which candidate does the task best? Reply in JSON.", parts, sentences=1, schema=schema
+    )
+
+
+def summary(work: Swarm) -> Prompt:
+    parts = (task_record(work),) if work.tasks else (quoted("notes", work.specification or work.summary),)
+    ask = "Say in two short sentences what was done, and what was not."
+    return _for_lead(work, ask, parts, sentences=3, grammar=grammar(SENTENCE, more_sentences(1, 1)))
+
+
+def _for_lead(work: Swarm, ask: str, parts: Parts, sentences: int, **form: Any) -> Prompt:
+    return Prompt(LEAD, ask, shared(work), parts, False, max_tokens=sentences * _TOKENS_A_SENTENCE, **form)
+
+
+def _object(**properties: Any) -> dict[str, Any]:
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": [*properties],
+        "additionalProperties": False,
+    }
+
+
+_TEXT = {"type": "string", "minLength": 3}

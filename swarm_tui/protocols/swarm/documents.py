@@ -1,0 +1,132 @@
+"""The files that a swarm hands over. Code assembles them, and no model is asked for the Synthesis Log."""
+
+from pydantic import JsonValue
+
+from swarm_tui.domain.markdown import closed, demoted, literal, split_sections
+from swarm_tui.domain.plain import one_line
+from swarm_tui.domain.prompt import paragraphs
+from swarm_tui.protocols.swarm.merges import LOG_HEADING, SPECIFICATION_HEADINGS, SUMMARY_HEADINGS, Accord
+from swarm_tui.protocols.swarm.work import PHASES, Blocker, Swarm, TaskWork
+
+SUMMARY_FILE, SPECIFICATION_FILE = "phase1_summary.md", "specification.md"
+DELIVERABLE_FILE, BLOCKER_FILE, PATCH_FILE = "deliverable.md", "blocker_summary.md", "changes.patch"
+UNREVIEWED = "**Unreviewed:** the user edited this after its last review."
+
+
+def phase_summary(work: Swarm) -> str:
+    return paragraphs(_title("Phase 1 Summary", work), closed(work.summary), synthesis_log(work, 1))
+
+
+def specification(work: Swarm) -> str:
+    mark = UNREVIEWED if work.unreviewed else ""
+    return paragraphs(_title("Specification", work), mark, closed(work.specification), synthesis_log(work, 2))
+
+
+def deliverable(work: Swarm, executive_summary: str) -> str:
+    if work.has_tasks:
+        results = [_task_result(job) for job in work.tasks if job.passed]
+    else:
+        results = [UNREVIEWED if work.unreviewed else "", demoted(work.specification, 3)]
+    blocked = [f"- **{_name(job)}**: {job.blocked_by}" for job in work.tasks if not job.passed]
+    return paragraphs(
+        _title("Deliverable", work),
+        f"## Executive Summary\n\n{demoted(executive_summary, 3)}",
+        f"## Task Results\n\n{paragraphs(*results) or 'None.'}",
+        "## Blocked Tasks\n\n" + ("\n".join(blocked) or "None."),
+        f"## Open Items\n\n{_open_items(work)}",
+        synthesis_log(work, 3),
+    )
+
+
+def blocker_summary(work: Swarm, blocker: Blocker) -> str:
+    finished = [
+        f"- {name}"
+        for name, text in ((SUMMARY_FILE, work.summary), (SPECIFICATION_FILE, work.specification))
+        if text
+    ]
+    finished += [f"- {_name(job)}, in tasks/{job.task.id}.md" for job in work.tasks if job.passed]
+    resume = f"swarm-tui resume {work.run.id}"
+    if blocker.way_on:
+        way = blocker.way_on
+    elif not blocker.final:
+        way = f"Mend the node and run `{resume}`, or add `--swap SEAT=NODE`. No finished call is made again."
+    elif work.summary:
+        way = (
+            "A rule ended this run, so it cannot be resumed. Answer the evidence in a note, and fork from "
+            f"the end of a phase: `swarm-tui fork {work.run.id} --at N --note TEXT`. Or start again with a "
+            "sharper task."
+        )
+    else:
+        way = "Start again, as the reason above says."
+    return paragraphs(
+        _title("Blocked", work),
+        f"## What Stopped It\n\n{literal(str(blocker))}",
+        f"## Evidence\n\n{demoted(blocker.evidence, 3) or 'None beyond the above.'}",
+        "## What Is Finished\n\n" + ("\n".join(finished) or "Nothing."),
+        f"## How To Go On\n\n{way}",
+    )
+
+
+def synthesis_log(work: Swarm, last_phase: int) -> str:
+    blocks = []
+    for phase in range(1, last_phase + 1):
+        consulted = sorted(work.consulted.get(phase, {}).items())
+        models = "; ".join(
+            f"{persona}: {', '.join(sorted(nodes)) or 'none answered'}" for persona, nodes in consulted
+        )
+        accord = work.accords.get(phase)
+        said = accord or Accord()
+        blocks.append(
+            f"### Phase {phase} — {PHASES[phase]}\n\n"
+            f"- **Models consulted**: {models or 'none'}\n"
+            f"- **Agreement level**: {said.agreement if accord else 'N/A'}\n"
+            f"- **Key contradictions**: {one_line(said.contradictions) or 'none given'}\n"
+            f"- **Resolution rationale**: {one_line(said.resolution) or 'N/A'}"
+        )
+    return paragraphs(f"## {LOG_HEADING}", *blocks)
+
+
+def outcome(work: Swarm) -> dict[str, JsonValue]:
+    tasks: list[JsonValue] = [
+        {
+            "id": job.task.id,
+            "title": job.task.title,
+            "critical": job.task.critical,
+            "status": job.state if job.state in ("passed", "blocked") else "pending",
+            "fixes": job.fixes,
+        }
+        for job in work.tasks
+    ]
+    return {"domain": work.domain, "reviews": [*work.reviews], "senior": work.senior, "tasks": tasks}
+
+
+def _title(kind: str, work: Swarm) -> str:
+    return f"# {kind}: {one_line(work.run.setup.question, 200)}"
+
+
+def _name(job: TaskWork) -> str:
+    return f"{job.task.id}: {literal(job.task.title)}"
+
+
+def _task_result(job: TaskWork) -> str:
+    return f"### {_name(job)}\n\n{demoted(job.result.text if job.result else '', 4)}"
+
+
+def _open_items(work: Swarm) -> str:
+    latest = split_sections(
+        work.specification or work.summary, [*SUMMARY_HEADINGS, *SPECIFICATION_HEADINGS], 3
+    )
+    items = [demoted(latest.bodies["Open Questions"], 3)]
+    if work.unreviewed:
+        items.append("The specification is unreviewed: the user edited it after its last review.")
+    if work.patch:
+        checked = (
+            "were checked on a scratch copy"
+            if work.run.setup.folder
+            else "are unchecked, for want of a folder"
+        )
+        items.append(
+            f"The diffs {checked}. No code was run, and nothing was applied: "
+            f"`swarm-tui export {work.run.id} -f patch` gives them as one patch."
+        )
+    return paragraphs(*items) or "None."

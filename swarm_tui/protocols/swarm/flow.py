@@ -1,0 +1,152 @@
+"""A swarm, from the task to the deliverable. Phases 2 and 3 have files of their own."""
+
+from contextlib import suppress
+from typing import Annotated
+
+from pydantic import BeforeValidator
+
+from swarm_tui.domain.facts import Remark, Result
+from swarm_tui.domain.forms import json_form
+from swarm_tui.domain.record import Record
+from swarm_tui.domain.run import Run, answers, failures
+from swarm_tui.protocols.swarm import acts, compact, documents, prompts, records
+from swarm_tui.protocols.swarm.asking import OUTPUT, ask_group, ask_lead, merge, no_output, required
+from swarm_tui.protocols.swarm.domains import ANALYSIS, DOMAINS, INGEST, DomainName
+from swarm_tui.protocols.swarm.merges import SUMMARY_HEADINGS
+from swarm_tui.protocols.swarm.options import SwarmOptions
+from swarm_tui.protocols.swarm.plan import steered
+from swarm_tui.protocols.swarm.preflight import Material
+from swarm_tui.protocols.swarm.produce import critical_blocker, plan_tasks, produce
+from swarm_tui.protocols.swarm.specify import check_specification, specify
+from swarm_tui.protocols.swarm.work import Blocker, Place, Swarm, TaskWork
+
+_DOMAIN_NAMES = {str(name): name for name in DOMAINS}
+
+
+class Classified(Record):
+    domain: Annotated[
+        DomainName | None, BeforeValidator(lambda value: _DOMAIN_NAMES.get(str(value).strip().lower()))
+    ]
+    deliverable: str | None = None
+
+
+class WrappedUp(Exception):
+    """The user asked at a gate to go to the summary with what exists."""
+
+
+async def swarm(run: Run, options: SwarmOptions) -> Result:
+    work = Swarm(run, options, Material.model_validate(run.setup.material))
+    run.record("opening", *records.opening(work))
+    try:
+        try:
+            await classify(work)
+            await gather(work)
+            await document_gate(work, 1)
+            await specify(work)
+            await document_gate(work, 2)
+            if work.has_tasks:
+                await plan_tasks(work)
+                await plan_gate(work)
+                await produce(work)
+                await stop_if_blocked(work)
+            await run.gate("p3", "after Phase 3", after=3)
+        except WrappedUp as wrapped:
+            run.record("wrapped", *records.wrapped_up(work, str(wrapped)))
+        return await deliver(work)
+    except Blocker as blocker:
+        run.record("blocker", *records.blocked(work, blocker))
+        raise
+
+
+async def classify(work: Swarm) -> None:
+    domain, deliverable = work.options.domain, work.options.deliverable
+    if not domain:
+        prompt, small = prompts.classify(work), compact.classify(work)
+        reply = await ask_lead(
+            work, Place.of(0).at("classify"), "classify", prompt, small, json_form(Classified)
+        )
+        said = required(reply, "No node could tell the task's domain").value
+        domain, deliverable = said.domain, deliverable or (said.deliverable or "").strip()
+        if not domain or not deliverable:
+            domain, deliverable = await ask_user_for_domain(work)
+    if domain in work.material.lacking:
+        raise Blocker(work.material.lacking[domain])
+    work.domain, work.deliverable = domain, deliverable or DOMAINS[domain].deliverable
+    work.run.record("p0/domain", *records.domain(work))
+
+
+async def ask_user_for_domain(work: Swarm) -> tuple[DomainName, str | None]:
+    work.run.record("p0/unclear", records.unclear_domain())
+    asks = "The lead cannot tell the domain or the deliverable. Choose them on the Board, then continue."
+    unclear = f"The task's domain or deliverable is unclear; give --domain, one of {', '.join(DOMAINS)}."
+    unanswered = Blocker(
+        unclear, way_on="Start again with `--domain`, or resume in a terminal and choose there."
+    )
+    passage = await work.run.gate("domain", "before Phase 1", asks=asks, unanswered=unanswered)
+    if not (chosen := passage.of(acts.CHOOSE_DOMAIN)):
+        raise Blocker(unclear)
+    return _DOMAIN_NAMES[chosen[-1].choice or "code"], chosen[-1].text or work.options.deliverable
+
+
+async def gather(work: Swarm) -> None:
+    phase, roles = Place.of(1), (INGEST, ANALYSIS)
+    work.run.record("p1/stage", records.stage(1))
+    branches = await work.run.each(roles, lambda role: ask_group(work, phase.at(role), role, ()))
+    if silent := {
+        role: replies for role, replies in zip(roles, branches, strict=True) if not answers(replies)
+    }:
+        failed = [each for replies in silent.values() for each in failures(replies)]
+        raise no_output(f"Phase 1 failed, as {' and '.join(silent)} gave no usable output", failed)
+    outputs = [answer for replies in branches for answer in answers(replies)]
+    merged = await merge(work, phase.at("merge", "merge"), outputs, SUMMARY_HEADINGS)
+    work.summary = merged.body
+    if merged.irreconcilable:
+        work.run.record("p1/irreconcilable", *records.document(work, 1))
+        raise Blocker("Phase 1 failed, as its findings are irreconcilable.", merged.contradictions)
+
+
+async def document_gate(work: Swarm, phase: int) -> None:
+    work.run.record(f"p{phase}/done", *records.document(work, phase, editable=True))
+    passage = await work.run.gate(f"p{phase}", f"after Phase {phase}", after=phase)
+    for act in passage.of(acts.EDIT_DOCUMENT):
+        if phase == 1:
+            work.summary = act.text
+        elif act.text != work.specification.strip():
+            work.specification, work.unreviewed = act.text, True
+    if work.unreviewed:
+        remark = Remark(text="The user edited the specification, which is unreviewed as it stands.")
+        work.run.record("p2/edited", remark)
+        await check_specification(work, "p2/edited")
+    work.run.record(f"p{phase}/closed", *records.document(work, phase))
+    if passage.wrap_up:
+        raise WrappedUp(f"after Phase {phase}")
+
+
+async def plan_gate(work: Swarm) -> None:
+    planned = [each.task for each in work.tasks]
+    work.run.record("p3/planned", *records.tasks(work, editable=True))
+    passage = await work.run.gate("plan", "after the plan")
+    work.tasks = [TaskWork(task) for task in steered(planned, passage.acts)]
+    work.run.record("p3/settled", *records.tasks(work), *records.dropped(work, planned))
+    if passage.wrap_up:
+        raise WrappedUp("after the plan")
+
+
+async def stop_if_blocked(work: Swarm) -> None:
+    if blocker := critical_blocker(work):
+        if blocker.final:
+            with suppress(Blocker):  # a summary that fails must not hide what really stopped the run
+                await deliver(work)
+        else:  # a resume may yet unblock the task, and the lead's summary would then be out of date
+            report = documents.deliverable(work, f"The run stopped. {blocker}")
+            work.run.record("p3/delivered", *records.delivered(work, report))
+        raise blocker
+
+
+async def deliver(work: Swarm) -> Result:
+    work.run.record("p3/summary/stage", records.last_stage())
+    prompt, small = prompts.summary(work), compact.summary(work)
+    reply = await ask_lead(work, Place.of(3).at("summary", "summary"), "summary", prompt, small, OUTPUT)
+    report = documents.deliverable(work, required(reply, "No node could write the summary").text)
+    work.run.record("p3/delivered", *records.delivered(work, report))
+    return Result(outcome=documents.outcome(work), report=report)

@@ -1,0 +1,83 @@
+"""What a swarm checks and reads before its phases spend anything."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from swarm_tui.domain.errors import Refused, suggestion
+from swarm_tui.domain.persona import Persona, named, same_name
+from swarm_tui.domain.protocol import Places, Prepared
+from swarm_tui.domain.record import Record
+from swarm_tui.domain.setup import Check, Setup
+from swarm_tui.protocols.swarm.crew import width_of
+from swarm_tui.protocols.swarm.domains import DOMAINS, SENIOR, DomainName
+from swarm_tui.protocols.swarm.options import SwarmOptions
+
+
+class Material(Record):
+    """Journaled, so that a resume does not depend on persona files that may have changed since."""
+
+    casts: dict[DomainName, dict[str, Persona]]
+    """By domain and role."""
+    lacking: dict[DomainName, str] = {}  # noqa: RUF012 (pydantic copies it)
+    """Why a domain that the lead might choose cannot be run."""
+    folder_shown_as: str = ""
+    """How the context's file names spell the folder, which models tend to copy into their diffs."""
+
+
+def preflight(setup: Setup, options: SwarmOptions, places: Places) -> Prepared:
+    personas = places.personas(options.personas)
+    casts, lacking = {}, {}
+    for name in [options.domain] if options.domain else DOMAINS:
+        try:
+            casts[name] = _cast(name, options, personas)
+        except Refused as error:
+            lacking[name] = str(error)
+    if not casts:
+        raise Refused(next(iter(lacking.values())))
+    folder = Path(setup.folder or places.cwd)
+    shown_as = folder.relative_to(places.cwd) if folder.is_relative_to(places.cwd) else folder
+    material = Material(casts=casts, lacking=lacking, folder_shown_as=shown_as.as_posix())
+    return Prepared(_checklist(setup, options, material), material=material.model_dump(mode="json"))
+
+
+def count_calls(setup: Setup, options: SwarmOptions) -> tuple[int, int]:
+    width = width_of(setup, options.width)
+    merged, select = width + 1, int(width > 1)
+    gather = (not options.domain) + 2 * width + 1
+    # One output cannot be AGREED, so a lone node always revises before its first review.
+    specify = (merged * (2 - select) + width, 4 * merged + 2 * width + 1)
+    if options.domain and not DOMAINS[options.domain].has_tasks:
+        return gather + specify[0] + 2, gather + specify[1] + 1
+    tasks = (merged + 1 + width, merged + options.max_tasks * 3 * (2 * width + select))
+    return gather + specify[0] + tasks[0] + 1, gather + specify[1] + tasks[1] + 1
+
+
+def _cast(domain: DomainName, options: SwarmOptions, personas: Sequence[Persona]) -> dict[str, Persona]:
+    wanted = DOMAINS[domain].personas | options.chosen_personas | {SENIOR: SENIOR}
+    cast = {}
+    for role, name in wanted.items():
+        found = sorted(named(personas, name), key=lambda each: not same_name(each.group, role))
+        if not found:
+            where = f"in {options.personas}" if options.personas else "among the personas"
+            hint = suggestion(name, (each.id for each in personas)) if role in options.chosen_personas else ""
+            cure = "add it" if role == SENIOR else f"add it, or choose another with --persona {role}=ID"
+            raise Refused(f"The persona {name!r} is not {where}{hint}; {cure}.")
+        cast[role] = found[0].model_copy(update={"front_matter": ""})
+    return cast
+
+
+def _checklist(setup: Setup, options: SwarmOptions, material: Material) -> tuple[Check, ...]:
+    if options.domain:
+        deliverable = options.deliverable or DOMAINS[options.domain].deliverable
+        cast = ", ".join(persona.id for persona in material.casts[options.domain].values())
+        lines = [f"Domain: {options.domain}; deliverable: {deliverable}", f"Personas: {cast}"]
+    else:
+        lines = ["Domain: the lead is asked", f"Personas: complete for {', '.join(material.casts)}"]
+    least, most = count_calls(setup, options)
+    diffs = f"checked against {setup.folder}" if setup.folder else "recounted, but unchecked without a folder"
+    lines += [
+        f"Families: {', '.join(sorted(setup.families))}",
+        f"Diffs: {diffs}",
+        f"Expect {least} to {most} calls",
+    ]
+    return tuple(Check(text=line) for line in lines)

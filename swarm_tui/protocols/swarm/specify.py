@@ -1,0 +1,86 @@
+"""Phase 2: write the specification, and review it in at most three cycles."""
+
+from dataclasses import replace
+
+from swarm_tui.domain.facts import Remark
+from swarm_tui.domain.prompt import History, quoted
+from swarm_tui.domain.run import failures
+from swarm_tui.protocols.swarm import prompts, records
+from swarm_tui.protocols.swarm.asking import ask_group, judge, merge, no_output, usable
+from swarm_tui.protocols.swarm.domains import REVIEW, REVISE, SENIOR, SYNTHESIS
+from swarm_tui.protocols.swarm.merges import SPECIFICATION_HEADINGS, Merge
+from swarm_tui.protocols.swarm.patching import Change
+from swarm_tui.protocols.swarm.produce import check_changes, diff_flaw
+from swarm_tui.protocols.swarm.verdicts import APPROVED, REJECTED, REVIEW_WORDS, verdict_form
+from swarm_tui.protocols.swarm.work import Blocker, Judgment, Place, Swarm
+
+PHASE = Place.of(2)
+REVIEW_CYCLES = 2
+"""The senior reviewer's is the third."""
+
+
+async def specify(work: Swarm) -> None:
+    work.run.record("p2/stage", records.stage(2))
+    history: list[History] = []
+    first = await draft(work, PHASE.at(SYNTHESIS, "draft"), SYNTHESIS, ())
+    if first.agreement != "AGREED":
+        await revise(work, 0, [f"The first drafts did not agree. Contradictions: {first.contradictions}"])
+    for cycle in range(1, REVIEW_CYCLES + 1):
+        judgment = await review(work, PHASE.at(f"{REVIEW}/{cycle}", f"review {cycle}"), REVIEW, ())
+        work.reviews.append(judgment.verdict)
+        if judgment.verdict == APPROVED:
+            break
+        remark = Remark(text=f"Review {cycle} rejected the specification.", reduces_confidence=True)
+        work.run.record(f"p2/{REVIEW}/{cycle}/rejected", remark)
+        history += prompts.rejected_draft(work.specification, judgment.findings, cycle)
+        await revise(work, cycle, list(judgment.findings))
+    if work.reviews[-1] == REJECTED or not work.has_tasks:
+        await senior_review(work, history)
+
+
+async def draft(work: Swarm, place: Place, role: str, parts: prompts.Parts) -> Merge:
+    replies = await ask_group(work, place, role, (quoted("summary", work.summary), *parts))
+    outputs = usable(replies, f"Phase 2 failed, as {role}")
+    merged = await merge(work, place.at("merge", "merge"), outputs, SPECIFICATION_HEADINGS)
+    work.specification = merged.body
+    work.run.record(f"{place.key}/document", *records.document(work, 2))
+    return merged
+
+
+async def revise(work: Swarm, cycle: int, findings: list[str]) -> None:
+    parts = (quoted("specification", work.specification), *(quoted("objection", each) for each in findings))
+    await draft(
+        work, PHASE.at(f"{REVISE}/{cycle}", f"revision {cycle}" if cycle else "revision"), REVISE, parts
+    )
+
+
+async def review(work: Swarm, place: Place, role: str, history: prompts.Parts) -> Judgment:
+    summary = History("the Phase 1 summary", quoted("summary", work.summary))
+    parts = (summary, *history, quoted("specification", work.specification))
+    replies = await ask_group(work, place, role, parts, verdict_form(REVIEW_WORDS), alone=role == SENIOR)
+    if not (judgment := judge(work, place, role, replies, REVIEW_WORDS)):
+        raise no_output("No reviewer gave a verdict, so nothing is approved", failures(replies))
+    if error := await check_specification(work, place.key):
+        work.run.record(f"{place.key}/flaw", records.flaw(place, error))
+        return replace(
+            judgment, verdict=REJECTED, findings=(*judgment.findings, diff_flaw(error)), unparseable=()
+        )
+    return judgment
+
+
+async def senior_review(work: Swarm, history: list[History]) -> None:
+    judgment = await review(work, PHASE.at(SENIOR, "senior review"), SENIOR, tuple(history))
+    work.senior = judgment.verdict
+    if judgment.verdict == REJECTED:
+        how = "gave an unparseable verdict, which counts as rejecting" if judgment.unparseable else "rejected"
+        evidence = "\n\n".join(judgment.findings)
+        raise Blocker(f"The senior reviewer {how} the specification.", evidence, judgment.unparseable)
+
+
+async def check_specification(work: Swarm, key: str) -> str | None:
+    """Where the specification is itself the work, its patch has to apply."""
+    if work.has_tasks:
+        return None
+    checked = await check_changes(work, key, [Change(id="specification", reply=work.specification)])
+    work.patch = checked.patch
+    return checked.errors.get("specification") if work.run.setup.folder else None

@@ -1,0 +1,140 @@
+"""The three tiers of failure, row by row, with subprocess nodes."""
+
+import re
+import sys
+
+import pytest
+
+from tests.support.scripted import swarm_tui
+from tests.swarm.replies import FAIL, REJECTED, SMOOTH, merged, plan, task
+
+TWO_NODES = ("--domain", "code", "-a", "alpha,beta")
+
+
+def nodes_at(panel, step):
+    return [call["node"] for call in panel.calls(step=step)]
+
+
+def blocker(done):
+    text = (done.folder / "blocker_summary.md").read_text()
+    assert (done.status, done.result["status"]) == (1, "stopped")
+    assert re.findall(r"^## (.+)", text, re.MULTILINE) == [
+        *("What Stopped It", "Evidence", "What Is Finished", "How To Go On")
+    ]
+    return text
+
+
+@pytest.mark.parametrize("fault", [{"exit": 1}, {"wait_for": "never"}, {"say": "too short"}])
+def test_tier_one_retries_on_a_free_family(swarm, panel, fault):
+    panel.configure("alpha", "beta", "gamma", beta={"timeout": 3} if "wait_for" in fault else {})
+    result = swarm({"step": "p1/ingest/beta", "node": "beta", **fault}).result
+    assert nodes_at(panel, "p1/ingest/beta") == ["beta", "gamma"]
+    assert (result["status"], result["confidence"]) == ("done", "normal")
+
+
+def test_tier_one_retries_on_the_same_node_where_no_family_is_free(swarm, panel):
+    result = swarm({"step": "p1/ingest/beta", "exit": 1, "times": 2}, flags=TWO_NODES).result
+    assert (nodes_at(panel, "p1/ingest/beta"), result["confidence"]) == (["beta"] * 3, "normal")
+
+
+def test_one_free_family_goes_to_the_earlier_seat_whichever_fails_first(swarm, panel):
+    slow = {"step": "p1/ingest/alpha", "node": "alpha", "exit": 1, "delay": 0.3}
+    swarm(slow, {"step": "p1/ingest/beta", "exit": 1, "times": 1})
+    assert nodes_at(panel, "p1/ingest/alpha") == ["alpha", "gamma"]
+    assert nodes_at(panel, "p1/ingest/beta") == ["beta", "beta"]
+
+
+def test_a_malformed_verdict_is_retried_once_on_a_free_family_and_then_rejects(swarm, panel):
+    result = swarm({"step": "p2/review/1/beta*", "say": "### Verdict: APPROVED | REJECTED"}).result
+    assert nodes_at(panel, "p2/review/1/beta") + nodes_at(panel, "p2/review/1/beta/repair") == [
+        "beta",
+        "gamma",
+    ]
+    assert result["outcome"]["reviews"] == ["REJECTED", "APPROVED"]
+    assert "was unparseable, and counts as REJECTED" in result["report"]
+
+
+def test_a_merge_without_its_headings_is_repaired_and_then_left_to_the_next_node(swarm, panel):
+    result = swarm({"step": "p1/merge*", "node": "alpha", "say": "## Key Inputs\nOnly this."}).result
+    assert "## Extracted Findings" in panel.prompt("p1/merge/repair").rpartition("The problem")[2]
+    assert "The lead failed at p1/merge, and beta took over." in result["remarks"]
+
+
+def test_tier_two_goes_on_with_one_family_and_claims_no_agreement_of_one_output(swarm):
+    result = swarm({"node": "beta", "step": "p2/*", "exit": 1}, flags=TWO_NODES).result
+    assert (result["status"], result["confidence"]) == ("done", "reduced")
+    assert "Only one family answered at p2/review/1." in result["remarks"]
+    assert "The outputs merged at p2/synthesis/merge were UNCERTAIN." in result["remarks"]
+
+
+@pytest.mark.parametrize("say", [merged("DISAGREED"), merged().rpartition("Agreement")[0]])
+def test_tier_two_goes_on_after_a_merge_that_is_not_agreed(swarm, say):
+    result = swarm({"step": "p1/merge", "say": say}).result
+    assert (result["status"], result["confidence"]) == ("done", "reduced")
+
+
+def test_tier_three_stops_for_good_when_the_senior_reviewer_rejects(swarm, panel):
+    done = swarm({"role": "*review*", "say": REJECTED})
+    assert "No rollback." in blocker(done)
+    assert (done.folder / "specification.md").exists()
+    made = len(panel.calls())
+    assert (swarm_tui("resume", "last", "--json").status, len(panel.calls())) == (1, made)
+
+
+def test_tier_three_stops_when_a_critical_task_is_blocked_and_keeps_the_finished_ones(swarm, panel):
+    done = swarm({"step": "p3/t1/breaker/*", "say": FAIL}, plan(task("t1"), task("t2", "t1"), task("t3")))
+    assert "Off by one." in blocker(done)
+    assert [(each["status"], each["fixes"]) for each in done.result["outcome"]["tasks"]] == [
+        *(("blocked", 2), ("blocked", 0), ("passed", 0))
+    ]
+    assert not any("/t2/" in step for step in panel.steps())
+    assert "### t3: Do t3" in (done.folder / "deliverable.md").read_text()
+
+
+def test_a_blocked_task_that_is_not_critical_stops_nothing(swarm):
+    done = swarm({"step": "p3/t2/breaker/*", "say": FAIL}, plan(task("t1"), task("t2", critical=False)))
+    assert done.status == 0
+    assert "**t2: Do t2**: It was still short of PASS" in done.result["report"]
+
+
+def test_tier_three_stops_when_phase_one_is_irreconcilable(swarm, panel):
+    assert "the cache" in blocker(swarm({"step": "p1/merge", "say": merged("DISAGREED", "IRRECONCILABLE")}))
+    assert panel.calls(round=2) == []
+
+
+@pytest.mark.parametrize("role", ["analysis", "review", "maker", "breaker", "summary"])
+def test_when_nobody_answers_nothing_passes_and_a_resume_asks_only_what_failed(swarm, panel, role):
+    done = swarm({"role": role, "exit": 1, "stderr": "out of cheese"}, flags=TWO_NODES)
+    assert "out of cheese" in blocker(done)
+    finished = {call["step"] for call in panel.calls() if call["role"] != role}
+    made = len(panel.calls())
+    panel.script(*SMOOTH)
+    resumed = swarm_tui("resume", "last", "--json")
+    assert (resumed.status, resumed.result["outcome"]["tasks"][0]["status"]) == (0, "passed")
+    assert not finished & {call["step"] for call in panel.calls()[made:]}
+    assert not (done.folder / "blocker_summary.md").exists()
+
+
+def test_tier_three_stops_when_a_runner_is_gone(swarm, panel):
+    assert "runner is gone" in blocker(swarm({"step": "p2/review/1/beta", "exit": 127}))
+    assert nodes_at(panel, "p2/review/1/beta") == ["beta"]
+
+
+def test_tier_three_stops_when_a_node_breaks_a_safety_rule(swarm, panel, tmp_path, monkeypatch, plain_path):
+    runner = tmp_path / "bin" / "swarminator"
+    runner.parent.mkdir()
+    runner.write_text(
+        f"#!{sys.executable}\nimport sys\n"
+        "print('AGENT BINARY STATUS\\ncodex codex authenticated')\n"
+        "sys.exit(0 if len(sys.argv) == 2 else 3)\n"
+    )
+    runner.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{runner.parent}:{plain_path}")
+    panel.configure(
+        "alpha",
+        "beta",
+        beta={"command": None, "agent": "swarminator", "model": "codex-1", "login_shell": False},
+    )
+    done = swarm()
+    assert "broke a safety rule" in blocker(done)
+    assert panel.calls(role="merge") == []
