@@ -1,0 +1,18 @@
+"""Roles coordinate through signals on a shared board, and code computes every number."""
+
+from swarm_tui.domain.protocol import Protocol
+from swarm_tui.protocols.board.acts import ACT_KINDS
+from swarm_tui.protocols.board.brief import Brief
+from swarm_tui.protocols.board.flow import count_calls, run_board
+
+PROTOCOL = Protocol(
+    name="board",
+    version=1,
+    summary="Roles post, back and oppose signals on a shared board until it settles.",
+    options=Brief,
+    flow=run_board,
+    calls=count_calls,
+    subject="task",
+    unit="tick",
+    act_kinds=ACT_KINDS,
+)

@@ -1,0 +1,90 @@
+"""The board's prompts for a small model.
+
+Shown a list of actions, such a model takes the first. So it is asked for its opinion of a signal, and
+names its action last. The grammar leaves out only what the role has done before.
+"""
+
+from typing import NamedTuple
+
+from swarm_tui.domain.grammar import either, grammar, json_choice, json_list, json_object, json_words
+from swarm_tui.domain.plain import one_line
+from swarm_tui.domain.prompt import Prompt, paragraphs, quoted
+from swarm_tui.protocols.board.brief import USUAL_ROLES
+from swarm_tui.protocols.board.signals import Board, Kind, Signal
+
+_WORDS, _TOKENS, _CONTENT_CHARS, _QUOTE_CHARS, _TASK_CHARS = 40, 250, 200, 80, 300
+
+_WANTS = {"good": ("advice", "a plan", "ideas", "a review"), "bad": ("a calculation", "a fact")}
+
+
+class _Stance(NamedTuple):
+    persona: str
+    brings: str
+    kind: Kind
+    opening: str = ""
+
+
+_STANCES = {
+    "builder": _Stance("You are a practical builder.", "Give one specific answer", "idea"),
+    "critic": _Stance("You are a harsh critic.", "Name the main risk", "risk", "The main risk is that "),
+    "operator": _Stance("You run things day to day.", "Give the answer that is easiest to keep up", "idea"),
+    "user-advocate": _Stance("You speak for the users.", "Give the answer that users would love", "idea"),
+    "synthesizer": _Stance("You look for middle ways.", "Give one balanced answer", "idea"),
+    "investigator": _Stance("You doubt everything.", "Say what is unknown", "question", "We need to know "),
+}
+
+
+def fit(task: str) -> Prompt:
+    others = json_choice(role for role in _STANCES if role not in USUAL_ROLES[:2])
+    roles = json_list(*(json_choice([role]) for role in USUAL_ROLES[:2]), others)
+    verdicts = (
+        json_object(
+            why=json_choice(f"It asks for {each}." for each in wants), fit=json_choice([fit]), roles=roles
+        )
+        for fit, wants in _WANTS.items()
+    )
+    ask = "What does this task ask for: advice, a plan, ideas, a review, a calculation or a fact?"
+    form = grammar(either(*verdicts))
+    return Prompt("", ask, quoted("task", task), grammar=form, max_tokens=_TOKENS, temperature=0)
+
+
+def turn(task: str, snapshot: Board, role: str) -> Prompt:
+    stance = _STANCES[role]
+    judged = {id for move in snapshot.moves if move.role == role for id in move.changed}
+    fresh = [each for each in snapshot.open if each.id not in judged]
+    create = json_object(
+        action=json_choice(["create"]),
+        kind=json_choice([stance.kind]),
+        content=json_words(_WORDS, stance.opening),
+    )
+    if not snapshot.open:
+        ask, form = f'{stance.brings}, in one short sentence. Reply in JSON, with it as "content".', create
+    elif fresh:
+        ask = (
+            'Pick one proposal. As "rationale", give your honest opinion of it in one short sentence. Then '
+            'set "action" to "reinforce" if you agree with it, or "object" if you disagree. Reply in JSON.'
+        )
+        form = either(*map(_opinion, fresh))
+    else:
+        ask = 'Reply in JSON. If the proposals cover the task, "action" is "noop". If not, "create" one.'
+        form = either(json_object(action=json_choice(["noop"])), create)
+    listed = (f"{each.id}: {one_line(each.content, _CONTENT_CHARS)}" for each in fresh or snapshot.open)
+    return Prompt(
+        persona="",
+        shared=quoted("task", task),
+        parts=(quoted("proposals", "\n".join(listed)),) if snapshot.open else (),
+        # It heeds little of the opening, so the task stands next to the instruction again.
+        ask=paragraphs(quoted("task", one_line(task, _TASK_CHARS)), f"{stance.persona} {ask}"),
+        grammar=grammar(form),
+        max_tokens=_TOKENS,
+    )
+
+
+def _opinion(signal: Signal) -> str:
+    """It forgets what an id stands for, unless it has just written the words."""
+    return json_object(
+        target_id=json_choice([signal.id]),
+        proposal=json_choice([one_line(signal.content, _QUOTE_CHARS)]),
+        rationale=json_words(_WORDS, least=4),
+        action=json_choice(("reinforce", "object", "noop")),
+    )

@@ -1,0 +1,73 @@
+"""What a board says to its models."""
+
+from swarm_tui.domain.plain import one_line
+from swarm_tui.domain.prompt import DATA, History, Prompt, paragraphs, quoted
+from swarm_tui.protocols.board.brief import CARES
+from swarm_tui.protocols.board.signals import Board, Move, Signal, decimal
+
+_CONTENT_CHARS, _REASON_CHARS = 1_000, 400
+
+FIT = """\
+Decide whether this task suits a board, on which several roles post short signals and back or oppose them \
+until the strongest stand out. That is good for planning, critique, prioritising, triage and making sense \
+of scattered notes. It is bad for exact maths, optimisation, look-ups and one-shot tasks.
+
+Whatever you decide, choose the 3 to 5 roles that would serve the task best:
+{roles}
+
+Do not work on the task. Reply with one JSON object, and nothing else:
+{{"fit": "good" or "bad", "why": "one sentence", "roles": ["…", "…", "…"]}}"""
+
+ROLE = """\
+You are the {role} at a shared board. You care for {cares}. Nobody is in charge, and the roles never \
+address one another: each leaves its mark on the board, and what nobody backs fades."""
+
+ACT = """\
+This is tick {tick}. Take exactly one action, the one that does most for the board from where you stand:
+
+- create: post something that is not there yet, as one concrete sentence. Needs content, and a kind: \
+idea, risk, question, decision or evidence.
+- reinforce: back an open signal, for a reason that has not been given. Needs target_id.
+- object: oppose an open signal that is wrong, costly or overrated. Needs target_id.
+- merge_duplicate: join two open signals that say the same. Needs target_id and duplicate_id.
+- resolve: close a question that has been answered, or a risk that has been dealt with. Needs target_id.
+- noop: you have nothing new to add. The board is done when it stops moving, so do not repeat yourself.
+
+Code computes every number. Reply with one JSON object, and nothing else, with null for what you do not need:
+{{"action": "…", "target_id": null, "duplicate_id": null, "kind": null, "content": "", \
+"rationale": "one sentence"}}"""
+
+
+def shared(task: str) -> str:
+    return paragraphs(quoted("task", task), DATA)
+
+
+def fit(task: str) -> Prompt:
+    roles = "\n".join(f"- {role}: {cares}" for role, cares in CARES.items())
+    return Prompt("You decide how a task is best tackled.", FIT.format(roles=roles), shared(task))
+
+
+def turn(task: str, snapshot: Board, role: str) -> Prompt:
+    signals = "\n".join(_signal(each) for each in snapshot.signals)
+    ticks = (
+        History(f"the reasons of tick {tick}", quoted("actions", said, f"tick {tick}"), snapshot.tick - tick)
+        for tick in range(1, snapshot.tick + 1)
+        if (said := "\n".join(_move(each) for each in snapshot.moves if each.tick == tick and each.changed))
+    )
+    return Prompt(
+        persona=ROLE.format(role=role, cares=CARES[role]),
+        shared=shared(task),
+        parts=(*ticks, quoted("board", signals) if signals else "The board is empty."),
+        ask=ACT.format(tick=snapshot.tick + 1),
+    )
+
+
+def _signal(signal: Signal) -> str:
+    standing = f"{signal.kind}, {signal.status}, strength {decimal(signal.strength)}"
+    content = one_line(signal.content, _CONTENT_CHARS)
+    return f"{signal.id} ({standing}, backed by {', '.join(signal.backers)}): {content}"
+
+
+def _move(move: Move) -> str:
+    reason = one_line(move.rationale, _REASON_CHARS)
+    return f"{move.role}: {move.action} {' '.join(move.changed)}" + (f": {reason}" if reason else "")

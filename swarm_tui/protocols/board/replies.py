@@ -1,0 +1,91 @@
+"""The two replies of a board, and how each is checked."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, model_validator
+
+from swarm_tui.domain.forms import AnyCase, Form, Malformed, json_form
+from swarm_tui.protocols.board.brief import CARES, role_name, roles_problem
+from swarm_tui.protocols.board.drafts import action_draft
+from swarm_tui.protocols.board.signals import Board, Kind, Move, Verb
+
+Words = Annotated[str, BeforeValidator(lambda value: "" if value is None else value)]
+
+_NEEDS = {
+    "create": ("kind", "content"),
+    "merge_duplicate": ("target_id", "duplicate_id"),
+    "reinforce": ("target_id",),
+    "object": ("target_id",),
+    "resolve": ("target_id",),
+}
+
+
+class Fit(BaseModel):
+    fit: Annotated[Literal["good", "bad"], AnyCase]
+    why: Words = ""
+    roles: Annotated[tuple[str, ...], BeforeValidator(lambda value: value or ())] = ()
+
+    @property
+    def role_names(self) -> tuple[str, ...]:
+        return tuple(map(role_name, self.roles))
+
+
+class Action(BaseModel):
+    action: Annotated[Verb, AnyCase]
+    target_id: Annotated[str | None, AnyCase] = None
+    duplicate_id: Annotated[str | None, AnyCase] = None
+    kind: Annotated[Kind | None, AnyCase] = None
+    content: Words = ""
+    rationale: Words = ""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _only_what_it_needs(cls, data: dict[str, Any]) -> dict[str, Any]:
+        """Models fill in every field that they were shown, and put an objection's reason under `content`."""
+        verb = str(data.get("action")).strip().lower()
+        kept = {key: data[key] for key in ("action", "rationale", *_NEEDS.get(verb, ())) if data.get(key)}
+        if verb != "create" and isinstance(data.get("content"), str):
+            kept.setdefault("rationale", data["content"])
+        return {"kind": "idea", **kept} if verb == "create" else kept
+
+    def by(self, role: str, tick: int) -> Move:
+        return Move(tick=tick, role=role, **self.model_dump())
+
+
+def fit_form(needs_roles: bool) -> Form[Fit]:
+    def check(fit: Fit) -> None:
+        if needs_roles and fit.fit == "good" and (problem := roles_problem(fit.role_names)):
+            raise Malformed(f"roles: {problem}")
+
+    schema = Fit.model_json_schema()
+    schema["properties"]["roles"]["items"]["enum"] = list(CARES)
+    return json_form(Fit, check, schema)
+
+
+def action_form(snapshot: Board, role: str) -> Form[Action]:
+    def check(action: Action) -> None:
+        if problem := action_problem(action, snapshot):
+            raise Malformed(problem)
+
+    # Hosted APIs want one object at the root, so it is the grammar that branches by action.
+    schema = Action.model_json_schema()
+    if ids := sorted(each.id for each in snapshot.open):
+        for field in ("target_id", "duplicate_id"):
+            schema["properties"][field]["anyOf"][0]["enum"] = ids
+    return json_form(Action, check, schema, lambda data: action_draft(data, snapshot, role))
+
+
+def action_problem(action: Action, snapshot: Board) -> str | None:
+    if action.action == "create":
+        return None if action.content.strip() else "create needs content"
+    statuses = {each.id: each.status for each in snapshot.signals}
+    ids = ", ".join(id for id, status in statuses.items() if status == "open")
+    cure = f"the open signals are {ids}" if ids else "no signal is open"
+    for field in _NEEDS.get(action.action, ()):
+        if not (id := getattr(action, field)):
+            return f"{action.action} needs {field}; {cure}"
+        if statuses.get(id) != "open":
+            return f"{id} is {statuses[id]}; {cure}" if id in statuses else f"there is no {id!r}; {cure}"
+    if action.action == "merge_duplicate" and action.target_id == action.duplicate_id:
+        return "merge_duplicate needs two different signals"
+    return None
