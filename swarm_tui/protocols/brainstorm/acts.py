@@ -1,0 +1,81 @@
+"""How the user reaches into the frontier."""
+
+from dataclasses import replace
+
+from swarm_tui.domain.errors import Refused
+from swarm_tui.domain.steering import Act, ActKind
+from swarm_tui.protocols.brainstorm.axes import LINE
+from swarm_tui.protocols.brainstorm.pool import SHORTLIST, USER, Candidate, Pool
+
+PIN, UNPIN, DROP, ADD, CROSS, CRITIQUE, EDIT = "pin", "unpin", "drop", "add", "cross", "critique", "edit_axes"
+ON_CANDIDATES = (PIN, UNPIN, DROP, ADD, CROSS, CRITIQUE)
+
+ACT_KINDS = tuple(
+    ActKind.model_validate(
+        {"kind": kind, "label": label, "key": key, "help": help, "pane": "frontier", **more}
+    )
+    for kind, label, key, help, more in (
+        (PIN, "Pin", "p", "Keep a candidate on the frontier and the short list", {"flag": "--pin"}),
+        (UNPIN, "Unpin", "P", "Leave a pinned candidate to the synthesizer again", {"flag": "--unpin"}),
+        (DROP, "Drop", "d", "Rule a candidate out for good", {"flag": "--drop"}),
+        (
+            ADD,
+            "Add",
+            "a",
+            "Add a candidate of your own",
+            {"flag": "--add", "targets": 0, "text": "required", "asks": "Your candidate"},
+        ),
+        (
+            CROSS,
+            "Cross",
+            "x",
+            "Cross two candidates into a hybrid",
+            {"targets": 2, "text": "optional", "asks": "Your own hybrid, or else the synthesizer's"},
+        ),
+        (
+            CRITIQUE,
+            "Critique",
+            "c",
+            "Say where a candidate falls short",
+            {"text": "required", "asks": "Where does it fall short?"},
+        ),
+        (
+            EDIT,
+            "Edit",
+            "E",
+            "Edit the axes and personas, before round 1",
+            {"text": "editor", "asks": f"3 to 5 lines of: {LINE}"},
+        ),
+    )
+)
+
+
+def offered_by(candidate: Candidate) -> tuple[str, ...]:
+    if candidate.standing == "dropped":
+        return ()
+    return (UNPIN if candidate.pinned else PIN, DROP, CROSS, CRITIQUE)
+
+
+def steer(pool: Pool, act: Act) -> Pool:
+    """A cross carries its hybrid as its text. Raises Refused for what an earlier act has ruled out."""
+    if act.kind in (ADD, CROSS):
+        pool, id = pool.crossed(act.text, act.targets)
+        return _on_frontier(pool, id).changed(id, by_user=True, born=pool.round)
+    id = act.targets[0]
+    if act.kind == CRITIQUE:
+        return pool.critiqued(id, USER, act.text)
+    if act.kind == DROP:
+        frontier = tuple(each for each in pool.frontier if each != id)
+        return replace(pool.changed(id, standing="dropped", pinned=False), frontier=frontier)
+    if act.kind == UNPIN:
+        return pool.changed(id, pinned=False)
+    if sum(each.pinned for each in pool.candidates if each.id != id) >= SHORTLIST:
+        raise Refused(f"the short list holds {SHORTLIST}, and that many are pinned")
+    return _on_frontier(pool, id).changed(id, pinned=True)
+
+
+def _on_frontier(pool: Pool, id: str) -> Pool:
+    if pool[id].standing == "dropped":
+        raise Refused(f"{id} was dropped, and never returns")
+    frontier = tuple(dict.fromkeys((*pool.frontier, id)))
+    return replace(pool.changed(id, standing="frontier"), frontier=frontier)

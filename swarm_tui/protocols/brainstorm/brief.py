@@ -1,0 +1,41 @@
+"""A brainstorm's options, and what they cost."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from swarm_tui.domain.options import Flag, Options
+from swarm_tui.domain.protocol import Places, Prepared
+from swarm_tui.domain.setup import Check, Setup
+
+MOST_ROUNDS = 3
+FEWEST_AXES, MOST_AXES = 3, 5
+
+
+class Brief(Options):
+    mode: Literal["batched", "isolated"] = Field(
+        "batched",
+        description="batched: one call plays all the personas. isolated: each has calls of its own, "
+        "which buys real independence.",
+    )
+    axes: int | None = Field(
+        None, ge=FEWEST_AXES, le=MOST_AXES, description="3 to 5 qualities. Default: the caster's choice."
+    )
+    rounds: Annotated[int, Flag(short="-r")] = Field(2, ge=1, le=MOST_ROUNDS, description="1 to 3.")
+    constraints: Annotated[tuple[str, ...], Flag("--constraint", label="What constrains you?")] = Field(
+        (), description="Something that every candidate has to respect."
+    )
+
+
+def count_calls(setup: Setup, brief: Brief) -> tuple[int, int]:
+    """The first round always moves the frontier, so the second is the earliest to end a run."""
+    voices = (1, 1) if brief.mode == "batched" else (brief.axes or FEWEST_AXES, brief.axes or MOST_AXES)
+    return 1 + min(brief.rounds, 2) * (voices[0] + 1), 1 + brief.rounds * (voices[1] + 1)
+
+
+def compare_modes(setup: Setup, brief: Brief, _: Places) -> Prepared:
+    counts = []
+    for mode in ("batched", "isolated"):
+        least, most = count_calls(setup, brief.model_copy(update={"mode": mode}))
+        counts.append(f"{least} {mode}" if least == most else f"{least} to {most} {mode}")
+    return Prepared(checks=(Check(text=f"Calls by mode: {', '.join(counts)}", in_form=True),))

@@ -1,0 +1,149 @@
+"""The brainstorm's prompts for a small model.
+
+Such a model repeats itself and forgets a form, so a grammar holds both: each axis is chosen from a list of
+its own, and a hybrid names parents from two axes before its text. Which ones, and every word, it chooses.
+"""
+
+from collections.abc import Sequence
+from itertools import permutations
+
+from swarm_tui.domain.grammar import either, grammar, json_choice, json_list, json_object, json_words, text
+from swarm_tui.domain.plain import one_line
+from swarm_tui.domain.prompt import Prompt, paragraphs, quoted
+from swarm_tui.protocols.brainstorm.axes import Axis
+from swarm_tui.protocols.brainstorm.brief import FEWEST_AXES
+from swarm_tui.protocols.brainstorm.pool import Candidate
+from swarm_tui.protocols.brainstorm.prompts import NOT_CODING, Seen, Topic
+
+_VERDICTS = {
+    "judgment": ("It asks for advice.", "It asks for ideas.", "It asks for a new name."),
+    "ground_truth": ("It asks for a calculation.",),
+    "research": ("It asks for a fact.",),
+}
+_QUALITIES = (
+    ("simplicity", "brevity", "speed"),
+    ("playfulness", "warmth", "delight"),
+    ("clarity", "usefulness", "reliability"),
+    ("originality", "boldness", "elegance"),
+    ("thrift", "reach", "longevity"),
+)
+_CANDIDATE, _SENTENCE = json_words(24), json_words(40, least=3)
+_TOKENS_A_PART, _TEXT_CHARS, _QUESTION_CHARS = 350, 120, 300
+_HYBRID = "h1"
+
+
+def cast(topic: Topic, count: int | None) -> Prompt:
+    axes = [
+        json_object(quality=json_choice(choices), persona=json_words(3, "the "))
+        for choices in _QUALITIES[: count or FEWEST_AXES]
+    ]
+    verdicts = (
+        json_object(why=json_choice(whys), fit=json_choice([fit]), axes=json_list(*axes))
+        for fit, whys in _VERDICTS.items()
+    )
+    ask = (
+        "What does this ask for: advice, ideas, a new name, a calculation or a fact? Then list the "
+        '"axes": each is a "quality" of a good answer, with a "persona", a profession known for it.'
+    )
+    return _prompt(topic, ask, either(*verdicts), temperature=0.2)
+
+
+def persona(seen: Seen, axis: Axis) -> Prompt:
+    ask = f"You are {axis.persona}, and care only for {axis.quality}. {_task(seen)}"
+    return _prompt(seen.topic, ask, json_object(**_turn(seen, axis)), seen.live, temperature=0.8)
+
+
+def panel(seen: Seen) -> Prompt:
+    axes = seen.pool.axes
+    voices = "; ".join(f"{axis.persona} wants {axis.quality}" for axis in axes)
+    turns = json_list(*(json_object(axis=json_choice([axis.id]), **_turn(seen, axis)) for axis in axes))
+    ask = f"Take a turn for each of these: {voices}. {_task(seen)}"
+    return _prompt(seen.topic, ask, json_object(turns=turns), seen.live, len(axes), temperature=0.8)
+
+
+def synthesis(seen: Seen) -> Prompt:
+    hybrids = [_hybrid(*pair) for pair in permutations(seen.live, 2) if pair[0].axes != pair[1].axes]
+    every_axis = tuple(axis.id for axis in seen.pool.axes)
+    strengths = {each.id: each.axes or every_axis for each in seen.live}
+    strengths |= {_HYBRID: every_axis} if hybrids else {}
+    placings = {id: _placing(id, axes, every_axis) for id, axes in strengths.items()}
+
+    def led_by(best: str) -> str:
+        others = [placing for id, placing in placings.items() if id != best]
+        frontier = json_list(placings[best], *[either(*others)] * min(2, len(others)))
+        pick = json_object(id=json_choice([best]), why=json_words(40, "It is ", 2))
+        return " ".join((frontier, text(', "pick": '), pick))
+
+    ask = (
+        f'Reply in JSON. In "hybrids", blend two answers into one new short answer, {_HYBRID}. In '
+        '"frontier", rank the three best answers. Then "pick" the best, and say "why" in one short sentence.'
+    )
+    form = json_object(
+        hybrids=json_list(either(*hybrids)) if hybrids else json_list(),
+        frontier=either(*map(led_by, placings)),
+    )
+    return _prompt(seen.topic, ask, form, seen.live, 2)
+
+
+def cross(topic: Topic, parents: Sequence[Candidate]) -> Prompt:
+    ask = 'Blend these two into one new short answer. Reply in JSON, with it as "text".'
+    return _prompt(topic, ask, json_object(blend_of=_quoting(parents), text=_CANDIDATE), parents)
+
+
+def _task(seen: Seen) -> str:
+    task = 'Reply in JSON. "propose" two new, specific answers, each in a few words.'
+    attack = ' In "critique", give the "weakness" of one answer above, in one short sentence.'
+    return task + attack * bool(seen.live)
+
+
+def _turn(seen: Seen, axis: Axis) -> dict[str, str]:
+    fields = {"propose": json_list(_CANDIDATE, _CANDIDATE)}
+    attacks = [
+        json_object(target=json_choice([each.id]), answer=json_choice([_short(each)]), weakness=_SENTENCE)
+        for each in seen.live
+        if each.axes != (axis.id,)
+    ]
+    return fields | ({"critique": either(*attacks)} if attacks else {})
+
+
+def _hybrid(*parents: Candidate) -> str:
+    ids = json_list(*(json_choice([each.id]) for each in parents))
+    return json_object(id=json_choice([_HYBRID]), parents=ids, blend_of=_quoting(parents), text=_CANDIDATE)
+
+
+def _placing(id: str, strengths: Sequence[str], axes: Sequence[str]) -> str:
+    def trade(won: str) -> str:
+        lost = json_choice(each for each in axes if each != won)
+        return json_object(
+            id=json_choice([id]), wins=json_list(json_choice([won])), sacrifices=json_list(lost)
+        )
+
+    return either(*map(trade, strengths))
+
+
+def _quoting(candidates: Sequence[Candidate]) -> str:
+    """It forgets what an id stands for, unless it has just written the words."""
+    return json_list(*(json_choice([_short(each)]) for each in candidates))
+
+
+def _short(candidate: Candidate) -> str:
+    return one_line(candidate.text, _TEXT_CHARS)
+
+
+def _prompt(
+    topic: Topic, ask: str, form: str, pool: Sequence[Candidate] = (), size: int = 1, temperature: float = 0.5
+) -> Prompt:
+    lines = []
+    for each in pool:
+        weaknesses = (f" (weakness: {one_line(last.weakness, _TEXT_CHARS)})" for last in each.critiques[-1:])
+        lines.append(f"{each.id}: {_short(each)}{''.join(weaknesses)}")
+    return Prompt(
+        persona="",
+        shared=topic.told(NOT_CODING),
+        parts=(quoted("answers", "\n".join(lines)),) if lines else (),
+        # It heeds little of the opening, so the question stands next to the instruction again.
+        ask=paragraphs(quoted("question", one_line(topic.question, _QUESTION_CHARS)), ask),
+        grammar=grammar(form),
+        max_tokens=size * _TOKENS_A_PART,
+        temperature=temperature,
+    )

@@ -1,0 +1,132 @@
+"""Every candidate so far, and where each stands."""
+
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from swarm_tui.domain.plain import one_line
+from swarm_tui.protocols.brainstorm.axes import Axis
+
+USER = "the user"
+SHORTLIST = 5
+
+_QUOTES = str.maketrans("", "", "\"'`‘’‚“”„«»‹›")
+_WRAPPERS = ('""', "''", "``", "‘’", "“”", "«»")
+
+Standing = Literal["proposed", "frontier", "pruned", "dropped"]
+
+
+@dataclass(frozen=True)
+class Critique:
+    by: str
+    """An axis, or the user."""
+    round: int
+    weakness: str
+
+
+@dataclass(frozen=True)
+class Candidate:
+    id: str
+    text: str
+    born: int
+    """Its round. What the user brings at a gate belongs to the round before it."""
+    axes: tuple[str, ...] = ()
+    parents: tuple[str, ...] = ()
+    by_user: bool = False
+    proposers: frozenset[str] = frozenset()
+    """The axes that came up with it in the round of its birth, unaware of one another."""
+    standing: Standing = "proposed"
+    pinned: bool = False
+    why_pruned: str = ""
+    wins: tuple[str, ...] = ()
+    sacrifices: tuple[str, ...] = ()
+    critiques: tuple[Critique, ...] = ()
+
+
+@dataclass(frozen=True)
+class Pick:
+    id: str
+    why: str
+
+
+@dataclass(frozen=True)
+class Pool:
+    axes: tuple[Axis, ...]
+    candidates: tuple[Candidate, ...] = ()
+    frontier: tuple[str, ...] = ()
+    """Best first."""
+    pick: Pick | None = None
+    round: int = 0
+    digests: tuple[str, ...] = ()
+    moving: bool = True
+    """Whether a new candidate reached the frontier in the last round."""
+
+    def __getitem__(self, id: str) -> Candidate:
+        return self.candidates[int(id[1:]) - 1]
+
+    def having(self, *standings: Standing) -> list[Candidate]:
+        return [each for each in self.candidates if each.standing in standings]
+
+    def twin_of(self, text: str) -> Candidate | None:
+        return next((each for each in self.candidates if _folded(each.text) == _folded(text)), None)
+
+    def changed(self, id: str, **changes: Any) -> "Pool":
+        candidates = (replace(each, **changes) if each.id == id else each for each in self.candidates)
+        return replace(self, candidates=tuple(candidates))
+
+    def offered(self, text: str, axes: Iterable[str] = (), parents: Iterable[str] = ()) -> tuple["Pool", str]:
+        """With the text under the next number, or folded into its twin, which gains the axes. Also the id."""
+        if twin := self.twin_of(text):
+            standing = "proposed" if twin.standing == "pruned" else twin.standing
+            return self.changed(twin.id, axes=self.in_order(*twin.axes, *axes), standing=standing), twin.id
+        id = f"c{len(self.candidates) + 1}"
+        new = Candidate(id, _unquoted(text), self.round, self.in_order(*axes), tuple(parents))
+        return replace(self, candidates=(*self.candidates, new)), id
+
+    def crossed(self, text: str, parents: Iterable[str]) -> tuple["Pool", str]:
+        parents = tuple(dict.fromkeys(parents))
+        return self.offered(text, (axis for id in parents for axis in self[id].axes), parents)
+
+    def critiqued(self, id: str, by: str, weakness: str) -> "Pool":
+        return self.changed(id, critiques=(*self[id].critiques, Critique(by, self.round, weakness)))
+
+    def in_order(self, *axes: str) -> tuple[str, ...]:
+        return tuple(axis.id for axis in self.axes if axis.id in axes)
+
+    def uncritiqued(self, candidate: Candidate) -> bool:
+        return candidate.born == self.round and not candidate.critiques
+
+    @property
+    def attractors(self) -> list[Candidate]:
+        return [each for each in self.candidates if len(each.proposers) == len(self.axes)]
+
+    @property
+    def shortlist(self) -> list[Candidate]:
+        """In the frontier's order. Places go first to pins, then to what the user just brought."""
+
+        def claim(id: str) -> tuple[bool, ...]:
+            each = self[id]
+            fresh = each.by_user and each.born == self.round
+            return not each.pinned, not fresh, not (self.pick and self.pick.id == id)
+
+        chosen = sorted(self.frontier, key=claim)[:SHORTLIST]
+        return [self[id] for id in self.frontier if id in chosen]
+
+    @property
+    def forced_pick(self) -> Pick | None:
+        ids = [each.id for each in self.shortlist]
+        if self.pick and self.pick.id in ids:
+            return self.pick
+        why = "It is first on the short list, which no longer holds the synthesizer's own pick."
+        return Pick(ids[0], why) if ids else None
+
+
+def _folded(text: str) -> str:
+    return "".join(unicodedata.normalize("NFKC", text).translate(_QUOTES).casefold().split())
+
+
+def _unquoted(text: str) -> str:
+    text = one_line(text)
+    wrapped = text[:1] + text[-1:] in _WRAPPERS and text[-1] not in text[1:-1]
+    return (text[1:-1].strip() if wrapped else "") or text

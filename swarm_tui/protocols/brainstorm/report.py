@@ -1,0 +1,71 @@
+"""A brainstorm's report and outcome, written by code from the pool."""
+
+from collections.abc import Iterable
+
+from pydantic import JsonValue
+
+from swarm_tui.domain.facts import Result
+from swarm_tui.domain.markdown import literal
+from swarm_tui.domain.plain import one_line
+from swarm_tui.domain.prompt import paragraphs
+from swarm_tui.protocols.brainstorm.axes import roster_line
+from swarm_tui.protocols.brainstorm.pool import USER, Candidate, Pool
+from swarm_tui.protocols.brainstorm.view import critiques, trade_off
+
+
+def result(question: str, pool: Pool, ending: str = "The run has not ended.") -> Result:
+    pick, shortlist = pool.forced_pick, pool.shortlist
+    attractors = (f"Every persona came up with {_named(each)} by itself." for each in pool.attractors)
+    sections = {
+        "SHORTLIST": "\n".join(_entry(pool, *each) for each in enumerate(shortlist, 1)) or "It is empty.",
+        "PICK (if forced)": f"{_named(pool[pick.id])}. {literal(pick.why)}" if pick else "",
+        "Strong attractor": paragraphs(*attractors),
+        "Also steered by you": "\n".join(_steered(each for each in pool.candidates if each not in shortlist)),
+        "Rounds": paragraphs("\n".join(f"    {digest}" for digest in pool.digests), ending),
+    }
+    report = paragraphs(
+        f"# Brainstorm: {one_line(question, 200)}",
+        literal(roster_line(pool.axes)) if pool.axes else "",
+        *(f"## {heading}\n\n{body}" for heading, body in sections.items() if body and pool.round),
+    )
+    outcome: dict[str, JsonValue] = {
+        "axes": [axis.model_dump() for axis in pool.axes],
+        "digests": [*pool.digests],
+        "shortlist": [_described(each) for each in shortlist],
+        "pick": {"id": pick.id, "text": pool[pick.id].text, "why": pick.why} if pick else None,
+    }
+    return Result(outcome=outcome, report=report)
+
+
+def _entry(pool: Pool, place: int, candidate: Candidate) -> str:
+    marks = [
+        f"a hybrid of {' and '.join(candidate.parents)}" if candidate.parents else "",
+        "yours" if candidate.by_user else "",
+        "pinned" if candidate.pinned else "",
+        "not yet critiqued" if pool.uncritiqued(candidate) else "",
+    ]
+    heading = f"{place}. {_named(candidate)}" + "".join(f", {mark}" for mark in marks if mark)
+    lines = (heading, f"   - {trade_off(pool, candidate)}", critiques(candidate, "   "))
+    return "\n".join(filter(None, lines))
+
+
+def _steered(candidates: Iterable[Candidate]) -> Iterable[str]:
+    for each in candidates:
+        if each.by_user or each.standing == "dropped" or any(one.by == USER for one in each.critiques):
+            yield f"- {_named(each)}: {'on the frontier' if each.standing == 'frontier' else each.standing}"
+            yield from critiques(each, "  ").splitlines()
+
+
+def _named(candidate: Candidate) -> str:
+    return f"**{literal(candidate.text)}** ({candidate.id})"
+
+
+def _described(candidate: Candidate) -> JsonValue:
+    return {
+        "id": candidate.id,
+        "text": candidate.text,
+        "axes": [*candidate.axes],
+        "parents": [*candidate.parents],
+        "wins": [*candidate.wins],
+        "sacrifices": [*candidate.sacrifices],
+    }
