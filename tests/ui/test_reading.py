@@ -103,3 +103,11 @@ async def test_the_mouse_opens_a_seat_selects_text_and_presses_the_footer(panel)
         await user.until(lambda: user.app.clipboard.strip() in ("Attempt", "Attempt 1"))
         await user.pilot.click(offset=place("space pause"))
         await user.sees("PAUSING")
+
+
+async def test_a_long_roster_goes_to_the_seat_that_is_still_at_work(panel):
+    names = tuple(f"seat{number}" for number in range(10))
+    panel.configure(*names, **{name: {"family": name} for name in names})
+    panel.script({"node": "seat9", "wait_for": "never"})
+    async with running(size=(80, 24), wishes=Wishes(nodes=names)) as user:
+        await user.sees("▌seat9", "seat9 writing")

@@ -24,7 +24,7 @@ class Panes(Widget):
             name: f"{self.app.keymap.shown(name)} {name.capitalize()}"
             for name in ("roster", "frontier", "board", "log")
         }
-        self.roster, self.log_pane = Roster("roster", titles["roster"]), Log(titles["log"])
+        self.roster, self.log_pane = Roster(titles["roster"]), Log(titles["log"])
         self.items = {name: ItemPane(name, titles[name]) for name in ("frontier", "board")}
         self.reader = Reader()
         self.zoomed = False

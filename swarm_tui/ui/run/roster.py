@@ -12,15 +12,40 @@ from swarm_tui.ui.widgets.lines import Row, Rows
 
 _STATE_WIDTH, _TIME_WIDTH, _TOKENS_WIDTH, _COST_WIDTH = 10, 6, 7, 9
 _LEAST_MODEL_WIDTH = 5
+_LAYOUT_SECONDS = 0.3
+"""By then the pane has grown to hold new seats, if it can."""
 
 
 class Roster(Rows):
+    def __init__(self, title: str) -> None:
+        super().__init__("roster", title)
+        self._busy: set[str] = set()
+        self._moved_by_user = False
+
     def draw(self, source: Source, roomy: bool) -> None:
         """A roomy one gives each seat a second line. A tight one drops columns, the cost first."""
         seats = source.state.seats.values()
-        names = min(max((len(seat.id) for seat in seats), default=0), self.row_width // 3 + 2)
+        names = min(max((len(seat.id) for seat in seats), default=0), self.row_width * 3 // 5)
         rows = [self._row(source, seat, names, roomy) for seat in seats]
         self.set_rows(rows, [] if rows else [Text("No seat is taken yet.", self.app.colours.faded)])
+        if (busy := {stream.call.seat.id for stream in source.streams.values()}) != self._busy:
+            self._busy = busy
+            self.set_timer(_LAYOUT_SECONDS, self._bring_into_sight)
+
+    def _bring_into_sight(self) -> None:
+        """In a long roster, go to the seats that are at work if none of them shows."""
+        places = [place for place, row in enumerate(self.rows) if row.key in self._busy]
+        top, height = self.scroll_offset.y, self.size.height
+        if places and not any(top <= self._starts[place] < top + height for place in places):
+            overflows = self.virtual_size.height > height > 0
+            if overflows and not (self.has_focus and self._moved_by_user):
+                self.cursor = places[0]
+                self.go_to(self._starts[places[0]])
+                self.refresh()
+
+    def move(self, by: int) -> None:
+        self._moved_by_user = True
+        super().move(by)
 
     def _row(self, source: Source, seat: Seat, names: int, roomy: bool) -> Row:
         state, colours, step = source.state, self.app.colours, current_step(source, seat.id)
@@ -36,7 +61,7 @@ class Roster(Rows):
         model = model_of(state, stream.node if stream else state.node_of(seat))
         model = "" if model == seat.id else model
 
-        name = _cell(seat.id, names, f"bold {seat_colour(state, seat.id, colours)}")
+        name = _cell(_shortened(seat.id, names), names, f"bold {seat_colour(state, seat.id, colours)}")
         figures = [
             _cell(f" {TONE_MARKS[now.tone]} {now.word}", _STATE_WIDTH + 1, colours.tone(now.tone)),
             _cell("" if now.seconds is None else clock(now.seconds).rjust(_TIME_WIDTH), _TIME_WIDTH),
@@ -60,6 +85,11 @@ class Roster(Rows):
         if now.cause:
             lines += self.wrapped(Text.assemble((f"  {now.cause}", colours.bad)), 2, 3 if roomy else 1)
         return Row(seat.id, lines)
+
+
+def _shortened(name: str, width: int) -> str:
+    """Cut in the middle, as seats of one persona differ at the end."""
+    return name if len(name) <= width else f"{name[: (width - 1) // 2]}…{name[len(name) - width // 2 :]}"
 
 
 def _cell(text: str, width: int, style: str = "") -> Text:
