@@ -18,10 +18,22 @@ FORMAT = 1
 Status = Literal["running", "done", "stopped", "failed", "paused", "interrupted"]
 HoldCause = Literal["gate", "pause", "interrupt", "budget", "limit"]
 
+_YEAR_9000 = 221_845_392_000
+
 
 class Stamped(Record):
-    at: float = 0.0
+    at: float = Field(default=0.0, ge=0, le=_YEAR_9000)
     """Seconds since the epoch, set as the event is appended."""
+
+
+class Origin(Record):
+    """Where an imported run came from."""
+
+    source: str
+    fingerprint: str
+    """Of what was read, so that importing it again makes no second run."""
+    read_only: str | None = None
+    """Why it can be neither resumed nor forked."""
 
 
 class RunStarted(Stamped):
@@ -37,6 +49,9 @@ class RunStarted(Stamped):
     act_kinds: tuple[ActKind, ...] = ()
     takes: tuple[str, ...] = ()
     """Which of `wrap_up` and `more` the protocol takes."""
+    commit: str | None = None
+    """The git commit that was checked out where the run started."""
+    imported: Origin | None = None
 
 
 class RunResumed(Stamped):
@@ -171,6 +186,22 @@ class Released(Stamped):
     type: Literal["released"] = "released"
 
 
+class Forked(Stamped):
+    """Everything before this line was copied from the parent, up to one of its gates."""
+
+    type: Literal["forked"] = "forked"
+    parent: str
+    gate: str
+    title: str
+
+
+class Decided(Stamped):
+    """What people really chose. A later decision supersedes it."""
+
+    type: Literal["decided"] = "decided"
+    text: str
+
+
 Event = (
     RunStarted
     | RunResumed
@@ -188,6 +219,8 @@ Event = (
     | GatePassed
     | Held
     | Released
+    | Forked
+    | Decided
 )
 
 

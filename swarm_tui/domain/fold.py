@@ -6,7 +6,7 @@ from typing import assert_never
 
 from swarm_tui.domain import events as ev
 from swarm_tui.domain import facts, steering
-from swarm_tui.domain.state import Attempt, Mishap, PassedGate, Shown, State, Step
+from swarm_tui.domain.state import Attempt, Inheritance, Mishap, PassedGate, Shown, State, Step
 from swarm_tui.domain.usage import Tally
 
 SKIPPED = "skipped by the user"
@@ -59,6 +59,10 @@ def advance(state: State, event: ev.Event) -> None:
             state.ended, state.hold, state.pausing, state.stepping = event, None, False, False
         case ev.RunResumed():
             _resume(state, event)
+        case ev.Forked():
+            state.inherited = Inheritance(event, len(state.events), state.calls, state.tally)
+        case ev.Decided():
+            state.decisions.append(event)
         case ev.RunStarted():
             raise ValueError("a run starts only once")
         case _:

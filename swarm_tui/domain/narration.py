@@ -1,5 +1,7 @@
 """The log: each event in words, for the screen and for standard error alike."""
 
+from datetime import date
+
 from swarm_tui.domain import events as ev
 from swarm_tui.domain import steering
 from swarm_tui.domain.facts import Line, Remark, Tone
@@ -48,6 +50,10 @@ def narrate(state: State, event: ev.Event) -> list[Line]:
             return [Line(text=event.reason, tone="warning")]
         case ev.RunResumed():
             return [Line(text="Resumed", tone="accent")]
+        case ev.Forked():
+            return [Line(text=one_line(f"Forked from {event.parent}, {event.title}"), tone="accent")]
+        case ev.Decided():
+            return [Line(text=f"Decided on {day(event.at)}: {one_line(event.text, 200)}", tone="good")]
         case ev.RunEnded():
             text = event.status.capitalize() + (f": {event.reason}" if event.reason else "")
             return [Line(text=text, tone=_ENDINGS.get(event.status, "warning"))]
@@ -69,6 +75,10 @@ def describe_act(act: steering.Act, unit: str = "round") -> str:
         case kind:
             words = " ".join(filter(None, (_ACTS.get(kind, kind.replace("_", " ")), act.choice, targets)))
             return f"{words}: {text}" if text else words
+
+
+def day(at: float) -> str:
+    return date.fromtimestamp(at).isoformat()
 
 
 def duration(seconds: float) -> str:

@@ -2,8 +2,11 @@
 
 from typing import Any, Literal
 
+from swarm_tui.domain.markdown import literal
+from swarm_tui.domain.narration import day
 from swarm_tui.domain.plain import one_line
 from swarm_tui.domain.state import State
+from swarm_tui.domain.usage import Tally
 
 EXIT_STATUS = {"done": 0, "stopped": 1, "failed": 1, "paused": 3, "interrupted": 130}
 
@@ -26,14 +29,19 @@ def report(state: State) -> str:
     result = state.shown.result
     heading = f"# {state.start.protocol.capitalize()}: {one_line(state.question, 200)}"
     reason = state.ended.reason if state.ended else None
-    lines = [result.report.rstrip() if result and result.report else heading, "", "## About This Run", ""]
+    lines = [result.report.rstrip() if result and result.report else heading, ""]
+    if state.decisions:
+        lines += ["## What Was Decided", "", *decision_lines(state), ""]
     lines += [
+        "## About This Run",
+        "",
         f"- **Status:** {state.status}" + (f". {one_line(reason)}" if reason else ""),
         f"- **Confidence:** {confidence(state)}",
         *(f"- {one_line(remark)}" for remark in remarks(state)),
         f"- **Calls:** {state.calls}",
         f"- **Tokens:** {state.tally.tokens_text}",
         f"- **Cost:** {state.tally.cost_text}",
+        *_origin_lines(state),
         f"- **Failures:** {len(state.mishaps) or 'none'}",
         *(
             f"  - {each['node']} at {each['step']}: {one_line(each['error'], 400)}"
@@ -44,7 +52,7 @@ def report(state: State) -> str:
 
 
 def result_json(state: State, folder: str) -> dict[str, Any]:
-    tally = state.tally
+    decision = state.decisions[-1] if state.decisions else None
     return {
         "id": state.start.id,
         "protocol": state.start.protocol,
@@ -56,17 +64,61 @@ def result_json(state: State, folder: str) -> dict[str, Any]:
         "remarks": remarks(state),
         "rounds": state.rounds,
         "calls": state.calls,
-        "usage": {
-            "input_tokens": tally.input_tokens,
-            "output_tokens": tally.output_tokens,
-            "cost_usd": tally.cost_usd,
-            "tokens_estimated": tally.tokens_estimated,
-            "cost_estimated": tally.cost_estimated,
-            "subscription_calls": tally.subscription_calls,
-        },
+        "usage": _usage(state.tally),
         "failures": _failures(state),
         "report": report(state),
         "outcome": state.shown.result.outcome if state.shown.result else {},
+        "decision": {"text": decision.text, "date": day(decision.at)} if decision else None,
+        "commit": state.start.commit,
+        "fork": _fork(state),
+        "imported_from": state.start.imported.source if state.start.imported else None,
+    }
+
+
+def decision_lines(state: State) -> list[str]:
+    """The one that stands comes first."""
+    return [
+        f"- **{day(each.at)}{' (superseded)' if age else ''}:** {literal(each.text)}"
+        for age, each in enumerate(reversed(state.decisions))
+    ]
+
+
+def _origin_lines(state: State) -> list[str]:
+    lines = []
+    if inherited := state.inherited:
+        own = state.tally.since(inherited.tally)
+        lines += [
+            f"- **Forked from:** {literal(inherited.forked.parent)}, {literal(inherited.forked.title)}",
+            f"  - Inherited: {inherited.calls} calls, cost {inherited.tally.cost_text}",
+            f"  - New in this fork: {state.calls - inherited.calls} calls, cost {own.cost_text}",
+        ]
+    if origin := state.start.imported:
+        limit = (
+            f". It cannot be resumed or forked, as {literal(origin.read_only)}." if origin.read_only else ""
+        )
+        lines.append(f"- **Imported from:** {literal(origin.source)}{limit}")
+    return lines
+
+
+def _fork(state: State) -> dict[str, Any] | None:
+    if not (inherited := state.inherited):
+        return None
+    return {
+        "parent": inherited.forked.parent,
+        "gate": inherited.forked.gate,
+        "inherited": {"calls": inherited.calls, "usage": _usage(inherited.tally)},
+        "own": {"calls": state.calls - inherited.calls, "usage": _usage(state.tally.since(inherited.tally))},
+    }
+
+
+def _usage(tally: Tally) -> dict[str, Any]:
+    return {
+        "input_tokens": tally.input_tokens,
+        "output_tokens": tally.output_tokens,
+        "cost_usd": tally.cost_usd,
+        "tokens_estimated": tally.tokens_estimated,
+        "cost_estimated": tally.cost_estimated,
+        "subscription_calls": tally.subscription_calls,
     }
 
 

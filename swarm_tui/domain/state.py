@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from swarm_tui.domain.events import (
     CallEnded,
     CallStarted,
+    Decided,
     EffectRan,
     Event,
+    Forked,
     GateReached,
     Held,
     Recorded,
@@ -69,6 +71,16 @@ class PassedGate:
     """How many context files the run had by then."""
 
 
+@dataclass(frozen=True, slots=True)
+class Inheritance:
+    """What a fork took over from its parent, and did not pay for."""
+
+    forked: Forked
+    events: int
+    calls: int
+    tally: Tally
+
+
 @dataclass
 class Shown:
     """The facts that stand."""
@@ -128,6 +140,9 @@ class State:
     """By step, the node that answered for a lead that failed."""
     failed_leads: frozenset[str] = frozenset()
     """Nodes that had to be taken over from before the last gate. They are asked last."""
+
+    inherited: Inheritance | None = None
+    decisions: list[Decided] = field(default_factory=list)
 
     @property
     def status(self) -> Status:

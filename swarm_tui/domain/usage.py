@@ -46,6 +46,18 @@ class Tally:
             self.subscription_calls + usage.subscription,
         )
 
+    def since(self, earlier: "Tally") -> "Tally":
+        return Tally(
+            self.input_tokens - earlier.input_tokens,
+            self.output_tokens - earlier.output_tokens,
+            self.tokens_estimated,
+            self.known_cost_usd - earlier.known_cost_usd,
+            self.cost_estimated,
+            self.priced_calls - earlier.priced_calls,
+            self.unpriced_calls - earlier.unpriced_calls,
+            self.subscription_calls - earlier.subscription_calls,
+        )
+
     @property
     def cost_usd(self) -> float | None:
         """The total, or None unless every call outside a subscription has a price."""

@@ -14,6 +14,7 @@ from swarm_tui.domain.state import State
 from swarm_tui.engine.journal import Journal, JournalError, JournalFile
 from swarm_tui.engine.session import Session
 from swarm_tui.launch.checks import check_context, check_prices
+from swarm_tui.launch.commit_seen import commit_seen
 from swarm_tui.launch.config import load_config
 from swarm_tui.launch.plan import Plan
 from swarm_tui.launch.roster import find_node
@@ -40,6 +41,7 @@ async def start_run(plan: Plan, *, attended: bool, progress: OnProgress = lambda
             checks=plan.checks,
             act_kinds=plan.protocol.act_kinds,
             takes=plan.protocol.takes,
+            commit=commit_seen(setup.folder),
         )
         file = JournalFile(folder / JOURNAL)
         try:

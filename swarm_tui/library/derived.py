@@ -1,13 +1,15 @@
 """Every file of a run but its journal. They follow from the state, and can be written again at any time."""
 
 import json
+import os
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from swarm_tui.domain.events import Recorded
 from swarm_tui.domain.facts import Artifact
 from swarm_tui.domain.result import report
 from swarm_tui.domain.state import State
-from swarm_tui.host.files import write_atomically
+from swarm_tui.host.files import make_private_dir, private, write_atomically
 from swarm_tui.library.folders import JOURNAL
 
 REPORT = "report.md"
@@ -26,6 +28,19 @@ class DerivedFiles:
             if self._written.get(path) != text:
                 await write_atomically(self._folder / path, text)
         self._written = wanted
+
+
+def write_derived_files(folder: Path, state: State) -> None:
+    """For a run that is not live. A file that cannot be written is left out, as the journal holds it all."""
+    draft = folder / f".draft.{os.getpid()}"
+    for path, text in derived_files(state).items():
+        with suppress(OSError, RecursionError):
+            make_private_dir((folder / path).parent)
+            with open(draft, "w", encoding="utf-8", opener=private) as file:
+                file.write(text)
+            draft.replace(folder / path)
+    with suppress(OSError):
+        draft.unlink(missing_ok=True)
 
 
 def derived_files(state: State) -> dict[str, str]:
@@ -59,5 +74,5 @@ def _stays_inside(path: str) -> bool:
         bool(parts)
         and "\0" not in path
         and parts[0].lower() != JOURNAL
-        and not {"/", "//", ".."} & set(parts)
+        and not any(part.startswith(("/", ".")) for part in parts)
     )

@@ -3,7 +3,9 @@
 import fcntl
 import os
 import re
+import shutil
 import unicodedata
+from contextlib import suppress
 from pathlib import Path
 
 from swarm_tui.domain.errors import Refused
@@ -13,6 +15,7 @@ from swarm_tui.host.paths import data_dir
 JOURNAL = "journal.jsonl"
 _RUN_ID = re.compile(r"(\d+)-.*", re.ASCII)
 _SLUG_CHARS = 40
+_COUNTER = "last-run-number"
 
 
 def runs_dir() -> Path:
@@ -36,7 +39,7 @@ def create_run_folder(question: str) -> Path:
     """Numbers are dealt under a lock and never used twice, so a number always means the same run."""
     try:
         make_private_dir(runs_dir())
-        with open(data_dir() / "last-run-number", "a+", opener=private) as counter:
+        with open(data_dir() / _COUNTER, "a+", opener=private) as counter:
             fcntl.flock(counter, fcntl.LOCK_EX)
             counter.seek(0)
             last = counter.read().strip()
@@ -51,6 +54,17 @@ def create_run_folder(question: str) -> Path:
             "mend that, or name another place in SWARM_TUI_HOME."
         ) from None
     return folder
+
+
+def discard_run_folder(folder: Path) -> None:
+    """For a run that never came to be. Nobody has seen its number, so that is given back."""
+    shutil.rmtree(folder, ignore_errors=True)
+    with suppress(OSError), open(data_dir() / _COUNTER, "a+", opener=private) as counter:
+        fcntl.flock(counter, fcntl.LOCK_EX)
+        counter.seek(0)
+        if counter.read().strip() == str(run_number(folder.name)):
+            counter.truncate(0)
+            counter.write(str(run_number(folder.name) - 1))
 
 
 def slug(question: str) -> str:

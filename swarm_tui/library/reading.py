@@ -1,20 +1,32 @@
 """Reading a journal back. It needs no config, node or protocol, and changes nothing."""
 
-import fcntl
+import gc
 import json
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from swarm_tui.domain.errors import Refused
-from swarm_tui.domain.events import FORMAT, RunEnded, decode_event
+from swarm_tui.domain.events import FORMAT, Event, RunEnded, RunStarted, decode_event
 from swarm_tui.domain.fold import advance, fold
+from swarm_tui.domain.limits import MIB
 from swarm_tui.domain.state import State
-from swarm_tui.library.folders import JOURNAL
+from swarm_tui.library.folders import JOURNAL, runs_dir
+from swarm_tui.library.locks import is_live as is_live
 
 
-@dataclass(frozen=True)
+class NewerFormat(Refused):
+    def __init__(self, name: str, version: int) -> None:
+        super().__init__(
+            f"{name} was saved by a newer swarm-tui, in format {version}, and this one reads "
+            f"up to format {FORMAT}; upgrade to open it."
+        )
+
+
+@dataclass
 class Reading:
+    folder: Path
     state: State
     sound_bytes: int
     """How much of the file the state stands for. A last line that a crash tore is not part of it."""
@@ -22,60 +34,99 @@ class Reading:
     damage: str | None = None
     """What is wrong with a line that no crash explains. The state stops short of it."""
 
+    @classmethod
+    def begin(cls, folder: Path) -> "Reading":
+        """Reads the first line only."""
+        try:
+            with (folder / JOURNAL).open("rb") as file:
+                line = file.readline()
+        except OSError as error:
+            raise _unreadable(folder, error) from None
+        start = _start(line, folder)
+        if start.id != folder.name and folder.parent == runs_dir():  # it was copied in, or renamed
+            start = start.model_copy(update={"id": folder.name})
+        return cls(folder, fold([start]), len(line), line.endswith(b"\n"))
+
+    def onwards(self) -> Iterator[Event]:
+        """Fold the lines that have not been read yet, and yield each event once the state holds it."""
+        state, self.damage = self.state, None
+        try:
+            with (self.folder / JOURNAL).open("rb", buffering=MIB // 4) as file:
+                large = file.seek(0, 2) - file.seek(self.sound_bytes) > MIB
+                with _collector_paused(large):
+                    for line in file:
+                        whole = line[-1:] == b"\n"
+                        try:
+                            advance(state, event := decode_event(line))
+                        except (ValueError, LookupError):
+                            if line.isspace():
+                                self.sound_bytes, self.ends_with_newline = self.sound_bytes + len(line), whole
+                                continue
+                            self.damage = f"line {len(state.events) + 1} cannot be read" if whole else None
+                            return
+                        self.sound_bytes, self.ends_with_newline = self.sound_bytes + len(line), whole
+                        yield event
+        except OSError as error:
+            raise _unreadable(self.folder, error) from None
+
 
 def read_journal(folder: Path) -> Reading:
-    try:
-        with (folder / JOURNAL).open("rb") as file:
-            line = file.readline()
-            state, size, whole = _begin(line, folder), len(line), line.endswith(b"\n")
-            for number, line in enumerate(file, 2):
-                try:
-                    if line.strip():
-                        advance(state, decode_event(line))
-                except (ValueError, LookupError):
-                    torn = not line.endswith(b"\n")
-                    return Reading(state, size, whole, None if torn else f"line {number} cannot be read")
-                size, whole = size + len(line), line.endswith(b"\n")
-    except OSError as error:
-        raise Refused(
-            f"Run {folder.name} is damaged: its {JOURNAL} cannot be read ({error.strerror})."
-        ) from None
-    return Reading(state, size, whole)
+    reading = Reading.begin(folder)
+    for _ in reading.onwards():
+        pass
+    return reading
+
+
+def load_run(folder: Path) -> Reading:
+    """For showing. A run that says it is running, while no process holds it, was killed."""
+    live = is_live(folder)
+    reading = read_journal(folder)
+    if ending := untold_ending(reading, live):
+        advance(reading.state, ending)
+    return reading
 
 
 def load_state(folder: Path) -> State:
-    """For showing. A run that says it is running, while no process holds it, was killed."""
-    live = is_live(folder)
-    state = read_journal(folder).state
-    if not state.ended and not live:
-        advance(
-            state, RunEnded(status="interrupted", reason="Its process was killed.", at=state.events[-1].at)
-        )
-    return state
+    return load_run(folder).state
 
 
-def is_live(folder: Path) -> bool:
+def untold_ending(reading: Reading, live: bool) -> RunEnded | None:
+    """How a run ended whose journal cannot say so. `live` has to be found out before it is read."""
+    at = reading.state.events[-1].at
+    if reading.damage and reading.state.status != "done":
+        reason = f"Its journal is damaged: {reading.damage}. This is what came before it."
+        return RunEnded(status="failed", reason=reason, final=True, at=at)
+    if not reading.state.ended and not live:
+        return RunEnded(status="interrupted", reason="Its process was killed.", at=at)
+    return None
+
+
+@contextmanager
+def _collector_paused(wanted: bool) -> Iterator[None]:
+    """Events form no cycles, and searching them for some would take three quarters of a long read."""
+    if not (wanted and gc.isenabled()):
+        yield
+        return
+    gc.disable()
     try:
-        with (folder / JOURNAL).open("rb") as file:
-            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return True
-    except OSError:
-        return False
-    return False
+        yield
+    finally:
+        gc.freeze()  # there and back puts them into the oldest generation, unsearched
+        gc.unfreeze()
+        gc.enable()
 
 
-def _begin(line: bytes, folder: Path) -> State:
+def _start(line: bytes, folder: Path) -> RunStarted:
     version = None
     with suppress(ValueError):
-        state = fold([decode_event(line)])
-        if (version := state.start.format) <= FORMAT:
-            return state
+        if isinstance(start := decode_event(line), RunStarted) and start.format <= FORMAT:
+            return start
     with suppress(ValueError, AttributeError, RecursionError):
         version = json.loads(line).get("format")
     if isinstance(version, int) and version > FORMAT:
-        raise Refused(
-            f"Run {folder.name} was saved by a newer swarm-tui, in format {version}, and this one reads "
-            f"up to format {FORMAT}; upgrade to open it."
-        )
+        raise NewerFormat(f"Run {folder.name}", version)
     raise Refused(f"Run {folder.name} is damaged: the first line of its {JOURNAL} cannot be read.")
+
+
+def _unreadable(folder: Path, error: OSError) -> Refused:
+    return Refused(f"Run {folder.name} is damaged: its {JOURNAL} cannot be read ({error.strerror}).")

@@ -1,0 +1,94 @@
+"""A new run that shares another's journal up to a gate, and then goes its own way."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from swarm_tui.domain.errors import Refused, suggestion
+from swarm_tui.domain.events import Decided, Event, Forked, Steered
+from swarm_tui.domain.node import OnProgress
+from swarm_tui.domain.state import State
+from swarm_tui.engine.session import Session
+from swarm_tui.launch.resuming import Changes, resume_run
+from swarm_tui.launch.wishes import Wishes
+from swarm_tui.library.folders import JOURNAL, discard_run_folder
+from swarm_tui.library.keeping import save_new_run
+from swarm_tui.library.timeline import Gate, Timeline
+
+
+async def fork_run(
+    parent: Path,
+    at: str,
+    wishes: Wishes,
+    changes: Changes | None = None,
+    *,
+    attended: bool,
+    progress: OnProgress = lambda _: None,
+) -> Session:
+    """`at` is a gate's name, or the number of the round that it closes. The rest is as for `resume_run`."""
+    with forked(parent, at, wishes) as (folder, with_caps):
+        return await resume_run(folder, with_caps, changes, attended=attended, progress=progress)
+
+
+@contextmanager
+def forked(parent: Path, at: str, wishes: Wishes) -> Iterator[tuple[Path, Wishes]]:
+    """The fork's folder and the wishes to resume it with. If the block fails first, the fork is gone."""
+    timeline = Timeline(parent)
+    if reason := why_no_fork(timeline):
+        raise Refused(reason)
+    gate = find_gate(timeline, at)
+    state = timeline.state_at(gate.index)
+    origin = Forked(parent=state.start.id, gate=gate.name, title=gate.title, at=round(time.time(), 3))
+    folder = save_new_run(state.start.model_copy(update={"imported": None}), [*_shared(state, gate), origin])
+    size = (folder / JOURNAL).stat().st_size
+    caps = timeline.latest.settings  # one that was raised after the gate stays raised
+    wishes = replace(
+        wishes,
+        max_calls=caps.max_calls if wishes.max_calls is None else wishes.max_calls,
+        max_cost=caps.max_cost if wishes.max_cost is None else wishes.max_cost,
+    )
+    try:
+        yield folder, wishes
+    except BaseException as error:
+        if (folder / JOURNAL).stat().st_size == size:
+            discard_run_folder(folder)
+            if isinstance(error, Refused):
+                raise Refused(str(error).replace(folder.name, state.start.id)) from None
+        raise
+
+
+def why_no_fork(timeline: Timeline) -> str | None:
+    """A sentence, if the run cannot be forked at any gate."""
+    start = timeline.latest.start
+    if start.imported and start.imported.read_only:
+        return f"Run {start.id} was imported and cannot be forked, as {start.imported.read_only}."
+    if not timeline.gates:
+        return f"Run {start.id} has reached no gate, so there is nothing to share; start a new run."
+    return None
+
+
+def find_gate(timeline: Timeline, at: str) -> Gate:
+    wanted = at.strip().casefold()
+    for gate in timeline.gates:
+        if wanted == gate.name.casefold() or (gate.after is not None and wanted == str(gate.after)):
+            return gate
+    names = (gate.name for gate in timeline.gates)
+    raise Refused(
+        f"Run {timeline.latest.start.id} has no gate {at!r}{suggestion(at, names)}; "
+        f"fork it at {gate_choices(timeline)}."
+    )
+
+
+def gate_choices(timeline: Timeline) -> str:
+    return ", ".join(
+        f"{gate.name if gate.after is None else gate.after} ({gate.title})" for gate in timeline.gates
+    )
+
+
+def _shared(state: State, gate: Gate) -> Iterator[Event]:
+    """The parent's decisions, and the steering that was waiting for the gate, are the parent's alone."""
+    for event in state.events[1 : gate.index + 1]:
+        if not (isinstance(event, Decided) or (isinstance(event, Steered) and event.id in state.queued)):
+            yield event

@@ -1,0 +1,142 @@
+"""A fork beside its parent. It names no protocol: it pairs their figures, their items and their reports."""
+
+import re
+from dataclasses import dataclass
+
+from swarm_tui.domain import steering
+from swarm_tui.domain.errors import Refused
+from swarm_tui.domain.events import GateReached, Steered, Withdrawn
+from swarm_tui.domain.facts import Item
+from swarm_tui.domain.markdown import demoted, literal, scan, table
+from swarm_tui.domain.narration import describe_act
+from swarm_tui.domain.plain import one_line, plain
+from swarm_tui.domain.prompt import paragraphs
+from swarm_tui.domain.result import confidence
+from swarm_tui.domain.state import State
+from swarm_tui.library.folders import run_ids, runs_dir
+from swarm_tui.library.reading import load_state
+
+_SECTION = re.compile(r"##[ \t]+(.+)")
+
+
+@dataclass(frozen=True)
+class Pair:
+    label: str
+    parent: str
+    """Empty where that run has no such thing."""
+    fork: str
+
+    @property
+    def differs(self) -> bool:
+        return self.parent != self.fork
+
+
+@dataclass(frozen=True)
+class Comparison:
+    parent_id: str
+    fork_id: str
+    parted: str
+    """The title of the gate, such as `after round 1 of 3`."""
+    figures: list[Pair]
+    """Status, steering, calls, cost and the like, each as one plain line."""
+    items: list[Pair]
+    """The rows of the panes that differ, each as one plain line."""
+    sections: list[Pair]
+    """The two reports by heading, as Markdown."""
+
+
+def parent_of(fork: State) -> State:
+    """Raises Refused if the run is no fork, or its parent is gone."""
+    if not fork.inherited:
+        raise Refused(f"Run {fork.start.id} is no fork, so it has no parent to be compared with.")
+    id = fork.inherited.forked.parent
+    # The parent of an imported fork is in another library, where the same id may mean another run.
+    if id in run_ids() and (parent := load_state(runs_dir() / id)).start.at == fork.start.at:
+        return parent
+    raise Refused(f"The parent of {fork.start.id}, run {id}, is not in this library.")
+
+
+def compare_with_parent(fork: State) -> Comparison:
+    """Raises Refused as `parent_of` does."""
+    parent = parent_of(fork)
+    assert fork.inherited
+    forked = fork.inherited.forked
+    return Comparison(
+        parent.start.id,
+        fork.start.id,
+        one_line(forked.title),
+        _paired(_figures(parent, forked.gate), _figures(fork, forked.gate)),
+        [pair for pair in _paired(_items(parent), _items(fork)) if pair.differs],
+        _paired(_sections(parent), _sections(fork)),
+    )
+
+
+def comparison_markdown(comparison: Comparison) -> str:
+    header = ["", f"Parent: {comparison.parent_id}", f"Fork: {comparison.fork_id}"]
+    rows = [
+        [pair.label, pair.parent or "–", pair.fork or "–"]
+        for pair in (*comparison.figures, *comparison.items)
+    ]
+    parts = ["# A fork and its parent", f"They part {literal(comparison.parted)}.", table(header, rows)]
+    for pair in comparison.sections:
+        if pair.differs:
+            parts += [f"## {pair.label}", "### Parent", demoted(pair.parent, 4) or "*Nothing.*"]
+            parts += ["### Fork", demoted(pair.fork, 4) or "*Nothing.*"]
+    if same := [pair.label for pair in comparison.sections if not pair.differs]:
+        parts += ["## The same in both", "\n".join(f"- {label}" for label in same)]
+    return paragraphs(*parts) + "\n"
+
+
+def _paired(parent: dict[str, str], fork: dict[str, str]) -> list[Pair]:
+    return [Pair(label, parent.get(label, ""), fork.get(label, "")) for label in parent | fork]
+
+
+def _figures(state: State, gate: str) -> dict[str, str]:
+    return {
+        "Status": state.status,
+        "Steering from the gate on": "; ".join(_steering(state, gate)) or "none",
+        "Confidence": confidence(state),
+        f"{one_line(state.start.unit).capitalize()}s": str(state.rounds),
+        "Calls, the shared ones too": str(state.calls),
+        "Cost, the shared calls too": state.tally.cost_text,
+        "Failures": str(len(state.mishaps)),
+        "Decision": one_line(state.decisions[-1].text) if state.decisions else "none",
+    }
+
+
+def _steering(state: State, gate: str) -> list[str]:
+    """What the gate took, and all that was given later."""
+    acts = (
+        dict(enumerate(state.gates[gate].acts, -len(state.gates[gate].acts))) if gate in state.gates else {}
+    )
+    reached = False
+    for event in state.events:
+        reached = reached or (isinstance(event, GateReached) and event.name == gate)
+        if reached and isinstance(event, Steered):
+            acts[event.id] = event.act
+        elif isinstance(event, Withdrawn):
+            acts.pop(event.id, None)
+    pacing = steering.IMMEDIATE - {steering.SWAP, steering.SKIP}
+    told = (describe_act(act, state.start.unit) for act in acts.values() if act.kind not in pacing)
+    return list(dict.fromkeys(map(one_line, told)))
+
+
+def _items(state: State) -> dict[str, str]:
+    items = (item for pane in state.shown.items for item in state.shown.ranked(pane))
+    return {one_line(item.id): _standing(item) for item in items}
+
+
+def _standing(item: Item) -> str:
+    marks = ", ".join(filter(None, (item.state, "" if item.bar is None else f"{item.bar:.2f}")))
+    return one_line(item.text, 300) + (f" ({one_line(marks)})" if marks else "")
+
+
+def _sections(state: State) -> dict[str, str]:
+    sections: dict[str, list[str]] = {}
+    current = sections.setdefault("Opening", [])
+    for line, fenced in scan(plain(state.shown.result.report if state.shown.result else "")):
+        if not fenced and (heading := _SECTION.fullmatch(line)):
+            current = sections.setdefault(heading[1].strip(), [])
+        elif fenced or not line.startswith("# "):
+            current.append(line)
+    return {label: text for label, lines in sections.items() if (text := "\n".join(lines).strip())}

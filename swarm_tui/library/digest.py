@@ -1,0 +1,73 @@
+"""What the index keeps of one journal."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from pydantic import JsonValue
+
+from swarm_tui.domain.errors import Refused
+from swarm_tui.domain.events import CallEnded, Steered
+from swarm_tui.domain.plain import one_line, plain
+from swarm_tui.domain.state import State
+from swarm_tui.library.entry import DAMAGED, NEWER, Entry
+from swarm_tui.library.reading import NewerFormat, load_run
+
+
+def digest(folder: Path) -> tuple[Entry, tuple[str, str, str]]:
+    """Its entry, and the text to search: the question, the report, and all else that was said."""
+    try:
+        reading = load_run(folder)
+    except Refused as refusal:
+        changed = 0.0
+        with suppress(OSError):
+            changed = folder.stat().st_mtime
+        status = NEWER if isinstance(refusal, NewerFormat) else DAMAGED
+        return Entry(folder.name, status, started=changed, problem=one_line(str(refusal))), ("", "", "")
+    state = reading.state
+    start, ended, inherited = state.start, state.ended, state.inherited
+    decision = state.decisions[-1] if state.decisions else None
+    entry = Entry(
+        id=folder.name,
+        status=DAMAGED if reading.damage else state.status,
+        protocol=one_line(start.protocol),
+        question=plain(state.question),
+        started=inherited.forked.at if inherited else start.at,
+        resumable=bool(ended and ended.status != "done" and not ended.final),
+        rounds=min(max(state.rounds, 0), len(state.events)),
+        calls=state.calls,
+        cost=state.tally.cost_text,
+        decision=plain(decision.text) if decision else None,
+        decided=decision.at if decision else None,
+        parent=one_line(inherited.forked.parent) if inherited else None,
+        fingerprint=start.imported.fingerprint if start.imported else None,
+        problem=f"Run {folder.name} is damaged: {reading.damage}." if reading.damage else None,
+    )
+    report = [
+        *(each.text for each in state.decisions),
+        state.shown.result.report if state.shown.result else "",
+    ]
+    return entry, (
+        entry.question,
+        "\n".join(map(plain, report)),
+        "\n".join(map(plain, dict.fromkeys(_said(state)))),
+    )
+
+
+def _said(state: State) -> Iterator[str]:
+    for event in state.events:
+        if isinstance(event, CallEnded):
+            yield from _strings(event.value)  # first, as it makes a better snippet than the JSON does
+            yield event.reply
+        elif isinstance(event, Steered):
+            yield event.act.text
+    for items in state.shown.items.values():
+        yield from (item.text for item in items.values())
+
+
+def _strings(value: JsonValue) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _strings(inner)

@@ -1,0 +1,126 @@
+"""What can be done with one saved run: preview it, attach it, record its decision, delete it."""
+
+import os
+import shutil
+import time
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+from swarm_tui.domain import limits
+from swarm_tui.domain.errors import Refused
+from swarm_tui.domain.events import Decided, Event, RunStarted, encode_event
+from swarm_tui.domain.masking import mask_well_known
+from swarm_tui.domain.plain import plain
+from swarm_tui.domain.result import report
+from swarm_tui.host.files import private
+from swarm_tui.library.derived import REPORT, write_derived_files
+from swarm_tui.library.folders import JOURNAL, create_run_folder, discard_run_folder, run_ids, runs_dir
+from swarm_tui.library.index import consult
+from swarm_tui.library.locks import is_live, take_journal
+from swarm_tui.library.reading import NewerFormat, Reading, load_state, read_journal
+
+
+def preview(folder: Path) -> str:
+    """The report as plain Markdown, or else the sentence that says why there is none. It never raises."""
+    try:
+        return plain(report(load_state(folder)))
+    except Refused as refusal:
+        return plain(str(refusal))
+
+
+def report_as_context(folder: Path) -> str:
+    """The path of the run's report, brought up to date, for the `context` of another run's wishes."""
+    state = load_state(folder)
+    if not is_live(folder):
+        write_derived_files(folder, state)
+    return str(folder / REPORT)
+
+
+def decide(folder: Path, text: str) -> Decided:
+    """Journal what people chose. A journal has one writer, so a live run is refused."""
+    text = mask_well_known(plain(text))[0].strip()
+    if not text:
+        raise Refused("The decision is empty; say what was chosen.")
+    if len(text.encode()) > limits.QUESTION_BYTES:
+        raise Refused("The decision is over the limit of 1 MiB; say it in fewer words.")
+    Reading.begin(folder)
+    decision = Decided(text=text, at=round(time.time(), 3))
+    try:
+        with (folder / JOURNAL).open("r+b") as file:
+            if not take_journal(file):
+                raise Refused(
+                    f"Run {folder.name} is still live; record the decision when it has ended or paused."
+                )
+            reading = read_journal(folder)
+            if reading.damage:
+                raise Refused(
+                    f"Run {folder.name} is damaged: {reading.damage} in its journal; it can only be read."
+                )
+            file.truncate(file.seek(reading.sound_bytes))
+            file.write((b"" if reading.ends_with_newline else b"\n") + encode_event(decision))
+            file.flush()
+            os.fsync(file.fileno())
+    except OSError as error:
+        raise Refused(
+            f"Cannot write {folder / JOURNAL}: {error.strerror}; mend that, and try again."
+        ) from None
+    write_derived_files(folder, load_state(folder))
+    return decision
+
+
+def check_deletable(folder: Path) -> None:
+    """Raises what `delete_run` would, so that nobody is asked in vain."""
+    if folder.name not in run_ids() or (runs_dir() / folder.name).resolve() != folder.resolve():
+        raise Refused(f"{folder} is not in the library at {runs_dir()}; remove it yourself if you mean to.")
+    if is_live(folder):
+        raise _still_live(folder)
+    try:
+        Reading.begin(folder)
+    except NewerFormat:
+        raise
+    except Refused:
+        return  # a damaged run can be deleted
+
+
+def delete_run(folder: Path) -> None:
+    """For good, with its words in the index. Its forks hold all that they need, and stay."""
+    check_deletable(folder)
+    doomed = runs_dir() / f".deleted-{folder.name}"
+    try:
+        with ExitStack() as held:
+            with suppress(OSError):
+                if not take_journal(held.enter_context((folder / JOURNAL).open("rb"))):
+                    raise _still_live(folder)
+            (runs_dir() / folder.name).rename(doomed)  # so that nobody sees half a run
+        if doomed.is_dir() and not doomed.is_symlink():
+            shutil.rmtree(doomed)
+        else:
+            doomed.unlink()
+    except OSError as error:
+        raise Refused(f"Cannot delete {error.filename}: {error.strerror}; check its permissions.") from None
+    consult(lambda _: None)
+
+
+def save_new_run(start: RunStarted, rest: Sequence[Event]) -> Path:
+    """Put a whole journal into the library under the next number, as a fork or an import does."""
+    folder = create_run_folder(start.setup.question)
+    draft = folder / f".{JOURNAL}"
+    try:
+        with open(draft, "wb", opener=private) as file:
+            file.writelines(map(encode_event, (start.model_copy(update={"id": folder.name}), *rest)))
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(folder / JOURNAL)
+    except BaseException as error:
+        discard_run_folder(folder)
+        if isinstance(error, OSError):
+            raise Refused(
+                f"Cannot write {folder / JOURNAL}: {error.strerror}; make room, and try again."
+            ) from None
+        raise
+    return folder
+
+
+def _still_live(folder: Path) -> Refused:
+    return Refused(f"Run {folder.name} is still live; end it before you delete it.")
