@@ -15,6 +15,15 @@ BAD_USAGE, INTERRUPTED = 2, 130
 # From a command's name to its module and the attribute that holds it.
 _COMMANDS = {
     "resume": "resume:command",
+    "fork": "fork:command",
+    "list": "listing:list_command",
+    "search": "listing:search_command",
+    "show": "saved_run:show_command",
+    "open": "saved_run:open_command",
+    "decide": "saved_run:decide_command",
+    "delete": "saved_run:delete_command",
+    "export": "exchange:export_command",
+    "import": "exchange:import_command",
     "init": "init:command",
     "doctor": "doctor:command",
     "personas": "personas:command",

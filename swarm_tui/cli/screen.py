@@ -5,10 +5,11 @@ import os
 import sys
 from collections.abc import Mapping
 from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from swarm_tui.domain.protocol import Protocol
-from swarm_tui.domain.result import EXIT_STATUS
+from swarm_tui.domain.result import exit_status
 from swarm_tui.domain.state import State
 from swarm_tui.launch.wishes import Wishes
 
@@ -24,6 +25,10 @@ def show_home() -> int:
     return asyncio.run(_show())
 
 
+def show_review(folder: Path) -> int:
+    return asyncio.run(_show(review=folder))
+
+
 def show_form(protocol: Protocol[Any], values: Mapping[str, Any], wishes: Wishes) -> int:
     from swarm_tui.ui.entry import FormStart
 
@@ -34,7 +39,7 @@ def show_new_run(protocol: Protocol[Any], question: str, values: Mapping[str, An
     from swarm_tui.launch.plan import plan_run
     from swarm_tui.launch.running import start_run
 
-    if wishes.local is None and not wishes.nodes and question.strip():
+    if wishes.local is None and not wishes.nodes and not wishes.after_run:
         asyncio.run(_offer_found_nodes())
     plan = plan_run(protocol, question, values, wishes)
     return show_session(lambda progress: start_run(plan, attended=True, progress=progress))
@@ -78,7 +83,7 @@ async def _show(**start: Any) -> int:
 
     for state in {state.start.id: state for state in states}.values():
         say(parting_words(state, runs_dir() / state.start.id))
-    return EXIT_STATUS.get(states[-1].status, 0)
+    return exit_status(states[-1])
 
 
 def _take_keyboard() -> None:

@@ -1,0 +1,42 @@
+"""swarm-tui fork"""
+
+from typing import Any
+
+import click
+
+from swarm_tui.cli.resume import go_on, steering_options, take_changes
+from swarm_tui.cli.run_options import Mode, running_options, take_wishes
+from swarm_tui.cli.saved_run import RUN_HELP
+from swarm_tui.domain.errors import Refused
+from swarm_tui.launch.forking import forked, gate_choices, why_no_fork
+from swarm_tui.library.folders import find_run
+from swarm_tui.library.timeline import Timeline
+
+
+def _fork(run: str, at: str | None, **values: Any) -> int:
+    mode, wishes, changes = Mode.take(values), take_wishes(values), take_changes(values)
+    parent = find_run(run)
+    if at is None:
+        timeline = Timeline(parent)
+        raise Refused(why_no_fork(timeline) or f"Say where to fork with --at: {gate_choices(timeline)}.")
+    with forked(parent, at, wishes) as (folder, wishes):
+        return go_on(folder, wishes, changes, mode)
+
+
+command = click.Command(
+    "fork",
+    callback=_fork,
+    params=[
+        click.Argument(["run"]),
+        click.Option(
+            ["--at"],
+            metavar="N",
+            help="The round, tick or phase after which to fork, or a gate's name, such as `plan`. Required.",
+        ),
+        *steering_options(),
+        *running_options(),
+    ],
+    short_help="Start a new run that shares another's rounds up to a gate.",
+    help="Start a new run that shares another's rounds up to a gate, and then goes its own way. The shared "
+    f"calls are not made again, and the parent stays as it is.{RUN_HELP}",
+)

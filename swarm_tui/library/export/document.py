@@ -1,0 +1,100 @@
+"""A run as one document: its report, what its panes show, and its transcript."""
+
+import json
+from collections.abc import Iterator
+
+from swarm_tui.domain.events import Steered, Withdrawn
+from swarm_tui.domain.narration import day, describe_act, duration
+from swarm_tui.domain.result import report
+from swarm_tui.domain.state import Attempt, State
+from swarm_tui.domain.steering import IMMEDIATE, NOTE, SKIP, SWAP
+from swarm_tui.library.export.blocks import (
+    Block,
+    Code,
+    Document,
+    Fold,
+    Heading,
+    Paragraph,
+    Span,
+    line,
+    printable,
+    text_of,
+    words,
+)
+from swarm_tui.library.export.panes import pane_blocks
+from swarm_tui.library.export.parsing import parse
+
+TRANSCRIPT = Heading(2, words("Transcript"))
+_ABOUT = Heading(2, words("About This Run"))
+
+
+def document(state: State) -> Document:
+    blocks = parse(report(state))
+    title = line(f"{state.start.protocol.capitalize()}: {state.question}", 200)
+    if isinstance(first := blocks[0], Heading) and first.level == 1:
+        del blocks[0]
+        if not line(state.question).startswith(text_of(first.spans).partition(": ")[2][:10] or "\0"):
+            title = line(text_of(first.spans), 200)
+    blocks = [
+        Heading(2, each.spans) if isinstance(each, Heading) and each.level == 1 else each for each in blocks
+    ]
+    about = max((index for index, block in enumerate(blocks) if block == _ABOUT), default=len(blocks))
+    whole_in_title = state.question.strip() in title
+    question = [] if whole_in_title else [Heading(2, words("Question")), *as_typed(state.question)]
+    transcript = list(_transcript(state))
+    body = [*question, *blocks[:about], *pane_blocks(state), *blocks[about:]]
+    return Document(title, byline(state), [*body, TRANSCRIPT, *transcript] if transcript else body)
+
+
+def byline(state: State) -> str:
+    start = state.start
+    nodes = ", ".join(node.name for node in start.setup.nodes)
+    started = state.inherited.forked.at if state.inherited else start.at
+    return line(" · ".join(filter(None, (f"Run {start.id}", day(started), state.status, nodes))), 240)
+
+
+def as_typed(text: str) -> list[Block]:
+    """What a person wrote is Markdown only if it has a code fence."""
+    if "```" in text:
+        return parse(text, 3)
+    return [Paragraph((Span(part.strip()),)) for part in printable(text).split("\n\n") if part.strip()]
+
+
+def _transcript(state: State) -> Iterator[Block]:
+    """Calls in the order in which they were asked, under their sections, with the user's acts between."""
+    attempts = {id(each.started): each for step in state.steps.values() for each in step.attempts}
+    never_taken = {*state.queued, *(event.id for event in state.events if isinstance(event, Withdrawn))}
+    section = None
+    for event in state.events:
+        if isinstance(event, Steered) and event.act.kind not in IMMEDIATE - {SWAP, SKIP}:
+            act = event.act
+            if act.kind == NOTE:
+                told = f"note to {' and '.join(act.targets) or 'all'}: {act.text}"
+            else:
+                told = describe_act(act, state.start.unit)
+            waiting = " (never taken)" if event.id in never_taken else ""
+            yield Paragraph((Span(f"The user{waiting}:", bold=True), Span(f" {line(told)}")))
+        elif attempt := attempts.get(id(event)):
+            if section != (section := attempt.started.section[:1]):
+                yield Heading(3, words(section[0] if section else "Other calls"))
+            yield _call(attempt)
+
+
+def _call(attempt: Attempt) -> Fold:
+    started, ended = attempt.started, attempt.ended
+    who = started.seat if started.seat == started.node else f"{started.seat} ({started.node})"
+    marks = [who, started.key, ended.model if ended else None]
+    blocks: list[Block] = []
+    if not ended:
+        marks.append("no answer yet")
+    elif ended.failure:
+        marks.append("failed")
+        blocks.append(Paragraph(words(ended.failure.error, italic=True)))
+        blocks += [Code(printable(ended.reply))] if ended.reply.strip() else []
+    else:
+        marks.append(duration(min(ended.seconds, 1e9)) if ended.seconds > 0 else None)
+        if ended.shown or not ended.reply.lstrip().startswith("{") or ended.value is None:
+            blocks = parse(ended.shown or ended.reply, 5)
+        else:
+            blocks = [Code(printable(json.dumps(ended.value, indent=2, ensure_ascii=False)), "json")]
+    return Fold(Heading(4, words(" · ".join(filter(None, marks)))), blocks)

@@ -1,0 +1,58 @@
+"""Reading our own JSON export."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+
+from swarm_tui.domain.decoding import decode_text
+from swarm_tui.domain.errors import Refused
+from swarm_tui.domain.events import FORMAT, Event, Steered, decode_event
+from swarm_tui.domain.limits import MIB
+from swarm_tui.domain.state import State
+from swarm_tui.host.files import read_json
+from swarm_tui.library.export.redaction import LEFT_OUT
+from swarm_tui.library.export.whole_run import MARK
+from swarm_tui.library.reading import NewerFormat
+
+_LARGEST = 1024 * MIB
+_GLANCE = 4096
+
+
+def is_export(path: Path) -> bool:
+    """Its mark comes first, or near the end once a tool has sorted its keys."""
+    return f'"{MARK}"' in ends_of(path)
+
+
+def ends_of(path: Path) -> str:
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                first = file.read(_GLANCE)
+                file.seek(max(len(first), file.seek(0, 2) - _GLANCE))
+                return decode_text(first + file.read()) or ""
+    return ""
+
+
+def read_export(path: Path) -> list[Event]:
+    export = read_json(path, min(_LARGEST, path.stat().st_size + MIB))
+    version, lines = (export.get(MARK), export.get("events")) if isinstance(export, dict) else (None, None)
+    if isinstance(version, int) and version > FORMAT:
+        raise NewerFormat(str(path), version)
+    if not isinstance(lines, list) or not lines:
+        raise Refused(f"{path} holds no events; export the run again with -f json.")
+    if isinstance(lines[0], dict) and isinstance(version := lines[0].get("format"), int) and version > FORMAT:
+        raise NewerFormat(str(path), version)
+    events = []
+    for number, line in enumerate(lines, 1):
+        try:
+            events.append(decode_event(json.dumps(line).encode()))
+        except ValueError:
+            raise Refused(
+                f"{path} is damaged: event {number} cannot be read; export the run again."
+            ) from None
+    return events
+
+
+def lacks_context(state: State) -> bool:
+    attached = (file for event in state.events if isinstance(event, Steered) for file in event.act.files)
+    return any(file.text == LEFT_OUT for file in (*state.start.setup.context, *attached))

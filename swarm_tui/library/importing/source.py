@@ -1,0 +1,37 @@
+"""A folder as an importer sees it: read-only, and with no link that could lead to the user's other files."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from swarm_tui.domain import limits
+from swarm_tui.domain.importing import Source
+from swarm_tui.domain.masking import mask_well_known
+from swarm_tui.host.files import read_json, read_text
+
+
+class FolderSource(Source):
+    def __init__(self, folder: Path, named: str | None = None) -> None:
+        self._folder, self.named = folder.resolve(), named
+
+    def names(self, folder: str = "") -> list[str]:
+        try:
+            with os.scandir(self._folder / folder) as entries:
+                names = sorted(entry.name for entry in entries if entry.is_file(follow_symlinks=False))
+        except OSError:
+            return []
+        return names if self._is_direct(folder) else []
+
+    def text(self, path: str) -> str | None:
+        if not (os.path.isfile(self._folder / path) and self._is_direct(path)):
+            return None
+        return mask_well_known(read_text(self._folder / path, limits.CONTEXT_BYTES))[0]
+
+    def json(self, path: str) -> Any:
+        return None if self.text(path) is None else read_json(self._folder / path, limits.CONTEXT_BYTES)
+
+    def modified(self, path: str) -> float:
+        return max(0.0, round((self._folder / path).stat().st_mtime, 3))
+
+    def _is_direct(self, path: str) -> bool:
+        return Path(os.path.realpath(self._folder / path)) == self._folder / path
