@@ -15,7 +15,7 @@ from swarm_tui.domain.facts import Stage
 from swarm_tui.domain.narration import narrate
 from swarm_tui.domain.node import OnProgress
 from swarm_tui.domain.plain import one_line, plain
-from swarm_tui.domain.result import EXIT_STATUS, report, result_json
+from swarm_tui.domain.result import exit_status, report, result_json
 from swarm_tui.domain.state import State
 from swarm_tui.engine.session import Session
 from swarm_tui.launch.running import folder_of, run_to_end
@@ -50,7 +50,7 @@ async def open_session(opening: Opening) -> Session:
 def print_result(state: State, folder: Path, as_json: bool) -> int:
     text = json.dumps(result_json(state, str(folder)), indent=2) if as_json else plain(report(state)).rstrip()
     print(text, flush=True)
-    return EXIT_STATUS.get(state.status, 0)
+    return exit_status(state)
 
 
 def parting_words(state: State, folder: Path) -> str:

@@ -19,6 +19,11 @@ from swarm_tui.launch.wishes import Wishes
 
 _PROSE_WITH_A_DASH = re.compile(r"-[^=\s]*\s")
 _MODEL_NAME = re.compile(r"\S+|.*\.gguf", re.IGNORECASE)
+_AFTER_RUN = click.Option(
+    ["--run", "after_run"],
+    metavar="RUN",
+    help="Follow a saved run: inherit its roster, its context and each seat's final answer.",
+)
 
 
 class _QuestionCommand(click.Command):
@@ -38,17 +43,19 @@ class _QuestionCommand(click.Command):
 def protocol_command(name: str) -> click.Command:
     protocol = load_protocol(name)
     subject = protocol.subject.upper()
+    without = f"Without a {subject} the launch form opens; - reads it from standard input."
     return _QuestionCommand(
         name,
         callback=lambda **values: _run(protocol, values),
         params=[
             click.Argument(["question"], required=False, metavar=f"[{subject}]"),
             *map(_option, protocol.options.fields()),
+            *([_AFTER_RUN] if protocol.sequel else []),
             *seating_options(),
             *running_options(),
         ],
         short_help=protocol.summary,
-        help=f"{protocol.summary}\n\nWithout a {subject} the launch form opens; - reads it from stdin.",
+        help=f"{protocol.summary}\n\n{without if protocol.needs_question else ''}",
     )
 
 
@@ -86,14 +93,17 @@ def _run(protocol: Protocol[Any], values: dict[str, Any]) -> int:
     from swarm_tui.cli.screen import show_form, show_new_run
 
     protocol.options.read(values)
-    if question is None:
+    inherits_question = wishes.after_run and protocol.sequel and protocol.sequel.same_question
+    if question is None and protocol.needs_question and not inherits_question:
         return show_form(protocol, values, wishes)
-    return show_new_run(protocol, question, values, wishes)
+    return show_new_run(protocol, question or "", values, wishes)
 
 
 def _question(given: str | None, wishes: Wishes) -> tuple[str | None, Wishes]:
     if given is None and wishes.local and (wishes.local == STDIN or not _MODEL_NAME.fullmatch(wishes.local)):
         given, wishes = wishes.local, replace(wishes, local="")  # `--local "Redis or not?"`
+    if given is None and wishes.diff and (wishes.diff == STDIN or " " in wishes.diff):
+        given, wishes = wishes.diff, replace(wishes, diff="")
     if given != STDIN:
         return given, wishes
     if STDIN in wishes.context:

@@ -41,6 +41,14 @@ def seating_options() -> list[click.Parameter]:
         click.Option(
             ["--seed"], type=int, metavar="N", help="For shuffles, and for sampling where a node takes one."
         ),
+        click.Option(
+            ["--diff"],
+            metavar="[REF]",
+            is_flag=False,
+            flag_value="",
+            help="Attach the branch and working tree as a diff against REF. Default: the main branch.",
+        ),
+        _switch("--compare", "Also run the plain alternative, and set the two answers side by side."),
         _switch("--dry-run", "Show the preflight, and the least and most calls and cost. Calls no model."),
     ]
 

@@ -22,7 +22,9 @@ class Pane(Record):
     empty: str = ""
     """What to say until there are items."""
     columns: tuple[str, ...] = ()
-    """With columns, the items' `cells` can be shown as a grid."""
+    """With columns, the items' `cells` can be shown as a grid. One that starts with ✓ or ✗ is coloured."""
+    main: bool = False
+    """It is what the user watches, so a small screen gives it room before the roster and the replies."""
 
 
 class Item(Record):
@@ -121,8 +123,31 @@ class Result(Record):
     report: str = ""
     file: str | None = None
     """A name under which the report is saved, besides report.md."""
+    answer: str = ""
+    """For --compare: the advice alone, with no sign of how it was reached. By default the report."""
+    exit_status: int = 0
+    """Of a run that is done."""
+    top_level: dict[str, JsonValue] = Field(default_factory=dict)
+    """Keys of the JSON result that stand beside `outcome`."""
+
+
+class Side(Record):
+    who: Literal["panel", "alternative"]
+    title: str
+    text: str
+
+
+class Comparison(Record):
+    """The protocol's answer and the plain alternative's, in a shuffled order."""
+
+    fact: Literal["comparison"] = "comparison"
+    sides: tuple[Side, Side]
+    revealed: bool = False
+    """Until then, nothing may show which is which."""
+    picked: Literal["panel", "alternative", "neither"] | None = None
 
 
 Fact = Annotated[
-    Pane | Item | Removed | Line | Stage | Artifact | Remark | Result, Field(discriminator="fact")
+    Pane | Item | Removed | Line | Stage | Artifact | Remark | Result | Comparison,
+    Field(discriminator="fact"),
 ]

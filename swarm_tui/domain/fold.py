@@ -115,6 +115,8 @@ def _show(shown: Shown, record: ev.Recorded) -> None:
                 shown.stage = fact
             case facts.Result():
                 shown.result = fact
+            case facts.Comparison():
+                shown.comparison = fact
             case facts.Line():
                 pass  # the log is told from the events themselves
             case _:
@@ -142,6 +144,8 @@ def _steer(state: State, event: ev.Steered) -> None:
 
 def _release(state: State) -> None:
     state.hold = None
+    if state.at_gate:
+        return  # the gate takes them before any call starts, and its protocol then learns of them
     for number, act in list(state.queued.items()):
         if act.kind in steering.FOR_PROMPTS:
             _put_in_force(state, state.queued.pop(number))

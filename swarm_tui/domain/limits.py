@@ -5,6 +5,8 @@ MIB = 1024 * 1024
 QUESTION_BYTES = MIB
 CONTEXT_BYTES = 8 * MIB
 CONTEXT_FILES = 2_000
+DOCUMENT_BYTES = 64 * MIB
+"""A PDF or DOCX file, packed or unpacked. Only its text counts as context."""
 REPLY_BYTES = 4 * MIB
 SETTINGS_FILE_BYTES = MIB
 NODES = 64

@@ -51,6 +51,12 @@ def demoted(text: str, highest: int) -> str:
     )
 
 
+def fenced(text: str, language: str = "") -> str:
+    """As a code block that the text cannot close."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}{language}\n{text}\n{fence}"
+
+
 def literal(text: str) -> str:
     """One line that Markdown shows as it is, in a table's cell too."""
     return _MARKUP.sub(r"\\\g<0>", one_line(text))

@@ -24,9 +24,9 @@ _WELL_KNOWN = (
 )
 
 
-def mask_well_known(text: str) -> tuple[str, int]:
+def mask_well_known(text: str, keep_lines: bool = False) -> tuple[str, int]:
     """The text without tokens or private keys of well-known kinds, and how many there were."""
-    return _pattern().subn(MASK, text)
+    return _pattern().subn(lambda found: MASK + "\n" * (found[0].count("\n") * keep_lines), text)
 
 
 def secret_values(variables: Mapping[str, str]) -> list[str]:

@@ -27,6 +27,8 @@ class Prompt:
     """What every call of the run starts with, such as the question. The context files follow it."""
     parts: tuple[str | History, ...] = ()
     with_context: bool = True
+    has_notes: tuple[str, ...] = ()
+    """The user's notes that stand among the parts already, and that the engine need not add."""
     schema: Mapping[str, Any] | None = None
     """In place of the form's own."""
     grammar: str | None = None

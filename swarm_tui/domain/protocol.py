@@ -7,6 +7,7 @@ from typing import Generic, TypeVar
 
 from pydantic import JsonValue
 
+from swarm_tui.domain.alternative import Alternative
 from swarm_tui.domain.facts import Result
 from swarm_tui.domain.options import Options
 from swarm_tui.domain.persona import Persona
@@ -20,12 +21,27 @@ Effect = Callable[[JsonValue], Awaitable[JsonValue]]
 
 
 @dataclass(frozen=True)
+class GitChanges:
+    root: Path
+    about: str
+    """Such as `feature against main`."""
+    diffs: dict[str, str]
+    """By the file's path from the root."""
+    left_out: tuple[str, ...]
+    """Changed files that are binary, or may hold secrets."""
+
+
+@dataclass(frozen=True)
 class Places:
     """Where a protocol's preflight may look."""
 
     cwd: Path
     personas: Callable[[str | None], list[Persona]]
     """Those in the given folder alone; or for None the user's, then the bundled ones."""
+    changes: Callable[[str | None, bool, int], GitChanges]
+    """The repository's changes, given a base, whether to take the staged ones, and the lines of context."""
+    read_text: Callable[[Path, int], str]
+    """A file however it was saved, up to a limit in bytes."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +50,19 @@ class Prepared:
     context: tuple[ContextFile, ...] = ()
     material: JsonValue = None
     """Journaled, and handed to the flow as `run.setup.material`."""
+    question: str | None = None
+    """In place of an empty one, where the protocol does not need it."""
+
+
+@dataclass(frozen=True)
+class Sequel:
+    """Lets a protocol follow a saved run: by `--run`, and by a key on that run's screen."""
+
+    key: str
+    label: str
+    after: tuple[str, ...] = ()
+    """The protocols on whose runs the key is offered. Empty for all."""
+    same_question: bool = False
 
 
 @dataclass(frozen=True)
@@ -51,7 +80,10 @@ class Protocol(Generic[Opts]):
     unit: str = "round"
     needs_two_families: bool = False
     runs_unattended: bool = False
-    """It makes many calls with nobody watching, so preflight also lists catalogs and how nodes are confined."""
+    """It makes many calls with nobody watching, so preflight also lists catalogs and confinement."""
+    needs_question: bool = True
+    falls_back: bool = True
+    """Whether, with no node configured, it may use the embedded model unasked."""
     attaches_named_files: bool = False
     explores: bool = True
     """Whether it takes --explore and --web."""
@@ -60,3 +92,8 @@ class Protocol(Generic[Opts]):
     preflight: Callable[[Setup, Opts, Places], Prepared] | None = None
     """May read files, and raises Refused. It and the effects are a protocol's only I/O."""
     effects: Mapping[str, Effect] = field(default_factory=dict)
+    sequel: Sequel | None = None
+    answer_form: str = ""
+    """Tells the lead, under --compare, what shape the protocol's own answer has."""
+    alternative: Alternative | None = None
+    """For --compare. By default it is the lead alone."""

@@ -2,13 +2,19 @@
 
 from typing import Any, Literal
 
-from swarm_tui.domain.markdown import literal
+from swarm_tui.domain.alternative import ALTERNATIVE_STEPS
+from swarm_tui.domain.markdown import demoted, literal, table
 from swarm_tui.domain.narration import day
 from swarm_tui.domain.plain import one_line
 from swarm_tui.domain.state import State
 from swarm_tui.domain.usage import Tally
 
-EXIT_STATUS = {"done": 0, "stopped": 1, "failed": 1, "paused": 3, "interrupted": 130}
+_EXIT_STATUS = {"stopped": 1, "failed": 1, "paused": 3, "interrupted": 130}
+
+
+def exit_status(state: State) -> int:
+    result = state.shown.result
+    return result.exit_status if result and state.status == "done" else _EXIT_STATUS.get(state.status, 0)
 
 
 def confidence(state: State) -> Literal["normal", "reduced"]:
@@ -30,6 +36,7 @@ def report(state: State) -> str:
     heading = f"# {state.start.protocol.capitalize()}: {one_line(state.question, 200)}"
     reason = state.ended.reason if state.ended else None
     lines = [result.report.rstrip() if result and result.report else heading, ""]
+    lines += _comparison_lines(state)
     if state.decisions:
         lines += ["## What Was Decided", "", *decision_lines(state), ""]
     lines += [
@@ -53,7 +60,7 @@ def report(state: State) -> str:
 
 def result_json(state: State, folder: str) -> dict[str, Any]:
     decision = state.decisions[-1] if state.decisions else None
-    return {
+    return (state.shown.result.top_level if state.shown.result else {}) | {
         "id": state.start.id,
         "protocol": state.start.protocol,
         "question": state.question,
@@ -68,6 +75,7 @@ def result_json(state: State, folder: str) -> dict[str, Any]:
         "failures": _failures(state),
         "report": report(state),
         "outcome": state.shown.result.outcome if state.shown.result else {},
+        "comparison": _comparison(state),
         "decision": {"text": decision.text, "date": day(decision.at)} if decision else None,
         "commit": state.start.commit,
         "fork": _fork(state),
@@ -80,6 +88,50 @@ def decision_lines(state: State) -> list[str]:
     return [
         f"- **{day(each.at)}{' (superseded)' if age else ''}:** {literal(each.text)}"
         for age, each in enumerate(reversed(state.decisions))
+    ]
+
+
+def spent_by_side(state: State) -> dict[str, tuple[int, Tally]]:
+    """The calls and the usage of the `panel`, and of the `alternative` that --compare adds."""
+    spent = dict.fromkeys(("panel", "alternative"), (0, Tally()))
+    for step in state.steps.values():
+        who = "alternative" if step.key.startswith(ALTERNATIVE_STEPS) else "panel"
+        calls, tally = spent[who]
+        for usage in (attempt.ended.usage for attempt in step.attempts if attempt.ended):
+            tally = tally.plus(usage) if usage else tally
+        spent[who] = calls + len(step.attempts), tally
+    return spent
+
+
+def _comparison(state: State) -> dict[str, Any] | None:
+    if not (comparison := state.shown.comparison) or not comparison.revealed:
+        return None
+    spent = spent_by_side(state)
+    return {"picked": comparison.picked} | {
+        side.who: {"answer": side.text, "calls": spent[side.who][0], "usage": _usage(spent[side.who][1])}
+        for side in comparison.sides
+    }
+
+
+def _comparison_lines(state: State) -> list[str]:
+    if not (comparison := state.shown.comparison) or not comparison.revealed:
+        return []
+    spent, plain = spent_by_side(state), next(side for side in comparison.sides if side.who == "alternative")
+    rows = []
+    for number, side in enumerate(comparison.sides, 1):
+        calls, tally = spent[side.who]
+        picked = ", your pick" if side.who == comparison.picked else ""
+        rows.append([f"{number}: {side.title}{picked}", str(calls), tally.tokens_text, tally.cost_text])
+    costs = table(["Answer", "Calls", "Tokens", "Cost"], rows)
+    return [
+        "## Comparison",
+        "",
+        costs,
+        "",
+        f"### The answer of {plain.title}",
+        "",
+        demoted(plain.text, 4),
+        "",
     ]
 
 

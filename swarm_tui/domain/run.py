@@ -7,7 +7,7 @@ clock, and takes its randomness from `shuffled`.
 import asyncio
 import random
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Container, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeAlias, TypeVar, overload
 
@@ -20,9 +20,12 @@ from swarm_tui.domain.node import FailureKind
 from swarm_tui.domain.prompt import Prompt
 from swarm_tui.domain.seat import Seat
 from swarm_tui.domain.setup import Setup
+from swarm_tui.domain.usage import Usage
 
 T = TypeVar("T")
 U = TypeVar("U")
+
+OFFER_ANSWERS = (steering.MORE, steering.WRAP_UP)
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,8 @@ class Answer(Generic[T]):
     family: str
     text: str
     value: T
+    attempts: tuple[Usage | None, ...] = ()
+    """What each attempt used, leaving out those that were cancelled."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +70,7 @@ class Failed:
     error: str
     text: str = ""
     """Whatever its last attempt said."""
+    attempts: tuple[Usage | None, ...] = ()
 
 
 Reply: TypeAlias = Answer[T] | Failed
@@ -110,6 +116,11 @@ class Run(ABC):
     def setup(self) -> Setup:
         """With today's settings, and the context as it was at the last gate that the protocol passed."""
 
+    @property
+    @abstractmethod
+    def asked(self) -> Sequence[Call]:
+        """The calls that the protocol has made so far, replayed ones too. Their order means nothing."""
+
     @abstractmethod
     def seat(self, *seats: Seat) -> None:
         """Show seats in the roster before their first call, in this order."""
@@ -132,13 +143,19 @@ class Run(ABC):
 
     @abstractmethod
     async def gate(
-        self, name: str, title: str, after: int | None = None, asks: str = "", unanswered: Stop | None = None
+        self,
+        name: str,
+        title: str,
+        after: int | None = None,
+        asks: str = "",
+        unanswered: Stop | None = None,
+        answered_by: Container[str] = OFFER_ANSWERS,
     ) -> Passage:
         """A barrier with no call in flight. `after` is the round, tick or phase that it closes.
 
         With `asks`, it waits for a user who is there to answer, and shows that text. With nobody there
         it raises `unanswered` and stays shut, so that a resume comes to it again. Without `unanswered` the
-        text is only an offer, which one more round or a wrap-up answers too.
+        text is only an offer, which any act of the kinds in `answered_by` answers too.
         """
 
     async def each(self, things: Iterable[T], work: Callable[[T], Awaitable[U]]) -> list[U]:

@@ -6,6 +6,7 @@ from pydantic import Field, JsonValue
 
 from swarm_tui.domain.node import NodeInfo
 from swarm_tui.domain.record import Record
+from swarm_tui.domain.seat import Seat
 
 OnLimit = Literal["pause", "wait", "continue"]
 
@@ -22,6 +23,7 @@ class Settings(Record):
     force: bool = False
     explore: str | None = None
     web: bool = False
+    compare: bool = False
 
 
 class ContextFile(Record):
@@ -29,6 +31,30 @@ class ContextFile(Record):
 
     name: str
     text: str
+    on_request: bool = False
+    """The engine leaves it out of prompts, since its protocol deals it to the calls that need it."""
+
+
+class FinalAnswer(Record):
+    seat: str
+    node: str
+    title: str
+    text: str
+
+
+class Earlier(Record):
+    """The saved run that this one follows."""
+
+    id: str
+    question: str
+    report: str
+    notes: tuple[str, ...] = ()
+    answers: tuple[FinalAnswer, ...] = ()
+
+    def final_answer(self, seat: Seat) -> str | None:
+        """That of the same seat, or else the last one of the same node."""
+        own = [each for each in self.answers if each.node == seat.node]
+        return next((each.text for each in own if each.seat == seat.id), own[-1].text if own else None)
 
 
 class Check(Record):
@@ -49,6 +75,7 @@ class Setup(Record):
     context: tuple[ContextFile, ...] = ()
     folder: str | None = None
     """The folder that was given to explore, or as context."""
+    earlier: Earlier | None = None
     material: JsonValue = None
     """What the protocol read for itself at preflight, such as personas."""
 

@@ -27,6 +27,10 @@ FOR_PROMPTS = frozenset({NOTE, ATTACH})
 WRAP_UP = "wrap_up"
 MORE = "more"
 
+PREFER = "prefer"
+"""Picks a side of a comparison. Its choice is one of PREFERENCES."""
+PREFERENCES = ("1", "2", "neither")
+
 LEAD = "lead"
 """In a swap, stands for every seat that the lead holds."""
 

@@ -104,7 +104,9 @@ def why_not(state: State, kind: str) -> str | None:
     """Why an act of this kind cannot be queued now, whatever it names."""
     if kind in steering.FOR_PROMPTS:
         return None
-    stage, start = state.shown.stage, state.start
+    stage, start, comparison = state.shown.stage, state.start, state.shown.comparison
+    if kind == steering.PREFER:
+        return None if comparison and not comparison.revealed else "No comparison is waiting for a pick."
     if kind not in start.takes and all(each.kind != kind for each in start.act_kinds):
         return f"A {start.protocol} does not take that act."
     if stage and stage.last:
@@ -125,6 +127,8 @@ def check_act(state: State, act: Act) -> None:
         for seat in act.targets:
             if seat not in state.seats:
                 raise Refused(f"This run has no seat {seat!r}; name one of {', '.join(state.seats)}.")
+    if act.kind == steering.PREFER and act.choice not in steering.PREFERENCES:
+        raise Refused(f"Pick one of {', '.join(steering.PREFERENCES)}.")
     for kind in state.start.act_kinds:
         if kind.kind == act.kind:
             _check_structured(state, act, kind)

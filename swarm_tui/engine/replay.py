@@ -1,6 +1,6 @@
 """The Run that a protocol is given. What the journal already holds is answered from it."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping, Sequence
 from typing import Any
 
 from pydantic import JsonValue, TypeAdapter
@@ -9,10 +9,9 @@ from swarm_tui.domain.events import EffectRan, GatePassed, GateReached, Recorded
 from swarm_tui.domain.facts import Fact
 from swarm_tui.domain.forms import PROSE, Form
 from swarm_tui.domain.protocol import Effect
-from swarm_tui.domain.run import Answer, Call, Failed, Passage, Reply, Run, Stop
+from swarm_tui.domain.run import OFFER_ANSWERS, Answer, Call, Failed, Passage, Reply, Run, Stop
 from swarm_tui.domain.seat import Seat
 from swarm_tui.domain.setup import Setup
-from swarm_tui.domain.steering import MORE, WRAP_UP
 from swarm_tui.engine.holds import Holds
 from swarm_tui.engine.journal import Journal
 from swarm_tui.engine.steps import Steps
@@ -30,6 +29,7 @@ class JournaledRun(Run):
         self.id, self.started_at = journal.state.start.id, journal.state.start.at
         self._journal, self._state, self._holds, self._steps = journal, journal.state, holds, steps
         self._effects, self._pause_after = effects, pause_after
+        self._asked: dict[str, Call] = {}
         self._context_files = len(self._state.start.setup.context)
 
     @property
@@ -39,6 +39,10 @@ class JournaledRun(Run):
             update={"settings": self._state.settings, "context": context}
         )
 
+    @property
+    def asked(self) -> Sequence[Call]:
+        return [*self._asked.values()]
+
     def seat(self, *seats: Seat) -> None:
         for seat in seats:
             if self._state.seats.get(seat.id) is None:
@@ -46,6 +50,7 @@ class JournaledRun(Run):
 
     async def ask(self, call: Call, form: Form[Any] | None = None) -> Reply[Any]:
         form = form or PROSE
+        self._asked[call.step] = call
         known = self._state.steps.get(call.step)
         if known and known.seat != call.seat.id:
             raise RuntimeError(f"step {call.step} belongs to seat {known.seat}, not to {call.seat.id}")
@@ -55,12 +60,16 @@ class JournaledRun(Run):
         # A fresh outcome is read back from the journal too, so that a run and its replay cannot differ.
         step = self._state.steps[call.step]
         last = step.attempts[-1].ended if step.attempts else None
+        ends = (attempt.ended for attempt in step.attempts if attempt.ended)
+        used = tuple(end.usage for end in ends if not end.failure or end.failure.kind != "cancelled")
         if step.failed:
             failure, text = step.failed.failure, last.reply if last else ""
-            return Failed(call.step, call.seat, step.failed.node, failure.kind, failure.error, text)
+            return Failed(call.step, call.seat, step.failed.node, failure.kind, failure.error, text, used)
         assert last
         value = last.reply if last.value is None else TypeAdapter(form.type).validate_python(last.value)
-        return Answer(call.step, call.seat, step.attempts[-1].started.node, last.family, last.reply, value)
+        return Answer(
+            call.step, call.seat, step.attempts[-1].started.node, last.family, last.reply, value, used
+        )
 
     async def effect(self, key: str, name: str, arguments: JsonValue) -> JsonValue:
         if key not in self._state.effects:
@@ -73,17 +82,31 @@ class JournaledRun(Run):
             self._journal.append(Recorded(key=key, facts=facts))
 
     async def gate(
-        self, name: str, title: str, after: int | None = None, asks: str = "", unanswered: Stop | None = None
+        self,
+        name: str,
+        title: str,
+        after: int | None = None,
+        asks: str = "",
+        unanswered: Stop | None = None,
+        answered_by: Container[str] = OFFER_ANSWERS,
     ) -> Passage:
         if name not in self._state.gates:
-            await self._wait_at(GateReached(name=name, title=title, after=after), asks, unanswered)
+            await self._wait_at(
+                GateReached(name=name, title=title, after=after), asks, unanswered, answered_by
+            )
             self._journal.append(GatePassed(name=name, acts=tuple(self._state.queued)))
         passed = self._state.gates[name]
         self._context_files = passed.context_files
         return Passage(passed.acts)
 
-    async def _wait_at(self, gate: GateReached, asks: str, unanswered: Stop | None) -> None:
+    async def _wait_at(
+        self, gate: GateReached, asks: str, unanswered: Stop | None, answered_by: Container[str]
+    ) -> None:
         state, holds = self._state, self._holds
+
+        def answered() -> bool:
+            return any(act.kind in answered_by for act in state.queued.values())
+
         if self._steps.streams:
             raise RuntimeError(f"the protocol reached gate {gate.name} with calls in flight")
         if unanswered and not holds.attended:
@@ -94,12 +117,9 @@ class JournaledRun(Run):
             holds.end(f"Paused after {state.start.unit} {gate.after}, as asked.")
         elif state.pausing or state.stepping or unanswered:
             holds.hold("gate", asks if asks and holds.attended else f"Waiting at the gate: {gate.title}.")
-        elif asks and holds.attended and not holds.held and not self._offer_answered():
+        elif asks and holds.attended and not holds.held and not answered():
             holds.hold("gate", asks)
-            await holds.until(lambda: not holds.held or self._offer_answered())
+            await holds.until(lambda: not holds.held or answered())
             if state.hold:
                 holds.release()
         await holds.until(lambda: not holds.held)
-
-    def _offer_answered(self) -> bool:
-        return any(act.kind in (MORE, WRAP_UP) for act in self._state.queued.values())

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
+from swarm_tui.domain.alternative import compare, lead_alone
 from swarm_tui.domain.events import CallEnded, Failure, RunEnded, RunResumed
 from swarm_tui.domain.node import Node
 from swarm_tui.domain.protocol import Protocol
@@ -107,7 +108,12 @@ class Session:
 
     async def _flow(self) -> None:
         options = self._protocol.options.model_validate(self.state.start.options)
-        self._run.record("result", await self._protocol.flow(self._run, options))
+        result = await self._protocol.flow(self._run, options)
+        self._run.record("result", result)
+        if self.state.start.setup.settings.compare:
+            await compare(
+                self._run, result, self._protocol.alternative or lead_alone(self._protocol.answer_form)
+            )
 
     def _can_pause(self) -> bool:
         return bool(self._holds.ending) and not self._steps.budget.reserved

@@ -8,10 +8,12 @@ from swarm_tui.domain.errors import Refused, suggestion
 
 PROTOCOLS = "swarm_tui.protocols"
 NODE_KINDS = "swarm_tui.nodes"
+_FIRST = ("debate", "ask", "review", "brainstorm", "board", "swarm", "dialectic")
 
 
 def plugin_names(group: str) -> list[str]:
-    return list(_installed(group))
+    """Entry points come in no order that can be relied on, so the usual ones lead and the rest follow."""
+    return sorted(_installed(group), key=lambda name: ((*_FIRST, name).index(name), name))
 
 
 def load_plugin(group: str, name: str) -> Any:

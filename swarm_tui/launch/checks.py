@@ -46,6 +46,8 @@ def check_context(question: str, files: Sequence[ContextFile], nodes: Sequence[N
     if not files:
         return []
     names = listing([file.name for file in files])
+    if dealt := [file.text for file in files if file.on_request]:
+        tokens, shares = tokens + sum(map(estimate_tokens, dealt)), [node.name for node in nodes]
     return [Check(text=f"Context: {names}; about {tokens:,} tokens, sent to {', '.join(shares)}")]
 
 

@@ -14,7 +14,9 @@ from swarm_tui.domain.decoding import decode_text
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.masking import mask_well_known
 from swarm_tui.domain.plain import one_line, plain
+from swarm_tui.domain.protocol import GitChanges
 from swarm_tui.domain.setup import Check, ContextFile
+from swarm_tui.launch.documents import Unreadable, document_text, is_document
 from swarm_tui.launch.folder_walk import holds_secrets, walk
 
 STDIN = "-"
@@ -75,10 +77,21 @@ class Gathered:
             if is_path_like and os.path.isfile(word) and Path(word).resolve().is_relative_to(here):
                 self._consider(Path(word), here)
 
-    def add_text(self, name: str, text: str) -> None:
+    def add_changes(self, changes: GitChanges) -> None:
+        self.add_text("changes.diff", f"# {changes.about}\n{''.join(changes.diffs.values())}")
+        for name in changes.left_out:
+            self._leave_out(name, "it is binary or may hold secrets")
+
+    def add_inherited(self, files: Iterable[ContextFile]) -> None:
+        """A file that was given again counts as it is now."""
+        given = {file.name for file in self.files}
+        for file in (file for file in files if file.name not in given):
+            self.add_text(file.name, file.text)
+
+    def add_text(self, name: str, text: str, on_request: bool = False) -> None:
         text = self.masked(name, plain(text))
         self._bytes += len(text.encode())
-        self.files.append(ContextFile(name=name, text=text))
+        self.files.append(ContextFile(name=name, text=text, on_request=on_request))
         if self._bytes > limits.CONTEXT_BYTES:
             raise _too_large(name)
         if len(self.earlier) + len(self.files) > limits.CONTEXT_FILES:
@@ -103,7 +116,10 @@ class Gathered:
         self._seen.add(path.resolve())
 
     def _add_named(self, name: str, file: BinaryIO) -> None:
-        text = self._read(name, file)
+        try:
+            text = self._read(name, file)
+        except Unreadable as error:
+            raise Refused(f"The context {name} cannot be used, as {error}; {error.cure}.") from None
         if text is None or not text.strip():
             what = "is not text" if text is None else "is empty"
             raise Refused(f"The context {name} {what}; give a text file, or leave it out.")
@@ -131,6 +147,8 @@ class Gathered:
                 text = self._read(name, file)
         except OSError:
             return self._leave_out(name, "it cannot be read")
+        except Unreadable as error:
+            return self._leave_out(name, str(error))
         if text is None:
             return self._leave_out(name, "it is binary")
         if text.strip():
@@ -144,6 +162,11 @@ class Gathered:
 
     def _read(self, name: str, file: BinaryIO) -> str | None:
         start = file.read(_SNIFF_BYTES)
+        if is_document(name, start):
+            text, figures = document_text(start + file.read(limits.DOCUMENT_BYTES + 1))
+            for figure in figures:
+                self._leave_out(f"{name}: {figure}", "it is a figure")
+            return text
         if decode_text(start) is None:
             return None
         data = start + file.read(limits.CONTEXT_BYTES + 1)

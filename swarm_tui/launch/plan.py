@@ -7,19 +7,23 @@ from pathlib import Path
 from typing import Any
 
 from swarm_tui.domain import limits
+from swarm_tui.domain.alternative import lead_alone
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.options import Options
-from swarm_tui.domain.plain import plain
+from swarm_tui.domain.plain import one_line, plain
 from swarm_tui.domain.protocol import Places, Prepared, Protocol
 from swarm_tui.domain.setup import Check, Settings, Setup
 from swarm_tui.domain.usage import estimate_tokens
 from swarm_tui.engine.requests import REPLY_TOKENS, context_text
+from swarm_tui.host.files import read_text
 from swarm_tui.host.personas import load_personas
 from swarm_tui.host.plugins import PROTOCOLS, load_plugin, plugin_names
 from swarm_tui.launch import checks
 from swarm_tui.launch.catalogs import check_catalogs
 from swarm_tui.launch.config import Config, load_config
 from swarm_tui.launch.context import Gathered, read_context
+from swarm_tui.launch.git_changes import read_changes
+from swarm_tui.launch.inheriting import inherit
 from swarm_tui.launch.roster import Roster, choose_roster
 from swarm_tui.launch.wishes import Wishes
 
@@ -72,9 +76,19 @@ def plan_run(
     options = protocol.options.read(option_values)
     if (wishes.explore or wishes.web) and not protocol.explores:
         raise Refused(f"A {protocol.name} gives its models no tools; leave out --explore and --web.")
-    question = _checked_question(question, protocol)
     config = config or load_config()
+    inheritance = inherit(wishes.after_run) if wishes.after_run else None
+    if inheritance:
+        wishes = inheritance.seating(wishes)
+        if protocol.sequel and protocol.sequel.same_question:
+            question = question or inheritance.earlier.question
+    question = _checked_question(question, protocol)
     roster = choose_roster(config, wishes)
+    if roster.embedded_only and wishes.local is None and not protocol.falls_back:
+        raise Refused(
+            f"No node is configured, and the embedded model is too weak to trust with a {protocol.name}; "
+            "run swarm-tui init, or pass --local to use it anyway."
+        )
     for node in roster.nodes:
         node.check()
 
@@ -95,6 +109,11 @@ def plan_run(
     gathered = read_context(wishes.context)
     if protocol.attaches_named_files:
         gathered.add_named_in(question)
+    if wishes.diff is not None:
+        gathered.add_changes(read_changes(wishes.diff or None))
+    if inheritance:
+        gathered.add_inherited(inheritance.context)
+        found.append(Check(text=f"Follows run {inheritance.earlier.id}"))
     setup = Setup(
         question=gathered.masked(f"the {protocol.subject}", question),
         nodes=seated,
@@ -102,11 +121,16 @@ def plan_run(
         settings=settings,
         context=tuple(gathered.files),
         folder=settings.explore or gathered.folder,
+        earlier=inheritance.earlier if inheritance else None,
     )
     setup, own_checks = _with_protocol_preflight(protocol, options, setup, gathered)
     found += checks.check_context(setup.question, setup.context, [node.info for node in roster.nodes])
     found += [*gathered.checks, *own_checks]
-    return Plan(protocol, options, setup, roster, wishes, tuple(found), protocol.calls(setup, options))
+    least, most = protocol.calls(setup, options)
+    if settings.compare:
+        extra = (protocol.alternative or lead_alone()).calls
+        least, most = least + extra[0], most + extra[1]
+    return Plan(protocol, options, setup, roster, wishes, tuple(found), (least, most))
 
 
 def _checked_question(question: str, protocol: Protocol[Any]) -> str:
@@ -114,7 +138,7 @@ def _checked_question(question: str, protocol: Protocol[Any]) -> str:
         raise Refused(
             f"The {protocol.subject} is over the limit of 1 MiB; attach the bulk of it with --context."
         )
-    if not (question := plain(question).strip()):
+    if not (question := plain(question).strip()) and protocol.needs_question:
         raise Refused(
             f'There is no {protocol.subject}; give one, as in: swarm-tui {protocol.name} "Redis or Postgres?"'
         )
@@ -124,11 +148,12 @@ def _checked_question(question: str, protocol: Protocol[Any]) -> str:
 def _with_protocol_preflight(
     protocol: Protocol[Any], options: Options, setup: Setup, gathered: Gathered
 ) -> tuple[Setup, tuple[Check, ...]]:
-    places = Places(Path.cwd(), load_personas)
+    places = Places(Path.cwd(), load_personas, read_changes, read_text)
     prepared = protocol.preflight(setup, options, places) if protocol.preflight else Prepared()
     for file in prepared.context:
-        gathered.add_text(file.name, file.text)
+        gathered.add_text(file.name, file.text, file.on_request)
     changes = {"context": tuple(gathered.files), "material": prepared.material}
+    changes["question"] = setup.question or one_line(prepared.question or protocol.name)
     return setup.model_copy(update=changes), prepared.checks
 
 

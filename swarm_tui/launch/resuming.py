@@ -18,7 +18,7 @@ from swarm_tui.launch import checks
 from swarm_tui.launch.config import Config, load_config
 from swarm_tui.launch.context import read_context
 from swarm_tui.launch.plan import load_protocol
-from swarm_tui.launch.roster import LOCAL, find_node, local_node
+from swarm_tui.launch.roster import LOCAL, built_in_model, find_node, local_node
 from swarm_tui.launch.running import preparing
 from swarm_tui.launch.wishes import Wishes
 from swarm_tui.library.folders import JOURNAL
@@ -149,11 +149,7 @@ def _todays_node(state: State, name: str, config: Config, local: str | None) -> 
         return find_node(config, name)
     if local or LOCAL not in state.nodes:
         return local_node(local)
-    # Of a journal's word only a built-in model's name is taken. A file has to be named again.
-    model = state.nodes[LOCAL].model or ""
-    node = local_node(
-        model if model.startswith("smollm2-") and "/" not in model and "gguf" not in model else None
-    )
+    model, node = state.nodes[LOCAL].model, local_node(built_in_model(state.nodes[LOCAL]))
     if node.info.model != model:
         raise Refused(f"This run used the embedded model {model}; name its file again with --local.")
     return node

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from swarm_tui.domain import limits
 from swarm_tui.domain.errors import Refused, suggestion
-from swarm_tui.domain.node import Node
+from swarm_tui.domain.node import Node, NodeInfo
 from swarm_tui.launch.catalogs import catalog_node
 from swarm_tui.launch.config import Config
 from swarm_tui.launch.wishes import Wishes
@@ -49,7 +49,7 @@ def choose_roster(config: Config, wishes: Wishes) -> Roster:
 
 
 def find_node(config: Config, name: str | None) -> Node:
-    """A configured node, an agent CLI by its adapter's name, a catalog's model by its id, or the embedded model."""
+    """A configured node, an agent CLI by its adapter's name, a catalog's model, or the embedded one."""
     if name in config.nodes:
         return config.nodes[name]
     if name == LOCAL:
@@ -76,6 +76,13 @@ def local_node(model: str | None) -> Node:
         return build_node({"name": LOCAL, "gguf": model})
     except BadNodeTable as error:
         raise Refused(f"The embedded model cannot be {model!r}: {error}.") from None
+
+
+def built_in_model(saved: NodeInfo) -> str | None:
+    """Of a journal's word, only a built-in model's name is taken. A file has to be named again."""
+    from swarm_tui.nodes.embedded import BUILT_IN
+
+    return saved.model if saved.model in BUILT_IN else None
 
 
 def _default_nodes(config: Config) -> list[Node]:

@@ -12,6 +12,11 @@ class Wishes:
     context: tuple[str, ...] = ()
     local: str | None = None
     """The embedded model to use alone. Empty for the default one."""
+    diff: str | None = None
+    """The ref to attach a diff against. Empty for the main branch."""
+    after_run: str | None = None
+    """The saved run whose roster, context and final answers this one inherits."""
+    compare: bool = False
     explore: str | None = None
     web: bool = False
     step: bool = False

@@ -4,6 +4,7 @@ from swarm_tui.domain.protocol import Protocol
 from swarm_tui.protocols.board.acts import ACT_KINDS
 from swarm_tui.protocols.board.brief import Brief
 from swarm_tui.protocols.board.flow import count_calls, run_board
+from swarm_tui.protocols.board.supervisor import SUPERVISOR
 
 PROTOCOL = Protocol(
     name="board",
@@ -15,4 +16,5 @@ PROTOCOL = Protocol(
     subject="task",
     unit="tick",
     act_kinds=ACT_KINDS,
+    alternative=SUPERVISOR,
 )

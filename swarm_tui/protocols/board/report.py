@@ -37,7 +37,15 @@ def result(task: str, board: Board, ending: str) -> Result:
         "risks": [each.id for each in risks],
         "conflicts": [each.id for each in conflicts],
     }
-    return Result(outcome=outcome, report=paragraphs(f"# Board: {one_line(task, 200)}", *written))
+    answer = paragraphs(
+        *(
+            f"## {heading}\n\n" + ("\n".join(f"- {literal(each.content)}" for each in signals) or "None.")
+            for heading, signals in (("Top recommendations", recommendations), ("Top risks", risks))
+        )
+    )
+    return Result(
+        outcome=outcome, report=paragraphs(f"# Board: {one_line(task, 200)}", *written), answer=answer
+    )
 
 
 def files(board: Board) -> list[Artifact]:

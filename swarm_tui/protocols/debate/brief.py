@@ -2,10 +2,12 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from swarm_tui.domain.options import Flag, Options
+from swarm_tui.domain.plain import one_line
 
+OTHER = "other"
 MOST_ROUNDS = 10
 USUAL_WORDS = 300
 SMALL_MODEL_WORDS = 70
@@ -36,6 +38,9 @@ class Brief(Options):
     constraints: Annotated[
         tuple[str, ...], Flag("--constraint", label="What constrains you?", suggestions=_CONSTRAINTS)
     ] = Field((), description="Something that every answer has to respect.")
+    options: Annotated[tuple[str, ...], Flag("--option", label="Options to choose from")] = Field(
+        (), description="Give two or more, and each position is one of them, or `other`."
+    )
     style: Annotated[Style, Flag(short="-d")] = Field(
         "quick", description="The tone and the rounds: quick 1, collaborative 2, thorough 3, adversarial 3."
     )
@@ -54,6 +59,15 @@ class Brief(Options):
         description="transparent only reports, guided adds analysis and questions, "
         "authoritative also rules on disputes.",
     )
+
+    @field_validator("options")
+    @classmethod
+    def _are_a_choice(cls, options: tuple[str, ...]) -> tuple[str, ...]:
+        options = tuple(map(one_line, options))
+        distinct = {option.casefold() for option in options} - {"", OTHER}
+        if options and (len(options) < 2 or len(distinct) < len(options)):
+            raise ValueError(f"give at least two, all different, and none of them {OTHER!r}")
+        return options
 
     @property
     def planned_rounds(self) -> int:

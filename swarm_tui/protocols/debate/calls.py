@@ -72,6 +72,10 @@ def _seen_by(talk: Debate, advisor: Advisor) -> Parts:
         for number, turn in enumerate(talk.turns_of(advisor), 1)
         if turn.text
     ]
+    if (earlier := talk.run.setup.earlier) and (before := earlier.final_answer(advisor.seat)):
+        parts.insert(
+            0, History("its earlier answer", quoted("your-answer", before, "before the debate"), now + 1)
+        )
     parts += [_said(turn, number, now) for number, turn in talk.others_latest(advisor)]
     if written := talk.latest_note:
         parts.append(History("the moderator's note", quoted("moderator-note", written)))

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from swarm_tui.domain.grammar import REST, SENTENCE, grammar, more_sentences, one_of, text
 from swarm_tui.domain.plain import one_line
 from swarm_tui.domain.prompt import History, Prompt, paragraphs, quoted
+from swarm_tui.protocols.debate.brief import OTHER
 from swarm_tui.protocols.debate.panel import Advisor, Debate, Stance
 from swarm_tui.protocols.debate.prompts import SECTIONS, shared
 from swarm_tui.protocols.debate.quality import Expected
@@ -30,7 +31,9 @@ _QUESTION_CHARS = 1_000
 
 def answer(talk: Debate, advisor: Advisor, expected: Expected, faults: Sequence[str]) -> Prompt:
     stance = advisor.stance or ("middle" if advisor.implementer else None)
-    side, opening = _side(talk.run.setup.question, stance)
+    if talk.short_answer and stance == "middle":
+        stance = None  # there is nothing to build
+    side, opening = _side(talk.run.setup.question, talk.brief.options, stance)
     sentences = max(2, round(expected.words / _WORDS_A_SENTENCE)) + bool(faults)
     least = max(2, sentences * 3 // 4)
     if expected.other_labels:
@@ -51,7 +54,7 @@ def answer(talk: Debate, advisor: Advisor, expected: Expected, faults: Sequence[
         parts=_last_words(talk, advisor),
         ask=ask,
         grammar=grammar(
-            first, more_sentences(least - given, sentences - given), text("\n\nPOSITION: "), _ADVICE
+            first, more_sentences(least - given, sentences - given), text("\n\nPOSITION: "), _position(talk)
         ),
         max_tokens=(sentences + 1) * _TOKENS_A_SENTENCE,
     )
@@ -82,6 +85,7 @@ def synthesis(talk: Debate, parts: tuple[str | History, ...]) -> Prompt:
         *(disagreement, text("They disagree about "), REST, more_sentences(0, 1), gap),
         *(path, text("The best path is to "), REST, more_sentences(0, 1), gap),
         *(steps, text("1. "), SENTENCE, text("\n2. "), SENTENCE, text("\n3. "), SENTENCE),
+        *((text("\n\nANSWER: "), talk.short_answer.grammar) if talk.short_answer else ()),
     )
     ask = (
         "Summarize the debate for the person who asked the question: what each advisor argues, where they "
@@ -91,7 +95,13 @@ def synthesis(talk: Debate, parts: tuple[str | History, ...]) -> Prompt:
     return Prompt("You moderate a debate.", ask, shared(talk), parts, grammar=form, max_tokens=tokens)
 
 
-def _side(question: str, stance: Stance | None) -> tuple[str, str]:
+def _position(talk: Debate) -> str:
+    if talk.brief.options:
+        return one_of((*talk.brief.options, OTHER))
+    return talk.short_answer.grammar if talk.short_answer else _ADVICE
+
+
+def _side(question: str, options: Sequence[str], stance: Stance | None) -> tuple[str, str]:
     """What to argue, and the first words. "The first option" means nothing to it, so the option is quoted."""
     if stance is None:
         return "Give your own answer to the question.", ""
@@ -99,11 +109,13 @@ def _side(question: str, stance: Stance | None) -> tuple[str, str]:
         side = "You would have to build this. Argue for a small, cheap first step before any big decision."
         return side, "Before we commit to anything, the cheapest first step is to "
     question = question[-_QUESTION_CHARS:]
-    if options := _EITHER_OR.search(question):
-        first, second = (one_line(_LEAD_IN.sub("", each.strip()), _OPTION_CHARS) for each in options.groups())
-        mine, other = (first, second) if stance == "for" else (second, first)
+    closed = "yes or no" in question.lower()
+    if not options and not closed and (named := _EITHER_OR.search(question)):
+        options = [one_line(_LEAD_IN.sub("", each.strip()), _OPTION_CHARS) for each in named.groups()]
+    if options:
+        mine, other = options[:2] if stance == "for" else options[1::-1]
         return f'You argue for "{mine}", and against "{other}".', f'I choose "{mine}", because '
-    if _YES_OR_NO.search(question):
+    if closed or _YES_OR_NO.search(question):
         word = "Yes" if stance == "for" else "No"
         return f"Your answer is {word.lower()}. Argue only for {word.lower()}.", f"{word}, because "
     if stance == "for":

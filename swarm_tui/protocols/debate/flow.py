@@ -8,12 +8,16 @@ from swarm_tui.protocols.debate import calls, records
 from swarm_tui.protocols.debate.brief import MOST_ROUNDS, Brief
 from swarm_tui.protocols.debate.panel import LONE_NODE_STANCES, Advisor, Debate, Round, Turn, convene
 from swarm_tui.protocols.debate.prompts import SECTIONS
-from swarm_tui.protocols.debate.quality import grade, position_of
+from swarm_tui.protocols.debate.quality import grade, option_of, position_of
 from swarm_tui.protocols.debate.report import final_result
 
 
 async def debate(run: Run, brief: Brief) -> Result:
-    talk = convene(run, brief)
+    return await hold(convene(run, brief))
+
+
+async def hold(talk: Debate) -> Result:
+    run = talk.run
     run.record("opening", *records.opening(talk))
     while len(talk.rounds) < talk.planned:
         number = len(talk.rounds) + 1
@@ -47,7 +51,7 @@ async def argue(talk: Debate, advisor: Advisor) -> Turn:
             second = await talk.run.ask(calls.answer(talk, advisor, form.faults))
             if isinstance(second, Answer) and (second_form := grade(second.text, expected)).beats(form):
                 reply, form = second, second_form
-        turn = Turn(advisor, reply, position_of(reply.text), form.score)
+        turn = Turn(advisor, reply, option_of(position_of(reply.text), talk.brief.options), form.score)
     talk.run.record(f"r{len(talk.rounds) + 1}/{advisor.seat.id}/turn", *records.turn(talk, turn))
     return turn
 

@@ -62,6 +62,13 @@ class Round:
         return sorted((turn for turn in self.turns if turn.text), key=lambda turn: turn.advisor.letter)
 
 
+@dataclass(frozen=True)
+class Closing:
+    ask: str
+    grammar: str
+    """Of the answer alone, for a small model."""
+
+
 @dataclass
 class Debate:
     run: Run
@@ -70,6 +77,8 @@ class Debate:
     moderator: Seat
     planned: int
     rounds: list[Round] = field(default_factory=list)
+    short_answer: Closing | None = None
+    """For a question with one right answer, which each position and the synthesis then have to give."""
 
     @property
     def latest_note(self) -> str | None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from swarm_tui.domain.prompt import DATA, History, Prompt, paragraphs, quoted
-from swarm_tui.protocols.debate.brief import Brief, Moderation, Style
+from swarm_tui.protocols.debate.brief import OTHER, Brief, Moderation, Style
 from swarm_tui.protocols.debate.panel import Advisor, Debate, Stance
 from swarm_tui.protocols.debate.quality import Expected
 
@@ -54,7 +54,7 @@ LAST_ROUND = "This is the last round, so give your final position."
 
 ENDING = """\
 Write about {words} words. End with one line in exactly this form:
-POSITION: <one line>"""
+POSITION: <{position}>"""
 
 MODERATOR = "You moderate a debate among advisors whom you know only by their labels."
 
@@ -105,7 +105,7 @@ def answer(
         "Name the attached files that you rely on." if expected.files else "",
         "Show the code that matters in a short code block." if expected.code else "",
         f"Your last try fell short: {'; '.join(faults)}. Answer again in full." if faults else "",
-        ENDING.format(words=expected.words),
+        ENDING.format(words=expected.words, position=_position_form(talk)),
     )
     return Prompt(persona, ask, shared(talk), parts)
 
@@ -120,6 +120,7 @@ def synthesis(talk: Debate, parts: tuple[str | History, ...], draft: str, missin
     ask = paragraphs(
         SYNTHESIS.format(headings=headings, moderation=MODERATION[talk.brief.moderator]),
         REPAIR.format(missing=", ".join(missing)) if missing else "",
+        talk.short_answer.ask if talk.short_answer else "",
     )
     drafts = (History("its first draft", quoted("your-draft", draft)),) if missing else ()
     return Prompt(paragraphs(MODERATOR, DATA), ask, shared(talk), (*parts, *drafts))
@@ -127,13 +128,22 @@ def synthesis(talk: Debate, parts: tuple[str | History, ...], draft: str, missin
 
 def shared(talk: Debate) -> str:
     asked = "\n".join(f"{name}: {value}" for name, value in brief_lines(talk.brief))
-    return paragraphs(quoted("question", talk.run.setup.question), quoted("brief", asked) if asked else "")
+    setup = talk.run.setup
+    added = (quoted("user-note", text) for text in (setup.earlier.notes if setup.earlier else ()))
+    return paragraphs(quoted("question", setup.question), quoted("brief", asked) if asked else "", *added)
+
+
+def _position_form(talk: Debate) -> str:
+    if talk.brief.options:
+        return f"one of the brief's options, word for word and nothing else, or the word {OTHER}"
+    return "your short answer, and nothing else" if talk.short_answer else "one line"
 
 
 def brief_lines(brief: Brief) -> list[tuple[str, str]]:
     lines = (
         ("Goal", brief.goal),
         ("Priority", brief.priority),
+        ("Options", " | ".join(brief.options)),
         ("Constraints", "; ".join(brief.constraints)),
     )
     return [(name, value) for name, value in lines if value]

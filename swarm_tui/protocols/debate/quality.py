@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 from swarm_tui.domain.markdown import has_code_block, scan
 from swarm_tui.domain.plain import one_line
 from swarm_tui.domain.setup import Setup
+from swarm_tui.protocols.debate.brief import OTHER
 
 FEWEST_WORDS, MOST_WORDS, PASS_MARK = 50, 1_000, 50
 
@@ -18,6 +19,9 @@ _CODE_SUFFIXES = (
 )
 _CODE_LINE = re.compile(r"^[ \t]*+(?:def|func|fn|function) \w++\(|^#(?:include|!/)|\) \{$", re.MULTILINE)
 _POSITION = re.compile(r"(?:^[\s*_#`-]*+(?i:(?:final )?position)|\bPOSITION)[*_\s]*+[:：](.*)")
+_ENDS_THE_OPTION = re.compile(
+    r"""["'`”’*_\]>]*(?:$|[.!,;:](?: |$)| [-–—(]| (?:because|since|with|for|as)\b)"""
+)
 _POSITION_CHARS = 300
 
 
@@ -75,6 +79,18 @@ def involves_code(setup: Setup) -> bool:
     texts = (setup.question, *(file.text for file in setup.context))
     by_name = not suffixes.isdisjoint(_CODE_SUFFIXES.split())
     return by_name or any(has_code_block(text) or _CODE_LINE.search(text) for text in texts)
+
+
+def option_of(position: str | None, options: Sequence[str]) -> str | None:
+    """The option that a position is or starts with. Any other, such as "not Redis", is `other`."""
+    if position is None or not options:
+        return position
+    said = position.strip("\"'`“”‘’*_[]<> ").casefold()
+    rests = {
+        option: said[len(option.casefold()) :] for option in options if said.startswith(option.casefold())
+    }
+    chosen = [option for option, rest in rests.items() if _ENDS_THE_OPTION.match(rest)]
+    return max(chosen, key=len, default=OTHER)
 
 
 def position_of(answer: str) -> str | None:

@@ -8,6 +8,7 @@ from swarm_tui.domain.plain import one_line
 from swarm_tui.domain.prompt import paragraphs
 from swarm_tui.domain.run import answers
 from swarm_tui.protocols.debate.panel import Advisor, Debate, Turn
+from swarm_tui.protocols.debate.prompts import SECTIONS
 
 MISSING = "*Missing: the moderator wrote nothing under this heading, even when asked again.*"
 ALONE = "None can be claimed: only one advisor answered in the last round."
@@ -26,7 +27,8 @@ def final_result(talk: Debate, sections: Sections) -> Result:
     unsorted = closed(talk.with_names(sections.preamble)) if sections.missing else ""
     written = (f"## {name}\n\n{body}" for name, body in bodies.items())
     report = paragraphs(title(talk), unsorted, *written, _positions(talk))
-    return Result(outcome=outcome(talk), report=report, file="synthesis.md")
+    answer = paragraphs(*(f"## {name}\n\n{sections.bodies[name] or MISSING}" for name in SECTIONS[-2:]))
+    return Result(outcome=outcome(talk), report=report, file="synthesis.md", answer=answer)
 
 
 def unfinished_report(talk: Debate) -> str:

@@ -21,6 +21,7 @@ PROTOCOL = Protocol(
     runs_unattended=True,
     takes=(WRAP_UP,),
     act_kinds=ACT_KINDS,
+    answer_form="Hand over the finished deliverable, with any change to a file as a diff.",
     preflight=preflight,
     effects={patching.EFFECT: patching.check_diffs},
 )

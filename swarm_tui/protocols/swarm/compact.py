@@ -102,7 +102,9 @@ def summary(work: Swarm) -> Prompt:
 
 
 def _for_lead(work: Swarm, ask: str, parts: Parts, sentences: int, **form: Any) -> Prompt:
-    return Prompt(LEAD, ask, shared(work), parts, False, max_tokens=sentences * _TOKENS_A_SENTENCE, **form)
+    return Prompt(
+        LEAD, ask, shared(work), parts, with_context=False, max_tokens=sentences * _TOKENS_A_SENTENCE, **form
+    )
 
 
 def _object(**properties: Any) -> dict[str, Any]:

@@ -38,6 +38,11 @@ def deliverable(work: Swarm, executive_summary: str) -> str:
     )
 
 
+def work_alone(work: Swarm) -> str:
+    results = (closed(job.result.text) for job in work.tasks if job.passed and job.result)
+    return paragraphs(*results) or work.specification
+
+
 def blocker_summary(work: Swarm, blocker: Blocker) -> str:
     finished = [
         f"- {name}"

@@ -149,4 +149,4 @@ async def deliver(work: Swarm) -> Result:
     reply = await ask_lead(work, Place.of(3).at("summary", "summary"), "summary", prompt, small, OUTPUT)
     report = documents.deliverable(work, required(reply, "No node could write the summary").text)
     work.run.record("p3/delivered", *records.delivered(work, report))
-    return Result(outcome=documents.outcome(work), report=report)
+    return Result(outcome=documents.outcome(work), report=report, answer=documents.work_alone(work))

@@ -1,0 +1,68 @@
+"""--run: what a new run takes over from a saved one."""
+
+from dataclasses import dataclass, replace
+
+from swarm_tui.domain.alternative import ALTERNATIVE_STEPS
+from swarm_tui.domain.errors import Refused
+from swarm_tui.domain.setup import ContextFile, Earlier, FinalAnswer
+from swarm_tui.domain.state import State
+from swarm_tui.launch.roster import LOCAL, built_in_model
+from swarm_tui.launch.wishes import Wishes
+from swarm_tui.library.folders import find_run
+from swarm_tui.library.reading import load_state
+
+
+@dataclass(frozen=True)
+class Inheritance:
+    earlier: Earlier
+    context: tuple[ContextFile, ...]
+    state: State
+
+    def seating(self, wishes: Wishes) -> Wishes:
+        """The same nodes, as any swap left them, unless the user names others."""
+        if wishes.nodes or wishes.local is not None:
+            return wishes
+        state, setup = self.state, self.state.start.setup
+        nodes = tuple(dict.fromkeys(state.swaps.get(node.name, node.name) for node in setup.nodes))
+        if nodes == (LOCAL,) and state.nodes[LOCAL].kind == "embedded":
+            return replace(wishes, local=built_in_model(state.nodes[LOCAL]) or "")
+        lead = wishes.lead or state.swaps.get(setup.lead.name, setup.lead.name)
+        allowed = wishes.allow_one_family or state.settings.allow_one_family
+        return replace(wishes, nodes=nodes, lead=lead, allow_one_family=allowed)
+
+
+def inherit(run: str) -> Inheritance:
+    state = load_state(find_run(run))
+    if not (answers := _final_answers(state)):
+        raise Refused(f"Run {state.start.id} has no answer to follow up yet; resume it first.")
+    result = state.shown.result
+    earlier = Earlier(
+        id=state.start.id,
+        question=state.question,
+        report=result.report if result and _has_a_lead(state) else "",
+        notes=tuple(note.text for note in state.notes if not note.targets),
+        answers=answers,
+    )
+    return Inheritance(earlier, tuple(state.context), state)
+
+
+def _has_a_lead(state: State) -> bool:
+    """Without one, a report is only the seats' answers over again, which each seat is not meant to see."""
+    return any(state.seats[step.seat].lead and _is_the_panels(step.key) for step in state.steps.values())
+
+
+def _is_the_panels(step: str) -> bool:
+    return not step.startswith(ALTERNATIVE_STEPS)
+
+
+def _final_answers(state: State) -> tuple[FinalAnswer, ...]:
+    """Each seat's last answer; and of an answer that was asked for twice, the one that was kept."""
+    kept = {item.step for items in state.shown.items.values() for item in items.values()}
+    final = {}
+    for step in filter(lambda step: _is_the_panels(step.key), state.steps.values()):
+        seat, answer = state.seats[step.seat], step.answer
+        passed_over = step.key not in kept and step.key.rpartition("/")[0] in kept
+        if answer and answer.ended and not seat.lead and not passed_over:
+            text = answer.ended.shown or answer.ended.reply
+            final[seat.id] = FinalAnswer(seat=seat.id, node=answer.started.node, title=seat.title, text=text)
+    return tuple(final[seat] for seat in state.seats if seat in final)

@@ -1,0 +1,51 @@
+"""The board's plain alternative: a supervisor plans, delegates to the same roles, and decides."""
+
+from dataclasses import replace
+
+from swarm_tui.domain.alternative import ALTERNATIVE_STEPS, SECTION, UNSEEN, Alternative
+from swarm_tui.domain.prompt import Prompt, quoted
+from swarm_tui.domain.run import Answer, Call, Failed, Reply, Run
+from swarm_tui.domain.seat import Seat
+from swarm_tui.protocols.board.brief import CARES, FEWEST_ROLES, MOST_ROLES
+from swarm_tui.protocols.board.prompts import shared
+
+PERSONA = "You supervise a small team, and the decision is yours."
+PLAN = "Plan the work: give each of these roles one question to answer. The roles: {roles}."
+DELEGATE = "Answer what the plan asks of the {role}, concretely and briefly."
+DECIDE = """\
+Decide. Under `## Top recommendations` and `## Top risks`, give up to three bullets each, the strongest \
+first, and each one concrete sentence."""
+
+
+async def supervise(run: Run) -> Reply[str]:
+    allowed = len(run.asked)  # it makes no more calls than the board did
+    seats = sorted({call.seat for call in run.asked if not call.seat.lead}, key=lambda seat: seat.id)
+    supervisor = run.lead_seat("supervisor")
+
+    async def ask(step: str, seat: Seat, role: str, persona: str, task: str, *parts: str) -> Reply[str]:
+        prompt = Prompt(persona, task, shared(run.setup.question), parts)
+        brief = replace(prompt, ask=f"{task} Write under 80 words.")
+        return await run.ask(Call(ALTERNATIVE_STEPS + step, seat, role, 0, prompt, brief, SECTION), UNSEEN)
+
+    seats = seats[: allowed - 2]
+    plan = await ask(
+        "plan", supervisor, "supervisor", PERSONA, PLAN.format(roles=", ".join(s.id for s in seats))
+    )
+    if isinstance(plan, Failed):
+        return plan
+    briefing = quoted("plan", plan.text)
+
+    async def delegate(seat: Seat) -> str:
+        persona = f"You are the {seat.id}. You care for {CARES[seat.id]}."
+        reply = await ask(seat.id, seat, "delegate", persona, DELEGATE.format(role=seat.id), briefing)
+        return (
+            quoted("report", reply.text, seat.id)
+            if isinstance(reply, Answer)
+            else f"The {seat.id} gave none."
+        )
+
+    reports = await run.each(seats, delegate)
+    return await ask("decide", supervisor, "supervisor", PERSONA, DECIDE, briefing, *reports)
+
+
+SUPERVISOR = Alternative("a supervisor", supervise, (FEWEST_ROLES, MOST_ROLES + 2))

@@ -1,0 +1,20 @@
+"""Whether a debate beats one model, or a vote of as many calls, on questions with known answers."""
+
+from swarm_tui.domain.protocol import Protocol
+from swarm_tui.domain.steering import WRAP_UP
+from swarm_tui.protocols.evaluation.flow import count_calls, evaluate
+from swarm_tui.protocols.evaluation.questions import EvalOptions, preflight
+
+PROTOCOL = Protocol(
+    name="eval",
+    version=1,
+    summary="Score one model, a vote and a debate on a JSON Lines file of questions and answers.",
+    options=EvalOptions,
+    flow=evaluate,
+    calls=count_calls,
+    subject="file",
+    unit="question",
+    needs_two_families=True,
+    takes=(WRAP_UP,),
+    preflight=preflight,
+)

@@ -1,0 +1,61 @@
+"""The file of questions, read whole before any call is made."""
+
+import json
+from pathlib import Path
+
+from pydantic import Field
+
+from swarm_tui.domain import limits
+from swarm_tui.domain.errors import Refused
+from swarm_tui.domain.masking import mask_well_known
+from swarm_tui.domain.plain import plain
+from swarm_tui.domain.protocol import Places, Prepared
+from swarm_tui.domain.record import Record
+from swarm_tui.domain.setup import Check, Setup
+from swarm_tui.protocols.debate.brief import Brief
+from swarm_tui.protocols.evaluation.scoring import normal
+
+_FORM = '{"question": "…", "answer": "…"}'
+
+
+class EvalOptions(Brief):
+    limit: int | None = Field(None, ge=1, description="Take only the first N questions.")
+
+
+class Question(Record):
+    question: str
+    answer: str
+
+
+class Material(Record):
+    questions: tuple[Question, ...]
+
+
+def preflight(setup: Setup, options: EvalOptions, places: Places) -> Prepared:
+    if setup.settings.compare:
+        raise Refused("An eval is a comparison already; leave out --compare.")
+    path = Path(setup.question).expanduser()
+    lines = enumerate(places.read_text(path, limits.CONTEXT_BYTES).split("\n"), 1)
+    questions = [_read(line, f"{path}, line {number}") for number, line in lines if line.strip()]
+    if not questions:
+        raise Refused(f"{path} holds no question; write one {_FORM} on each line.")
+    material = Material(questions=tuple(questions[: options.limit]))
+    check = Check(text=f"Questions: {len(material.questions)} of {len(questions)}")
+    return Prepared((check,), material=material.model_dump(mode="json"))
+
+
+def _read(line: str, where: str) -> Question:
+    try:
+        data = json.loads(line)
+    except (ValueError, RecursionError) as error:
+        problem = getattr(error, "msg", "it is nested too deep")
+        raise Refused(f"{where}: it is not valid JSON ({problem}); write one {_FORM} on each line.") from None
+    keys = {key.strip().lower(): value for key, value in data.items()} if isinstance(data, dict) else {}
+    question, answer = keys.get("question"), keys.get("answer")
+    if isinstance(answer, bool | int | float):
+        answer = json.dumps(answer)
+    if not isinstance(question, str) or not plain(question).strip():
+        raise Refused(f"{where}: it has no question as text; write {_FORM}.")
+    if not isinstance(answer, str) or not normal(answer):
+        raise Refused(f"{where}: it has no answer as text or a number; write {_FORM}.")
+    return Question(question=mask_well_known(plain(question))[0].strip(), answer=plain(answer).strip())

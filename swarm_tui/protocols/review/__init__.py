@@ -1,0 +1,24 @@
+"""Seats read a diff blind, then judge one another's findings."""
+
+from swarm_tui.domain.protocol import Protocol
+from swarm_tui.domain.steering import WRAP_UP
+from swarm_tui.protocols.review import source
+from swarm_tui.protocols.review.flow import count_calls, review
+from swarm_tui.protocols.review.preflight import ReviewOptions, preflight
+
+PROTOCOL = Protocol(
+    name="review",
+    version=1,
+    summary="Seats review your branch blind, then confirm or refute one another's findings.",
+    options=ReviewOptions,
+    flow=review,
+    calls=count_calls,
+    subject="focus",
+    needs_question=False,
+    needs_two_families=True,
+    falls_back=False,
+    takes=(WRAP_UP,),
+    preflight=preflight,
+    effects={source.EFFECT: source.read_places},
+    answer_form="Review the diff. List each defect as: severity, `file:line`, a title, and what goes wrong.",
+)

@@ -1,0 +1,124 @@
+"""What seats report, and the rules that turn it into a ranking."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal, get_args
+
+from pydantic import BeforeValidator, Field
+
+from swarm_tui.domain.forms import AnyCase
+from swarm_tui.domain.record import Record
+from swarm_tui.protocols.review.preflight import Severity
+
+SEVERITIES: tuple[Severity, ...] = get_args(Severity)
+_OTHER_WORDS = {
+    "critical": "high",
+    "blocker": "high",
+    "major": "high",
+    "minor": "low",
+    "nit": "low",
+    "info": "low",
+}
+
+
+def _severity(value: Any) -> Any:
+    word = str(value).strip().lower()
+    return _OTHER_WORDS.get(word, word)
+
+
+Text = Annotated[str, BeforeValidator(lambda value: value or "")]
+
+
+class Reported(Record):
+    file: str
+    line: int
+    severity: Annotated[Severity, BeforeValidator(_severity)]
+    title: str = Field(min_length=1)
+    detail: Text = ""
+
+
+class Findings(Record):
+    findings: tuple[Reported, ...]
+
+
+class Check(Record):
+    id: Annotated[str, AnyCase]
+    verdict: Annotated[Literal["confirm", "refute", "duplicate"], AnyCase]
+    of: Annotated[str | None, AnyCase] = None
+    why: Text = ""
+
+
+class Checks(Record):
+    checks: tuple[Check, ...]
+
+
+@dataclass(frozen=True)
+class Voice:
+    seat: str
+    family: str
+    why: str = ""
+
+
+@dataclass
+class Finding:
+    id: str
+    said: Reported
+    code: str
+    part: int
+    finder: Voice
+    confirmed: list[Voice] = field(default_factory=list)
+    refuted: list[Voice] = field(default_factory=list)
+    duplicates: list["Finding"] = field(default_factory=list)
+
+    @property
+    def group(self) -> list["Finding"]:
+        return [self, *self.duplicates]
+
+    @property
+    def severity(self) -> Severity:
+        return max((each.said.severity for each in self.group), key=SEVERITIES.index)
+
+    @property
+    def backers(self) -> list[Voice]:
+        return [voice for each in self.group for voice in (each.finder, *each.confirmed)]
+
+    @property
+    def dissent(self) -> list[Voice]:
+        return [voice for each in self.group for voice in each.refuted]
+
+    @property
+    def families(self) -> int:
+        return len({voice.family for voice in self.backers})
+
+    def fails(self, threshold: Severity | None) -> bool:
+        grave_enough = threshold is not None and SEVERITIES.index(self.severity) >= SEVERITIES.index(
+            threshold
+        )
+        return grave_enough and self.families >= 2
+
+
+def judged(findings: Sequence[Finding], checks: Iterable[tuple[Voice, Check]]) -> list[Finding]:
+    """Apply the checks, fold duplicates into the lowest id, and rank. No seat can check its own."""
+    by_id = {finding.id: finding for finding in findings}
+    order = {id: index for index, id in enumerate(by_id)}
+    head = {id: id for id in by_id}
+    for voice, check in checks:
+        finding = by_id.get(check.id)
+        if not finding or finding.finder.seat == voice.seat:
+            continue
+        if check.verdict != "duplicate":
+            said = Voice(voice.seat, voice.family, check.why)
+            (finding.confirmed if check.verdict == "confirm" else finding.refuted).append(said)
+        elif check.of in head:
+            kept, folded = sorted((head[check.id], head[check.of]), key=order.__getitem__)
+            head = {id: kept if old == folded else old for id, old in head.items()}
+    for id, kept in head.items():
+        if id != kept:
+            by_id[kept].duplicates.append(by_id[id])
+    return ranked(by_id[id] for id, kept in head.items() if id == kept)
+
+
+def ranked(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(
+        findings, key=lambda each: (-SEVERITIES.index(each.severity), -each.families, len(each.dissent))
+    )
