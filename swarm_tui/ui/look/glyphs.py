@@ -23,7 +23,7 @@ TONE_MARKS: dict[Tone, str] = {
 }
 _LEVELS = "▁▂▃▄▅▆▇█"
 _STAND_INS = {
-    **dict(zip("▲△▼▽⟨⟩≈", "^^vv<>~", strict=True)),
+    **dict(zip("▲△▼▽⟨⟩«»≈", '^^vv<>""~', strict=True)),
     **dict(zip(_LEVELS, "_.:-=+*#", strict=True)),
     **dict(zip("─━│┃▌░·•●○◐✓✗›‹▸▾…–—−×←→↑↓‘’“”", "-=|#>..**o~+x><>v~---x<>^v''\"\"", strict=True)),
 }

@@ -45,6 +45,8 @@ class ItemPane(Rows):
         self.items = {item.id: item for item in state.shown.ranked(self.pane)}
         for draft in drafts:
             self.items.setdefault(draft.id, draft.model_copy(update={"state": draft.state or "arriving"}))
+        if drafts:
+            self.items = dict(sorted(self.items.items(), key=lambda each: each[1].rank))
 
         pane = self.described or Pane(name=self.pane, holds="")
         self.border_title = Text(" · ".join(filter(None, (self._name_shown, one_line(pane.holds)))))
@@ -62,7 +64,12 @@ class ItemPane(Rows):
             self._kept[item.id] = (
                 kept[item.id] if same else ((made_of, look), self._row(state, *made_of, roomy))
             )
+        # A cursor that was never moved stays on the leader, rather than sink with the first row to come.
+        on_top = self.cursor == 0 and not self.has_focus
         self.set_rows([row for _, row in self._kept.values()], above)
+        if on_top and self.cursor:
+            self.cursor = 0
+            self.refresh()
 
     def _row(self, state: State, item: Item, depth: int, queued: str | None, roomy: bool) -> Row:
         colours, indent = self.app.colours, 2 * min(depth, _DEEPEST_INDENT)
@@ -78,7 +85,7 @@ class ItemPane(Rows):
         tail = list(self._figures(item))
         if not roomy:
             gauge = tail[:1] if item.bar is not None else []
-            return Row(item.id, [_joined(indent, [*head, *gauge, text, *tail[len(gauge) :]])])
+            return Row(item.id, [_joined(indent, [head[0], *gauge, *head[1:], text, *tail[len(gauge) :]])])
         if item.bar is None and text.cell_len < 2 * self.row_width:
             return Row(item.id, self.wrapped(_joined(indent, [*head, text, *tail]), indent + 2, 5))
         lines = self.wrapped(_joined(indent, [*head, text]), indent + 2, 4)
@@ -97,20 +104,26 @@ class ItemPane(Rows):
             yield Text.assemble((filled, colour), (rest, colours.border), f" {item.bar:.2f}")
         if item.series:
             yield Text(sparkline(item.series[-_SERIES_WIDTH:]), colour)
+        columns = self.described.columns if self.described else ()
         for tag in map(one_line, item.tags):
-            yield Text(f"#{tag}", colours.faded if item.tone == "faded" else colours.nth(crc32(tag.encode())))
+            # Tags that name columns take their colours in turn, so that no two share one.
+            place = columns.index(tag) if tag in columns else crc32(tag.encode())
+            yield Text(f"#{tag}", colours.faded if item.tone == "faded" else colours.nth(place))
         for name, number in item.numbers.items():
             yield Text(f"{one_line(name)}\u00a0{number:g}", colours.faded)
+
+    def _cell(self, item: Item, column: str) -> Text:
+        text, colours = one_line(item.cells.get(column, "·")), self.app.colours
+        marked = {"✓": colours.good, "✗": colours.bad, "·": colours.faded}.get(text[:1], "")
+        return Text(text, colours.faded if item.tone == "faded" else marked)
 
     def _grid(self, state: State, pane: Pane) -> tuple[Text, list[Row]]:
         items = [item for item, _ in nested(self.items)]
         table = [[Text(), *(Text(one_line(column), "bold") for column in pane.columns)]]
         for item in items:
             first = _joined(0, [self._label(state, item), Text(one_line(item.text, _LONGEST_TEXT))])
-            style = self.app.colours.faded if item.tone == "faded" else ""
-            table.append(
-                [first, *(Text(one_line(item.cells.get(each, "·")), style) for each in pane.columns)]
-            )
+            first.stylize(self.app.colours.faded if item.tone == "faded" else "")
+            table.append([first, *(self._cell(item, column) for column in pane.columns)])
         share = max(2, self.row_width * 2 // 3 // len(pane.columns) - 1)
         widths = [
             min(share, max(cell_len(cell.plain) for cell in column)) for column in zip(*table, strict=True)

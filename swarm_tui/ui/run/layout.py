@@ -10,10 +10,14 @@ FOLDED = 1
 _FRAME = 2
 
 
-def arrange(width: int, height: int, wants: Mapping[str, int | None], focus: str) -> dict[str, Region]:
+def arrange(
+    width: int, height: int, wants: Mapping[str, int | None], focus: str, lists_first: bool = False
+) -> dict[str, Region]:
     """`wants` has the lines of the roster, frontier and board, with None for a pane that is not in use."""
     heights = {name: FOLDED if lines is None else max(1, lines) + _FRAME for name, lines in wants.items()}
-    return (_beside if width >= WIDE else _above)(width, height, heights, focus)
+    if width >= WIDE:
+        return _beside(width, height, heights, focus)
+    return _above(width, height, heights, focus, lists_first)
 
 
 def _beside(width: int, height: int, wants: dict[str, int], focus: str) -> dict[str, Region]:
@@ -26,12 +30,14 @@ def _beside(width: int, height: int, wants: dict[str, int], focus: str) -> dict[
     }
 
 
-def _above(width: int, height: int, wants: dict[str, int], focus: str) -> dict[str, Region]:
+def _above(
+    width: int, height: int, wants: dict[str, int], focus: str, lists_first: bool
+) -> dict[str, Region]:
     roster, items = wants["roster"], {name: wants[name] for name in ("frontier", "board")}
     log = height // 2 if focus == "log" else 3 if height < 24 else height // 6
-    if focus in items:
-        band, left = max(roster, sum(items.values())), width * 3 // 10
-        band = min(band, height * 6 // 10)
+    if focus in items or lists_first:
+        band, left = max(roster, sum(items.values())), width // 3
+        band = min(band, height * (6 if focus in items else 5 if focus == "roster" else 4) // 10)
     else:
         band, left = max(roster, min(sum(items.values()), height // 4)), width * 11 // 20
         band = min(band, height // (2 if focus == "roster" else 3))

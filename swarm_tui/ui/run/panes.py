@@ -59,7 +59,8 @@ class Panes(Widget):
             name: pane.virtual_size.height if pane.in_use else None for name, pane in self.items.items()
         }
         whole = {self.current: Region(0, 0, width, height)}
-        self._place(whole if self.zoomed else arrange(width, height, wants, self.current))
+        lists_first = any(pane.main for pane in source.state.shown.panes.values())
+        self._place(whole if self.zoomed else arrange(width, height, wants, self.current, lists_first))
         self.reader.draw(source, self._regions.get("reader", self.size).width)
 
     def _place(self, regions: dict[str, Region]) -> None:

@@ -75,6 +75,7 @@ class Roster(Rows):
             spare += len(figures.pop())
         between = _cell(f" {model}" if not roomy and spare > _LEAST_MODEL_WIDTH else "", spare, colours.faded)
         lines = [Text.assemble(name, between, *figures)]
+        lines[0].rstrip()  # padding that does not fit would be cut with an ellipsis
         if roomy:
             about = [
                 model,

@@ -11,6 +11,8 @@ from textual.widget import Widget
 from swarm_tui.domain.narration import describe_act
 from swarm_tui.domain.plain import one_line
 from swarm_tui.domain.result import confidence
+from swarm_tui.domain.steering import MORE
+from swarm_tui.engine.controls import why_not
 from swarm_tui.launch.resuming import is_over
 from swarm_tui.ui.look.glyphs import clock, count
 from swarm_tui.ui.shell import Shell
@@ -84,7 +86,9 @@ class Status(Widget):
         elif not state.ended and not source.session:
             notices.append(("elsewhere", "This run is live in another process; you see it as it was.", ""))
         elif state.hold:
-            notices.append(("held", state.hold.reason, f"{key('pause')} continues"))
+            after_one = state.at_gate and state.at_gate.after and not why_not(state, MORE)
+            more = f", {key('more')} adds a {state.start.unit}" if after_one else ""
+            notices.append(("held", state.hold.reason, f"{key('pause')} continues{more}"))
         elif state.pausing:
             notices.append(("pausing", "The run holds at the next gate.", f"{key('pause')} calls that off"))
         if state.stepping and not state.hold:

@@ -184,5 +184,6 @@ def _outlook(plan: Plan) -> Content:
     if (cost := plan.cost()) and cost[1]:
         facts.append(f"about {dollars(cost[0])} to {dollars(cost[1])}")
     facts.append(one_line(", ".join(node.info.name for node in plan.roster.nodes)))
-    warnings = [(f"\n{one_line(check.text)}", "$warning") for check in plan.checks if check.warning]
-    return Content.assemble((" · ".join(facts), "bold"), *warnings)
+    shown = (check for check in plan.checks if check.warning or check.in_form)
+    notes = [(f"\n{one_line(check.text)}", "$warning" if check.warning else "") for check in shown]
+    return Content.assemble((" · ".join(facts), "bold"), *notes)
