@@ -1,7 +1,7 @@
 """The board's prompts for a small model.
 
-Shown a list of actions, such a model takes the first. So it is asked for its opinion of a signal, and
-names its action last. The grammar leaves out only what the role has done before.
+Shown a list of actions, such a model takes the first. So it is asked for its opinion of a signal that it
+has not yet acted on, and names its action last. It agrees with anything, unless it is told to find a flaw.
 """
 
 from typing import NamedTuple
@@ -15,6 +15,14 @@ from swarm_tui.protocols.board.signals import Board, Kind, Signal
 _WORDS, _TOKENS, _CONTENT_CHARS, _QUOTE_CHARS, _TASK_CHARS = 40, 250, 200, 80, 300
 
 _WANTS = {"good": ("advice", "a plan", "ideas", "a review"), "bad": ("a calculation", "a fact")}
+_WEIGH = (
+    'Pick one proposal. As "rationale", say in one short sentence why it would work or not. Then set '
+    '"action" to "reinforce" if you agree with it, or "object" if you disagree. Reply in JSON.'
+)
+_FIND_FAULT = (
+    'Pick the weakest proposal. As "rationale", name its worst flaw in one short sentence. Then set '
+    '"action" to "object" if that flaw matters, or "reinforce" if it does not. Reply in JSON.'
+)
 
 
 class _Stance(NamedTuple):
@@ -55,20 +63,19 @@ def turn(task: str, snapshot: Board, role: str) -> Prompt:
     create = json_object(
         action=json_choice(["create"]),
         kind=json_choice([stance.kind]),
-        content=json_words(_WORDS, stance.opening),
+        content=json_words(_WORDS, stance.opening, least=4),
     )
     if not snapshot.open:
         ask, form = f'{stance.brings}, in one short sentence. Reply in JSON, with it as "content".', create
     elif fresh:
-        ask = (
-            'Pick one proposal. As "rationale", give your honest opinion of it in one short sentence. Then '
-            'set "action" to "reinforce" if you agree with it, or "object" if you disagree. Reply in JSON.'
-        )
-        form = either(*map(_opinion, fresh))
+        doubts = stance.kind != "idea"
+        ask = _FIND_FAULT if doubts else _WEIGH
+        form = either(*(_opinion(each, "Its worst flaw is " if doubts else "") for each in fresh))
     else:
         ask = 'Reply in JSON. If the proposals cover the task, "action" is "noop". If not, "create" one.'
         form = either(json_object(action=json_choice(["noop"])), create)
-    listed = (f"{each.id}: {one_line(each.content, _CONTENT_CHARS)}" for each in fresh or snapshot.open)
+    listed = [f"{each.id}: {one_line(each.content, _CONTENT_CHARS)}" for each in fresh]
+    listed = listed or [one_line(each.content, _CONTENT_CHARS) for each in snapshot.open]
     return Prompt(
         persona="",
         shared=quoted("task", task),
@@ -77,14 +84,16 @@ def turn(task: str, snapshot: Board, role: str) -> Prompt:
         ask=paragraphs(quoted("task", one_line(task, _TASK_CHARS)), f"{stance.persona} {ask}"),
         grammar=grammar(form),
         max_tokens=_TOKENS,
+        # Asked the same every tick, it would sooner or later create by chance, and no board would settle.
+        temperature=0 if snapshot.open and not fresh else None,
     )
 
 
-def _opinion(signal: Signal) -> str:
+def _opinion(signal: Signal, opening: str) -> str:
     """It forgets what an id stands for, unless it has just written the words."""
     return json_object(
         target_id=json_choice([signal.id]),
         proposal=json_choice([one_line(signal.content, _QUOTE_CHARS)]),
-        rationale=json_words(_WORDS, least=4),
+        rationale=json_words(_WORDS, opening, least=4),
         action=json_choice(("reinforce", "object", "noop")),
     )

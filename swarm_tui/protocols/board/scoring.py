@@ -3,9 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from swarm_tui.protocols.board.signals import VERBS, Board, Move, Signal, decimal
+from swarm_tui.protocols.board.signals import (
+    CREATED,
+    MERGED,
+    OBJECTED,
+    REINFORCED,
+    VERBS,
+    Board,
+    Move,
+    Signal,
+    decimal,
+)
 
-CREATED, MERGED, REINFORCED, OBJECTED = 50, 10, 20, 15
 QUIET_WITHIN = 10
 
 _NEVER_QUIET = {

@@ -15,7 +15,7 @@ KINDS: tuple[Kind, ...] = get_args(Kind)
 VERBS: tuple[Verb, ...] = get_args(Verb)
 USER = "user"
 
-DECAY = 5
+CREATED, MERGED, REINFORCED, OBJECTED, DECAY = 50, 10, 20, 15, 5
 QUIET_TICKS = 2
 
 
@@ -88,7 +88,8 @@ class Board:
         return signal.status == "open" and bool(both)
 
     def fading(self, signal: Signal) -> bool:
-        return signal.decay(self.tick) >= 2 * DECAY
+        """At convergence nothing has been touched lately, so idleness alone would dim the leaders too."""
+        return signal.decay(self.tick) >= 2 * DECAY and signal.strength < CREATED
 
 
 def decimal(hundredths: int) -> str:

@@ -14,7 +14,7 @@ _DID = {"create": "created", "reinforce": "reinforced", "object": "objected to",
 
 def pane(board: Board) -> Pane:
     empty = "Signals show here as the roles post them."
-    return Pane(name="board", holds="signals", caption=convergence(board), empty=empty)
+    return Pane(name="board", holds="signals", caption=convergence(board), empty=empty, main=True)
 
 
 def items(board: Board) -> list[Item]:

@@ -27,8 +27,8 @@ _QUALITIES = (
     ("originality", "boldness", "elegance"),
     ("thrift", "reach", "longevity"),
 )
-_CANDIDATE, _SENTENCE = json_words(24), json_words(40, least=3)
-_TOKENS_A_PART, _TEXT_CHARS, _QUESTION_CHARS = 350, 120, 300
+_CANDIDATE, _SENTENCE = json_words(32), json_words(40, least=3)
+_TOKENS_A_PART, _QUOTE_CHARS, _TEXT_CHARS, _QUESTION_CHARS = 350, 60, 120, 300
 _HYBRID = "h1"
 
 
@@ -75,8 +75,8 @@ def synthesis(seen: Seen) -> Prompt:
         return " ".join((frontier, text(', "pick": '), pick))
 
     ask = (
-        f'Reply in JSON. In "hybrids", blend two answers into one new short answer, {_HYBRID}. In '
-        '"frontier", rank the three best answers. Then "pick" the best, and say "why" in one short sentence.'
+        f'Reply in JSON. In "hybrids", invent one new idea, {_HYBRID}, that mixes two, in a few words. '
+        'In "frontier", rank the three best. Then "pick" the best, and say "why" in one short sentence.'
     )
     form = json_object(
         hybrids=json_list(either(*hybrids)) if hybrids else json_list(),
@@ -86,20 +86,25 @@ def synthesis(seen: Seen) -> Prompt:
 
 
 def cross(topic: Topic, parents: Sequence[Candidate]) -> Prompt:
-    ask = 'Blend these two into one new short answer. Reply in JSON, with it as "text".'
-    return _prompt(topic, ask, json_object(blend_of=_quoting(parents), text=_CANDIDATE), parents)
+    ask = 'Invent one new idea that mixes these two, in a few words. Reply in JSON, with it as "text".'
+    return _prompt(topic, ask, json_object(**_blend(parents)), parents)
 
 
 def _task(seen: Seen) -> str:
-    task = 'Reply in JSON. "propose" two new, specific answers, each in a few words.'
-    attack = ' In "critique", give the "weakness" of one answer above, in one short sentence.'
+    task = (
+        'Reply in JSON. In "propose", invent two new, creative ideas of your own, each in a few words. '
+        "No idea may repeat."
+    )
+    attack = ' In "critique", give the "weakness" of one idea above, in one short sentence.'
     return task + attack * bool(seen.live)
 
 
 def _turn(seen: Seen, axis: Axis) -> dict[str, str]:
     fields = {"propose": json_list(_CANDIDATE, _CANDIDATE)}
     attacks = [
-        json_object(target=json_choice([each.id]), answer=json_choice([_short(each)]), weakness=_SENTENCE)
+        json_object(
+            target=json_choice([each.id]), idea=json_choice([_short(each, _QUOTE_CHARS)]), weakness=_SENTENCE
+        )
         for each in seen.live
         if each.axes != (axis.id,)
     ]
@@ -108,7 +113,7 @@ def _turn(seen: Seen, axis: Axis) -> dict[str, str]:
 
 def _hybrid(*parents: Candidate) -> str:
     ids = json_list(*(json_choice([each.id]) for each in parents))
-    return json_object(id=json_choice([_HYBRID]), parents=ids, blend_of=_quoting(parents), text=_CANDIDATE)
+    return json_object(id=json_choice([_HYBRID]), parents=ids, **_blend(parents))
 
 
 def _placing(id: str, strengths: Sequence[str], axes: Sequence[str]) -> str:
@@ -121,13 +126,15 @@ def _placing(id: str, strengths: Sequence[str], axes: Sequence[str]) -> str:
     return either(*map(trade, strengths))
 
 
-def _quoting(candidates: Sequence[Candidate]) -> str:
-    """It forgets what an id stands for, unless it has just written the words."""
-    return json_list(*(json_choice([_short(each)]) for each in candidates))
+def _blend(parents: Sequence[Candidate]) -> dict[str, str]:
+    """It forgets what an id stands for unless it has just written the words, and explains a name if let."""
+    names = all(" " not in each.text for each in parents)
+    quotes = json_list(*(json_choice([_short(each, _QUOTE_CHARS)]) for each in parents))
+    return {"mix_of_both": quotes, "text": json_words(1) if names else _CANDIDATE}
 
 
-def _short(candidate: Candidate) -> str:
-    return one_line(candidate.text, _TEXT_CHARS)
+def _short(candidate: Candidate, width: int = _TEXT_CHARS) -> str:
+    return one_line(candidate.text, width)
 
 
 def _prompt(
@@ -140,7 +147,7 @@ def _prompt(
     return Prompt(
         persona="",
         shared=topic.told(NOT_CODING),
-        parts=(quoted("answers", "\n".join(lines)),) if lines else (),
+        parts=(quoted("ideas", "\n".join(lines)),) if lines else (),
         # It heeds little of the opening, so the question stands next to the instruction again.
         ask=paragraphs(quoted("question", one_line(topic.question, _QUESTION_CHARS)), ask),
         grammar=grammar(form),

@@ -5,7 +5,7 @@ from swarm_tui.domain.plain import one_line
 from swarm_tui.domain.run import Failed, Stop
 from swarm_tui.domain.steering import MORE
 from swarm_tui.protocols.brainstorm import report, view
-from swarm_tui.protocols.brainstorm.acts import EDIT, ON_CANDIDATES
+from swarm_tui.protocols.brainstorm.acts import ADD, EDIT, ON_CANDIDATES
 from swarm_tui.protocols.brainstorm.axes import Axis, roster_line
 from swarm_tui.protocols.brainstorm.brief import MOST_ROUNDS
 from swarm_tui.protocols.brainstorm.calls import section
@@ -17,8 +17,7 @@ _KINDS = {"ground_truth": "has one right answer", "research": "needs research"}
 
 
 def opening(question: str) -> list[Fact]:
-    too_early = dict.fromkeys(ON_CANDIDATES, "There are no candidates before round 1.")
-    del too_early["add"]
+    too_early = {kind: "There are no candidates before round 1." for kind in ON_CANDIDATES if kind != ADD}
     return [
         Stage(title="Casting", then="round 1", refuses=too_early),
         view.pane(()),

@@ -37,8 +37,12 @@ class Turn(BaseModel):
     critique: Attack | None = None
 
 
-class Voice(Turn):
+class _Speaker(BaseModel):
     axis: str
+
+
+class Voice(Turn, _Speaker):
+    pass  # inherited thus, the axis comes first in the schema, and a model knows who it is playing
 
 
 class Panel(BaseModel):

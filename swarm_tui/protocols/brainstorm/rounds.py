@@ -15,10 +15,10 @@ _DIGEST_CHARS = 80
 
 def gather(pool: Pool, turns: Mapping[str, Turn]) -> Pool:
     """Begins the next round. `turns` are by axis, and their order does not matter."""
-    pool = replace(pool, round=pool.round + 1)
+    pool, has_rivals = replace(pool, round=pool.round + 1), bool(pool.candidates)
     for axis in pool.in_order(*turns):
         turn = turns[axis]
-        if turn.critique and pool.round > 1:
+        if turn.critique and has_rivals:
             pool = pool.critiqued(turn.critique.target, axis, turn.critique.weakness)
         for text in turn.propose[:MOST_PROPOSALS]:
             pool, id = pool.offered(text, [axis])

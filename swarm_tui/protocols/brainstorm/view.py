@@ -10,14 +10,17 @@ from swarm_tui.protocols.brainstorm.axes import Axis, as_text, roster_line
 from swarm_tui.protocols.brainstorm.pool import Candidate, Pool
 
 ROSTER = "axes"
-WINS, SACRIFICES = "✓ wins", "✗ gives up"
+WINS, SACRIFICES = "✓ wins", "✗ loses"
 
 
 def pane(axes: Sequence[Axis]) -> Pane:
-    if not axes:
-        return Pane(name="frontier", holds="candidates", empty="The axes show here as soon as they are cast.")
-    columns = tuple(axis.id for axis in axes)
-    return Pane(name="frontier", holds="candidates", caption=roster_line(axes), columns=columns)
+    return Pane(
+        name="frontier",
+        holds="candidates",
+        caption=roster_line(axes) if axes else "The axes show here as soon as they are cast.",
+        columns=tuple(axis.id for axis in axes),
+        main=True,
+    )
 
 
 def roster(axes: Sequence[Axis], source: str = "") -> Item:
