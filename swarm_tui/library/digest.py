@@ -1,5 +1,6 @@
 """What the index keeps of one journal."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -12,6 +13,9 @@ from swarm_tui.domain.plain import one_line, plain
 from swarm_tui.domain.state import State
 from swarm_tui.library.entry import DAMAGED, NEWER, Entry
 from swarm_tui.library.reading import NewerFormat, load_run
+
+# A report's title repeats the question, and its marks would clutter a snippet.
+_MARKUP = re.compile(r"\A# \w+: .*|^#+ |\*\*|\\(?=[^\w\s]|_)", re.MULTILINE)
 
 
 def digest(folder: Path) -> tuple[Entry, tuple[str, str, str]]:
@@ -45,7 +49,7 @@ def digest(folder: Path) -> tuple[Entry, tuple[str, str, str]]:
     )
     report = [
         *(each.text for each in state.decisions),
-        state.shown.result.report if state.shown.result else "",
+        _MARKUP.sub("", state.shown.result.report) if state.shown.result else "",
     ]
     return entry, (
         entry.question,

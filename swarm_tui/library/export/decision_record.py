@@ -100,7 +100,8 @@ def _options(state: State) -> list[Block]:
     given = state.start.options.get("options")
     if not (isinstance(given, list) and given):
         lanes = nested(state.shown.ranked("frontier")).values()
-        given = [item.text for lane in lanes for item in lane.values() if item.tone not in ("faded", "bad")]
+        blind = (next(iter(lane.values())) for lane in lanes)
+        given = [item.text for item in blind if item.tone not in ("faded", "bad")]
     options = {line(str(option)).casefold(): line(str(option)) for option in given}
     return [Listing([[Paragraph(words(option))] for option in options.values()], 1)] if options else []
 

@@ -92,7 +92,7 @@ def _call(attempt: Attempt) -> Fold:
         blocks.append(Paragraph(words(ended.failure.error, italic=True)))
         blocks += [Code(printable(ended.reply))] if ended.reply.strip() else []
     else:
-        marks.append(duration(min(ended.seconds, 1e9)) if ended.seconds > 0 else None)
+        marks.append(duration(min(ended.seconds, 1e9)) if ended.seconds >= 0.1 else None)
         if ended.shown or not ended.reply.lstrip().startswith("{") or ended.value is None:
             blocks = parse(ended.shown or ended.reply, 5)
         else:

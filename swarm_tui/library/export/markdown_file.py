@@ -60,7 +60,9 @@ def _block(block: Block) -> str:
             table = shape.Table([[*map(words, row)] for row in (["", *block.steps], *values)])
             return _blocks([shape.Paragraph(words(f"{block.title}:")), table])
         case shape.Lanes():
-            return ""
+            return _block(
+                shape.Paragraph(words(f"{block.title}. The same number stands for the same words."))
+            )
 
 
 def _hanging(marker: str, text: str) -> str:

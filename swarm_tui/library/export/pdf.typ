@@ -12,7 +12,7 @@
 
 // A word that is wider than its line would run off the page, so a long one may break anywhere.
 #let breakable(longest, body) = {
-  show regex("[!-~À-ӿ]{" + str(longest) + ",}"): word => word.text.clusters().chunks(4).map(array.join).join(h(0pt))
+  show regex("[!-~À-ӿ]{" + str(longest) + ",}"): word => word.text.clusters().chunks(4).map(array.join).join(box())
   body
 }
 

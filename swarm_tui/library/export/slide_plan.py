@@ -1,4 +1,4 @@
-"""Cutting a document into slides that cannot overflow. Widths are guessed high, as fonts differ."""
+"""Cutting a document into slides that cannot overflow. Widths are Arial's, guessed a little high."""
 
 import re
 import unicodedata
@@ -12,7 +12,7 @@ from swarm_tui.library.export.blocks import Block, Span, Spans, column_shares, t
 # All in points.
 BODY_WIDTH, BODY_HEIGHT = 864, 400
 INDENT, GAP, LEADING = 28, 7, 1.2
-TEXT_SIZE, CODE_SIZE, CELL_SIZE = 18, 13, 13
+TEXT_SIZE, CODE_SIZE, CELL_SIZE = 18, 14, 14
 CELL_MARGIN = 7
 _MOST_COLUMNS, _DEEPEST = 8, 4
 _WORD = re.compile(r"\n|[^\S\n]+|\S{1,400}")
@@ -41,7 +41,7 @@ class Grid:
 class Slide:
     title: str
     passages: list[Passage] = field(default_factory=list)
-    figure: Grid | shape.Chart | None = None
+    figure: Grid | shape.Chart | shape.Lanes | None = None
     """It stands under the passages."""
     used: float = 0
     """The height of the passages."""
@@ -85,10 +85,16 @@ def _ems(text: str, style: Span) -> float:
         if style.code:
             return 0.62
         return (
-            0.98 if char in "MWmw@%" else 0.32 if char in " iljtf.,:;'!|" else 0.7 if char.isupper() else 0.56
+            0.98
+            if char in "MWmw@%"
+            else 0.33
+            if char in " iljtfr.,:;'!|"
+            else 0.7
+            if char.isupper()
+            else 0.56
         )
 
-    return sum(map(one, text)) * (1.06 if style.bold else 1)
+    return sum(map(one, text)) * (1.1 if style.bold else 1)
 
 
 def _joined(lines: Iterable[Spans]) -> Spans:
@@ -129,7 +135,7 @@ class _Deck:
                     self.add(block.blocks, min(depth + 1, _DEEPEST))
                 case shape.Table():
                     self._table(block)
-                case shape.Chart():
+                case shape.Chart() | shape.Lanes():
                     self._with_room(BODY_HEIGHT * 0.7).figure = block
 
     def _list(self, listing: shape.Listing, depth: int) -> None:

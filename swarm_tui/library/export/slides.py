@@ -15,9 +15,10 @@ from pptx.util import Pt
 from swarm_tui.domain.state import State
 from swarm_tui.library.export import Warn
 from swarm_tui.library.export import slide_plan as plan
-from swarm_tui.library.export.blocks import Chart, Span, Spans, runs_right_to_left
+from swarm_tui.library.export.blocks import Chart, Lanes, Span, Spans, runs_right_to_left
 from swarm_tui.library.export.charts import COLOURS
 from swarm_tui.library.export.document import TRANSCRIPT, document
+from swarm_tui.library.export.pdf import picture
 
 Box = tuple[float, float, float, float]
 """Left, top, width and height, in points."""
@@ -50,6 +51,8 @@ def render(state: State, warn: Warn) -> bytes:
         rest = (Pt(_LEFT), Pt(_BODY_TOP + taken), Pt(plan.BODY_WIDTH), Pt(plan.BODY_HEIGHT - taken))
         if isinstance(planned.figure, Chart):
             _chart(slide, planned.figure, rest)
+        elif isinstance(planned.figure, Lanes):
+            _picture(slide, planned.figure, rest)
         elif planned.figure:
             _table(slide, planned.figure, rest)
     deck.save(saved := BytesIO())
@@ -113,8 +116,7 @@ def _fill(paragraph: Any, spans: Spans, size: int) -> None:
             run = paragraph.add_run()
             run.text, font = text, run.font
             font.size, font.bold, font.italic = Pt(size), span.bold, span.italic
-            if span.code:
-                font.name = "Courier New"
+            font.name = "Courier New" if span.code else "Arial"
             if span.struck:
                 run._r.get_or_add_rPr().set("strike", "sngStrike")
 
@@ -128,6 +130,14 @@ def _table(slide: Any, grid: plan.Grid, box: Box) -> None:
         for cell, spans in zip(row.cells, texts, strict=True):
             cell.margin_left = cell.margin_right = Pt(plan.CELL_MARGIN)
             _fill(cell.text_frame.paragraphs[0], spans, plan.CELL_SIZE)
+
+
+def _picture(slide: Any, lanes: Lanes, box: Box) -> None:
+    left, top, width, height = box
+    image = slide.shapes.add_picture(BytesIO(picture(lanes)), left, top)
+    scale = min(width / image.width, height / image.height)
+    image.width, image.height = int(image.width * scale), int(image.height * scale)
+    image._element.nvPicPr.cNvPr.set("descr", lanes.title)
 
 
 def _chart(slide: Any, given: Chart, box: Box) -> None:
