@@ -27,26 +27,65 @@ _COMMANDS = {
     "init": "init:command",
     "doctor": "doctor:command",
     "personas": "personas:command",
+    "completion": "completion:command",
 }
 
 
 class _LazyGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(dict.fromkeys((*plugin_names(PROTOCOLS), *_COMMANDS)))
+        return list(dict.fromkeys((*plugin_names(PROTOCOLS), *_COMMANDS, *_presets())))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name in _COMMANDS:
-            module, attribute = _COMMANDS[cmd_name].split(":")
+        if not ctx.resilient_parsing:
+            return self._load(ctx, cmd_name)
+        from swarm_tui.cli.completion import add_offers
+
+        with suppress(Refused):
+            return add_offers(self._load(ctx, cmd_name))
+        return None
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {"Protocols": [], "Commands": [], "Presets": []}
+        for name in self.list_commands(ctx):
+            title = (
+                "Commands"
+                if name in _COMMANDS
+                else "Protocols"
+                if name in plugin_names(PROTOCOLS)
+                else "Presets"
+            )
+            try:
+                sections[title].append((name, self._load(ctx, name).get_short_help_str(200)))
+            except Refused as refusal:  # one broken plug-in or preset must not hide the rest
+                sections[title].append((name, str(refusal)))
+        for title, rows in sections.items():
+            if rows:
+                with formatter.section(title):
+                    formatter.write_dl(rows)
+
+    def _load(self, ctx: click.Context, name: str) -> click.Command:
+        if name in _COMMANDS:
+            module, attribute = _COMMANDS[name].split(":")
             command: click.Command = getattr(importlib.import_module(f"swarm_tui.cli.{module}"), attribute)
             return command
-        if cmd_name in plugin_names(PROTOCOLS):
-            from swarm_tui.cli.protocol_command import protocol_command
+        from swarm_tui.cli.presets import protocol_of
+        from swarm_tui.cli.protocol_command import protocol_command
+        from swarm_tui.launch.config import load_config
 
-            return protocol_command(cmd_name)
-        if ctx.resilient_parsing:
-            return None
-        hint = suggestion(cmd_name, self.list_commands(ctx))
-        raise Refused(f"There is no command {cmd_name!r}{hint}; see swarm-tui --help.")
+        if name in plugin_names(PROTOCOLS):
+            return protocol_command(name)
+        if name in (config := load_config()).presets:
+            return protocol_command(protocol_of(config, name), preset=name)
+        hint = suggestion(name, self.list_commands(ctx))
+        raise Refused(f"There is no command {name!r}{hint}; see swarm-tui --help.")
+
+
+def _presets() -> list[str]:
+    from swarm_tui.launch.config import load_config
+
+    with suppress(Refused):
+        return list(load_config().presets)
+    return []
 
 
 @click.group(

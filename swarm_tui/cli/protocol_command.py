@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from swarm_tui.cli.presets import preset_option
 from swarm_tui.cli.run_options import Mode, running_options, seating_options, take_wishes
 from swarm_tui.domain import limits
 from swarm_tui.domain.decoding import decode_text
@@ -40,7 +41,7 @@ class _QuestionCommand(click.Command):
         return super().parse_args(ctx, args)
 
 
-def protocol_command(name: str) -> click.Command:
+def protocol_command(name: str, preset: str | None = None) -> click.Command:
     protocol = load_protocol(name)
     subject = protocol.subject.upper()
     without = f"Without a {subject} the launch form opens; - reads it from standard input."
@@ -51,10 +52,11 @@ def protocol_command(name: str) -> click.Command:
             click.Argument(["question"], required=False, metavar=f"[{subject}]"),
             *map(_option, protocol.options.fields()),
             *([_AFTER_RUN] if protocol.sequel else []),
+            preset_option(preset),
             *seating_options(),
             *running_options(),
         ],
-        short_help=protocol.summary,
+        short_help=f"Your preset of {name}." if preset else protocol.summary,
         help=f"{protocol.summary}\n\n{without if protocol.needs_question else ''}",
     )
 

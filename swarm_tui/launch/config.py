@@ -12,7 +12,7 @@ from swarm_tui.host.files import parse_toml, read_text
 from swarm_tui.host.paths import config_file
 from swarm_tui.nodes.kinds import BadNodeTable, build_node
 
-_TABLES = ("node", "keys")
+_TABLES = ("node", "keys", "preset")
 _NODE_HEADER = re.compile(r"\s*\[\[\s*node\s*\]\]")
 
 
@@ -23,6 +23,8 @@ class Config:
     nodes: dict[str, Node] = field(default_factory=dict)
     keys: dict[str, str] = field(default_factory=dict)
     """From an action's id to its key."""
+    presets: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """By name: a protocol, and defaults for its flags."""
 
 
 def load_config() -> Config:
@@ -41,7 +43,13 @@ def load_config() -> Config:
         if name not in _TABLES:
             hint = suggestion(name, _TABLES) or " (a node's keys go under a [[node]] line)"
             raise source.error(f"unknown key {name!r}{hint}", name)
-    return Config(path, True, _nodes(tables.get("node", []), source), _keys(tables.get("keys", {}), source))
+    return Config(
+        path,
+        exists=True,
+        nodes=_nodes(tables.get("node", []), source),
+        keys=_keys(tables.get("keys", {}), source),
+        presets=_presets(tables.get("preset", {}), source),
+    )
 
 
 @dataclass(frozen=True)
@@ -84,3 +92,9 @@ def _keys(table: Any, source: _Source) -> dict[str, str]:
         if not isinstance(key, str):
             raise source.error(f'the key for {action!r} has to be text, such as "ctrl+n"', action)
     return table
+
+
+def _presets(tables: Any, source: _Source) -> dict[str, dict[str, Any]]:
+    if not isinstance(tables, dict) or not all(isinstance(table, dict) for table in tables.values()):
+        raise source.error("each preset needs a [preset.NAME] line", "preset")
+    return tables

@@ -236,3 +236,12 @@ def test_with_no_config_a_real_model_debates_to_a_whole_synthesis():
     assert "*Missing" not in done.result["report"]
     assert all(advisor["positions"][0] for advisor in done.result["outcome"]["advisors"])
     assert done.result["usage"]["cost_usd"] == 0
+
+
+def test_with_options_each_position_is_one_of_them_or_other(panel):
+    said = {"alpha": "**redis**.", "beta": "Redis Cluster, because of scale", "gamma": "Redis is wrong here"}
+    panel.script(*({"step": f"r1/{seat}", "say": f"{LONG}\nPOSITION: {text}"} for seat, text in said.items()))
+    advisors = debate("--option", "Redis", "--option", "Redis Cluster").result["outcome"]["advisors"]
+    assert [each["positions"] for each in advisors] == [["Redis"], ["Redis Cluster"], ["other"]]
+    assert "Redis | Redis Cluster" in panel.prompt("r1/alpha")
+    assert "at least two" in debate("--option", "Redis").refusal

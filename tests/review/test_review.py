@@ -1,0 +1,201 @@
+"""Reviews of a real repository, with subprocess nodes."""
+
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.support.scripted import swarm_tui
+
+BEFORE = "".join(f"line_{number} = {number}\n" for number in range(1, 41))
+
+
+def git(*arguments):
+    subprocess.run(
+        ["git", "-c", "user.name=t", "-c", "user.email=t@example.com", *arguments],
+        check=True,
+        capture_output=True,
+    )
+
+
+@pytest.fixture
+def repo(panel):
+    git("init", "-b", "main")
+    Path("app.py").write_text(BEFORE)
+    Path("caller.py").write_text("import app\n")
+    Path(".gitignore").write_text("private.txt\n")
+    git("add", ".")
+    git("commit", "-m", "start")
+    git("checkout", "-b", "feature")
+    Path("app.py").write_text(BEFORE.replace("line_20 = 20", "line_20 = 1 / 0"))
+    git("commit", "-am", "divide")
+    panel.script(*QUIET)
+
+
+def finding(title, severity="high", file="app.py", line=20):
+    return {"file": file, "line": line, "severity": severity, "title": title, "detail": f"{title} in detail"}
+
+
+def finds(node, *findings):
+    return {"role": "finder", "node": node, "say": {"findings": findings}}
+
+
+def checks(node, **verdicts):
+    given = [
+        dict(
+            zip(
+                ("id", "verdict", "of", "why"),
+                (id, *said.partition(" ")[::2], f"{node} says so"),
+                strict=True,
+            )
+        )
+        for id, said in verdicts.items()
+    ]
+    return {"role": "checker", "node": node, "say": {"checks": given}}
+
+
+QUIET = (finds("*"), checks("*"))
+
+
+def review(*flags):
+    return swarm_tui("review", "--json", *flags)
+
+
+def test_findings_are_checked_merged_and_ranked_with_their_dissent_and_code(panel, repo):
+    panel.script(
+        finds("alpha", finding("naming", "low"), finding("invented", line=41), finding("division", "Medium")),
+        finds("beta", finding("zero", "high", "./app.py"), finding("elsewhere", file="absent.py")),
+        finds("gamma", finding("caller", "high", "caller.py", 1)),
+        checks("alpha", f3="duplicate f2", f4="refute", f1="confirm"),
+        checks("beta", f1="refute", f4="refute"),
+        checks("gamma", f1="refute", f2="confirm", f9="confirm"),
+    )
+    done = review()
+    outcome = done.result["outcome"]
+    assert [
+        (each["id"], each["severity"], each["families"], len(each["dissent"])) for each in outcome["findings"]
+    ] == [*(("f2", "high", 3, 0), ("f4", "high", 1, 2), ("f1", "low", 1, 2))]
+    assert (done.status, outcome["dropped"], done.result["question"]) == (0, 2, "Review feature against main")
+    assert ">   20  line_20 = 1 / 0" in done.result["report"]
+    assert "**Refuted** by beta (openai): beta says so" in done.result["report"]
+    assert "   20 +line_20 = 1 / 0" in panel.prompt("r1/alpha")
+    assert "line_1 = 1" in panel.prompt("r1/alpha")
+    assert not any("in detail" in call["prompt"] for call in panel.calls(role="finder"))
+    assert not any(re.search("alpha|beta|gamma", call["prompt"]) for call in panel.calls())
+
+
+@pytest.mark.parametrize(
+    ("confirmer", "fail_on", "status"),
+    [
+        ("gamma", "medium", 4),
+        ("gamma", "low", 4),
+        ("gamma", "high", 0),
+        ("beta", "low", 0),
+        ("alpha", "low", 0),
+    ],
+)
+def test_fail_on_needs_the_severity_and_two_families(panel, repo, confirmer, fail_on, status):
+    panel.configure("alpha", "beta", "gamma", beta={"family": "anthropic"})
+    panel.script(finds("alpha", finding("bug", "medium")), checks(confirmer, f1="confirm"), *QUIET)
+    assert review("--fail-on", fail_on).status == status
+    assert swarm_tui("resume", "last").status == status
+
+
+def test_a_clean_review_needs_no_second_round(panel, repo):
+    done = review("--fail-on", "low")
+    assert (done.status, done.result["calls"], done.result["outcome"]["findings"]) == (0, 3, [])
+
+
+@pytest.mark.parametrize("role", ["finder", "checker"])
+@pytest.mark.parametrize("fault", [{"exit": 1}, {"say": "Looks good to me."}])
+def test_an_incomplete_review_never_exits_0_and_can_be_finished(panel, repo, role, fault):
+    sound = (finds("alpha", finding("bug")), checks("beta", f1="confirm"), *QUIET)
+    panel.script({"role": role, "node": "beta", **fault}, *sound)
+    done = review("-a", "alpha,beta", "--fail-on", "high")
+    assert (done.status, done.result["outcome"]["complete"]) == (1, False)
+    assert "This review is incomplete" in done.result["report"]
+    panel.script(*sound)
+    assert swarm_tui("resume", "last").status == 4
+
+
+def test_wrapping_up_before_the_checks_does_not_exit_0(panel, repo):
+    panel.script(finds("alpha", finding("bug")), *QUIET)
+    assert review("--pause-after", 1).status == 3
+    assert swarm_tui("resume", "last", "--wrap-up").status == 1
+
+
+def test_the_working_tree_and_new_files_count_but_secrets_and_what_main_did_since_do_not(panel, repo):
+    git("checkout", "main")
+    Path("caller.py").write_text("import later_on_main\n")
+    git("commit", "-am", "later")
+    git("checkout", "feature")
+    for name in ("new file.py", ".env", "private.txt"):
+        Path(name).write_text(f"text_of = '{name}'\n")
+    panel.script(
+        finds(
+            "alpha",
+            finding("a", file=".env", line=1),
+            finding("b", file="private.txt", line=1),
+            finding("c", file="../panel/config.toml", line=1),
+        ),
+        *QUIET,
+    )
+    done = review()
+    assert re.findall("text_of = '(.*)'|later_on_main", panel.prompt("r1/alpha")) == ["new file.py"]
+    assert done.result["outcome"]["dropped"] == 3
+    assert "Not reviewed: .env" in done.result["report"]
+
+
+def test_staged_reviews_the_index_alone(panel, repo):
+    Path("caller.py").write_text("staged = 1\n")
+    git("add", ".")
+    Path("caller.py").write_text("unstaged = 1\nand_more = 2\n")
+    panel.script(
+        finds("alpha", finding("a", file="caller.py", line=1), finding("b", file="caller.py", line=2)), *QUIET
+    )
+    (found,) = review("--staged").result["outcome"]["findings"]
+    assert found["code"] == ">    1  staged = 1"
+    assert "1 / 0" not in panel.prompt("r1/alpha")
+
+
+def test_a_large_diff_is_split_and_every_line_is_read_by_every_seat(panel, repo):
+    panel.configure("alpha", "beta", beta={"context_window": 4000})
+    for name, count in (("a", 150), ("b", 150), ("huge", 900)):
+        Path(f"{name}.py").write_text("".join(f"{name}_{number} = 0\n" for number in range(count)))
+    assert review().status == 0
+    prompts = [call["prompt"] for call in panel.calls(node="beta")]
+    assert len(prompts) > 3
+    assert len(re.findall(r"\+(?:a|b|huge)_\d+ = 0", "".join(prompts))) == 1200
+    assert any("+a_0 " in prompt and "+a_149 " in prompt for prompt in prompts)
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        (["--base", "nope"], "no ref 'nope'"),
+        (["--base=--output=x"], "no ref"),
+        (["--base", "feature"], "is empty"),
+        (["--staged"], "is empty"),
+        (["--staged", "--base", "main"], "give one of them"),
+    ],
+)
+def test_a_diff_that_cannot_be_had_calls_no_model(panel, repo, flags, cause):
+    assert cause in review(*flags).refusal
+    assert panel.calls() == []
+
+
+def test_outside_a_repository_it_says_so(panel):
+    assert "not inside a git repository" in review().refusal
+
+
+def test_it_does_not_fall_back_on_the_embedded_model_unasked(repo, monkeypatch):
+    monkeypatch.delenv("SWARM_TUI_CONFIG")
+    assert "--local" in review().refusal
+    assert review("--local", "--dry-run").status == 0
+
+
+def test_diff_gives_any_protocol_the_same_changes(panel, repo):
+    assert swarm_tui("debate", "--diff", "Is this safe?").status == 0
+    assert "+line_20 = 1 / 0" in panel.prompt("r1/alpha")
+    assert "no ref 'nope'" in swarm_tui("ask", "q", "--diff", "nope").refusal
