@@ -1,5 +1,6 @@
 """The lines of a journal. A change to what they mean needs a new FORMAT, and a migration."""
 
+from collections.abc import Callable
 from functools import cache
 from typing import Annotated, Literal
 
@@ -230,9 +231,9 @@ def encode_event(event: Event) -> bytes:
 
 def decode_event(line: bytes) -> Event:
     """Raises ValueError if the line is no event."""
-    return _reader().validate_json(line)
+    return _reader()(line)
 
 
 @cache
-def _reader() -> TypeAdapter[Event]:
-    return TypeAdapter(Annotated[Event, Field(discriminator="type")])
+def _reader() -> Callable[[bytes], Event]:
+    return TypeAdapter(Annotated[Event, Field(discriminator="type")]).validator.validate_json

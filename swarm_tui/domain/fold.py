@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import assert_never
 
 from swarm_tui.domain import events as ev
-from swarm_tui.domain import facts, steering
+from swarm_tui.domain import steering
 from swarm_tui.domain.state import Attempt, Inheritance, Mishap, PassedGate, Shown, State, Step
 from swarm_tui.domain.usage import Tally
 
@@ -27,43 +27,43 @@ def fold(events: Iterable[ev.Event]) -> State:
 
 def advance(state: State, event: ev.Event) -> None:
     """One step of the fold. It works in place, so that a long journal takes linear time."""
-    match event:
-        case ev.CallStarted():
+    match event.type:  # several times faster than asking pydantic whether it is an instance
+        case "call_started":
             _start_call(state, event)
-        case ev.CallEnded():
+        case "call_ended":
             _end_call(state, event)
-        case ev.Recorded():
+        case "recorded":
             state.records[event.key] = event
             _show(state.shown, event)
-        case ev.StepFailed():
+        case "step_failed":
             state.steps[event.step] = replace(_step(state, event.step, event.seat), failed=event)
-        case ev.Seated():
+        case "seated":
             state.seats[event.seat.id] = event.seat
-        case ev.EffectRan():
+        case "effect_ran":
             state.effects[event.key] = event
-        case ev.Steered():
+        case "steered":
             _steer(state, event)
-        case ev.Withdrawn():
+        case "withdrawn":
             del state.queued[event.id]
-        case ev.NodeJoined():
+        case "node_joined":
             state.nodes[event.node.name] = event.node
-        case ev.GateReached():
+        case "gate_reached":
             state.at_gate, state.rounds = event, event.after or state.rounds
-        case ev.GatePassed():
+        case "gate_passed":
             _pass_gate(state, event)
-        case ev.Held():
+        case "held":
             state.hold, state.pausing = event, False
-        case ev.Released():
+        case "released":
             _release(state)
-        case ev.RunEnded():
+        case "run_ended":
             state.ended, state.hold, state.pausing, state.stepping = event, None, False, False
-        case ev.RunResumed():
+        case "run_resumed":
             _resume(state, event)
-        case ev.Forked():
+        case "forked":
             state.inherited = Inheritance(event, len(state.events), state.calls, state.tally)
-        case ev.Decided():
+        case "decided":
             state.decisions.append(event)
-        case ev.RunStarted():
+        case "run_started":
             raise ValueError("a run starts only once")
         case _:
             assert_never(event)
@@ -99,25 +99,25 @@ def _end_call(state: State, event: ev.CallEnded) -> None:
 
 def _show(shown: Shown, record: ev.Recorded) -> None:
     for fact in record.facts:
-        match fact:
-            case facts.Item():
+        match fact.fact:
+            case "item":
                 shown.items[fact.pane][fact.id] = fact
-            case facts.Removed():
+            case "removed":
                 for id in fact.ids:
                     shown.items[fact.pane].pop(id, None)
-            case facts.Pane():
+            case "pane":
                 shown.panes[fact.name] = fact
-            case facts.Artifact():
+            case "artifact":
                 shown.artifacts[fact.path] = fact
-            case facts.Remark():
+            case "remark":
                 shown.remarks[fact.text] = fact
-            case facts.Stage():
+            case "stage":
                 shown.stage = fact
-            case facts.Result():
+            case "result":
                 shown.result = fact
-            case facts.Comparison():
+            case "comparison":
                 shown.comparison = fact
-            case facts.Line():
+            case "line":
                 pass  # the log is told from the events themselves
             case _:
                 assert_never(fact)

@@ -1,7 +1,6 @@
 """Tokens and money, with what is estimated or unknown kept apart from what is measured."""
 
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from swarm_tui.domain.record import Record
 
@@ -20,8 +19,7 @@ class Usage(Record):
     """Covered by a subscription, so it has no cost of its own, known or unknown."""
 
 
-@dataclass(frozen=True, slots=True)
-class Tally:
+class Tally(NamedTuple):
     """What several attempts used."""
 
     input_tokens: int = 0

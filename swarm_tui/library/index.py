@@ -73,7 +73,7 @@ def _refresh(index: sqlite3.Connection) -> None:
 def _stamps() -> dict[str, str]:
     """By run, a text that changes whenever its journal does."""
     root, stamps = runs_dir(), {}
-    for id in run_ids():
+    for id in filter(str.isprintable, run_ids()):
         try:
             stat = os.stat(f"{root}/{id}/{JOURNAL}")
             stamps[id] = f"{stat.st_size} {stat.st_ctime_ns}"

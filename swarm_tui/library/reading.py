@@ -15,6 +15,8 @@ from swarm_tui.domain.state import State
 from swarm_tui.library.folders import JOURNAL, runs_dir
 from swarm_tui.library.locks import is_live as is_live
 
+_LONG_READ = 2 * MIB
+
 
 class NewerFormat(Refused):
     def __init__(self, name: str, version: int) -> None:
@@ -52,7 +54,7 @@ class Reading:
         state, self.damage = self.state, None
         try:
             with (self.folder / JOURNAL).open("rb", buffering=MIB // 4) as file:
-                large = file.seek(0, 2) - file.seek(self.sound_bytes) > MIB
+                large = file.seek(0, 2) - file.seek(self.sound_bytes) > _LONG_READ
                 with _collector_paused(large):
                     for line in file:
                         whole = line[-1:] == b"\n"
@@ -103,16 +105,18 @@ def untold_ending(reading: Reading, live: bool) -> RunEnded | None:
 
 @contextmanager
 def _collector_paused(wanted: bool) -> Iterator[None]:
-    """Events form no cycles, and searching them for some would take three quarters of a long read."""
+    """Events form no cycles. Searching them for some would treble a long read, and stall a seek later."""
     if not (wanted and gc.isenabled()):
         yield
         return
+    if gc.get_freeze_count():  # what the last long read set aside may have become garbage since
+        gc.unfreeze()
+        gc.collect()
     gc.disable()
     try:
         yield
     finally:
-        gc.freeze()  # there and back puts them into the oldest generation, unsearched
-        gc.unfreeze()
+        gc.freeze()
         gc.enable()
 
 

@@ -71,7 +71,7 @@ def _hanging(marker: str, text: str) -> str:
 
 
 def _spans(spans: Spans, newline: str) -> str:
-    return re.sub(r"\s*\n\s*", newline, "".join(map(_span, spans))).strip()
+    return newline.join(filter(None, map(str.strip, "".join(map(_span, spans)).split("\n"))))
 
 
 def _span(span: Span) -> str:
