@@ -37,7 +37,7 @@ def more_sentences(least: int, most: int) -> str:
 
 def json_words(most: int, opening: str = "", least: int = 1) -> str:
     """A JSON string of one phrase, which cannot be a bare id. Reaching `most` words cuts it off, so leave room."""
-    start = text(f'"{opening}')
+    start = text(text(opening)[:-1])
     return f'{start} ([a-zA-Z]{{2}} word? | [AIa]) (" " word){{{least - 1},{most - 1}}} "."? "\\""'
 
 
