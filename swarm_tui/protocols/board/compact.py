@@ -33,7 +33,7 @@ class _Stance(NamedTuple):
 
 
 _STANCES = {
-    "builder": _Stance("You are a practical builder.", "Give one specific answer", "idea"),
+    "builder": _Stance("You are a practical builder.", "Give one specific answer", "idea", "We should "),
     "critic": _Stance("You are a harsh critic.", "Name the main risk", "risk", "The main risk is that "),
     "operator": _Stance("You run things day to day.", "Give the answer that is easiest to keep up", "idea"),
     "user-advocate": _Stance("You speak for the users.", "Give the answer that users would love", "idea"),

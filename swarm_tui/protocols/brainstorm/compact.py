@@ -1,9 +1,10 @@
 """The brainstorm's prompts for a small model.
 
 Such a model repeats itself and forgets a form, so a grammar holds both: each axis is chosen from a list of
-its own, and a hybrid names parents from two axes before its text. Which ones, and every word, it chooses.
+its own, and a hybrid names parents from two axes before its text. Which ones is the model's choice.
 """
 
+import re
 from collections.abc import Sequence
 from itertools import permutations
 
@@ -30,6 +31,7 @@ _QUALITIES = (
 _CANDIDATE, _SENTENCE = json_words(32), json_words(40, least=3)
 _TOKENS_A_PART, _QUOTE_CHARS, _TEXT_CHARS, _QUESTION_CHARS = 350, 60, 120, 300
 _HYBRID = "h1"
+_CLAUSE_END = re.compile(r",|\.$| (?:that|where|which|with) ")
 
 
 def cast(topic: Topic, count: int | None) -> Prompt:
@@ -127,10 +129,13 @@ def _placing(id: str, strengths: Sequence[str], axes: Sequence[str]) -> str:
 
 
 def _blend(parents: Sequence[Candidate]) -> dict[str, str]:
-    """It forgets what an id stands for unless it has just written the words, and explains a name if let."""
-    names = all(" " not in each.text for each in parents)
-    quotes = json_list(*(json_choice([_short(each, _QUOTE_CHARS)]) for each in parents))
-    return {"mix_of_both": quotes, "text": json_words(1) if names else _CANDIDATE}
+    """Left to itself it copies a parent or writes "hybrid_name", so it is started off with the first one."""
+    first, second = parents
+    if " " in first.text + second.text:
+        blend = json_words(16, f"{_CLAUSE_END.split(_short(first))[0]}, combined with ")
+    else:
+        blend = json_words(1, f"{_short(first)}-")
+    return {"takes_from": json_choice([_short(second, _QUOTE_CHARS)]), "text": blend}
 
 
 def _short(candidate: Candidate, width: int = _TEXT_CHARS) -> str:
