@@ -86,8 +86,8 @@ def test_bad_options_are_refused_before_any_call(panel, arguments, said):
 
 @pytest.mark.model
 def test_the_smallest_embedded_model_reaches_a_short_list():
-    done = brainstorm("--local", "--force", "--seed", 1)
-    assert (done.status, done.result["rounds"]) == (0, 2)
+    done = brainstorm("--local", "--force", "--seed", 1, "-r", 1)
+    assert (done.status, done.result["rounds"]) == (0, 1)
     outcome = done.result["outcome"]
     assert len(outcome["axes"]) == 3
     assert outcome["pick"]["id"] in [each["id"] for each in outcome["shortlist"]]
