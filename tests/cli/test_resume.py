@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from tests.support.scripted import COMMAND, swarm_tui, wait_until
+from tests.support.scripted import COMMAND, is_gone, swarm_tui, wait_until
 
 
 @pytest.fixture
@@ -29,11 +29,6 @@ def waiting_for_beta(panel):
         wait_until(lambda: panel.calls(step="r1/beta"))
         yield process
         process.kill()
-
-
-def is_gone(pid):
-    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True, check=False)
-    return not state.stdout.strip() or state.stdout.strip().startswith("Z")
 
 
 def test_a_resume_takes_a_note_a_swap_and_more_context(panel, paused):

@@ -96,6 +96,11 @@ class Panel:
         return self.calls(step=step)[-1]["prompt"]
 
 
+def is_gone(pid):
+    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True, check=False)
+    return not state.stdout.strip() or state.stdout.strip().startswith("Z")
+
+
 def wait_until(condition, seconds=60):
     deadline = time.monotonic() + seconds
     while not condition():

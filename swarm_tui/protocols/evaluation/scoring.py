@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from decimal import Decimal
 
-_ANSWER = re.compile(r"(?:^[\s*_#`>-]*+(?i:(?:final )?answer)|\bANSWER)[*_ ]*+:(.*)", re.MULTILINE)
+_ANSWER = re.compile(r"(?:^[ \t*_#`>-]*+(?i:(?:final )?answer)|\bANSWER)[*_ ]*+:(.*)", re.MULTILINE)
 _NUMBER = re.compile(r"[-+]?\$?(?:\d{1,3}(?:,\d{3})+|\d{1,30})(?:\.\d{1,30})?")
 _SAME = {"true": "yes", "false": "no"}
 _Z_95 = 1.96

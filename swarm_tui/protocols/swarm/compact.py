@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, get_args
 
-from swarm_tui.domain.grammar import SENTENCE, grammar, more_sentences, one_of, text
+from swarm_tui.domain.grammar import REST, SENTENCE, either, grammar, more_sentences, one_of, text
 from swarm_tui.domain.prompt import History, Prompt, quoted
 from swarm_tui.protocols.swarm import domains as roles
 from swarm_tui.protocols.swarm.merges import Level
@@ -15,6 +15,7 @@ LEAD = "You lead a small team."
 MOST_TASKS = 2
 _TOKENS_A_SENTENCE = 90
 _WORK_TOKENS = 700
+_VERDICT_LINE = "\n\n### Verdict: "
 
 _BULLETS = {
     roles.INGEST: "List the goal of the task, its main constraint, and what is missing.",
@@ -24,12 +25,12 @@ _BULLETS = {
     roles.DECOMPOSE: "List the parts of the deliverable that have to be written.",
 }
 _VERDICTS = {
-    roles.REVIEW: ("Would this specification do the task? Reject it only for a critical gap.", REVIEW_WORDS),
+    roles.REVIEW: ("Would this specification do the task? Say yes or no, and why.", REVIEW_WORDS),
     roles.SENIOR: (
-        "Would the last specification do the task? Reject it only for a critical gap.",
+        "Would the last specification do the task? Say yes or no, and why.",
         REVIEW_WORDS,
     ),
-    roles.BREAKER: ("Does the work do this task? Name its worst flaw, if it has one.", BREAKER_WORDS),
+    roles.BREAKER: ("Does the work do this task? Say yes or no, and why.", BREAKER_WORDS),
 }
 _WORK = {
     roles.MAKER: "Do this task now, in under 120 words. Give only the finished work.",
@@ -46,8 +47,11 @@ def for_persona(work: Swarm, role: str, parts: Parts) -> Prompt:
         ask = f"{_WORK[role]} {_DIFF}" if work.run.setup.folder else _WORK[role]
         return Prompt(persona, ask, shared(work), needed, max_tokens=_WORK_TOKENS, temperature=0.3)
     if role in _VERDICTS:
-        ask, words = _VERDICTS[role]
-        form, sentences = grammar(SENTENCE, more_sentences(0, 1), text("\n\n### Verdict: "), one_of(words)), 3
+        # Left to pick a keyword freely, it says "yes, this works" and then FAIL.
+        ask, (best, *worse) = _VERDICTS[role]
+        yes = f"{text('Yes, ')} {REST} {text(_VERDICT_LINE + best)}"
+        no = f"{text('No, ')} {REST} {text(_VERDICT_LINE)} {one_of(worse)}"
+        form, sentences = grammar(either(yes, no)), 2
     else:
         sentences = min(MOST_TASKS, work.options.max_tasks) if role == roles.DECOMPOSE else 3
         ask, form = (

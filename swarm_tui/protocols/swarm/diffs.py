@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from swarm_tui.domain.markdown import code_blocks
@@ -10,6 +10,7 @@ from swarm_tui.domain.plain import one_line
 
 NO_FILE = "/dev/null"
 NO_NEWLINE = "\\ No newline at end of file"
+_MOST_PLACES = 200
 _HUNK = re.compile(r"@@(?: -(\d{1,9}))?")
 _GIT_HEADERS = ("diff ", "index ", "new file mode", "deleted file mode", "similarity index", "rename ")
 
@@ -86,8 +87,12 @@ def parse(block: str) -> list[FileDiff]:
 def apply(diff: FileDiff, text: str) -> str:
     """Each hunk goes where its old lines really are. The file keeps its own line endings."""
     lines, newline = _lines(text), "\r\n" if "\r\n" in text else "\n"
-    bare = [line.rstrip().removeprefix("\ufeff") for line in lines]
-    placed = sorted(((_locate(hunk, bare, diff), hunk) for hunk in diff.hunks), key=lambda each: each[0])
+    bare, places = [*map(_bare, lines)], dict[str, list[int]]()
+    for number, line in enumerate(bare):
+        places.setdefault(line, []).append(number)
+    placed = sorted(
+        ((_locate(hunk, bare, places, diff.old), hunk) for hunk in diff.hunks), key=lambda each: each[0]
+    )
     result: list[str] = []
     position = 0
     for start, hunk in placed:
@@ -136,31 +141,32 @@ def recounted(diff: FileDiff) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _locate(hunk: Hunk, bare: Sequence[str], diff: FileDiff) -> int:
-    wanted = [line.rstrip().removeprefix("\ufeff") for line in hunk.side("-")]
+def _locate(hunk: Hunk, bare: list[str], places: Mapping[str, list[int]], name: str | None) -> int:
+    wanted = [_bare(line) for line in hunk.side("-")]
     if not wanted:
         if bare and (hunk.hint is None or hunk.hint > len(bare)):
-            raise BadDiff(f"a hunk of {diff.old} has no unchanged lines to say where it goes")
+            raise BadDiff(f"a hunk of {name} has no unchanged lines to say where it goes")
         return min(hunk.hint or 0, len(bare))
-    haystack, needle = "\n".join(["", *bare, ""]), "\n".join(["", *wanted, ""])
-    starts: list[int] = []
-    offset = line = 0
-    while (found := haystack.find(needle, offset)) >= 0 and len(starts) < 100:
-        line += haystack.count("\n", max(offset - 1, 0), found)
-        starts.append(line)
-        offset = found + 1
-    if len(starts) == 1:
-        return starts[0]
-    if hunk.hint is not None and starts:
-        nearest, runner_up = sorted(abs(start + 1 - hunk.hint) for start in starts)[:2]
-        if nearest < runner_up:
-            return min(starts, key=lambda start: abs(start + 1 - (hunk.hint or 0)))
-    if starts:
-        raise BadDiff(f"a hunk fits {diff.old} in several places; give more unchanged lines around it")
-    present = set(bare)
-    absent = next((line for line in wanted if line not in present), None)
-    cause = f"it has no line {absent[:80]!r}" if absent else f"the lines from {wanted[0][:80]!r} on differ"
-    raise BadDiff(f"a hunk does not apply to {diff.old}: {cause}")
+    if hunk.hint and bare[hunk.hint - 1 : hunk.hint - 1 + len(wanted)] == wanted:
+        return hunk.hint - 1
+    offset, rarest = min(enumerate(wanted), key=lambda each: len(places.get(each[1], ())))
+    if rarest not in places:
+        raise BadDiff(f"a hunk does not apply to {name}: it has no line {rarest[:80]!r}")
+    ambiguous = BadDiff(f"a hunk fits {name} in several places; give more unchanged lines around it")
+    if len(places[rarest]) > _MOST_PLACES:
+        raise ambiguous
+    candidates = (place - offset for place in places[rarest] if place >= offset)
+    starts = [start for start in candidates if bare[start : start + len(wanted)] == wanted]
+    if not starts:
+        raise BadDiff(f"a hunk does not apply to {name}: the lines from {wanted[0][:80]!r} on differ")
+    nearest = sorted((abs(start + 1 - hunk.hint) if hunk.hint else 0, start) for start in starts)
+    if len(nearest) > 1 and nearest[0][0] == nearest[1][0]:
+        raise ambiguous
+    return nearest[0][1]
+
+
+def _bare(line: str) -> str:
+    return line.rstrip().removeprefix("\ufeff")
 
 
 def _path(line: str, prefix: str) -> str | None:

@@ -124,6 +124,8 @@ def _open_items(work: Swarm) -> str:
     items = [demoted(latest.bodies["Open Questions"], 3)]
     if work.unreviewed:
         items.append("The specification is unreviewed: the user edited it after its last review.")
+    if work.domain == "code" and not work.patch:
+        items.append("No passed task holds a diff, so there is no patch.")
     if work.patch:
         checked = (
             "were checked on a scratch copy"

@@ -1,0 +1,73 @@
+"""Every parser of foreign text that we wrote, and the pieces from which hard input is built."""
+
+from swarm_tui.domain.forms import Malformed
+from swarm_tui.domain.loose_json import find_objects, partial_object
+from swarm_tui.domain.markdown import code_blocks, demoted, split_sections
+from swarm_tui.domain.masking import mask_well_known
+from swarm_tui.domain.plain import PlainText, plain, split_reasoning
+from swarm_tui.domain.prompt import quoted
+from swarm_tui.protocols.debate.quality import count_words, position_of
+from swarm_tui.protocols.dialectic.flow import split_status
+from swarm_tui.protocols.evaluation.scoring import stated_answer
+from swarm_tui.protocols.swarm.diffs import BadDiff, apply, diffs_in, recounted
+from swarm_tui.protocols.swarm.merges import read_merge
+from swarm_tui.protocols.swarm.verdicts import BREAKER_WORDS, read_verdict
+
+DIFF_START = "```diff\n--- a/f\n+++ b/f\n@@ -1 +1 @@\n"
+PIECES = [
+    *(" ", "\n", "\r", "\b", "\t", "a", "*", "#", "-", "_", ">", "`", "{", "}", "[", '"', "\\", ",", ":"),
+    *('{"a":', '{"a":1}', "<think>", "</think>", "</answer", "\x1b[", "\x1b]", "```", "```\n", "## Plan\n"),
+    *(
+        "Verdict:",
+        "PASS",
+        "POSITION",
+        "ANSWER",
+        "STATUS: ",
+        "Agreement: ",
+        "eyJ",
+        "sk-",
+        "-----BEGIN PRIVATE KEY-----",
+    ),
+    *(DIFF_START, "@@\n a\n+b\n", " a\n", "-a\n", "+a\n"),
+]
+
+
+def _streamed(text):
+    stream = PlainText()
+    for start in range(0, len(text), 7):
+        stream.feed(text[start : start + 7])
+    return stream.text
+
+
+def _applied(text):
+    return [
+        (recounted(diff), apply(diff, "a\n" * (len(text) // 4))) for diff in diffs_in(DIFF_START + text)[:3]
+    ]
+
+
+PARSERS = {
+    "control sequences": plain,
+    "control sequences, streamed": _streamed,
+    "reasoning": split_reasoning,
+    "masking": mask_well_known,
+    "quoting": lambda text: quoted("answer", text),
+    "json": lambda text: list(find_objects(text)),
+    "partial json": partial_object,
+    "headings": lambda text: (
+        split_sections(text, ["Plan"], bold=True),
+        demoted(text, 3),
+        list(code_blocks(text)),
+    ),
+    "verdicts": lambda text: read_verdict(text, BREAKER_WORDS),
+    "merges": lambda text: read_merge(f"## Plan\n{text}", ["Plan"]),
+    "positions": lambda text: (position_of(text), count_words(text)),
+    "closing lines": lambda text: (split_status(text), stated_answer(text)),
+    "diffs": _applied,
+}
+
+
+def refusing(parser, text):
+    try:
+        return parser(text)
+    except (Malformed, BadDiff) as refusal:
+        return str(refusal)
