@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from swarm_tui.domain.plain import one_line
-from swarm_tui.library.catalog import Filter, Hit, list_runs, search
+from swarm_tui.library.catalog import Filter, Hit, list_runs, picks, search, told_picks
 from swarm_tui.library.entry import STATUSES, Entry
 
 _USUALLY_LISTED, _USUALLY_FOUND = 50, 20
@@ -25,6 +25,8 @@ def _list(as_json: bool, limit: int | None, **filters: Any) -> int:
         _print_array(entry.as_json() for entry in entries[:most])
     elif entries:
         _print_rows([Hit(entry) for entry in entries], most)
+        if any(entry.picked for entry in entries) and (tally := picks(_filter(**filters))):
+            _say(told_picks(tally))
     else:
         _say("No saved run fits." if any(filters.values()) else "No run is saved yet.")
     return 0

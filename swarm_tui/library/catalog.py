@@ -81,6 +81,19 @@ def related(question: str, limit: int = 5) -> list[Entry]:
     return consult(nearest) if terms else []
 
 
+def picks(only: Filter = EVERY_RUN) -> Counter[str]:
+    """How often the user picked each side under --compare. An imported run's pick was someone else's."""
+    where, values = _conditions(only)
+    sql = f"SELECT picked FROM runs WHERE picked NOT NULL AND fingerprint IS NULL AND {where}"
+    return consult(lambda index: Counter(picked for (picked,) in index.execute(sql, values)))
+
+
+def told_picks(tally: Counter[str]) -> str:
+    """Empty if there are none."""
+    sides = f"the panel {tally['panel']}, the plain alternative {tally['alternative']}"
+    return f"Your blind picks: {sides}, neither {tally['neither']}." if tally else ""
+
+
 def _conditions(only: Filter) -> tuple[str, list[str | float]]:
     conditions, values = ["TRUE"], list[str | float]()
     for column, wanted in (("protocol", only.protocols), ("status", only.statuses)):

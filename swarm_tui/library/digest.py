@@ -46,6 +46,7 @@ def digest(folder: Path) -> tuple[Entry, tuple[str, str, str]]:
         parent=one_line(inherited.forked.parent) if inherited else None,
         fingerprint=start.imported.fingerprint if start.imported else None,
         problem=f"Run {folder.name} is damaged: {reading.damage}." if reading.damage else None,
+        picked=state.shown.comparison.picked if state.shown.comparison else None,
     )
     report = [
         *(each.text for each in state.decisions),

@@ -32,6 +32,8 @@ class Entry(NamedTuple):
     """Only an imported run has one."""
     problem: str | None = None
     """A sentence on why it is `damaged` or `newer`."""
+    picked: str | None = None
+    """Under --compare: `panel`, `alternative` or `neither`."""
 
     @property
     def folder(self) -> Path:
@@ -52,4 +54,5 @@ class Entry(NamedTuple):
             "parent": self.parent,
             "imported": self.fingerprint is not None,
             "problem": self.problem,
+            "picked": self.picked,
         }

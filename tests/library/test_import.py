@@ -178,6 +178,12 @@ def test_a_claude_octopus_debate_is_read_from_its_pages_and_not_its_broken_state
     assert files_in(folder) == before
 
 
+def test_a_round_file_that_is_no_text_is_named_and_the_rest_is_kept():
+    state = imported(written("042", OCTOPUS | {"rounds/r001_gemini.md": "\0\1\2"}))
+    assert "Its rounds/r001_gemini.md could not be read as text." in state.shown.remarks
+    assert state.calls == 5
+
+
 def test_a_tree_is_imported_once_and_a_folder_that_cannot_be_read_hides_no_other(tmp_path):
     written("tree/a/042", OCTOPUS)
     written("tree/b/copy", OCTOPUS)
@@ -185,7 +191,13 @@ def test_a_tree_is_imported_once_and_a_folder_that_cannot_be_read_hides_no_other
     written("tree/c", {"state.json": json.dumps(variant), "rounds/r001_gemini.md": "Tabs."})
     (tmp_path / "private").write_text("zanzibar")
     Path("tree/c/rounds/r001_codex.md").symlink_to(tmp_path / "private")
-    written("tree/d", {"state.json": BROKEN_STATE.replace("café", "bar"), "rounds/r001_gemini.md": "Yes."})
+    written(
+        "tree/d",
+        {
+            "state.json": BROKEN_STATE.replace("café", "bar").replace("\n", ""),
+            "rounds/r001_gemini.md": "Yes.",
+        },
+    )
     written("tree/e", {"rounds/r001_gemini.md": "To what?"})
     written("tree/f", {"state.json": '{"theme": "dark"}', "context.md": "# Notes"})
     first = swarm_tui("import", "tree")

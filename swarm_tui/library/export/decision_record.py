@@ -25,7 +25,7 @@ from swarm_tui.library.export.parsing import parse
 
 # A report's sections are placed by the words of their headings, so a plug-in's find their place too.
 _OPTIONS = re.compile(r"shortlist|options|alternatives|top recommendations")
-_ADVICE = re.compile(r"recommend|\bpick\b|executive summary|conclusion|synthesis|answer")
+_ADVICE = re.compile(r"recommend|\bpick\b|executive summary|conclusion|synthesis$|answer")
 _DISSENT = re.compile(r"disagree|dissent|conflict|minority|objection|blocked|stopped")
 _CONSEQUENCES = re.compile(r"consequence|risk|next steps|open items|trade-off")
 _BRIEF = ("goal", "priority", "constraints")
@@ -45,10 +45,13 @@ def render(state: State, warn: Warn) -> bytes:
         "Options": _options(state) or under(_OPTIONS) or _none("The run listed no options."),
         "Decision": [*_decision(state), *under(_ADVICE)],
         "Dissent": [
-            *(under(_DISSENT) or _none("The report has no section on dissent.")),
+            *(
+                under(_DISSENT)
+                or _none("The report has no section on dissent, which does not mean there was none.")
+            ),
             *_last_positions(state),
         ],
-        "Consequences": under(_CONSEQUENCES) or _none("The report names none."),
+        "Consequences": under(_CONSEQUENCES) or _none("The report has no section on consequences."),
     }
     body = [block for title, blocks in parts.items() for block in (Heading(2, words(title)), *blocks)]
     return markdown(Document(line(state.question, 200), byline(state), [_facts(state), *body])).encode()

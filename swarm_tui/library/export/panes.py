@@ -66,15 +66,16 @@ def _positions(state: State, pane: Pane, lanes: dict[str, dict[str, Item]]) -> I
             return words(": ".join(filter(None, (item.state, item.text))) if item else "–", italic=True)
         return (*words(str(numbers[item.id]), bold=True), Span(f" {line(item.text)}"))
 
-    shown = steps[-_MOST_STEPS:]
-    yield Lanes(
-        line(f"{pane.holds.capitalize()} by {state.start.unit}"),
-        [line(step, 8) for step in shown],
-        {
-            line(id): [numbers.get(lane[step].id) if step in lane else None for step in shown]
-            for id, lane in lanes.items()
-        },
-    )
+    if numbers:
+        shown = steps[-_MOST_STEPS:]
+        yield Lanes(
+            line(f"{pane.holds.capitalize()} by {state.start.unit}"),
+            [line(step, 8) for step in shown],
+            {
+                line(id): [numbers.get(lane[step].id) if step in lane else None for step in shown]
+                for id, lane in lanes.items()
+            },
+        )
     for start in range(0, len(lanes), _COLUMNS_TOGETHER):
         ids = list(lanes)[start : start + _COLUMNS_TOGETHER]
         rows = ([words(step), *(cell(lanes[id].get(step)) for id in ids)] for step in steps)

@@ -34,9 +34,10 @@ def vetted(events: Sequence[Event]) -> State:
 
 def fingerprint(state: State) -> str:
     """The same for a run wherever it has been, under whichever id, and whenever its files were copied."""
-    digest = hashlib.sha256(state.start.model_dump_json(exclude={"at", "id", "imported"}).encode())
-    for event in state.events[1:]:
-        digest.update(event.model_dump_json(exclude={"at"}).encode())
+    digest = hashlib.sha256()
+    for event in state.events:
+        passing = {"at", "id", "imported"} if event is state.start else {"at"}
+        digest.update(json.dumps(event.model_dump(exclude=passing), sort_keys=True).encode())
     return digest.hexdigest()
 
 

@@ -102,6 +102,7 @@ def _turn(seat: Seat, rank: int, number: int, text: str) -> list[Fact]:
 
 
 def _shortfalls(folder: Folder) -> Iterator[Remark]:
+    yield from (Remark(text=f"Its {path} could not be read as text.") for path in sorted(folder.unread))
     if folder.planned and len(folder.rounds) < folder.planned:
         yield Remark(
             text=f"Its files hold {len(folder.rounds)} of the {folder.planned} rounds that were planned."

@@ -20,7 +20,7 @@ _QUESTION = re.compile(
     re.MULTILINE | re.DOTALL,
 )
 _LABELLED = re.compile(r"^\*\*([A-Za-z ]{1,30})(?:\*\*:|:\*\*)(.*)", re.MULTILINE)
-_JSON_LINE = re.compile(r'^[ \t]*+"(\w+)"[ \t]*+:(.*)', re.MULTILINE)
+_JSON_KEY = re.compile(r'[{,\n][ \t]*+"(\w{1,40})"[ \t]*+:')
 
 
 @dataclass(frozen=True)
@@ -35,18 +35,29 @@ class Folder:
     """By round and advisor, what was said."""
     pages: dict[str, str]
     """The files beside the rounds."""
+    unread: set[str]
+    """Files that are no text, or too large."""
 
 
 def read_folder(source: Source) -> Folder | None:
     if source.named not in (None, CONTEXT, STATE, SYNTHESIS):
         return None
+    unread: set[str] = set()
+
+    def read(path: str) -> str:
+        try:
+            return source.text(path) or ""
+        except Refused:
+            unread.add(path)
+            return ""
+
     round_files = [match for name in source.names("rounds") if (match := _ROUND_FILE.fullmatch(name))]
     present = [name for name in (CONTEXT, STATE, SYNTHESIS, DELIVERABLE) if name in source.names()]
-    context, state = _readable(source, CONTEXT), _state(_readable(source, STATE))
+    context, state = read(CONTEXT), _state(read(STATE))
     title = _TITLE.search(context)
     if not (round_files or title or "debate_id" in state or {"topic", "participants"} <= state.keys()):
         return None
-    pages = {name: text for name in present if name != STATE and (text := _readable(source, name))}
+    pages = {name: text for name in present if name != STATE and (text := read(name))}
     title, asked = title or _TITLE.search(pages.get(SYNTHESIS, "")), _QUESTION.search(context)
     told = (asked and asked[1].strip(), title and title[1].strip(), state.get("question"), state.get("topic"))
     if not (question := next((each for each in told if each and isinstance(each, str)), None)):
@@ -57,7 +68,7 @@ def read_folder(source: Source) -> Folder | None:
     labels = {name.casefold(): value.strip() for name, value in reversed(_LABELLED.findall(context))}
     rounds: dict[int, dict[str, str]] = {}
     for match in sorted(round_files, key=lambda match: int(match[1])):
-        rounds.setdefault(int(match[1]), {})[match[2]] = _readable(source, f"rounds/{match[0]}")
+        rounds.setdefault(int(match[1]), {})[match[2]] = read(f"rounds/{match[0]}")
     listed = _names(labels.get("advisors") or state.get("advisors") or state.get("participants"))
     heard = list(dict.fromkeys(name for answers in rounds.values() for name in answers))
     planned = re.match(
@@ -79,23 +90,18 @@ def read_folder(source: Source) -> Folder | None:
         {key: value for key, value in brief.items() if value},
         rounds,
         pages,
+        unread,
     )
 
 
-def _readable(source: Source, path: str) -> str:
-    """A file that is no text counts as empty, and the import says what is missing."""
-    with suppress(Refused):
-        return source.text(path) or ""
-    return ""
-
-
 def _state(text: str) -> dict[str, Any]:
-    """Where quotes in a value have broken the JSON, each field still has a line to itself."""
+    """Where quotes in a value have broken the JSON, a value is what stands between two keys."""
     with suppress(ValueError, RecursionError):
         return whole if isinstance(whole := json.loads(text), dict) else {}
     fields: dict[str, Any] = {}
-    for key, written in _JSON_LINE.findall(text):
-        value = written.strip().removesuffix(",")
+    _, *parts = _JSON_KEY.split(text)
+    for key, written in zip(parts[::2], parts[1::2], strict=True):
+        value = written.strip().rstrip(",}` \t\n")
         try:
             fields.setdefault(key, json.loads(value))
         except (ValueError, RecursionError):
