@@ -61,7 +61,7 @@ def _filter(
 
 
 def _print_array(objects: Iterable[dict[str, Any]]) -> None:
-    print(json.dumps(list(objects)))
+    print(json.dumps(list(objects), check_circular=False))
 
 
 def _print_rows(hits: list[Hit], most: int | None) -> None:

@@ -115,6 +115,15 @@ async def test_no_context_takes_the_files_out_of_every_prompt_and_the_import_say
     assert "cannot be forked" in swarm_tui("fork", 1, "--at", 1).refusal
 
 
+async def test_an_imported_run_that_would_read_this_machines_files_cannot_be_forked(move_house):
+    file = exported(await eventful("swarm"))
+    move_house()
+    imported(file)
+    assert (
+        "would read files at paths that were named elsewhere" in swarm_tui("fork", 1, "--at", "plan").refusal
+    )
+
+
 async def test_an_import_can_be_resumed_but_nothing_that_it_names_is_obeyed(move_house, tmp_path, panel):
     def tamper(export):
         start, paths = export["events"][0], ("../../escaped", str(tmp_path / "escaped"), ".git/config")

@@ -15,7 +15,7 @@ from swarm_tui.host.plugins import load_plugin, plugin_names
 from swarm_tui.library.catalog import list_runs
 from swarm_tui.library.derived import write_derived_files
 from swarm_tui.library.folders import JOURNAL, run_ids, runs_dir
-from swarm_tui.library.importing.own import ends_of, is_export, lacks_context, read_export
+from swarm_tui.library.importing.own import ends_of, is_export, read_export, why_read_only
 from swarm_tui.library.importing.source import FolderSource
 from swarm_tui.library.importing.vetting import fingerprint, vetted
 from swarm_tui.library.keeping import save_new_run
@@ -23,6 +23,7 @@ from swarm_tui.library.locks import taking_turns
 from swarm_tui.library.reading import load_state
 
 IMPORTERS = "swarm_tui.importers"
+_FOREIGN = "its files do not hold the prompts and settings that it ran with"
 _NOT_WALKED = (".git", "node_modules")
 
 
@@ -103,11 +104,7 @@ def _import(
         mark = fingerprint(state)
         if id := known.get(mark) or _original(state.start.id, mark):
             return Imported(path, id)
-        read_only = state.start.imported.read_only if state.start.imported else None
-        if not own:
-            read_only = "its files do not hold the prompts and settings that it ran with"
-        elif lacks_context(state):
-            read_only = "it was exported without its context"
+        read_only = why_read_only(state) if own else _FOREIGN
         origin = Origin(source=one_line(str(path)), fingerprint=mark, read_only=read_only)
         rest = state.events[1:]
         if not state.ended or (read_only and state.status != "done" and not state.ended.final):
