@@ -56,9 +56,9 @@ def show_session(opening: "Opening") -> int:
 
 async def _offer_found_nodes() -> None:
     """On a first run, before any model is downloaded."""
-    from swarm_tui.launch.config import load_config
+    from swarm_tui.launch.first_run import offers_nodes, remember_declined
 
-    if load_config().exists:
+    if not offers_nodes():
         return
     from swarm_tui.launch.discovery import discover
     from swarm_tui.launch.starter_config import write_config
@@ -69,6 +69,8 @@ async def _offer_found_nodes() -> None:
         _take_keyboard()
         if chosen := await run_picker(found):
             write_config(chosen)
+        else:
+            remember_declined()
 
 
 async def _show(**start: Any) -> int:
