@@ -1,10 +1,14 @@
 """Everything that the user can do. Keys, footer, help and palette are all made from this one list."""
 
 from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
 
+from swarm_tui.domain.protocol import Protocol
 from swarm_tui.domain.steering import ActKind
 
-ACT_PREFIX = "act_"
+ACT_PREFIX, SEQUEL_PREFIX = "act_", "then_"
+PROTOCOLS_OWN = (ACT_PREFIX, SEQUEL_PREFIX)
 
 
 @dataclass(frozen=True)
@@ -43,11 +47,30 @@ ACTIONS = (
         footer=11,
     ),
     *_group(
+        "Review",
+        ("parent", "P", "parent", "Set a fork beside its parent"),
+        ("answers", "C", "compare", "Show the two answers of --compare"),
+        ("fork", "F", "fork", "Fork from the last gate up to this moment"),
+        ("export", "e", "export", "Export the run to a file"),
+        ("decide", "D", "decide", "Record what was really decided"),
+        footer=5,
+    ),
+    *_group(
+        "Seek",
+        ("round_back", "[", "round back", "Go back to the gate before"),
+        ("round_on", "]", "round on", "Go on to the next gate"),
+        ("event_back", ",", "event back", "Go one event back"),
+        ("event_on", ".", "event on", "Go one event on"),
+        ("to_start", "{", "start", "Go to the start of the run"),
+        ("to_end", "}", "end", "Go to the end of the run, or to now"),
+    ),
+    *_group(
         "Read",
         ("grid", "V", "grid", "Show the pane as a grid, or as a list"),
         ("zoom", "z", "zoom", "Zoom the pane"),
         ("copy", "y", "copy", "Copy the selection, the page or the row"),
-        ("next_match", "N", "next match", "Go to the next match"),
+        ("next_match", "N", "next match", "Go to the next match, in any reply"),
+        ("beside", "v", "side by side", "Read this reply beside any other"),
         ("left", "h left", "left", "Read the seat to the left"),
         ("right", "l right", "right", "Read the seat to the right"),
         ("reader", "0", "reader", "Go to the reader"),
@@ -56,17 +79,36 @@ ACTIONS = (
         ("board", "3", "board", "Go to the Board"),
         ("log", "4", "log", "Go to the Log"),
         ("question", "Q", "question", "Read the question, options and context"),
-        footer=4,
+        footer=5,
+    ),
+    *_group(
+        "Compare",
+        ("prefer_first", "<", "pick 1", "Pick answer 1, on the left"),
+        ("prefer_second", ">", "pick 2", "Pick answer 2, on the right"),
+        ("prefer_neither", "=", "neither", "Pick neither answer"),
+        footer=3,
     ),
     *_group(
         "Home",
         ("new_run", "n", "new run", "Start a new run"),
         ("resume_saved", "R", "resume", "Resume the selected run"),
+        ("export_saved", "e", "export", "Export the selected run"),
+        ("decide_saved", "D", "decide", "Record what was decided on the selected run"),
+        ("delete_saved", "d", "delete", "Delete the selected run; asks first"),
+        ("by_protocol", "p", "protocol", "Filter the saved runs by protocol"),
+        ("by_status", "s", "status", "Filter the saved runs by status"),
+        ("by_date", "t", "date", "Filter the saved runs by date"),
         ("find_nodes", "f", "find nodes", "Find agent CLIs, keys and local servers"),
-        footer=3,
+        footer=9,
     ),
     *_group("Pick", ("tick", "space", "tick", "Tick or untick the node"), footer=1),
-    *_group("Form", ("start", "ctrl+s", "start", "Start the run"), footer=1),
+    *_group(
+        "Form",
+        ("start", "ctrl+s", "start", "Start the run"),
+        ("earlier", "ctrl+r", "earlier runs", "Attach an earlier run on the same subject"),
+        ("more_options", "ctrl+l", "more options", "Show or hide the less usual options"),
+        footer=3,
+    ),
     *_group("Write", ("editor", "ctrl+o", "editor", "Write the text in $EDITOR"), footer=1),
     *_group(
         "Move",
@@ -94,10 +136,24 @@ ACTIONS = (
 )
 
 SCREEN_GROUPS = {
-    "run": ("Steer", "Read", "Move", "Everywhere"),
+    "run": ("Compare", "Steer", "Review", "Seek", "Read", "Move", "Everywhere"),
     "home": ("Home", "Move", "Everywhere"),
     "picker": ("Pick", "Move", "Everywhere"),
     "form": ("Form", "Write", "Everywhere"),
+}
+
+
+HEADINGS = {
+    "Compare": "Picking an answer under --compare",
+    "Steer": "Steering a run",
+    "Review": "Reviewing a run",
+    "Seek": "The timeline",
+    "Read": "Reading a run",
+    "Pick": "The picker of nodes",
+    "Form": "The launch form",
+    "Write": "Any text box",
+    "Move": "Lists and pages",
+    "Sequel": "After a run",
 }
 
 
@@ -105,3 +161,33 @@ def act_action(kind: ActKind) -> Action:
     """A protocol's structured act. Its key works while its pane has the focus."""
     label = kind.label.lower()
     return Action(ACT_PREFIX + kind.kind, kind.pane.capitalize(), (kind.key,), label, kind.help, True)
+
+
+def sequel_action(protocol: Protocol[Any]) -> Action:
+    assert protocol.sequel
+    key, label = protocol.sequel.key, protocol.sequel.label
+    help = f"{label}, in a new {protocol.name} run"
+    return Action(SEQUEL_PREFIX + protocol.name, "Sequel", (key,), label.lower(), help, True)
+
+
+def reference() -> str:
+    """Markdown tables of all the default keys, with those of the installed protocols."""
+    from swarm_tui.launch.plan import load_protocol, protocol_names
+
+    protocols = [load_protocol(name) for name in protocol_names()]
+    actions = [*ACTIONS, *(sequel_action(each) for each in protocols if each.sequel)]
+    tables = [(HEADINGS.get(group, group), list(rows)) for group, rows in groupby(actions, lambda a: a.group)]
+    for protocol in protocols:
+        for pane in dict.fromkeys(kind.pane for kind in protocol.act_kinds):
+            acts = [act_action(kind) for kind in protocol.act_kinds if kind.pane == pane]
+            tables.append((f"In the {pane.capitalize()} of a {protocol.name}", acts))
+    return "\n".join(
+        f"### {heading}\n\n| key | action | name |\n|---|---|---|\n" + "".join(map(_table_row, rows))
+        for heading, rows in tables
+    )
+
+
+def _table_row(action: Action) -> str:
+    keys = " ".join(f"`{key}`" for key in action.keys)
+    cells = (keys, action.help.removesuffix("."), f"`{action.id}`")
+    return "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |\n"

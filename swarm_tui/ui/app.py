@@ -19,10 +19,10 @@ class SwarmApp(Shell):
     def on_ready(self) -> None:
         gc.freeze()  # what start-up made lives for good, and walking it again would stall frames
 
-    def go_home(self) -> None:
+    def go_home(self, run: str | None = None) -> None:
         from swarm_tui.ui.screens.home import HomeScreen
 
-        self.go(HomeScreen())
+        self.go(HomeScreen(run))
 
     def open_run(self, source: Source) -> None:
         if source.session:

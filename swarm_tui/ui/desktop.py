@@ -1,10 +1,11 @@
-"""The user's own programs: their editor and their clipboard."""
+"""The user's own programs: their editor, their clipboard and their desktop's notices."""
 
 import asyncio
 import os
 import shlex
 import shutil
 import tempfile
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from typing import Any
 from textual.app import App, SuspendNotSupported
 
 from swarm_tui.domain.errors import Refused
-from swarm_tui.domain.plain import plain
+from swarm_tui.domain.plain import one_line, plain
 from swarm_tui.host.files import read_text
 
 _CLIPBOARDS = (
@@ -20,6 +21,12 @@ _CLIPBOARDS = (
     ("WAYLAND_DISPLAY", ("wl-copy",)),
     ("DISPLAY", ("xclip", "-selection", "clipboard")),
     ("DISPLAY", ("xsel", "--clipboard", "--input")),
+)
+_APPLESCRIPT = 'on run argv\ndisplay notification (item 1 of argv) with title "swarm-tui"\nend run'
+_NOTIFIERS = (
+    ("TERM_PROGRAM", ("osascript", "-e", _APPLESCRIPT)),
+    ("WAYLAND_DISPLAY", ("notify-send", "swarm-tui")),
+    ("DISPLAY", ("notify-send", "swarm-tui")),
 )
 
 
@@ -62,12 +69,25 @@ async def _run_editor(command: list[str]) -> str | None:
 async def copy(app: App[Any], text: str) -> None:
     """Through the terminal, which works over SSH, and through a local tool, since some terminals cannot."""
     app.copy_to_clipboard(text)
-    for variable, command in _CLIPBOARDS:
+    await _use_first(_CLIPBOARDS, text)
+
+
+async def call_user(app: App[Any], news: str) -> None:
+    """The bell, and a notice too if the terminal has said that it lost the focus."""
+    app.bell()
+    if not app.app_focus and not await _use_first(_NOTIFIERS, "", one_line(news)) and app._driver:
+        app._driver.write(f"\x1b]9;swarm-tui: {one_line(news)}\x1b\\")  # a notice by way of the terminal
+
+
+async def _use_first(tools: Sequence[tuple[str, tuple[str, ...]]], text: str, *arguments: str) -> bool:
+    """Each tool stands with the variable that says it can work. Returns whether one did."""
+    for variable, command in tools:
         if os.environ.get(variable) and shutil.which(command[0]):
             quiet = asyncio.subprocess.DEVNULL
             with suppress(OSError):
                 process = await asyncio.create_subprocess_exec(
-                    *command, stdin=asyncio.subprocess.PIPE, stdout=quiet, stderr=quiet
+                    *command, *arguments, stdin=asyncio.subprocess.PIPE, stdout=quiet, stderr=quiet
                 )
                 await process.communicate(text.encode())
-            return
+                return not process.returncode
+    return False

@@ -1,7 +1,6 @@
 """The ways into the app. Each is awaited in the caller's own event loop."""
 
 import asyncio
-import os
 import signal
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -12,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.state import State
 from swarm_tui.engine.session import Session
-from swarm_tui.host.paths import config_file
 from swarm_tui.launch.config import load_config
+from swarm_tui.launch.first_run import offers_nodes
 from swarm_tui.launch.plan import load_protocol
 from swarm_tui.launch.wishes import Wishes
 from swarm_tui.ui.app import SwarmApp
@@ -72,7 +71,7 @@ def make_app(
 
     def begin(app: SwarmApp) -> None:
         show(app)
-        if not os.path.lexists(config_file()) and wishes.local is None and not wishes.nodes:
+        if offers_nodes() and wishes.local is None and not wishes.nodes and not wishes.after_run:
             from swarm_tui.ui.screens.finding import offer_nodes
 
             offer_nodes(app, then=lambda: show(app), quietly=True)

@@ -8,7 +8,7 @@ from textual.events import Key
 from textual.keys import Keys
 
 from swarm_tui.domain.errors import suggestion
-from swarm_tui.ui.actions import ACT_PREFIX, ACTIONS, SCREEN_GROUPS, Action
+from swarm_tui.ui.actions import ACTIONS, PROTOCOLS_OWN, SCREEN_GROUPS, Action
 
 _NAMES = {key.value for key in Keys} | {"space"}
 _SHOWN = {
@@ -32,7 +32,7 @@ class Keymap:
         for id, text in wanted.items():
             keys = tuple(key if len(key) == 1 else key.lower() for key in text.split())
             keys = tuple("escape" if key == "esc" else key for key in keys)
-            if id not in known and not id.startswith(ACT_PREFIX):
+            if id not in known and not id.startswith(PROTOCOLS_OWN):
                 self.problems.append(f"[keys] has no action {id!r}{suggestion(id, known)}; ? lists them.")
             elif not keys or not all(map(_is_key, keys)):
                 self.problems.append(f'[keys] {id}: {text!r} is no key; write one such as "x" or "ctrl+x".')
@@ -58,7 +58,7 @@ class Keymap:
     def _first_clash(self) -> tuple[str, str, str] | None:
         for screen in SCREEN_GROUPS:
             keys = {action.id: action.keys for action in self.of_screen(screen)}
-            acts = {id: each for id, each in self._changed.items() if id.startswith(ACT_PREFIX)}
+            acts = {id: each for id, each in self._changed.items() if id.startswith(PROTOCOLS_OWN)}
             for (one, ones), (other, others) in combinations(
                 (keys | acts if screen == "run" else keys).items(), 2
             ):

@@ -5,12 +5,13 @@ from pathlib import Path
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.node import OnProgress
 from swarm_tui.domain.state import State
+from swarm_tui.domain.usage import dollars
 from swarm_tui.engine.session import Session
 from swarm_tui.launch.resuming import Changes, resume_run
 from swarm_tui.launch.wishes import Wishes
 from swarm_tui.ui.shell import Shell
 from swarm_tui.ui.source import Source
-from swarm_tui.ui.widgets.dialogs import Composer
+from swarm_tui.ui.widgets.dialogs import LinePrompt
 from swarm_tui.ui.widgets.preparing import Preparing
 
 
@@ -24,7 +25,7 @@ def resume(app: Shell, folder: Path, state: State, changes: Changes | None = Non
     def go_on(_: object = None) -> None:
         app.ask(Preparing("Resuming", job, app.warn), lambda session: app.open_run(Source.live(session)))
 
-    def raise_cap(text: str, _: str | None) -> None:
+    def set_cap(text: str) -> None:
         nonlocal wishes
         try:
             cap = int(text) if out_of_calls else float(text.strip().removeprefix("$"))
@@ -36,11 +37,13 @@ def resume(app: Shell, folder: Path, state: State, changes: Changes | None = Non
             )
         wishes = Wishes(max_calls=int(cap)) if out_of_calls else Wishes(max_cost=cap)
 
-    settings, reason = state.settings, (state.ended and state.ended.reason) or ""
-    out_of_calls = settings.max_calls is not None and state.calls >= settings.max_calls
+    caps = state.settings
+    out_of_calls = caps.max_calls is not None and state.calls >= caps.max_calls
     if out_of_calls:
-        app.ask(Composer("A new cap on calls", raise_cap, asks=f"{state.calls} are made"), go_on)
-    elif "--max-cost" in reason:
-        app.ask(Composer("A new cap in US dollars", raise_cap, asks=f"Spent: {state.tally.cost_text}"), go_on)
+        app.ask(LinePrompt("A new cap on calls", "resume", set_cap, asks=f"{state.calls} are made"), go_on)
+    elif caps.max_cost is not None and state.status == "paused":
+        # What the next call may cost is not known here, so the cap is shown, to be kept or raised.
+        heading = f"The cap in US dollars, of which {dollars(state.tally.known_cost_usd)} is spent"
+        app.ask(LinePrompt(heading, "resume", set_cap, text=f"{caps.max_cost:g}"), go_on)
     else:
         go_on()

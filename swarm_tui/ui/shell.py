@@ -85,7 +85,8 @@ class Shell(App[None], inherit_bindings=False):
             self.switch_screen(screen) if len(self.screen_stack) > 1 else self.push_screen(screen)
         )
 
-    def go_home(self) -> None:
+    def go_home(self, run: str | None = None) -> None:
+        """With the cursor on that saved run."""
         raise NotImplementedError
 
     def open_run(self, source: Source) -> None:

@@ -7,19 +7,22 @@ from swarm_tui.domain.forms import Draft
 from swarm_tui.domain.state import State
 from swarm_tui.engine.live import Stream
 from swarm_tui.engine.session import Session
+from swarm_tui.launch.resuming import is_over
 from swarm_tui.launch.running import folder_of
-from swarm_tui.library.reading import load_state, read_journal
+from swarm_tui.library.timeline import Timeline
 
 _TURNS = 4
 
 
 class Source:
-    """A source may put another state in `state` at any time, and then calls its watchers."""
+    """`state` is the moment that shows, which is `latest` unless the user has sought another."""
 
-    def __init__(self, folder: Path, state: State, session: Session | None = None) -> None:
-        self.folder, self.state, self.session = folder, state, session
+    def __init__(self, folder: Path, latest: State, session: Session | None = None) -> None:
+        self.folder, self.latest, self.session = folder, latest, session
         self.watchers: list[Callable[[], None]] = session.watchers if session else []
         self.warnings: list[str] = session.warnings if session else []
+        self._timeline: Timeline | None = None
+        self._past: State | None = None
         self._readings: dict[Stream, tuple[int, str, Draft]] = {}
         self._turn = 0
 
@@ -29,18 +32,63 @@ class Source:
 
     @classmethod
     def saved(cls, folder: Path) -> "Source":
-        source = cls(folder, load_state(folder))
-        if source.state.status != "done" and (damage := read_journal(folder).damage):
-            source.warnings.append(f"This run is damaged: {damage}. You see what came before it.")
+        timeline = Timeline(folder)
+        source = cls(folder, timeline.latest)
+        source._timeline = timeline
+        if timeline.damage and source.latest.status == "done":  # otherwise its ending says so
+            source.warnings.append(f"This run is damaged: {timeline.damage}. You see what came before it.")
         return source
 
     @property
+    def state(self) -> State:
+        return self._past or self.latest
+
+    @property
+    def moment(self) -> int:
+        return len(self.state.events) - 1
+
+    @property
+    def rewound(self) -> bool:
+        return self._past is not None
+
+    @property
     def streams(self) -> Mapping[str, Stream]:
-        return self.session.streams if self.session else {}
+        return self.session.streams if self.session and not self._past else {}
 
     @property
     def steerable(self) -> bool:
-        return bool(self.session and not self.state.ended)
+        return bool(self.session and not self.latest.ended and not self._past)
+
+    @property
+    def blind(self) -> bool:
+        """Two answers wait for the user's pick, and any other part of the run could tell them apart."""
+        comparison = self.latest.shown.comparison
+        return bool(comparison and not comparison.revealed and not is_over(self.latest))
+
+    def timeline(self) -> Timeline:
+        if not self._timeline:
+            self._timeline = Timeline(self.folder)
+        elif self.session:
+            self._timeline.catch_up()
+        return self._timeline
+
+    def seek(self, moment: int | None) -> None:
+        """None, or a moment beyond the end, is the present."""
+        if moment is None or moment >= len(self.latest.events) - 1:
+            self._past = None
+        else:
+            self._past = self.timeline().state_at(moment)
+
+    async def follow(self) -> None:
+        """Keep up with a saved run for as long as another process could add to it."""
+        if self.session or is_over(self.latest):
+            return
+        async for _ in self.timeline().follow(through_resumes=True):
+            self.latest = self.timeline().latest
+            for watcher in self.watchers:
+                watcher()
+            if is_over(self.latest):
+                return
 
     def read(self, stream: Stream) -> tuple[str, Draft]:
         """A stream's reasoning and draft as of the last `catch_up`, so that a key costs no typesetting."""

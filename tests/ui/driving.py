@@ -3,9 +3,10 @@
 from contextlib import asynccontextmanager
 
 from swarm_tui.launch.plan import load_protocol, plan_run
-from swarm_tui.launch.running import start_run
+from swarm_tui.launch.running import folder_of, run_to_end, start_run
 from swarm_tui.launch.wishes import Wishes
 from swarm_tui.ui.entry import make_app
+from tests.support.inline import Bench
 from tests.support.scripted import eventually
 
 QUESTION = "Should we keep sessions in Redis or in Postgres?"
@@ -27,6 +28,10 @@ class User:
 
     async def type(self, text):
         await self.press(*text)
+
+    async def tab_to(self, field):
+        while getattr(self.app.focused.parent, "key", None) != field:
+            await self.press("tab")
 
     async def sees(self, *texts):
         await self.until(lambda: all(text in self.screen for text in texts))
@@ -51,6 +56,13 @@ async def using(size=(160, 48), **start):
             yield User(app, pilot, start.get("session"))
     finally:
         await app.runs.end_all()
+
+
+async def saved(protocol="debate", options=None, question=QUESTION, respond=lambda call: None, **wishes):
+    """The folder of a run that has ended."""
+    session = await Bench(respond).start(protocol, options, question, **wishes)
+    await run_to_end(session)
+    return folder_of(session)
 
 
 @asynccontextmanager

@@ -1,12 +1,11 @@
 import re
-from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from swarm_tui.host.paths import user_dir
-from swarm_tui.ui.actions import ACTIONS
+from swarm_tui.ui.actions import ACTIONS, SCREEN_GROUPS, reference
 from swarm_tui.ui.keymap import Keymap
 from swarm_tui.ui.look.document import Document, Part, Typesetter
 from swarm_tui.ui.look.themes import load_themes
@@ -47,10 +46,17 @@ def test_two_actions_can_trade_keys():
     assert (keymap.problems, keymap.keys("note")) == ([], ("i",))
 
 
-def test_the_manual_lists_every_action_with_its_keys():
-    manual = (Path(__file__).parents[2] / "docs" / "screen.md").read_text()
+def test_the_reference_lists_every_action_with_its_keys_and_the_protocols_own():
+    tables = reference()
     for action in ACTIONS:
-        assert f"| {' '.join(f'`{key}`' for key in action.keys)} | {action.help} | `{action.id}` |" in manual
+        assert f"| {' '.join(f'`{key}`' for key in action.keys)} | {action.help} | `{action.id}` |" in tables
+    assert "`act_drop_task`" in tables and "| `a` | Follow up, in a new ask run | `then_ask` |" in tables
+
+
+def test_no_two_default_keys_clash_on_one_screen():
+    for screen in SCREEN_GROUPS:
+        keys = [key for action in Keymap({}).of_screen(screen) for key in action.keys]
+        assert len(keys) == len(set(keys)), screen
 
 
 async def test_a_theme_of_ones_own_is_switched_to_live_and_remembered(panel):

@@ -1,5 +1,6 @@
 """From home to a run: the form, saved runs and the picker."""
 
+import subprocess
 from pathlib import Path
 
 from textual import events
@@ -8,7 +9,8 @@ from swarm_tui.launch.config import load_config
 from swarm_tui.launch.plan import protocol_names
 from swarm_tui.library.folders import run_ids, runs_dir
 from swarm_tui.ui.entry import FormStart
-from tests.ui.driving import running, using
+from tests.support.inline import Bench
+from tests.ui.driving import running, saved, using
 
 
 async def test_the_form_passes_the_brief_and_context_to_the_seats(panel):
@@ -23,7 +25,8 @@ async def test_the_form_passes_the_brief_and_context_to_the_seats(panel):
             "enter", "down", "down", "tab", "down", "tab", *"joy", "tab", "down", ";", *"dea", "down"
         )
         await user.sees("8 to ")
-        await user.press(*["tab"] * 6, *"no", "down", "ctrl+s")
+        await user.tab_to("context")
+        await user.press(*"no", "down", "ctrl+s")
         await user.sees("Report")
         assert user.state.question == "Redis?\nOr not?"
     prompt = panel.prompt("r2/alpha")
@@ -38,7 +41,8 @@ async def test_a_refusal_shows_in_the_form_and_loses_nothing(panel):
         await user.press(*"Why?", "ctrl+s")
         await user.sees("✗ --rounds", "Why?")
         assert not run_ids()
-        await user.press(*["tab"] * 6, "backspace", "backspace", "ctrl+s")
+        await user.tab_to("rounds")
+        await user.press("backspace", "backspace", "ctrl+s")
         await user.sees("Report", "Why?")
 
 
@@ -58,6 +62,57 @@ async def test_home_resumes_an_unfinished_run_beside_a_damaged_one(panel):
         await user.sees("Saved runs", " done ")
 
 
+async def test_declining_the_nodes_that_were_found_is_remembered(monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "fake")
+    async with using() as user:
+        await user.sees("Choose your nodes")
+        await user.press("escape")
+        await user.sees("Saved runs")
+    async with using() as user:
+        await user.sees("None yet")
+        assert len(user.app.screen_stack) == 2
+        await user.press("f")
+        await user.sees("Choose your nodes")
+
+
+async def test_the_form_attaches_an_earlier_run_and_takes_the_less_usual_options(panel):
+    await saved(question="Redis or Postgres for sessions?")
+    async with using((80, 24), form=FormStart("debate")) as user:
+        await user.press(*"Drop Redis?")
+        await user.sees("Earlier: 001")
+        await user.press("ctrl+r", "enter", "ctrl+l", *"beta", "tab", "tab", "tab", *"x", "ctrl+s")
+        await user.sees("Most calls: 'x' is no cap")
+        await user.press("backspace", "3", "ctrl+s")
+        await user.sees("PAUSED")
+        assert user.state.start.setup.lead.name == "beta"
+        await user.press("R", *"20", "enter")
+        await user.sees("Done")
+    assert "# Debate" in panel.prompt("r1/alpha") and "Postgres for sessions" in panel.prompt("r1/alpha")
+
+
+async def test_a_review_starts_from_an_empty_form(panel):
+    git = ["git", "-c", "user.name=t", "-c", "user.email=t@example.com"]
+    Path("a.py").write_text("one\n")
+    for command in (["init", "-b", "main"], ["add", "."], ["commit", "-m", "one"]):
+        subprocess.run([*git, *command], check=True, capture_output=True)
+    Path("a.py").write_text("two\n")
+    panel.script({"say": {"findings": []}})
+    async with using(form=FormStart("review")) as user:
+        await user.press("ctrl+s")
+        await user.sees("Done", "Report")
+    assert "+two" in panel.calls()[0]["prompt"].replace(" ", "")
+
+
+async def test_a_run_at_its_cost_cap_resumes_under_a_new_one(panel):
+    priced = {name: {"price": lambda *_: 1.0} for name in ("alpha", "beta", "gamma")}
+    async with using(session=await Bench(**priced).start(max_cost=0.5)) as user:
+        await user.sees("PAUSED")
+        await user.press("R")
+        await user.sees("The cap in US dollars", "0.5")
+        await user.press("ctrl+u", *"lots", "enter")
+        await user.sees("That is no cap")
+
+
 async def test_a_first_run_offers_what_it_finds_and_saves_what_is_ticked(monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "fake")
     monkeypatch.setenv("ANTHROPIC_API_KEY", "fake")
@@ -72,7 +127,7 @@ async def test_a_first_run_offers_what_it_finds_and_saves_what_is_ticked(monkeyp
 
 async def test_with_no_node_home_warns_of_the_embedded_model():
     async with using() as user:
-        await user.sees("small embedded model", "not to be trusted")
+        await user.sees("None is configured", "not to be trusted")
 
 
 async def test_home_shows_what_is_wrong_with_the_config(panel):

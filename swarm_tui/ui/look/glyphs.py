@@ -23,7 +23,7 @@ TONE_MARKS: dict[Tone, str] = {
 }
 _LEVELS = "▁▂▃▄▅▆▇█"
 _STAND_INS = {
-    **dict(zip("▲△▼▽⟨⟩«»≈", '^^vv<>""~', strict=True)),
+    **dict(zip("▲△▼▽⟨⟩«»≈≠", '^^vv<>""~*', strict=True)),
     **dict(zip(_LEVELS, "_.:-=+*#", strict=True)),
     **dict(zip("─━│┃▌░·•●○◐✓✗›‹▸▾…–—−×←→↑↓‘’“”", "-=|#>..**o~+x><>v~---x<>^v''\"\"", strict=True)),
 }
@@ -47,6 +47,8 @@ def count(number: int) -> str:
 
 def clock(seconds: float) -> str:
     minutes, rest = divmod(max(0, round(seconds)), 60)
+    if minutes >= 100:
+        return f"{minutes // 60}h{minutes % 60:02}m" if minutes < 48 * 60 else f"{minutes // (24 * 60)}d"
     return f"{minutes}m{rest:02}s" if minutes else f"{rest}s"
 
 

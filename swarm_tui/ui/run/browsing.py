@@ -1,5 +1,6 @@
 """Moving about a run: focus, opening, searching, zooming and copying."""
 
+from collections.abc import Callable
 from functools import partial
 
 from swarm_tui.domain.errors import Refused
@@ -7,40 +8,49 @@ from swarm_tui.domain.facts import Item
 from swarm_tui.domain.plain import plain
 from swarm_tui.ui import desktop
 from swarm_tui.ui.look.document import Document, Part
-from swarm_tui.ui.run import documents
+from swarm_tui.ui.run import documents, spreads
 from swarm_tui.ui.run.items import ItemPane
 from swarm_tui.ui.run.panes import Panes
 from swarm_tui.ui.run.reader import Subject
+from swarm_tui.ui.run.searching import Searching
 from swarm_tui.ui.run.seats import current_step
 from swarm_tui.ui.shell import Shell
 from swarm_tui.ui.source import Source
-from swarm_tui.ui.widgets.dialogs import SearchBar
-from swarm_tui.ui.widgets.lines import Lines, Rows
+from swarm_tui.ui.widgets.dialogs import Choice, Chooser, SearchBar
+from swarm_tui.ui.widgets.lines import Rows
 
 
 class Browsing:
     def __init__(self, app: Shell, source: Source, panes: Panes) -> None:
         self._app, self._source, self._panes, self._reader = app, source, panes, panes.reader
         self._opened_from = "reader"
-        self._needle = ""
+        self._zoomed_to_open = False
+        self._search = Searching(source, panes, self.open)
 
     @property
     def can_back_out(self) -> bool:
-        return bool(self._needle or self._panes.zoomed or self._reader.opened is not None)
+        return bool(
+            self._search.needle
+            or self._panes.zoomed
+            or self._reader.opened is not None
+            or self._source.rewound
+        )
 
     def why_not(self, id: str) -> str | None:
-        pane, key = self._focused, self._app.keymap.shown
+        pane, key = self._panes.focused, self._app.keymap.shown
         match id:
             case "frontier" | "board" if id not in self._panes.in_use():
                 return f"This {self._source.state.start.protocol} has nothing in the {id.capitalize()}."
             case "grid" if not (isinstance(pane, ItemPane) and pane.described and pane.described.columns):
                 return "This pane has no grid."
-            case "next_match" if not self._needle:
+            case "next_match" if not self._search.needle:
                 return f"Search with {key('search')} first."
-            case "left" | "right" if len(self._reader.columns) < 2:
+            case "left" | "right" if max(len(self._reader.columns), len(self._reader.shown)) < 2:
                 return "The reader shows just one page."
             case "open" if self._subject() is None:
                 return "There is nothing to open here."
+            case "beside" if len(self._source.state.steps) < 2:
+                return "There are no two replies yet."
             case "back" if self._source.steerable and not self.can_back_out:
                 return f"The run is live; {key('quit')} quits it."
         return None
@@ -76,41 +86,72 @@ class Browsing:
         self._panes.zoomed = not self._panes.zoomed
 
     def do_grid(self) -> None:
-        if isinstance(pane := self._focused, ItemPane):
+        if isinstance(pane := self._panes.focused, ItemPane):
             pane.as_grid = not pane.as_grid
 
     def do_open(self) -> None:
-        self._open(self._subject())
+        self.open(self._subject())
 
     def do_question(self) -> None:
-        self._open(lambda: documents.question_page(self._source.state))
+        self.open(lambda: documents.question_page(self._source.state))
+
+    def do_beside(self) -> None:
+        def choose(heading: str, but: str | None, then: Callable[[str], object]) -> None:
+            choices = [
+                Choice(step.key, step.seat, " › ".join(step.attempts[-1].started.section) + f" · {step.key}")
+                for step in reversed(self._source.state.steps.values())
+                if step.attempts and step.key != but
+            ]
+            self._app.ask(Chooser(heading, choices), then)
+
+        def beside(first: str) -> None:
+            choose(
+                f"Read {first} beside",
+                first,
+                lambda other: self.open(partial(spreads.two_replies, self._source, first, other)),
+            )
+
+        if step := self._step():
+            beside(step)
+        else:
+            choose("Read which reply?", None, beside)
+
+    def open(self, subject: Subject | None, zoomed: bool = False) -> None:
+        self._reader.opened, self._opened_from = subject, self._panes.current
+        if zoomed and not self._panes.zoomed:
+            self._panes.zoomed = self._zoomed_to_open = True
+        self._focus("reader")
 
     def follow_cursor(self) -> bool:
         """While a row is open, the reader shows whichever row the cursor goes to."""
-        if self._reader.opened is not None and isinstance(self._focused, Rows):
+        if self._reader.opened is not None and isinstance(self._panes.focused, Rows):
             self._reader.opened, self._opened_from = self._subject(), self._panes.current
             return True
         return False
 
     def do_back(self) -> None:
-        if self._needle:
-            self._search("")
+        if self._search.needle:
+            self._search.look_for("")
         elif self._reader.opened is not None:
             self._reader.opened = None
+            self._panes.zoomed &= not self._zoomed_to_open
+            self._zoomed_to_open = False
             self._focus(self._opened_from)
         elif self._panes.zoomed:
             self._panes.zoomed = False
+        elif self._source.rewound:
+            self._source.seek(None)
         else:
-            self._app.go_home()
+            self._app.go_home(self._source.folder.name)
 
     def do_search(self) -> None:
-        self._app.ask(SearchBar(self._search), lambda _: self._find(onward=False))
+        self._app.ask(SearchBar(self._search.look_for), lambda _: self._search.go_on())
 
     def do_next_match(self) -> None:
-        self._find(onward=True)
+        self._search.go_on()
 
     def do_copy(self) -> None:
-        pane, page = self._focused, self._reader.page.document
+        pane, page = self._panes.focused, self._reader.page.document
         if isinstance(pane, Rows):
             item = pane.items.get(pane.selected or "") if isinstance(pane, ItemPane) else None
             text = plain(item.text if item else pane.row_words(pane.cursor) if pane.rows else "")
@@ -120,10 +161,6 @@ class Browsing:
             raise Refused("There is nothing to copy here.")
         self._app.run_worker(desktop.copy(self._app, text))
         self._app.say(f"Copied {len(text):,} characters.")
-
-    @property
-    def _focused(self) -> Lines:
-        return self._panes.in_use().get(self._panes.current, self._reader.page)
 
     def _focus(self, name: str) -> None:
         self._panes.screen.set_focus(self._panes.in_use().get(name, self._reader.page), scroll_visible=False)
@@ -138,41 +175,34 @@ class Browsing:
         else:
             self._focus("reader")
 
-    def _open(self, subject: Subject | None) -> None:
-        self._reader.opened, self._opened_from = subject, self._panes.current
-        self._focus("reader")
+    def _step(self) -> str | None:
+        """The one that the cursor, or the page in focus, stands for."""
+        panes, pane = self._panes, self._panes.focused
+        if isinstance(pane, ItemPane):
+            step = pane.items[pane.selected].step if pane.selected else None
+        elif pane is panes.roster:
+            step = current_step(self._source, panes.roster.selected or "")
+        elif pane is panes.log_pane:
+            step = entry.line.step if (entry := panes.log_pane.entry) and entry.line else None
+        else:
+            step = page.step if (page := self._reader.page.document) else None
+        return step if step in self._source.state.steps or step in self._source.streams else None
 
     def _subject(self) -> Subject | None:
-        source, panes, pane = self._source, self._panes, self._focused
-        step = None
+        pane, step, page = self._panes.focused, self._step(), self._reader.page.document
         if isinstance(pane, ItemPane):
             return partial(self._item_page, pane, pane.items[pane.selected]) if pane.selected else None
-        if pane is panes.roster:
-            step = current_step(source, panes.roster.selected or "")
-        elif pane is panes.log_pane and (entry := panes.log_pane.entry):
+        if pane is self._panes.log_pane and not step and (entry := self._panes.log_pane.entry):
             if not entry.line:
                 return entry.section
-            if (step := entry.line.step) not in source.state.steps:
-                return partial(Document, f"log/{id(entry)}", "Log", (Part(entry.line.text),))
-        elif (page := self._reader.page.document) and not page.key.startswith("call/"):
-            step = page.step
-        return partial(documents.call_page, source, step) if step else None
+            return partial(Document, f"log/{id(entry)}", "Log", (Part(entry.line.text),))
+        if self._panes.current == "reader" and page and page.key.startswith("call/"):
+            return None
+        return partial(documents.call_page, self._source, step) if step else None
 
     def _item_page(self, pane: ItemPane, item: Item) -> Document:
+        if self._source.rewound and item.id not in pane.items:
+            return Document(
+                "gone", item.label or item.id, (Part("It is not there at this moment.", tone="faded"),)
+            )
         return documents.item_page(self._source, pane.items.get(item.id, item), pane.items)
-
-    def _search(self, needle: str) -> None:
-        self._needle = needle
-        for lines in self._panes.query(Lines):
-            lines.needle = needle
-            lines.refresh()
-
-    def _find(self, onward: bool) -> None:
-        """In the pane that has the focus, or else in the first that has a match."""
-        for lines in (self._focused, *self._reader.shown, *self._panes.in_use().values()):
-            if not self._needle:
-                return
-            if lines.find(onward):
-                self._panes.screen.set_focus(lines, scroll_visible=False)
-                return
-        raise Refused(f"{self._needle!r} is in no pane, and not in what the reader shows.")

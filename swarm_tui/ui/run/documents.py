@@ -15,6 +15,7 @@ from swarm_tui.ui.run.seats import doing, model_of
 from swarm_tui.ui.source import Source
 
 _DEEPEST_LINEAGE = 30
+_NO_ANSWER = Part("No answer. Open the call to see what came.", tone="faded")
 _SILENCES = {
     "queued": "Waiting for its node to be free…",
     "held": "Held. It is asked when you continue.",
@@ -36,7 +37,8 @@ def reply_page(source: Source, key: str) -> Document:
     else:
         seat = step.seat if step else key
         node = last.started.node if last else seat
-        parts = _said(last.ended) if last and last.ended else [Part("No reply.", tone="faded")]
+        silence = "No reply." if source.state.ended else "No reply yet."
+        parts = _said(last.ended) if last and last.ended else [Part(silence, tone="faded")]
     parts.append(Part(now.cause and f"✗ {now.cause}", tone="bad"))
     note = " · ".join(
         each for each in (now.word.removesuffix(" in"), model_of(source.state, node)) if each != seat
@@ -47,7 +49,7 @@ def reply_page(source: Source, key: str) -> Document:
 def _said(ended: CallEnded) -> list[Part]:
     """A failed reply is left to the call's own page, since it may be raw JSON."""
     if ended.failure:
-        return [Part("", tone="faded"), Part("No answer. Open the call to see what came.", tone="faded")]
+        return [Part("", tone="faded"), _NO_ANSWER]
     text = ended.reply if ended.shown is None else ended.shown
     return [Part(ended.reasoning, tone="faded"), Part(text, "markdown")]
 
@@ -56,7 +58,7 @@ def call_page(source: Source, key: str) -> Document:
     page, step = reply_page(source, key), source.state.steps.get(key)
     attempts = step.attempts if step else ()
     summaries = "\n".join(_summary(number, each) for number, each in enumerate(attempts, 1))
-    parts = [Part(summaries, tone="faded"), *page.parts]
+    parts = [Part(summaries, tone="faded"), *(part for part in page.parts if part != _NO_ANSWER)]
     for number, attempt in reversed(list(enumerate(attempts, 1))):
         if ended := attempt.ended:
             which = f" of attempt {number}" if len(attempts) > 1 else ""

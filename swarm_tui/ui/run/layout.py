@@ -11,13 +11,18 @@ _FRAME = 2
 
 
 def arrange(
-    width: int, height: int, wants: Mapping[str, int | None], focus: str, lists_first: bool = False
+    width: int,
+    height: int,
+    wants: Mapping[str, int | None],
+    focus: str,
+    lists_first: bool = False,
+    live: bool = True,
 ) -> dict[str, Region]:
     """`wants` has the lines of the roster, frontier and board, with None for a pane that is not in use."""
     heights = {name: FOLDED if lines is None else max(1, lines) + _FRAME for name, lines in wants.items()}
     if width >= WIDE:
         return _beside(width, height, heights, focus)
-    return _above(width, height, heights, focus, lists_first)
+    return _above(width, height, heights, focus, lists_first, live)
 
 
 def _beside(width: int, height: int, wants: dict[str, int], focus: str) -> dict[str, Region]:
@@ -31,10 +36,11 @@ def _beside(width: int, height: int, wants: dict[str, int], focus: str) -> dict[
 
 
 def _above(
-    width: int, height: int, wants: dict[str, int], focus: str, lists_first: bool
+    width: int, height: int, wants: dict[str, int], focus: str, lists_first: bool, live: bool
 ) -> dict[str, Region]:
     roster, items = wants["roster"], {name: wants[name] for name in ("frontier", "board")}
-    log = height // 2 if focus == "log" else 3 if height < 24 else height // 6
+    least_log = _FRAME + 1 if live else FOLDED  # in review, the timeline tells the latest event
+    log = height // 2 if focus == "log" else least_log if height < 24 else height // 6
     if focus in items or lists_first:
         band, left = max(roster, sum(items.values())), width // 3
         band = min(band, height * (6 if focus in items else 5 if focus == "roster" else 4) // 10)

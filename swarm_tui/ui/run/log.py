@@ -12,6 +12,7 @@ from swarm_tui.domain.plain import one_line
 from swarm_tui.domain.state import State
 from swarm_tui.ui.look.glyphs import TONE_MARKS
 from swarm_tui.ui.run.seats import seat_colour
+from swarm_tui.ui.source import Source
 from swarm_tui.ui.widgets.lines import Row, Rows
 
 _LONGEST_LINE = 400
@@ -23,6 +24,7 @@ class Entry:
     line: Line | None = None
     """None for the section's heading."""
     at: float = 0.0
+    moment: int = 0
 
 
 class Tree:
@@ -31,19 +33,27 @@ class Tree:
     def __init__(self, state: State) -> None:
         self.state = state
         self.entries: list[Entry] = []
-        self._told = 0
+        self._told, self._last_told = 0, state.events[0]
         self._sections: set[tuple[str, ...]] = {()}
 
-    def catch_up(self) -> None:
-        events, self._told = self.state.events[self._told :], len(self.state.events)
-        for event in events:
-            for line in narrate(self.state, event):
-                self._add(Entry(line.section, line, event.at))
+    def leads_to(self, state: State) -> bool:
+        """Not so if the ending that was told of a killed run has given way to its resume."""
+        last = max(0, self._told - 1)
+        return last < len(state.events) and state.events[last] is self._last_told
+
+    def catch_up(self, state: State) -> None:
+        self.state = state
+        for moment, event in enumerate(state.events[self._told :], self._told):
+            for line in narrate(state, event):
+                self._add(Entry(line.section, line, event.at, moment))
+        self._told, self._last_told = len(state.events), state.events[-1]
 
     def _add(self, entry: Entry) -> None:
         home = entry.section if entry.line else entry.section[:-1]
         if home not in self._sections:
-            self._add(Entry(home))
+            self._add(Entry(home, moment=entry.moment))
+        # What follows a line on the run as a whole, such as a gate's, belongs below it, under new headings.
+        self._sections = self._sections if entry.section else set()
         self._sections.add(entry.section)
         place = len(self.entries)
         while home and self.entries[place - 1].section[: len(home)] != home:
@@ -52,11 +62,11 @@ class Tree:
 
 
 class _LazyRows(Sequence[Row]):
-    def __init__(self, log: "Log", tree: Tree) -> None:
-        self._log, self._tree = log, tree
+    def __init__(self, log: "Log", entries: list[Entry], state: State) -> None:
+        self._log, self._entries, self._state = log, entries, state
 
     def __len__(self) -> int:
-        return len(self._tree.entries)
+        return len(self._entries)
 
     @overload
     def __getitem__(self, index: int) -> Row: ...
@@ -65,7 +75,7 @@ class _LazyRows(Sequence[Row]):
     def __getitem__(self, index: int | slice) -> Row | Sequence[Row]:
         if isinstance(index, slice):
             return [self[each] for each in range(len(self))[index]]
-        return Row(str(index), [self._log.text_of(self._tree.entries[index], self._tree.state)])
+        return Row(str(index), [self._log.text_of(self._entries[index], self._state)])
 
 
 class Log(Rows):
@@ -73,17 +83,25 @@ class Log(Rows):
         super().__init__("log", title)
         self.following = True
         self._tree: Tree | None = None
+        self._entries: list[Entry] = []
+        self._moment: int | None = None
 
     @property
     def entry(self) -> Entry | None:
-        return self._tree.entries[self.cursor] if self._tree and self._tree.entries else None
+        return self._entries[self.cursor] if self._entries else None
 
-    def draw(self, state: State) -> None:
-        if not self._tree or self._tree.state is not state:
-            self._tree, self.cursor = Tree(state), 0
-            self.rows, self._starts = _LazyRows(self, self._tree), ()
-        entries, selected = self._tree.entries, self.entry
-        self._tree.catch_up()
+    def draw(self, source: Source) -> None:
+        """The tree is always that of the whole run, so that seeking only has to leave lines out."""
+        state, selected = source.latest, self.entry
+        if not self._tree or not self._tree.leads_to(state):
+            self._tree = Tree(state)
+        self._tree.catch_up(state)
+        moment, entries = source.moment if source.rewound else None, self._tree.entries
+        if moment is not None:
+            entries = self._entries if moment == self._moment else [e for e in entries if e.moment <= moment]
+        if entries is not self._entries:
+            self._entries, self._moment, self._starts, self.following = entries, moment, (), True
+            self.rows = _LazyRows(self, entries, state)
         if len(entries) + 1 != len(self._starts):
             if self.following:
                 self.cursor = max(0, len(entries) - 1)
@@ -104,7 +122,7 @@ class Log(Rows):
         self.following = self.cursor >= len(self.rows) - 1
 
     def row_words(self, index: int) -> str:
-        entry = self._tree.entries[index] if self._tree else Entry(("",))
+        entry = self._entries[index]
         return entry.line.text if entry.line else entry.section[-1]
 
     def text_of(self, entry: Entry, state: State) -> Text:

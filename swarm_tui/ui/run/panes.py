@@ -41,6 +41,10 @@ class Panes(Widget):
         """The name of the pane that has the focus."""
         return (self.screen.focused and self.screen.focused.id) or "reader"
 
+    @property
+    def focused(self) -> Lines:
+        return self.in_use().get(self.current, self.reader.page)
+
     def in_use(self) -> dict[str, Lines]:
         """In the order in which Tab goes through them."""
         items = {str(name): pane for name, pane in self.items.items() if pane.in_use}
@@ -48,19 +52,25 @@ class Panes(Widget):
 
     def draw(self, source: Source) -> None:
         width, height = self.size
+        if self.current != "reader" and (source.blind or self.current not in self.in_use()):
+            self.screen.set_focus(self.reader.page)
         wide = width >= WIDE or self.zoomed
         self.roster.draw(source, roomy=wide and len(source.state.seats) * (2 if self.zoomed else 5) <= height)
         for pane in self.items.values():
             pane.draw(source, roomy=wide or pane.has_focus)
             pane.can_focus = pane.in_use
-        self.log_pane.draw(source.state)
+        self.log_pane.draw(source)
         wants: dict[str, int | None] = {"roster": self.roster.virtual_size.height}
         wants |= {
             name: pane.virtual_size.height if pane.in_use else None for name, pane in self.items.items()
         }
         whole = {self.current: Region(0, 0, width, height)}
         lists_first = any(pane.main for pane in source.state.shown.panes.values())
-        self._place(whole if self.zoomed else arrange(width, height, wants, self.current, lists_first))
+        self._place(
+            whole
+            if self.zoomed or source.blind
+            else arrange(width, height, wants, self.current, lists_first, source.steerable)
+        )
         self.reader.draw(source, self._regions.get("reader", self.size).width)
 
     def _place(self, regions: dict[str, Region]) -> None:

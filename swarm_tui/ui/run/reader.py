@@ -9,15 +9,15 @@ from textual.containers import Horizontal
 
 from swarm_tui.domain.plain import one_line
 from swarm_tui.ui.look.document import Document
-from swarm_tui.ui.run import documents
+from swarm_tui.ui.run import documents, spreads
 from swarm_tui.ui.run.seats import seat_colour
 from swarm_tui.ui.shell import Shell
 from swarm_tui.ui.source import Source
 from swarm_tui.ui.widgets.page import Page
 
 Section = tuple[str, ...]
-Subject = Callable[[], Document] | Section
-"""One page, made anew as the run goes on, or a section's replies."""
+Subject = Callable[[], Document | spreads.Spread] | Section
+"""One page or two, made anew as the run goes on, or a section's replies."""
 
 _MOST_PAGES, _NARROWEST_PAGE = 4, 24
 
@@ -33,7 +33,7 @@ class Reader(Horizontal):
         """The steps that stand side by side, of which `first` is the leftmost in sight."""
         self.first = 0
         self._turned_by_user = False
-        self._title = ""
+        self._title = self._spread_title = ""
         self._columns_for: object = None
         self._sections: list[Section] = []
         self._report: tuple[object, Document] | None = None
@@ -68,7 +68,7 @@ class Reader(Horizontal):
             page.display = False
         for page, document in zip(self.pages, pages, strict=False):
             page.display = True
-            page.set_class(bool(self.columns), "column")
+            page.set_class(bool(self.columns or self._spread_title), "column")
             page.show(document)
             colour = seat_colour(source.state, document.seat, colours)
             note = "scrolled up" if document.growing and not page.following else one_line(document.note)
@@ -84,15 +84,19 @@ class Reader(Horizontal):
             last = self.first + len(pages)
             title += f" · {self.first + 1}–{last} of {len(self.columns)}" * (len(pages) < len(self.columns))
         else:
-            title = one_line(" · ".join(filter(None, (pages[0].title, pages[0].note))))
+            title = one_line(self._spread_title or " · ".join(filter(None, (pages[0].title, pages[0].note))))
         if title != self._title:
             self._title, self.border_title = title, Text(f"{self.app.keymap.shown('reader')} {title}")
 
     def _documents(self, source: Source, room: int) -> list[Document]:
         state = source.state
-        if callable(self.opened):
+        shown, comparison = self.opened() if callable(self.opened) else None, state.shown.comparison
+        if comparison and not comparison.revealed and (source.blind or self.opened is None):
+            shown = spreads.answers(state, comparison)
+        self._spread_title = shown.title if isinstance(shown, spreads.Spread) else ""
+        if shown:
             self.columns, self._columns_for = [], None
-            return [self.opened()]
+            return list(shown.pages) if isinstance(shown, spreads.Spread) else [shown]
         moment = (id(state), len(state.events), list(source.streams), self.opened)
         if state.ended and self.opened is None:
             self.columns, self._columns_for = [], None
@@ -100,7 +104,7 @@ class Reader(Horizontal):
                 self._report = moment, documents.report_page(source)
             return [self._report[1]]
         if moment != self._columns_for:
-            sections = _current_sections(source) if self.opened is None else [self.opened]
+            sections = _current_sections(source) if not isinstance(self.opened, tuple) else [self.opened]
             if sections != self._sections:
                 self.first, self._turned_by_user = 0, False
             self._columns_for, self._sections, self.columns = moment, sections, _steps_of(source, sections)

@@ -1,17 +1,27 @@
 """The run screen: it paces the drawing, and routes each action to the panes or to the run."""
 
+import asyncio
 import time
+from dataclasses import replace
+from typing import Any
 
-from textual import on
+from textual import on, work
 from textual.app import ComposeResult
 from textual.timer import Timer
 
+from swarm_tui.domain.errors import Refused
+from swarm_tui.domain.protocol import Protocol
 from swarm_tui.domain.steering import ActKind
-from swarm_tui.ui.actions import ACT_PREFIX, ACTIONS, Action, act_action
+from swarm_tui.launch.resuming import is_over
+from swarm_tui.ui import desktop
+from swarm_tui.ui.actions import ACT_PREFIX, ACTIONS, Action, act_action, sequel_action
 from swarm_tui.ui.run.browsing import Browsing
 from swarm_tui.ui.run.panes import Panes
+from swarm_tui.ui.run.reviewing import Reviewing
+from swarm_tui.ui.run.sequels import sequels_of, start_sequel, why_no_sequel
 from swarm_tui.ui.run.status import Status
 from swarm_tui.ui.run.steering import Steering
+from swarm_tui.ui.run.timeline import TimelineBar
 from swarm_tui.ui.source import Source
 from swarm_tui.ui.widgets.action_screen import ActionScreen
 from swarm_tui.ui.widgets.footer import KeyFooter
@@ -20,7 +30,9 @@ from swarm_tui.ui.widgets.lines import Rows
 _FRAME_SECONDS, _LONGEST_REST_SECONDS = 0.15, 0.3
 _REST_PER_WORK = 20
 """After a slow frame the screen rests this many times as long, and leaves the cores to the models."""
-_STEERING = {action.id for action in ACTIONS if action.group == "Steer"}
+_GROUPS = {action.id: action.group for action in ACTIONS}
+_WHILE_BLIND = {"Compare", "Move", "Everywhere", "pause", "resume", "copy", "next_match", "left", "right"}
+"""The groups and actions that cannot tell which answer is which."""
 
 
 class RunScreen(ActionScreen):
@@ -30,9 +42,12 @@ class RunScreen(ActionScreen):
     def __init__(self, source: Source) -> None:
         super().__init__()
         self.source = source
-        self.status, self.panes = Status(), Panes()
+        self.status, self.panes, self._timeline = Status(), Panes(), TimelineBar()
         self._steering = Steering(self.app, source, self.panes)
         self._browsing = Browsing(self.app, source, self.panes)
+        self._reviewing = Reviewing(self.app, source, self._browsing)
+        self._sequels: dict[str, Protocol[Any]] | None = None
+        self._was_blind = False
         self._acts: dict[str, ActKind] = {
             ACT_PREFIX + kind.kind: kind for kind in source.state.start.act_kinds
         }
@@ -45,12 +60,14 @@ class RunScreen(ActionScreen):
     def compose(self) -> ComposeResult:
         yield self.status
         yield self.panes
+        yield self._timeline
         yield KeyFooter(self.perform)
 
     def on_mount(self) -> None:
         self.set_focus(self.panes.reader.page if self.source.state.ended else self.panes.roster)
         self._clock = self.set_interval(1, self._changed, pause=True)
         self.source.watchers.append(self._changed)
+        self.run_worker(self.source.follow())
 
     def on_unmount(self) -> None:
         self.source.watchers.remove(self._changed)
@@ -78,7 +95,12 @@ class RunScreen(ActionScreen):
             return
         source = self.source
         self._call_user()
+        self._mind_the_comparison()
+        if self._sequels is None and (source.latest.ended or source.latest.hold):
+            self._sequels = {}
+            self.call_after_refresh(self._offer_sequels)
         self.status.draw(source, self.size.width)
+        self._timeline.draw(source, self.size.width)
         self.panes.draw(source)
         super().redraw()
         if self._clock:
@@ -86,16 +108,43 @@ class RunScreen(ActionScreen):
             (self._clock.resume if waiting else self._clock.pause)()
 
     def _call_user(self) -> None:
-        state = self.source.state
+        state = self.source.latest
         if self.source.warnings:
             self.app.warn("\n".join(self.source.warnings))
             self.source.warnings.clear()
         if (cause := state.ended or state.hold) and cause is not self._rung_for:
             self._rung_for = cause
             if not state.hold or state.hold.cause != "interrupt":
-                self.app.bell()
+                news = f"Run {state.start.id} " + (f"is {state.status}." if state.ended else "needs you.")
+                self.app.run_worker(desktop.call_user(self.app, news))
             if state.ended and self.panes.reader.opened is None and self.panes.current == "roster":
                 self.set_focus(self.panes.reader.page)
+
+    def _mind_the_comparison(self) -> None:
+        if self.source.blind:
+            self.source.seek(None)
+        elif self._was_blind and self.source.state.shown.comparison:
+            self._reviewing.do_answers()
+        self._was_blind = self.source.blind
+
+    @work
+    async def _offer_sequels(self) -> None:
+        protocols = await asyncio.to_thread(sequels_of, self.source.latest.start.protocol)
+        self._sequels = {sequel_action(each).id: each for each in protocols}
+        taken = {key for action in super().actions() for key in action.keys}
+        for action in map(self.app.keymap.bound, map(sequel_action, reversed(protocols))):
+            # One whose key is taken is still in the palette.
+            free = replace(action, keys=tuple(key for key in action.keys if key not in taken))
+            self._actions.insert(len(self._acts), free)
+        self.redraw()
+
+    @on(TimelineBar.Clicked)
+    def _seek(self, click: TimelineBar.Clicked) -> None:
+        try:
+            self.source.seek(click.moment)
+        except Refused as refusal:
+            self.app.warn(refusal)
+        self.redraw()
 
     @on(Rows.Moved)
     def _follow_cursor(self) -> None:
@@ -107,23 +156,39 @@ class RunScreen(ActionScreen):
 
     def keyed_actions(self) -> list[Action]:
         """The acts of the pane in focus come first, and the others last, where they only say why not."""
-        here = self.panes.current
+        here = None if is_over(self.source.latest) else self.panes.current
         return sorted(
             self._actions, key=lambda each: self._acts[each.id].pane != here if each.id in self._acts else 0.5
         )
 
     def why_not(self, id: str) -> str | None:
+        group, key = _GROUPS.get(id), self.app.keymap.shown
+        if self.source.blind and not {id, group} & _WHILE_BLIND:
+            ways = f"{key('prefer_first')} picks 1, and {key('prefer_second')} picks 2"
+            ways = f"{key('resume')} resumes the run for it" if self.source.latest.ended else ways
+            return f"That could give the answers away, so it waits for your pick: {ways}."
+        if self._sequels and id in self._sequels:
+            return why_no_sequel(self.source, self._sequels[id])
         if kind := self._acts.get(id):
-            go_there = (
-                f"To {kind.label.lower()}, go to the {kind.pane} with {self.app.keymap.shown(kind.pane)}."
-            )
-            return self._steering.why_not(id, kind) if self.panes.current == kind.pane else go_there
-        return self._steering.why_not(id) if id in _STEERING else self._browsing.why_not(id)
+            if self.panes.current == kind.pane or is_over(self.source.latest):
+                return self._steering.why_not(id, kind)
+            return f"To {kind.label.lower()}, go to the {kind.pane} with {key(kind.pane)}."
+        if group in ("Steer", "Compare"):
+            return self._steering.why_not(id)
+        return (self._reviewing if group in ("Review", "Seek") else self._browsing).why_not(id)
+
+    def in_footer(self, action: Action) -> bool:
+        """While the run is live here, the footer's room goes to steering it."""
+        return action.in_footer and not (action.group == "Review" and self.source.steerable)
 
     def label(self, action: Action) -> str:
         state = self.source.state
         return {
-            "pause": "continue" if state.hold or state.pausing else action.label,
+            "pause": "reveal"
+            if self.source.blind
+            else "continue"
+            if state.hold or state.pausing
+            else action.label,
             "step": "run free" if state.stepping else action.label,
             "zoom": "unzoom" if self.panes.zoomed else action.label,
             "back": action.label if self._browsing.can_back_out else "home",
@@ -132,8 +197,8 @@ class RunScreen(ActionScreen):
     def carry_out(self, id: str) -> None:
         if id in self._acts:
             self._steering.act(self._acts[id])
+        elif self._sequels and id in self._sequels:
+            start_sequel(self.app, self.source, self._sequels[id])
         else:
-            name = f"do_{id}"
-            getattr(
-                next(each for each in (self._steering, self._browsing, self) if hasattr(each, name)), name
-            )()
+            doers, name = (self._steering, self._reviewing, self._browsing, self), f"do_{id}"
+            getattr(next(each for each in doers if hasattr(each, name)), name)()

@@ -8,9 +8,11 @@ from textual.geometry import Size
 from textual.strip import Strip
 from textual.widget import Widget
 
-from swarm_tui.domain.narration import describe_act
+from swarm_tui.domain.facts import Tone
+from swarm_tui.domain.narration import day, describe_act
 from swarm_tui.domain.plain import one_line
 from swarm_tui.domain.result import confidence
+from swarm_tui.domain.state import State
 from swarm_tui.domain.steering import MORE
 from swarm_tui.engine.controls import why_not
 from swarm_tui.launch.resuming import is_over
@@ -19,6 +21,7 @@ from swarm_tui.ui.shell import Shell
 from swarm_tui.ui.source import Source
 
 _MOST_BANNER_LINES = 3
+_BANNER_TONES: dict[str, Tone] = {"queued": "accent", "following": "accent", "decided": "good"}
 
 
 class Status(Widget):
@@ -32,15 +35,17 @@ class Status(Widget):
     def draw(self, source: Source, width: int) -> None:
         state, colours = source.state, self.app.colours
         question = Text.assemble(
+            (" EARLIER " * source.rewound, f"bold reverse {colours.warning}"),
+            " " * source.rewound,
             (f"{one_line(state.start.protocol).capitalize()} ", f"bold {colours.accent}"),
             (one_line(state.question[: 4 * width]), "bold"),
         )
         width -= 2
         lines = [
-            _spread(question, Text(), width),
+            _spread(question, Text(_run_name(source.latest), colours.faded), width),
             _spread(self._progress(source, width), self._bill(source, width), width),
         ]
-        for banner in self._banners(source):
+        for banner in self._banners(source, width):
             lines += banner.wrap(self.app.console, width)[:_MOST_BANNER_LINES]
         if lines != self.lines:
             layout, self.lines = len(lines) != len(self.lines), lines
@@ -77,14 +82,28 @@ class Status(Widget):
         facts = (calls, f"{tokens} {'tokens' if width > 100 else 'tok'}" * (tokens != "0"), cost)
         return Text(" · ".join(filter(None, facts)), self.app.colours.faded)
 
-    def _banners(self, source: Source) -> list[Text]:
+    def _banners(self, source: Source, width: int) -> list[Text]:
         state, colours, key = source.state, self.app.colours, self.app.keymap.shown
         notices: list[tuple[str, str, str]] = []
+        if source.rewound:
+            return []
+        if state.decisions:
+            notices.append(("decided", f"{day(state.decisions[-1].at)}: {state.decisions[-1].text}", ""))
         if state.ended and state.status != "done":
             cure = "" if is_over(state) else f"{key('resume')} resumes"
             notices.append((state.status, state.ended.reason or "", cure))
         elif not state.ended and not source.session:
-            notices.append(("elsewhere", "This run is live in another process; you see it as it was.", ""))
+            notices.append(
+                (
+                    "following",
+                    state.hold.reason if state.hold else "It is live in another process.",
+                    "steer it there",
+                )
+            )
+        elif source.blind:
+            first, second, neither = map(key, ("prefer_first", "prefer_second", "prefer_neither"))
+            picks = f"{first} picks 1, {second} picks 2, {neither} neither"
+            notices.append(("your pick", f"{picks}; {key('pause')} only reveals.", ""))
         elif state.hold:
             after_one = state.at_gate and state.at_gate.after and not why_not(state, MORE)
             more = f", {key('more')} adds a {state.start.unit}" if after_one else ""
@@ -96,17 +115,14 @@ class Status(Widget):
         if state.queued and not is_over(state):
             acts = "; ".join(describe_act(act, state.start.unit) for act in state.queued.values())
             notices.append(("queued", acts, f"{key('withdraw')} withdraws" * source.steerable))
-        return [
-            Text.assemble(
-                (
-                    f" {word.upper()} ",
-                    f"bold reverse {colours.accent if word == 'queued' else colours.warning}",
-                ),
-                f" {one_line(text, 180)} ",
-                (cure, colours.faded),
-            )
-            for word, text, cure in notices
-        ]
+        banners = []
+        for word, text, cure in notices:
+            style = f"bold reverse {colours.tone(_BANNER_TONES.get(word, 'warning'))}"
+            banner = Text.assemble((f" {word.upper()} ", style), f" {one_line(text, 180)}")
+            if not banner.cell_len <= width < banner.cell_len + len(cure) + 1:  # the footer has the key too
+                banner.append(f" {cure}".rstrip(), colours.faded)
+            banners.append(banner)
+        return banners
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
         return max(2, len(self.lines))
@@ -118,6 +134,11 @@ class Status(Widget):
             .adjust_cell_length(self.size.width)
             .apply_style(self.rich_style)
         )
+
+
+def _run_name(state: State) -> str:
+    fork = f", fork of {state.inherited.forked.parent.partition('-')[0]}" if state.inherited else ""
+    return one_line(f"run {state.start.id.partition('-')[0]}{fork}", 30)
 
 
 def _spread(left: Text, right: Text, width: int) -> Text:

@@ -6,6 +6,7 @@ from swarm_tui.domain import steering
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.narration import describe_act
 from swarm_tui.domain.node import OnProgress
+from swarm_tui.domain.state import State
 from swarm_tui.domain.steering import Act, ActKind
 from swarm_tui.engine import controls
 from swarm_tui.engine.session import Session
@@ -19,22 +20,37 @@ from swarm_tui.ui.resuming import resume
 from swarm_tui.ui.run.panes import Panes
 from swarm_tui.ui.shell import Shell
 from swarm_tui.ui.source import Source
-from swarm_tui.ui.widgets.dialogs import Choice, Chooser, Composer, PathPrompt
+from swarm_tui.ui.widgets.dialogs import Choice, Chooser, Composer, LinePrompt
+from swarm_tui.ui.widgets.fields import path_offers
 from swarm_tui.ui.widgets.preparing import Preparing
 
 _EVERYONE = "all seats"
 
 
+def other_nodes(state: State, seated: str) -> list[Choice]:
+    nodes = state.nodes | {name: node.info for name, node in load_config().nodes.items()}
+    choices = {LOCAL: Choice(LOCAL, LOCAL, "the embedded model")}
+    for name, node in nodes.items():
+        choices[name] = Choice(name, name, " · ".join(filter(None, (node.family, node.model))))
+    choices[LOCAL] = choices.pop(LOCAL)
+    choices.pop(seated, None)
+    if not choices:
+        raise Refused("There is no other node; add one with `swarm-tui init`.")
+    return list(choices.values())
+
+
 class Steering:
-    """Has a method `do_<id>` for each action of the group Steer."""
+    """Has a method `do_<id>` for each action of the groups Steer and Compare."""
 
     def __init__(self, app: Shell, source: Source, panes: Panes) -> None:
         self._app, self._source, self._panes = app, source, panes
 
     def why_not(self, id: str, kind: ActKind | None = None) -> str | None:
-        source, state = self._source, self._source.state
+        source, state = self._source, self._source.latest
         if is_over(state):
             return f"The run is {state.status}, so there is nothing to steer."
+        if source.rewound:
+            return f"This is an earlier moment; {self._app.keymap.shown('to_end')} returns to the present."
         if state.ended:
             resumes = f"The run is {state.status}; {self._app.keymap.shown('resume')} resumes it."
             return None if id in ("resume", "swap") else resumes
@@ -42,6 +58,8 @@ class Steering:
             return "The run is live in another process; steer it there."
         if kind:
             return controls.why_not(state, kind.kind) or self._why_no_target(kind)
+        if id.startswith(steering.PREFER):
+            return controls.why_not(state, steering.PREFER)
         if id in (steering.WRAP_UP, steering.MORE):
             return controls.why_not(state, id)
         asked = [stream.call.seat.id for stream in source.streams.values()]
@@ -56,6 +74,19 @@ class Steering:
             ),
         }.get(id, (True, ""))
         return None if applies else reason
+
+    def do_prefer_first(self) -> None:
+        self._prefer("1")
+
+    def do_prefer_second(self) -> None:
+        self._prefer("2")
+
+    def do_prefer_neither(self) -> None:
+        self._prefer("neither")
+
+    def _prefer(self, choice: str) -> None:
+        self._session.controls.queue(Act(kind=steering.PREFER, choice=choice))
+        self._session.controls.proceed()  # a run that steps would go on holding
 
     def do_pause(self) -> None:
         state, given = self._source.state, self._session.controls
@@ -88,7 +119,8 @@ class Steering:
         self._app.show(Composer("Note", send, asks="What should they know?", choices=seats))
 
     def do_attach(self) -> None:
-        def send(paths: list[str]) -> None:
+        def send(text: str) -> None:
+            paths = [path.strip() for path in text.split(";") if path.strip()]
             if STDIN in paths:
                 raise Refused("Standard input is the keyboard now; name a file.")
             state = self._source.state
@@ -101,7 +133,10 @@ class Steering:
             self._session.controls.queue(Act(kind=steering.ATTACH, files=tuple(gathered.files)))
             self._app.say("\n".join(check.text for check in checks))
 
-        self._app.show(PathPrompt("Attach context", send))
+        asks = "Files, folders or globs, with ; between them"
+        self._app.show(
+            LinePrompt("Attach context", "attach", send, asks=asks, offers=path_offers, separator=";")
+        )
 
     def do_withdraw(self) -> None:
         state = self._source.state
@@ -113,14 +148,7 @@ class Steering:
     def do_swap(self) -> None:
         seat, source, state = self._seat, self._source, self._source.state
         controls.check_swap_target(state, seat)
-        nodes = state.nodes | {name: node.info for name, node in load_config().nodes.items()}
-        choices = {LOCAL: Choice(LOCAL, LOCAL, "the embedded model")}
-        for name, node in nodes.items():
-            choices[name] = Choice(name, name, " · ".join(filter(None, (node.family, node.model))))
-        choices[LOCAL] = choices.pop(LOCAL)
-        choices.pop(state.node_of(state.seats[seat]), None)
-        if not choices:
-            raise Refused("There is no other node; add one with `swarm-tui init`.")
+        choices = other_nodes(state, state.node_of(state.seats[seat]))
 
         def swap(name: str) -> None:
             async def job(progress: OnProgress) -> None:
@@ -131,7 +159,7 @@ class Steering:
             else:
                 self._app.show(Preparing(f"Preparing {name}", job, self._app.warn))
 
-        self._choose(f"Seat another node for {seat}", list(choices.values()), swap)
+        self._choose(f"Seat another node for {seat}", choices, swap)
 
     def act(self, kind: ActKind) -> None:
         """The selected item is the first target, and a second one is chosen from a list."""

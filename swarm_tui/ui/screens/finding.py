@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.node import OnProgress
 from swarm_tui.host.paths import config_file
+from swarm_tui.launch.first_run import remember_declined
 from swarm_tui.ui.screens.picker import PickerScreen
 from swarm_tui.ui.shell import Shell
 from swarm_tui.ui.widgets.preparing import Preparing
@@ -33,6 +34,8 @@ def offer_nodes(app: Shell, then: Callable[[], None], *, quietly: bool) -> None:
     def save(chosen: list["Found"]) -> None:
         if chosen:
             app.say(f"Saved to {write_config(chosen)}.")
+        else:
+            remember_declined()
         then()
 
     app.ask(Preparing("Looking for nodes", look, app.warn), offer)

@@ -2,38 +2,43 @@
 
 import asyncio
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from textual import events, on, work
 from textual.app import ComposeResult
-from textual.containers import VerticalScroll
+from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.content import Content
 from textual.widgets import Button, Input, Static, TextArea
 
 from swarm_tui.domain.errors import Refused
+from swarm_tui.domain.narration import day
 from swarm_tui.domain.node import OnProgress
 from swarm_tui.domain.plain import one_line
 from swarm_tui.domain.protocol import Protocol
 from swarm_tui.domain.usage import dollars
 from swarm_tui.engine.session import Session
-from swarm_tui.launch.config import load_config
-from swarm_tui.launch.context import STDIN
 from swarm_tui.launch.plan import Plan, plan_run
-from swarm_tui.launch.roster import LOCAL
 from swarm_tui.launch.running import start_run
 from swarm_tui.launch.wishes import Wishes
+from swarm_tui.library.catalog import related
+from swarm_tui.library.entry import Entry
+from swarm_tui.library.folders import find_run
+from swarm_tui.library.keeping import report_as_context
 from swarm_tui.ui.actions import Action
-from swarm_tui.ui.screens.form_fields import FormLine, OptionLine, among
+from swarm_tui.ui.screens.form_fields import OptionLine
+from swarm_tui.ui.screens.form_wishes import WishLines
 from swarm_tui.ui.source import Source
 from swarm_tui.ui.widgets.action_screen import ActionScreen
-from swarm_tui.ui.widgets.dialogs import Confirm
-from swarm_tui.ui.widgets.fields import Choosing, Writing, path_offers
+from swarm_tui.ui.widgets.dialogs import Choice, Chooser, Confirm
+from swarm_tui.ui.widgets.fields import Writing
 from swarm_tui.ui.widgets.footer import KeyFooter
 from swarm_tui.ui.widgets.preparing import Preparing
 
 _TYPING_PAUSE_SECONDS = 0.25
+_NOT_YET = "…"
+"""Stands for the question in a forecast, until there is one."""
 
 
 class FormScreen(ActionScreen):
@@ -41,43 +46,39 @@ class FormScreen(ActionScreen):
     AUTO_FOCUS = "Writing"
 
     def __init__(
-        self, protocol: Protocol[Any], values: Mapping[str, Any] | None = None, wishes: Wishes | None = None
+        self,
+        protocol: Protocol[Any],
+        values: Mapping[str, Any] | None = None,
+        wishes: Wishes | None = None,
+        question: str = "",
     ) -> None:
         super().__init__()
         self._protocol, self._wishes = protocol, wishes or Wishes()
-        self._question = Writing(placeholder=f"Type or paste your {protocol.subject}")
+        self._question = Writing(
+            question,
+            f"Your {protocol.subject}" + ", if you have one" * (not protocol.needs_question),
+        )
         self._options = [
             OptionLine(each, (values or {}).get(each.name)) for each in protocol.options.fields()
         ]
         self._help, self._outlook = Static(id="help", classes="aside"), Static(id="forecast")
-        known = [LOCAL]
-        with suppress(Refused):  # the forecast says what is wrong
-            known = [*load_config().nodes, LOCAL]
-        self._seated = Choosing(
-            ", ".join(self._wishes.nodes), among(known), ",", "up to three, of different makers"
-        )
-        self._context_paths = Choosing("; ".join(self._wishes.context), path_offers, ";", "none")
-        self._lone = Choosing("yes" * self._wishes.allow_one_family, among(("yes", "no")), placeholder="no")
-        self._lines = [
-            *self._options,
-            FormLine("nodes", "Nodes", "The nodes to seat, in order.", self._seated, known),
-            FormLine(
-                "context", "Context", "Files, folders or globs. → and ↑↓ complete.", self._context_paths
-            ),
-        ]
-        if protocol.needs_two_families:
-            about = "Go on with nodes of a single maker, at reduced confidence."
-            self._lines.append(FormLine("lone", "Allow one family", about, self._lone, ("yes", "no")))
+        self._common = WishLines(protocol, self._wishes)
+        self._lines = [*self._options, *self._common.usual, *self._common.more]
+        self._more, self._earlier_line = Vertical(*self._common.more, id="more"), Static(id="earlier")
+        self._more.display = any(line.entry.value for line in self._common.more)
+        self._earlier: list[Entry] = []
 
     def compose(self) -> ComposeResult:
-        about = (f"  {one_line(self._protocol.summary)}", "not bold $text-muted")
+        follows = self._wishes.after_run and f"Follows run {Path(self._wishes.after_run).name}."
+        about = (f"  {one_line(follows or self._protocol.summary)}", "not bold $text-muted")
         yield Static(Content.assemble(f"New {self._protocol.name}", about), classes="title")
         self._question.border_title = Content(self._protocol.subject.capitalize())
         yield self._question
-        with VerticalScroll(id="fields", can_focus=False):
-            yield from self._lines
-            yield Button("Start", compact=True, variant="primary")
-        yield from (self._help, self._outlook)
+        yield VerticalScroll(*self._options, *self._common.usual, self._more, id="fields", can_focus=False)
+        with Horizontal(id="buttons"):
+            yield Button("Start", name="start", compact=True)
+            yield Button("More options", name="more_options", compact=True)
+        yield from (self._help, self._earlier_line, self._outlook)
         yield KeyFooter(self.perform)
 
     def on_mount(self) -> None:
@@ -101,14 +102,23 @@ class FormScreen(ActionScreen):
     def redraw(self) -> None:
         line = next((each for each in self._lines if each.entry is self.focused), None)
         if line:
+            line.scroll_visible(animate=False)
             offered = f"\n↑↓ {' · '.join(map(one_line, line.offered))}" if line.offered else ""
             text = Content.assemble(line.help, (offered, "$accent"))
         else:
-            text = Content(
-                "All but the first box is optional. Enter and Tab go on, and ^j starts a new line."
-            )
+            text = Content("The other fields are optional. Enter and Tab go on; ^j starts a new line.")
         self._help.update(text)
         super().redraw()
+
+    def why_not(self, id: str) -> str | None:
+        return "No saved run is on this subject." if id == "earlier" and not self._earlier else None
+
+    def label(self, action: Action) -> str:
+        return "fewer options" if action.id == "more_options" and self._more.display else action.label
+
+    @on(Button.Pressed)
+    def _pressed(self, event: Button.Pressed) -> None:
+        self.perform(event.button.name or "")
 
     @on(Writing.Sent)
     @on(Input.Submitted)
@@ -124,28 +134,33 @@ class FormScreen(ActionScreen):
     async def _forecast(self) -> None:
         """The context is left out, as a half-typed path can be a whole disk."""
         await asyncio.sleep(_TYPING_PAUSE_SECONDS)
+        self._show_earlier(await asyncio.to_thread(related, self._question.text))
         try:
             question, values, wishes = self._filled_in()
             plan = await asyncio.to_thread(
-                plan_run, self._protocol, question or "…", values, replace(wishes, context=())
+                plan_run,
+                self._protocol,
+                question or _NOT_YET * self._protocol.needs_question,
+                values,
+                replace(wishes, context=()),
             )
             self._tell(await asyncio.to_thread(_outlook, plan))
         except Refused as refusal:
-            self._tell(Content.styled(one_line(str(refusal)), "$warning"))
+            about_nothing = not self._question.text.strip() and _NOT_YET in str(refusal)
+            self._tell(Content.styled("" if about_nothing else one_line(str(refusal)), "$warning"))
+
+    def _show_earlier(self, runs: list[Entry]) -> None:
+        self._earlier, self._earlier_line.display = runs, bool(runs)
+        lines = [
+            Content.assemble(("Earlier: ", "$accent"), _about(run))
+            for run in runs[: max(1, self.size.height // 15)]
+        ]
+        self._earlier_line.update(Content("\n").join(lines))
+        self.redraw()
 
     def _filled_in(self) -> tuple[str, dict[str, Any], Wishes]:
-        nodes, context = tuple(self._seated.values), tuple(self._context_paths.values)
-        if STDIN in context:
-            raise Refused("Standard input is the keyboard now; name a file as context.")
-        local = "" if nodes == (LOCAL,) else None if nodes else self._wishes.local
-        wishes = replace(
-            self._wishes,
-            nodes=nodes if local is None else (),
-            local=self._wishes.local or local if local is not None else None,
-            context=context,
-            allow_one_family=self._lone.value.strip().lower() in ("yes", "y"),
-        )
-        return self._question.text.strip(), {line.key: line.value for line in self._options}, wishes
+        values = {line.key: line.value for line in self._options}
+        return self._question.text.strip(), values, self._common.wishes()
 
     def _tell(self, content: Content) -> None:
         self._outlook.update(content)
@@ -154,11 +169,22 @@ class FormScreen(ActionScreen):
         self.workers.cancel_group(self, "forecast")
         self._tell(Content.styled(f"✗ {one_line(str(refusal))}", "bold $error"))
 
-    @on(Button.Pressed)
+    def do_more_options(self) -> None:
+        self._more.display = not self._more.display
+        self.set_focus(self._common.more[0].entry if self._more.display else self._question)
+
+    def do_earlier(self) -> None:
+        def attach(id: str) -> None:
+            self._common.attach(report_as_context(find_run(id)))
+            self.app.say(f"The report of {id} is now in the context.")
+
+        choices = [Choice(run.id, _about(run)) for run in self._earlier]
+        self.app.ask(Chooser("Attach the report of", choices), attach)
+
     def do_start(self) -> None:
         async def job(progress: OnProgress) -> Session:
             question, values, wishes = self._filled_in()
-            if not question:
+            if not question and self._protocol.needs_question:
                 raise Refused(f"There is no {self._protocol.subject} yet; write it in the box at the top.")
             plan = await asyncio.to_thread(plan_run, self._protocol, question, values, wishes)
             return await start_run(plan, attended=True, progress=progress)
@@ -173,9 +199,19 @@ class FormScreen(ActionScreen):
     def do_back(self) -> None:
         if self._question.text.strip():
             text = f"The {self._protocol.subject} that you wrote is dropped."
-            self.app.ask(Confirm("Leave the form?", text, "leave"), lambda _: self.app.go_home())
+            self.app.ask(Confirm("Leave the form?", text, "leave"), lambda _: self._leave())
         else:
-            self.app.go_home()
+            self._leave()
+
+    def _leave(self) -> None:
+        self.app.go_home(self._wishes.after_run and Path(self._wishes.after_run).name)
+
+
+def _about(run: Entry) -> str:
+    decided = f" · decided: {run.decision}" if run.decision else ""
+    return one_line(
+        f"{run.id.partition('-')[0]} {day(run.started)} {one_line(run.question[:400], 100)}{decided}", 300
+    )
 
 
 def _outlook(plan: Plan) -> Content:

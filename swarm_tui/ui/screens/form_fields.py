@@ -30,8 +30,8 @@ class OptionLine(FormLine):
     def __init__(self, field: OptionField, given: Any) -> None:
         self.field = field
         offered = (_YES, _NO) if field.type is bool else tuple(map(str, field.choices or field.suggestions))
-        placeholder = _written(field.default) or " · ".join(offered)
-        entry = Choosing(_written(given), among(offered), ";" * field.repeatable, placeholder)
+        placeholder = written(field.default) or " · ".join(offered)
+        entry = Choosing(written(given), among(offered), ";" * field.repeatable, placeholder)
         super().__init__(field.name, field.label, field.help, entry, offered)
 
     @property
@@ -51,9 +51,9 @@ def among(values: Sequence[str]) -> Offers:
     return lambda typed: [each for each in values if each.startswith(typed) and typed not in values] or values
 
 
-def _written(value: Any) -> str:
+def written(value: Any, separator: str = ";") -> str:
     if isinstance(value, bool):
         return _YES if value else _NO
     if isinstance(value, tuple | list):
-        return "; ".join(map(str, value))
+        return f"{separator} ".join(map(str, value))
     return "" if value is None else str(value)

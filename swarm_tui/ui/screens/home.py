@@ -1,7 +1,12 @@
-"""Home: start a run, open or resume a saved one, and see the nodes."""
+"""Home: start a run, look through the library, and see the nodes."""
+
+import asyncio
+from pathlib import Path
 
 from rich.text import Text
+from textual import on, work
 from textual.app import ComposeResult
+from textual.containers import Container
 from textual.content import Content
 from textual.widgets import Static
 
@@ -9,28 +14,38 @@ from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.plain import one_line
 from swarm_tui.launch.config import load_config
 from swarm_tui.launch.plan import load_protocol, protocol_names
-from swarm_tui.library.folders import runs_dir
+from swarm_tui.library.catalog import EVERY_RUN, Filter
+from swarm_tui.library.entry import STATUSES
 from swarm_tui.library.reading import load_state
+from swarm_tui.ui import keeping
+from swarm_tui.ui.actions import Action
 from swarm_tui.ui.resuming import resume
+from swarm_tui.ui.run.layout import WIDE
+from swarm_tui.ui.screens.filters import choose_among, choose_days
 from swarm_tui.ui.screens.finding import offer_nodes
 from swarm_tui.ui.screens.form import FormScreen
-from swarm_tui.ui.screens.saved import SavedRuns
+from swarm_tui.ui.screens.saved import Preview, SavedRuns
 from swarm_tui.ui.source import Source
 from swarm_tui.ui.widgets.action_screen import ActionScreen
 from swarm_tui.ui.widgets.dialogs import SearchBar
 from swarm_tui.ui.widgets.footer import KeyFooter
 from swarm_tui.ui.widgets.lines import Row, Rows
 
+_ON_A_RUN = ("resume_saved", "export_saved", "decide_saved", "delete_saved")
+_FILTERS = ("by_protocol", "by_status", "by_date")
 _TAGLINE = "  One hard question, several models, and nothing hidden."
 
 
 class HomeScreen(ActionScreen):
     KIND = "home"
+    AUTO_FOCUS = ""
 
-    def __init__(self) -> None:
+    def __init__(self, run: str | None = None) -> None:
         super().__init__()
-        self._new, self._saved, self._configured = Rows("new", "New run"), SavedRuns(), Rows("nodes", "Nodes")
-        self._protocols = {name: _summary(name) for name in protocol_names()}
+        self._new, self._configured = Rows("new", "New run"), Rows("nodes", "Nodes")
+        self._saved, self._preview = SavedRuns(run), Preview()
+        self._first = self._saved if run else self._new
+        self._protocols = dict.fromkeys(protocol_names(), "")
         self._config_problem = ""
         try:
             self._infos = [node.info for node in load_config().nodes.values()]
@@ -39,27 +54,52 @@ class HomeScreen(ActionScreen):
 
     def compose(self) -> ComposeResult:
         yield Static(Content.assemble("swarm-tui", (_TAGLINE, "not bold $text-muted")), classes="title")
-        yield from (self._new, self._saved, self._configured)
+        yield Container(self._new, self._configured, id="start")
+        yield Container(self._saved, self._preview, id="library")
         yield KeyFooter(self.perform)
 
     def on_mount(self) -> None:
+        self.set_focus(self._first)
+        self.call_after_refresh(self._read_on)
+
+    @work
+    async def _read_on(self) -> None:
+        """The index and the protocols' code wait for the first frame, not it for them."""
         self._saved.load()
+        self._protocols = await asyncio.to_thread(lambda: {name: _summary(name) for name in self._protocols})
+        self.redraw()
 
     def redraw(self) -> None:
-        colours = self.app.colours
-        rows = [
-            Row(
-                name,
-                self._new.wrapped(Text.assemble((f"{name:<12}", f"bold {colours.accent}"), summary), 12, 2),
-            )
-            for name, summary in self._protocols.items()
-        ]
+        if not self.is_current:
+            return
+        colours, (width, height) = self.app.colours, self.size
+        rows = []
+        for place, (name, summary) in enumerate(self._protocols.items()):
+            text = Text.assemble((f"{name:<12}", f"bold {colours.accent}"), summary)
+            whole = height >= 44 or place == self._new.cursor
+            rows.append(Row(name, self._new.wrapped(text, 12, 2) if whole else [text]))
         self._new.set_rows(rows)
         self._saved.draw()
         self._draw_nodes()
+        self._preview.follow(self._saved.entry)
+
+        # Where there is no room for both, the half that has the focus gets it.
+        self.set_class(width >= WIDE, "wide")
+        self.set_class(self._in_library, "browsing")
+        self.query_one("#start").display = not (self._in_library and height < 30)
         for pane, share in ((self._new, 2), (self._configured, 4)):
-            pane.styles.height = min(pane.virtual_size.height + 2, self.size.height // share)
+            sized = self._new if width >= WIDE else pane
+            lines = max(sized.virtual_size.height, (len(rows) + 1) * (sized is self._new))
+            pane.styles.height = min(lines + 2, height // (2 if width >= WIDE else share))
         super().redraw()
+
+    @property
+    def _in_library(self) -> bool:
+        return self.focused in (self._saved, self._preview)
+
+    @on(Rows.Moved)
+    def _follow_cursor(self) -> None:
+        self.redraw()
 
     def _draw_nodes(self) -> None:
         colours, rows = self.app.colours, []
@@ -89,23 +129,34 @@ class HomeScreen(ActionScreen):
         )
 
     def why_not(self, id: str) -> str | None:
-        run = self._saved.summaries.get(self._saved.selected or "") if self.focused is self._saved else None
+        run = self._saved.entry if self._in_library else None
         match id:
-            case "resume_saved" if not (run and run.resumable):
-                return (
-                    f"That run is {run.status}, and cannot be resumed."
-                    if run
-                    else "Select a saved run first."
-                )
-            case "open" if self.focused is self._saved and not run:
+            case _ if id in _ON_A_RUN and not run:
+                return "Select a saved run first."
+            case "resume_saved" if run and not run.resumable:
+                return f"That run is {run.status}, and cannot be resumed."
+            case "decide_saved" if run and run.status == "running":
+                return "That run is live; record the decision once it has ended."
+            case "decide_saved" if run and run.problem:
+                return run.problem
+            case "open" | "export_saved" if run and not run.protocol:
+                return run.problem
+            case "open" if self._in_library and not run:
                 return "There is no saved run to open."
-            case "back" if not self._saved.needle:
+            case "back" if not (self._saved.narrowed or self._in_library):
                 return f"This is home; {self.app.keymap.shown('quit')} quits."
         return None
 
+    def keyed_actions(self) -> list[Action]:
+        return sorted(self.actions(), key=lambda each: each.id not in ("open", "search"))
+
+    def in_footer(self, action: Action) -> bool:
+        elsewhere = ("new_run", "find_nodes") if self._in_library else _FILTERS
+        return action.in_footer and action.id not in elsewhere
+
     def do_open(self) -> None:
-        if self.focused is self._saved:
-            self.app.open_run(Source.saved(runs_dir() / (self._saved.selected or "")))
+        if self._in_library:
+            self.app.open_run(Source.saved(self._folder))
         elif self.focused is self._configured:
             self.do_find_nodes()
         else:
@@ -115,18 +166,48 @@ class HomeScreen(ActionScreen):
         self.app.go(FormScreen(load_protocol(self._new.selected or "")))
 
     def do_resume_saved(self) -> None:
-        folder = runs_dir() / (self._saved.selected or "")
-        resume(self.app, folder, load_state(folder))
+        resume(self.app, self._folder, load_state(self._folder))
+
+    def do_export_saved(self) -> None:
+        keeping.export(self.app, self._folder)
+
+    def do_decide_saved(self) -> None:
+        keeping.decide(self.app, self._folder, self._saved.load)
+
+    def do_delete_saved(self) -> None:
+        keeping.delete(self.app, self._folder, self._saved.load)
+
+    def do_by_protocol(self) -> None:
+        only = self._saved.only
+        choose_among(
+            self.app, "Protocol", self._protocols, lambda names: self._filter(only._replace(protocols=names))
+        )
+
+    def do_by_status(self) -> None:
+        only = self._saved.only
+        choose_among(self.app, "Status", STATUSES, lambda names: self._filter(only._replace(statuses=names)))
+
+    def do_by_date(self) -> None:
+        choose_days(self.app, self._saved.only, self._filter)
 
     def do_find_nodes(self) -> None:
         offer_nodes(self.app, then=self.app.go_home, quietly=False)
 
     def do_search(self) -> None:
         self.set_focus(self._saved)
-        self.app.show(SearchBar(self._narrow))
+        self.app.show(SearchBar(lambda words: self._saved.narrow(words, self._saved.only)))
 
     def do_back(self) -> None:
-        self._narrow("")
+        if self._saved.narrowed:
+            self._saved.narrow("", EVERY_RUN)
+        else:
+            self.set_focus(self._new)
+
+    def do_next_pane(self) -> None:
+        self._cycle(1)
+
+    def do_previous_pane(self) -> None:
+        self._cycle(-1)
 
     def do_down(self) -> None:
         self._step(1)
@@ -134,19 +215,28 @@ class HomeScreen(ActionScreen):
     def do_up(self) -> None:
         self._step(-1)
 
-    def _step(self, by: int) -> None:
-        """Past the end of one list lies the next."""
-        panes: list[Rows] = [self._new, self._saved, self._configured]
-        pane = self.focused if isinstance(self.focused, Rows) else self._new
-        if 0 <= pane.cursor + by < len(pane.rows):
-            pane.move(by)
-        elif 0 <= (place := panes.index(pane) + by) < len(panes):
-            self.set_focus(panes[place])
+    def _cycle(self, by: int) -> None:
+        panes = [self._new, self._saved, self._preview, self._configured]
+        place = panes.index(self.focused) if self.focused in panes else 0
+        self.set_focus(panes[(place + by) % len(panes)])
 
-    def _narrow(self, words: str) -> None:
-        self._saved.needle = words
-        self._saved.draw()
-        self._saved.refresh()
+    def _step(self, by: int) -> None:
+        """Past the end of the protocols lie the saved runs."""
+        if self.focused is self._new and self._new.cursor + by == len(self._new.rows):
+            self.set_focus(self._saved)
+        elif self.focused is self._saved and self._saved.cursor + by < 0:
+            self.set_focus(self._new)
+        else:
+            self._move(by)
+
+    def _filter(self, only: Filter) -> None:
+        self.set_focus(self._saved)
+        self._saved.narrow(self._saved.words, only)
+
+    @property
+    def _folder(self) -> Path:
+        assert self._saved.entry, "why_not lets nothing through without one"
+        return self._saved.entry.folder
 
 
 def _summary(protocol: str) -> str:

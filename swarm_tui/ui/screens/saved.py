@@ -1,81 +1,163 @@
-"""The saved runs of the home screen, read a few at a time so that keys never wait for the disk."""
+"""The library on home: the saved runs that fit the search and the filter, and a preview of one."""
 
 import asyncio
 import time
-from dataclasses import dataclass
+from collections import Counter
+from datetime import date
 
 from rich.text import Text
 from textual import work
 
-from swarm_tui.domain.errors import Refused
+from swarm_tui.domain.narration import day
 from swarm_tui.domain.plain import one_line
-from swarm_tui.launch.resuming import is_over
-from swarm_tui.library.folders import run_ids, runs_dir
-from swarm_tui.library.reading import load_state
-from swarm_tui.ui.look.themes import Colours
+from swarm_tui.library.catalog import EVERY_RUN, Filter, Hit, list_runs, picks, search, told_picks
+from swarm_tui.library.entry import Entry
+from swarm_tui.ui.look.document import Document, Part
 from swarm_tui.ui.widgets.lines import Row, Rows
+from swarm_tui.ui.widgets.page import Page
 
-_BATCH = 25
-
-
-@dataclass(frozen=True)
-class Summary:
-    id: str
-    question: str
-    status: str = "damaged"
-    protocol: str = ""
-    started: str = ""
-    resumable: bool = False
+_MOST_ROWS = 300
+_LONGEST_PREVIEW = 20_000
+_TYPING_PAUSE_SECONDS, _LIVE_RUN_SECONDS = 0.12, 2
 
 
 class SavedRuns(Rows):
-    def __init__(self) -> None:
+    def __init__(self, first: str | None) -> None:
         super().__init__("saved", "Saved runs")
-        self.summaries: dict[str, Summary] = {}
-        self._loaded = False
-        self._drawn: dict[tuple[str, Colours], Row] = {}
+        self._first = first
+        self.words, self.only = "", EVERY_RUN
+        self._hits: dict[str, Hit] | None = None
+        self._picks: Counter[str] = Counter()
+        self._drawn_for: object = None
 
-    @work
-    async def load(self) -> None:
-        ids = run_ids()[::-1]
-        for start in range(0, len(ids), _BATCH):
-            batch = await asyncio.to_thread(list[Summary], map(_summarise, ids[start : start + _BATCH]))
-            self.summaries |= {summary.id: summary for summary in batch}
+    @property
+    def entry(self) -> Entry | None:
+        hit = (self._hits or {}).get(self.selected or "")
+        return hit.entry if hit else None
+
+    @property
+    def narrowed(self) -> bool:
+        return bool(self.words or self.only != EVERY_RUN)
+
+    def narrow(self, words: str, only: Filter) -> None:
+        self.words, self.only = words.strip(), only
+        self.load(anew=True)
+
+    @work(exclusive=True)
+    async def load(self, anew: bool = False) -> None:
+        """It goes on reading for as long as one of the runs is live elsewhere."""
+        await asyncio.sleep(_TYPING_PAUSE_SECONDS * bool(anew and self.words))
+        while True:
+            hits, self._picks = await asyncio.to_thread(_read, self.words, self.only)
+            self._hits = {hit.entry.id: hit for hit in hits}
             self.draw()
-        self._loaded = True
-        self.post_message(self.Reshaped())
+            if self._first in self._hits:
+                self.move(list(self._hits).index(self._first or ""))
+            elif anew:
+                self.move_to_end(bottom=False)
+            self._first = None
+            self.post_message(self.Reshaped())
+            if all(hit.entry.status != "running" for hit in hits):
+                return
+            anew = False
+            await asyncio.sleep(_LIVE_RUN_SECONDS)
 
     def draw(self) -> None:
-        words, colours = self.needle.split(), self.app.colours
-        rows = [
-            self._row(each, colours)
-            for each in self.summaries.values()
-            if all(
-                word in f"{each.id} {each.protocol} {each.status} {each.question}".lower() for word in words
+        colours, key, only = self.app.colours, self.app.keymap.shown, self.only
+        if (
+            drawn_for := (self._hits, self._picks, self.words, only, colours, self.row_width)
+        ) == self._drawn_for:
+            return
+        self._drawn_for, hits = drawn_for, list((self._hits or {}).values())
+        days = (f"since {only.since}" * bool(only.since), f"until {only.until}" * bool(only.until))
+        title = ("Saved runs", *only.protocols, *only.statuses, *days, self.words and f"“{self.words}”")
+        self.border_title = Text(one_line(" · ".join(filter(None, title))))
+        if self._hits is None:
+            caption = "Reading…"
+        elif not hits:
+            first = f"None yet. Press {key('new_run')} to put your first question."
+            caption = f"No saved run fits; {key('back')} shows them all." if self.narrowed else first
+        elif len(hits) == _MOST_ROWS:
+            caption = f"The first {_MOST_ROWS}; {key('search')} finds the others. {told_picks(self._picks)}"
+        else:
+            caption = told_picks(self._picks)
+        protocols = max((len(hit.entry.protocol) for hit in hits), default=0)
+        statuses = max((len(hit.entry.status) for hit in hits), default=0)
+        above = self.wrapped(Text.assemble((caption, colours.faded))) if caption else []
+        self.set_rows([self._row(hit, protocols, statuses) for hit in hits], above)
+
+    def _row(self, hit: Hit, protocols: int, statuses: int) -> Row:
+        colours, run = self.app.colours, hit.entry
+        tones = {"done": colours.good, "running": colours.accent}
+        tones |= dict.fromkeys(("stopped", "failed", "damaged"), colours.bad)
+        lines = [
+            Text.assemble(
+                (f"{_number(run.id)} {_when(run.started):<8} {run.protocol:<{protocols}} ", colours.faded),
+                (f"{run.status:<{statuses}} ", tones.get(run.status, colours.warning)),
+                (f"fork of {_number(run.parent)} " if run.parent else "", colours.faded),
+                one_line(run.question[:400] or run.problem or ""),
             )
         ]
-        first = f"None yet. Press {self.app.keymap.shown('new_run')} to put your first question."
-        empty = "No saved run has those words." if words else first if self._loaded else "Reading…"
-        self.set_rows(rows, [] if rows else [Text.assemble((empty, colours.faded))])
-
-    def _row(self, run: Summary, colours: Colours) -> Row:
-        if (run.id, colours) not in self._drawn:
-            tones = {"done": colours.good, "running": colours.accent}
-            tones |= dict.fromkeys(("stopped", "failed", "damaged"), colours.bad)
-            line = Text.assemble(
-                (f"{run.id.partition('-')[0]} {run.started:<12} {run.protocol:<10} ", colours.faded),
-                (f"{run.status:<11} ", tones.get(run.status, colours.warning)),
-                run.question,
-            )
-            self._drawn[run.id, colours] = Row(run.id, [line])
-        return self._drawn[run.id, colours]
+        if run.decision:
+            lines.append(Text.assemble(("    ✓ decided: ", colours.good), one_line(run.decision[:400])))
+        if hit.snippet and hit.found_in != "question":
+            snippet = Text(hit.snippet.text, colours.faded)
+            for start, end in hit.snippet.matches:
+                snippet.stylize(f"bold underline {colours.warning}", start, end)
+            lines += self.wrapped(Text("    ") + snippet, 4, 2)
+        return Row(run.id, lines)
 
 
-def _summarise(id: str) -> Summary:
-    try:
-        state = load_state(runs_dir() / id)
-    except Refused as refusal:
-        return Summary(id, one_line(str(refusal)))
-    started = time.strftime("%b %d %H:%M", time.localtime(state.start.at))
-    question, resumable = one_line(state.question[:1000]), bool(state.ended) and not is_over(state)
-    return Summary(id, question, state.status, one_line(state.start.protocol), started, resumable)
+class Preview(Page):
+    def __init__(self) -> None:
+        super().__init__()
+        self.id, self.border_title = "preview", Text("Preview")
+        self._entry: Entry | None = None
+        self.show(_NOTHING)
+
+    def follow(self, entry: Entry | None) -> None:
+        if entry != self._entry:
+            self._entry = entry
+            self._load(entry)
+
+    @work(exclusive=True)
+    async def _load(self, entry: Entry | None) -> None:
+        self.show(await asyncio.to_thread(_previewed, entry) if entry else _NOTHING)
+
+
+_NOTHING = Document("", "", (Part("The report of the selected run shows here.", tone="faded"),))
+
+
+def _previewed(run: Entry) -> Document:
+    from swarm_tui.library.keeping import preview
+
+    facts = (
+        (run.id, day(run.started), f"{run.calls} calls", f"cost {run.cost}") if run.protocol else (run.id,)
+    )
+    parts = (
+        Part(" · ".join(facts), tone="faded"),
+        Part(run.problem or "", tone="bad"),
+        Part(f"Decided on {day(run.decided or 0)}: {run.decision}" if run.decision else "", tone="good"),
+        Part(preview(run.folder)[:_LONGEST_PREVIEW] if run.protocol else "", "markdown"),
+    )
+    return Document(run.id, "", parts)
+
+
+def _read(words: str, only: Filter) -> tuple[list[Hit], Counter[str]]:
+    """The index knows whole words, so one that is half typed, or a run's number, is sought in the list."""
+    hits = search(words, only, _MOST_ROWS) or [
+        Hit(run)
+        for run in list_runs(only, None if words else _MOST_ROWS)
+        if all(word in f"{run.id} {run.question[:2000]}".lower() for word in words.split())
+    ]
+    return hits[:_MOST_ROWS], picks(only)
+
+
+def _number(id: str) -> str:
+    return id.partition("-")[0]
+
+
+def _when(at: float) -> str:
+    then, today = date.fromtimestamp(at), date.today()
+    form = "%H:%M" if then == today else "%b %d" if then.year == today.year else "%b %Y"
+    return time.strftime(form, time.localtime(at))

@@ -8,7 +8,7 @@ from textual.screen import Screen
 
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.plain import one_line
-from swarm_tui.ui.actions import Action
+from swarm_tui.ui.actions import HEADINGS, Action
 from swarm_tui.ui.keymap import key_label, pressed
 from swarm_tui.ui.look.themes import remember_theme
 from swarm_tui.ui.shell import Shell
@@ -35,6 +35,9 @@ class ActionScreen(Screen[None]):
     def label(self, action: Action) -> str:
         return action.label
 
+    def in_footer(self, action: Action) -> bool:
+        return action.in_footer
+
     def carry_out(self, id: str) -> None:
         getattr(self, f"do_{id}")()
 
@@ -46,7 +49,7 @@ class ActionScreen(Screen[None]):
         hints = [
             (action.id, key_label(action.keys[0]), self.label(action))
             for action in self.keyed_actions()
-            if action.in_footer and action.keys and not self.why_not(action.id)
+            if self.in_footer(action) and action.keys and not self.why_not(action.id)
         ]
         for footer in self.query_children(KeyFooter):
             footer.set_hints(hints)
@@ -95,7 +98,7 @@ class ActionScreen(Screen[None]):
         for action in self.actions():
             if action.group != group:
                 group = action.group
-                text.append(f"\n{group}\n" if text else f"{group}\n", "bold")
+                text.append("\n" * bool(text) + f"{HEADINGS.get(group, group)}\n", "bold")
             text.append(f" {one_line(' '.join(map(key_label, action.keys))):<10}", f"bold {colours.accent}")
             text.append(f"{one_line(action.help):<44}")
             text.append(f"{one_line(action.id)}\n", colours.faded)

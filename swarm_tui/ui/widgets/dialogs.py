@@ -17,7 +17,7 @@ from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.plain import one_line, plain
 from swarm_tui.ui.keymap import pressed
 from swarm_tui.ui.shell import Shell
-from swarm_tui.ui.widgets.fields import Choosing, Writing, path_offers
+from swarm_tui.ui.widgets.fields import Choosing, Offers, Writing
 
 T = TypeVar("T")
 
@@ -60,13 +60,14 @@ class Confirm(Dialog[bool]):
     def __init__(self, heading: str, text: str, verb: str) -> None:
         super().__init__(heading, f"y or enter {verb} · n or esc stay")
         self._text = text
+        self._yes = ("y", "enter", *("q", "ctrl+c") * (verb == "quit"))
 
     def body(self) -> ComposeResult:
         yield Static(self._text, markup=False)
 
     def take_key(self, event: events.Key) -> bool:
         if event.key in ("y", "enter", "q", "ctrl+c", "n", "escape"):
-            self.answer(None if event.key in ("n", "escape") else True)
+            self.answer(event.key in self._yes or None)
         return True
 
 
@@ -200,18 +201,30 @@ class Composer(Dialog[bool]):
             self.answer(True)
 
 
-class PathPrompt(Dialog[bool]):
-    def __init__(self, heading: str, send: Callable[[list[str]], object]) -> None:
-        super().__init__(heading, "enter attach · → ↑↓ complete · esc back")
-        self._send = send
+class LinePrompt(Dialog[bool]):
+    """One line, which stays as it was written if `send` refuses it."""
+
+    def __init__(
+        self,
+        heading: str,
+        verb: str,
+        send: Callable[[str], object],
+        *,
+        asks: str = "",
+        text: str = "",
+        offers: Offers | None = None,
+        separator: str = "",
+    ) -> None:
+        super().__init__(heading, f"enter {verb} · {'→ ↑↓ complete · ' * bool(offers)}esc back")
+        self._send, self._line = send, Choosing(text, offers or (lambda _: ()), separator, asks)
 
     def body(self) -> ComposeResult:
-        yield Choosing("", path_offers, ";", "Files, folders or globs, with ; between them")
+        yield self._line
 
     def on_input_submitted(self) -> None:
         try:
-            if paths := self.query_one(Choosing).values:
-                self._send(paths)
+            if self._line.values and self.is_active:
+                self._send(self._line.value)
         except Refused as refusal:
             self.refuse(refusal)
         else:

@@ -1,9 +1,9 @@
 """Scrolling text on the Line API, so that only the lines in sight cost anything."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, count, takewhile
 
 from rich.cells import cell_len
 from rich.segment import Segment
@@ -47,8 +47,8 @@ class Lines(ScrollView, can_focus=True, inherit_bindings=False):
     def line(self, y: int) -> Strip:
         raise NotImplementedError
 
-    def find(self, onward: bool) -> bool:
-        """Go to a match of `needle`: the next one, or else the nearest. False if there is none."""
+    def matches(self) -> Iterator[int]:
+        """Goes to each match of `needle` in turn, as it is iterated."""
         raise NotImplementedError
 
     def move(self, by: int) -> None:
@@ -188,13 +188,11 @@ class Rows(Lines):
     def row_words(self, index: int) -> str:
         return " ".join(word for line in self.rows[index].lines for word in line.plain.split())
 
-    def find(self, onward: bool) -> bool:
-        for step in range(onward, len(self.rows) + onward):
-            index = (self.cursor + step) % len(self.rows)
+    def matches(self) -> Iterator[int]:
+        for index in takewhile(lambda index: index < len(self.rows), count()):
             if self.needle in self.row_words(index).lower():
                 self.move(index - self.cursor)
-                return True
-        return False
+                yield index
 
     def on_click(self, event: events.Click) -> None:
         if (offset := event.get_content_offset(self)) is None:

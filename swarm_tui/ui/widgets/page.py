@@ -1,5 +1,6 @@
 """One document, scrolled by itself."""
 
+from collections.abc import Iterator
 from itertools import takewhile
 
 from rich.style import Style
@@ -17,7 +18,7 @@ class Page(Lines):
         self.document = document
         self._typesetter: Typesetter | None = None
         self._lines: list[Strip] = []
-        self._match = -1
+        self._match: int | None = None
         self._title = Text()
 
     def set_title(self, title: Text) -> None:
@@ -27,7 +28,7 @@ class Page(Lines):
     def show(self, document: Document) -> None:
         old, self.document = self.document, document
         if not old or old.key != document.key:
-            self._typesetter, self._match = None, -1
+            self._typesetter, self._match = None, None
             self.go_to(0)
             self.following = document.growing
         if document != old or not self._typesetter or self._typesetter.colours != self.app.colours:
@@ -35,6 +36,8 @@ class Page(Lines):
 
     def on_resize(self) -> None:
         self._typeset()
+        if self._match is not None and self.needle:
+            self._go_to_match(self._match)
 
     def _typeset(self) -> None:
         if not self.document or not self.size.width:
@@ -67,11 +70,16 @@ class Page(Lines):
     def get_selection(self, selection: Selection) -> tuple[str, str] | None:
         return selection.extract("\n".join(line.text.rstrip() for line in self._lines)), "\n"
 
-    def find(self, onward: bool) -> bool:
+    def matches(self) -> Iterator[int]:
+        document, number = self.document and self.document.key, 0
+        while self.document and self.document.key == document and self._go_to_match(number):
+            yield number
+            number += 1
+
+    def _go_to_match(self, number: int) -> bool:
         matches = [y for y, line in enumerate(self._lines) if self.needle in line.text.lower()]
-        if matches:
-            after = self._match if onward else self.scroll_offset.y - 1
-            self._match = next((y for y in matches if y > after), matches[0])
-            self.go_to(self._match - self.size.height // 3)
+        if found := number < len(matches):
+            self._match = number
+            self.go_to(matches[number] - self.size.height // 3)
             self.following = False
-        return bool(matches)
+        return found

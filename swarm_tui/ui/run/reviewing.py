@@ -1,0 +1,80 @@
+"""Looking back on a run: seeking, forking, comparing, exporting, and recording what was decided."""
+
+from functools import partial
+
+from swarm_tui.domain.errors import Refused
+from swarm_tui.ui.run import spreads
+from swarm_tui.ui.run.browsing import Browsing
+from swarm_tui.ui.shell import Shell
+from swarm_tui.ui.source import Source
+
+
+class Reviewing:
+    """Has a method `do_<id>` for each action of the groups Seek and Review."""
+
+    def __init__(self, app: Shell, source: Source, browsing: Browsing) -> None:
+        self._app, self._source, self._browsing = app, source, browsing
+
+    def why_not(self, id: str) -> str | None:
+        source, state = self._source, self._source.latest
+        match id:
+            case "round_back" | "event_back" | "to_start" if source.moment == 0:
+                return "This is the start of the run."
+            case "round_on" | "event_on" | "to_end" if not source.rewound:
+                return "This is the end of the run." if state.ended else "This is as far as the run has come."
+            case "fork" if source.session and not state.ended:
+                return "The run is live here; fork it once it has ended."
+            case "fork" if not (state.gates or state.at_gate):
+                return "The run has reached no gate, so a fork would share nothing with it."
+            case "parent" if not state.inherited:
+                return "This run is no fork, so it has no parent."
+            case "answers" if not source.state.shown.comparison:
+                return "There are two answers only at the end of a run with --compare."
+            case "decide" if not state.ended:
+                return "The run is live; record the decision once it has ended."
+        return None
+
+    def do_round_back(self) -> None:
+        self._source.seek(self._source.timeline().gate_before(self._source.moment))
+
+    def do_round_on(self) -> None:
+        self._source.seek(self._source.timeline().gate_after(self._source.moment))
+
+    def do_event_back(self) -> None:
+        self._source.seek(self._source.moment - 1)
+
+    def do_event_on(self) -> None:
+        self._source.seek(self._source.moment + 1)
+
+    def do_to_start(self) -> None:
+        self._source.seek(0)
+
+    def do_to_end(self) -> None:
+        self._source.seek(None)
+
+    def do_fork(self) -> None:
+        from swarm_tui.ui.run.forking import Forking
+
+        Forking(self._app, self._source).begin()
+
+    def do_parent(self) -> None:
+        from swarm_tui.library.comparison import compare_with_parent
+
+        spread = spreads.fork_and_parent(compare_with_parent(self._source.latest))
+        self._browsing.open(lambda: spread, zoomed=True)
+
+    def do_answers(self) -> None:
+        if not (comparison := self._source.state.shown.comparison):
+            raise Refused("There is no comparison.")
+        self._browsing.open(partial(spreads.answers, self._source.state, comparison), zoomed=True)
+
+    def do_export(self) -> None:
+        from swarm_tui.ui.keeping import export
+
+        export(self._app, self._source.folder)
+
+    def do_decide(self) -> None:
+        from swarm_tui.ui.keeping import decide
+
+        folder = self._source.folder
+        decide(self._app, folder, lambda: self._app.open_run(Source.saved(folder)))

@@ -1,0 +1,70 @@
+"""The protocols that can follow a run, and the way from the run into one of them."""
+
+import asyncio
+from contextlib import suppress
+from typing import Any
+
+from swarm_tui.domain import steering
+from swarm_tui.domain.errors import Refused
+from swarm_tui.domain.node import OnProgress
+from swarm_tui.domain.protocol import Protocol
+from swarm_tui.domain.steering import Act
+from swarm_tui.engine import controls
+from swarm_tui.engine.session import Session
+from swarm_tui.launch.plan import load_protocol, plan_run, protocol_names
+from swarm_tui.launch.resuming import is_over
+from swarm_tui.launch.running import start_run
+from swarm_tui.launch.wishes import Wishes
+from swarm_tui.ui.shell import Shell
+from swarm_tui.ui.source import Source
+from swarm_tui.ui.widgets.preparing import Preparing
+
+
+def sequels_of(name: str) -> list[Protocol[Any]]:
+    """It imports every protocol, so a screen calls it in a thread, and only once it has a use for them."""
+    protocols = []
+    for each in protocol_names():
+        with suppress(Refused):  # home says what is wrong with a plug-in
+            protocols.append(load_protocol(each))
+    return [each for each in protocols if each.sequel and name in (each.sequel.after or (name,))]
+
+
+def why_no_sequel(source: Source, protocol: Protocol[Any]) -> str | None:
+    """One that is made for this protocol also follows from a gate, where the run only waits for the user."""
+    state = source.latest
+    if is_over(state):
+        return None
+    waits = state.ended or (source.session and state.hold and not controls.why_not(state, steering.WRAP_UP))
+    if protocol.sequel and protocol.sequel.after and state.at_gate and waits and not state.settings.compare:
+        return None
+    return "That has to wait until the run is done."
+
+
+def start_sequel(app: Shell, source: Source, protocol: Protocol[Any]) -> None:
+    from swarm_tui.ui.screens.form import FormScreen
+
+    wishes = Wishes(after_run=str(source.folder))
+
+    async def finish(_: OnProgress) -> bool:
+        if source.session and not source.latest.ended:
+            source.session.controls.queue(Act(kind=steering.WRAP_UP))
+            source.session.controls.proceed()
+        await app.runs.settled()
+        return True
+
+    async def start(progress: OnProgress) -> Session:
+        plan = await asyncio.to_thread(plan_run, protocol, "", {}, wishes)
+        return await start_run(plan, attended=True, progress=progress)
+
+    def to_form(refusal: Refused) -> None:
+        app.go(FormScreen(protocol, wishes=wishes, question=source.latest.question))
+        app.warn(refusal)
+
+    def go_on(_: bool) -> None:
+        if protocol.sequel and protocol.sequel.same_question:
+            preparing = Preparing("Getting the nodes ready", start, to_form)
+            app.ask(preparing, lambda session: app.open_run(Source.live(session)))
+        else:
+            app.go(FormScreen(protocol, wishes=wishes))
+
+    app.ask(Preparing("Finishing the run", finish, app.warn), go_on)

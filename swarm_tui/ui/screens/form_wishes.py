@@ -1,0 +1,128 @@
+"""The lines of the launch form that every protocol has, and the wishes that they amount to."""
+
+import math
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from swarm_tui.domain.errors import Refused
+from swarm_tui.domain.protocol import Protocol
+from swarm_tui.launch.config import load_config
+from swarm_tui.launch.context import STDIN
+from swarm_tui.launch.roster import LOCAL
+from swarm_tui.launch.wishes import Wishes
+from swarm_tui.ui.screens.form_fields import FormLine, among, written
+from swarm_tui.ui.widgets.fields import Choosing, Offers, path_offers
+
+Number = TypeVar("Number", int, float)
+
+_YES_OR_NO = ("yes", "no")
+
+
+class WishLines:
+    def __init__(self, protocol: Protocol[Any], wishes: Wishes) -> None:
+        self._given, self._lines = wishes, dict[str, FormLine]()
+        known = [LOCAL]
+        with suppress(Refused):  # the forecast says what is wrong
+            known = [*load_config().nodes, LOCAL]
+        line = self._line
+        usual = "those of the earlier run" if wishes.after_run else "up to three, of different makers"
+        self.usual = [
+            line("nodes", "Nodes", "The nodes to seat, in order.", usual, known, separator=","),
+            line(
+                "context",
+                "Context",
+                "Files, folders or globs. → and ↑↓ complete.",
+                "none",
+                (),
+                path_offers,
+                ";",
+            ),
+        ]
+        if protocol.needs_two_families:
+            about = "Go on with nodes of a single maker, at reduced confidence."
+            self.usual.append(line("allow_one_family", "Allow one family", about, "no", _YES_OR_NO))
+        self.more = [
+            line(
+                "lead", "Lead", "The node that moderates and merges.", "a premium node, or the first", known
+            ),
+            line(
+                "compare",
+                "Compare",
+                "Also run the plain alternative, and pick the better answer blind.",
+                "no",
+                _YES_OR_NO,
+            ),
+            line(
+                "diff",
+                "Attach the diff",
+                "Yes for the diff against the main branch, or a ref.",
+                "no",
+                _YES_OR_NO,
+            ),
+            line("max_calls", "Most calls", "Pause rather than start a call past this many.", "no cap"),
+            line(
+                "max_cost", "Most cost in US dollars", "Pause rather than risk passing this cost.", "no cap"
+            ),
+        ]
+        if protocol.explores:
+            about = "A folder that agent CLIs may read, with read-only tools."
+            self.more.append(line("explore", "Explore", about, "none", offers=path_offers))
+
+    def attach(self, path: str) -> None:
+        entry = self._lines["context"].entry
+        entry.value = "; ".join(dict.fromkeys([*entry.values, path]))
+
+    def wishes(self) -> Wishes:
+        nodes, context = (tuple(self._lines[key].entry.values) for key in ("nodes", "context"))
+        if STDIN in context:
+            raise Refused("Standard input is the keyboard now; name a file as context.")
+        local = "" if nodes == (LOCAL,) else None if nodes else self._given.local
+        diff = self._text("diff")
+        return replace(
+            self._given,
+            nodes=nodes if local is None else (),
+            local=self._given.local or local if local is not None else None,
+            context=context,
+            allow_one_family=self._is_yes("allow_one_family"),
+            lead=self._text("lead") or None,
+            compare=self._is_yes("compare"),
+            diff={"": None, "no": None, "yes": ""}.get(diff.lower(), diff),
+            max_calls=self._cap("max_calls", int),
+            max_cost=self._cap("max_cost", float),
+            explore=self._text("explore") or None,
+        )
+
+    def _line(
+        self,
+        key: str,
+        label: str,
+        help: str,
+        default: str,
+        offered: Sequence[str] = (),
+        offers: Offers | None = None,
+        separator: str = "",
+    ) -> FormLine:
+        given = getattr(self._given, key)
+        text = "yes" if given == "" else "" if given is False else written(given, separator)
+        entry = Choosing(text, offers or among(offered), separator, default)
+        self._lines[key] = FormLine(key, label, help, entry, offered)
+        return self._lines[key]
+
+    def _text(self, key: str) -> str:
+        return self._lines[key].entry.value.strip() if key in self._lines else ""
+
+    def _is_yes(self, key: str) -> bool:
+        text = self._text(key).lower()
+        if not any(word.startswith(text) for word in _YES_OR_NO):
+            raise Refused(f"{self._lines[key].label}: {text!r} is neither yes nor no.")
+        return text.startswith("y")
+
+    def _cap(self, key: str, kind: Callable[[str], Number]) -> Number | None:
+        if not (text := self._text(key)):
+            return None
+        with suppress(ValueError):
+            if 0 <= (cap := kind(text.removeprefix("$"))) < math.inf:
+                return cap
+        raise Refused(f"{self._lines[key].label}: {text!r} is no cap; write a number, or leave it empty.")

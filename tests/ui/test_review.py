@@ -1,0 +1,131 @@
+"""Looking back on a run: the timeline, following, forks, sequels and the blind pick."""
+
+import asyncio
+import re
+
+import pytest
+
+from swarm_tui.launch.running import folder_of, run_to_end
+from swarm_tui.launch.wishes import Wishes
+from swarm_tui.library.reading import load_state
+from tests.board import replies as board
+from tests.support.inline import Bench
+from tests.support.scripted import swarm_tui
+from tests.ui.driving import QUESTION, running, saved, using
+
+
+async def test_the_timeline_seeks_by_round_and_by_event_and_the_panes_show_that_moment():
+    async with using(review=await saved("board", question=board.TASK, respond=board.respond)) as user:
+        await user.sees("Six of ten", "[merged]", "[ ] tick")
+        await user.press("{", "]", "]")
+        await user.sees("EARLIER", "Gate after tick 1", "Who handles refunds")
+        assert "Six of ten" not in user.screen and "Tick 2" not in user.screen.replace("next: ", "")
+        moment = len(user.state.events)
+        await user.press(",", ",", ".")
+        assert len(user.state.events) == moment - 1
+        await user.press("]", "]", "]")
+        await user.sees("Gate after tick 3", "Six of ten")
+        await user.press("[")
+        await user.no_longer_sees("Six of ten")
+        await user.pilot.click("TimelineBar", offset=(1, 0))
+        await user.sees("The start")
+        await user.press("escape")
+        await user.sees("Done", "Report")
+
+
+async def test_a_live_run_can_be_looked_back_on_but_not_steered_from_there(panel):
+    panel.script({"step": "r2/*", "wait_for": "go"})
+    async with running(rounds=2) as user:
+        await user.sees("said-by-gamma-at-r2")
+        await user.press("[", "n")
+        await user.sees("EARLIER", "This is an earlier moment")
+        assert "at-r2" not in user.screen
+        await user.press("}")
+        await user.sees("said-by-gamma-at-r2", "n note")
+
+
+async def test_any_two_replies_stand_side_by_side_and_a_search_finds_one_out_of_sight():
+    async with using(review=await saved(options={"rounds": 2})) as user:
+        await user.press("v", *"r1/alpha", "enter", *"r2/gamma", "enter")
+        await user.until(lambda: re.search("alpha-at-r1.*gamma-at-r2", user.screen))
+        await user.press("escape", "/", *"by-beta", "enter")
+        await user.sees("said-by-beta-at-r1")
+        for _ in range(3):
+            if "said-by-beta-at-r2" not in user.screen:
+                await user.press("N")
+        await user.sees("said-by-beta-at-r2")
+
+
+async def test_a_run_that_is_live_elsewhere_is_followed_to_its_end():
+    go = asyncio.Event()
+
+    async def respond(call):
+        if call["round"] == 2:
+            await go.wait()
+
+    session = await Bench(respond).start(options={"rounds": 2})
+    elsewhere = asyncio.create_task(run_to_end(session))
+    async with using(review=folder_of(session)) as user:
+        await user.sees("FOLLOWING", "view of alpha in round 1")
+        await user.press("n")
+        await user.sees("steer it there")
+        go.set()
+        await user.sees("Done", "view of alpha in round 2")
+    await elsewhere
+
+
+async def test_a_fork_starts_at_the_timelines_gate_and_is_set_beside_its_parent(panel):
+    panel.configure("alpha", "beta", "gamma", "delta")
+    parent = await saved(options={"rounds": 2})
+    journal = (parent / "journal.jsonl").read_bytes()
+    async with using(review=parent) as user:
+        await user.press("{", "F")
+        await user.sees("No gate is reached")
+        while user.state.rounds < 1:
+            await user.press("]")
+        await user.press("F", *"It is EU only", "tab", "enter")
+        await user.sees("Which seat")
+        await user.press(*"beta", "enter", *"delta", "enter")
+        await user.sees("beta → delta")
+        await user.press("enter")
+        await user.sees("fork of 001", "Done")
+        await user.press("P")
+        await user.until(lambda: re.search("Parent 001.*Fork 002", user.screen))
+        await user.sees("note to all: It is EU only")
+    assert not panel.calls(round=1, step="r1/alpha") and panel.calls(step="r2/beta")[0]["node"] == "delta"
+    assert "It is EU only" in panel.prompt("r2/alpha")
+    assert (parent / "journal.jsonl").read_bytes() == journal
+
+
+async def test_a_finished_run_is_followed_up_and_a_waiting_ask_becomes_a_debate(panel):
+    async with using(review=await saved()) as user:
+        await user.sees("a follow up")
+        assert "debate it" not in user.screen
+        await user.press("a")
+        await user.sees("Follows run 001")
+        await user.press(*"And backups?", "ctrl+s")
+        await user.sees("Reply with a note", "B debate it")
+        asked = user.app.screen.source.folder
+        await user.press("B")
+        await user.sees("Debate And backups?", "Done")
+    assert QUESTION in panel.calls(protocol="ask")[0]["prompt"]
+    assert load_state(asked).status == "done"
+
+
+@pytest.mark.parametrize("step", [False, True])
+async def test_two_answers_are_blind_until_the_pick_and_the_library_keeps_the_tally(panel, step):
+    panel.script({"role": "alone", "say": "Just use a file."})
+    async with running(wishes=Wishes(compare=True, step=step), size=(80, 24)) as user:
+        while not user.state.shown.comparison:
+            await user.until(lambda: user.state.hold)
+            if not user.state.shown.comparison:
+                await user.press("space")
+        await user.sees("Just use a file.", "Next Steps", "< pick 1")
+        for key in ("4", "enter", "[", "v", "e", "tab"):
+            await user.press(key)
+            assert not re.search("alone|panel|alternative|alpha|Roster|Log", user.screen), key
+        await user.press("<" if user.state.shown.comparison.sides[0].who == "alternative" else ">")
+        await user.sees("the lead alone, your pick", "1 call ·", "the panel", "Done")
+        await user.press("escape", "escape")
+        await user.sees("Your blind picks: the panel 0, the plain alternative 1")
+    assert "the plain alternative 1" in swarm_tui("list").stderr
