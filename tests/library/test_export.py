@@ -1,5 +1,6 @@
 """Every export, read back with the tools that its readers use."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -17,9 +18,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from swarm_tui.domain.events import Recorded
+from swarm_tui.domain.events import CallEnded, CallStarted, Recorded
 from swarm_tui.domain.facts import Artifact, Result
 from swarm_tui.domain.fold import advance
+from swarm_tui.domain.prompt import quoted
 from swarm_tui.library.export import FORMATS, render, slide_plan
 from swarm_tui.library.export.blocks import Chart, Document
 from swarm_tui.library.export.document import document
@@ -238,6 +240,21 @@ async def test_an_export_never_replaces_a_file_unasked():
     assert "Cannot write" in swarm_tui("export", 1, "-o", "no/such/folder.md").refusal
     assert swarm_tui("export", 1, "-f", "pdf").stdout == ""
     assert sorted(os.listdir()) == [f"{folder.name}.pdf", "out.html"]
+
+
+async def test_no_context_finds_a_file_under_any_tag_and_with_a_secret_masked_in_it():
+    Path("a.diff").write_text("+zanzibar hunter22")
+    state = load_state(await saved_debate(context=("a.diff",)))
+    prompt = (
+        f"before\n{quoted('diff', '+zanzibar [masked]', 'a.diff')}\n{quoted('answer', 'kept', 'Advisor A')}"
+    )
+    advance(state, CallStarted(step="x", seat="alpha", node="alpha", role="finder", round=1))
+    advance(state, CallEnded(step="x", family="any", prompt=prompt))
+    bare = render(state, "json", context=False)
+    assert b"zanzibar" not in bare
+    assert json.loads(bare)["events"][-1]["prompt"] == prompt.replace(
+        "+zanzibar [masked]", "[left out of the export]"
+    )
 
 
 async def test_a_patch_is_exported_byte_for_byte_or_refused():

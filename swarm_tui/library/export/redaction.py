@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from swarm_tui.domain.events import CallEnded, Event, RunStarted, Steered
+from swarm_tui.domain.events import CallEnded, EffectRan, Event, RunStarted, Steered
 from swarm_tui.domain.fold import fold
 from swarm_tui.domain.prompt import quoted
 from swarm_tui.domain.setup import ContextFile
@@ -11,36 +11,50 @@ from swarm_tui.domain.state import State
 
 LEFT_OUT = "[left out of the export]"
 
-# A prompt may hold a file with a secret masked in it, which is then no longer the text that we know.
-_FILE_BLOCK = re.compile(
-    r'^<(file(?:-[0-9a-f]{8})*)( name="[^"\n]*")>\n.*?\n</\1>$', re.DOTALL | re.MULTILINE
-)
+_OPENING_TAG = re.compile(r'^<([\w-]+) name="([^"\n]*)">\n', re.MULTILINE)
+
+
+def attached_files(state: State) -> list[ContextFile]:
+    """Also those that were attached and never taken."""
+    later = (file for event in state.events if isinstance(event, Steered) for file in event.act.files)
+    return [*state.start.setup.context, *later]
 
 
 def without_context(state: State) -> State:
-    """What a model chose to quote from a file is part of its reply, and stays."""
-    attached = (file for event in state.events if isinstance(event, Steered) for file in event.act.files)
-    files = [*state.start.setup.context, *attached]
-    if not files:
+    """What a reply or the report quotes from a file is part of it, and stays."""
+    if not (files := attached_files(state)):
         return state
-    blocks = {quoted("file", file.text, file.name): quoted("file", LEFT_OUT, file.name) for file in files}
-    return fold(_redacted(event, blocks) for event in state.events)
+    labels = {tag[2] for file in files if (tag := _OPENING_TAG.match(quoted("file", "", file.name)))}
+    return fold(_redacted(event, files, labels) for event in state.events)
 
 
-def _redacted(event: Event, blocks: dict[str, str]) -> Event:
-    if isinstance(event, RunStarted):
-        setup = event.setup.model_copy(update={"context": _emptied(event.setup.context), "material": None})
-        return event.model_copy(update={"setup": setup})
-    if isinstance(event, Steered):
-        return event.model_copy(
-            update={"act": event.act.model_copy(update={"files": _emptied(event.act.files)})}
-        )
-    if isinstance(event, CallEnded):
-        prompt = event.prompt
-        for block, emptied in blocks.items():
-            prompt = prompt.replace(block, emptied)
-        return event.model_copy(update={"prompt": _FILE_BLOCK.sub(rf"<\1\2>\n{LEFT_OUT}\n</\1>", prompt)})
-    return event
+def _redacted(event: Event, files: Sequence[ContextFile], labels: set[str]) -> Event:
+    match event:
+        case RunStarted():
+            bare = {"context": _emptied(event.setup.context), "material": None}
+            return event.model_copy(update={"setup": event.setup.model_copy(update=bare)})
+        case Steered():
+            act = event.act.model_copy(update={"files": _emptied(event.act.files)})
+            return event.model_copy(update={"act": act})
+        case CallEnded():
+            return event.model_copy(update={"prompt": _prompt_without(event.prompt, files, labels)})
+        case EffectRan():
+            return event.model_copy(update={"value": None})  # it may have read them
+        case _:
+            return event
+
+
+def _prompt_without(prompt: str, files: Sequence[ContextFile], labels: set[str]) -> str:
+    """A file may stand under any tag. One in which a secret was masked is known by its name alone."""
+    for file in files:
+        prompt = prompt.replace(f">\n{file.text}\n</", f">\n{LEFT_OUT}\n</")
+    kept, position = [], 0
+    for tag in _OPENING_TAG.finditer(prompt):
+        if tag[2] in labels and tag.start() >= position:
+            kept += [prompt[position : tag.end()], LEFT_OUT]
+            end = prompt.find(f"\n</{tag[1]}>", tag.end())
+            position = end if end >= 0 else len(prompt)
+    return "".join([*kept, prompt[position:]])
 
 
 def _emptied(files: Sequence[ContextFile]) -> tuple[ContextFile, ...]:

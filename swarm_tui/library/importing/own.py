@@ -6,12 +6,12 @@ from pathlib import Path
 
 from swarm_tui.domain.decoding import decode_text
 from swarm_tui.domain.errors import Refused
-from swarm_tui.domain.events import FORMAT, Event, Steered, decode_event
+from swarm_tui.domain.events import FORMAT, Event, decode_event
 from swarm_tui.domain.limits import MIB
 from swarm_tui.domain.state import State
 from swarm_tui.host.files import read_json
 from swarm_tui.host.plugins import PROTOCOLS, load_plugin
-from swarm_tui.library.export.redaction import LEFT_OUT
+from swarm_tui.library.export.redaction import LEFT_OUT, attached_files
 from swarm_tui.library.export.whole_run import MARK
 from swarm_tui.library.reading import NewerFormat
 
@@ -57,7 +57,7 @@ def read_export(path: Path) -> list[Event]:
 def why_read_only(state: State) -> str | None:
     if state.start.imported and state.start.imported.read_only:
         return state.start.imported.read_only
-    if _lacks_context(state):
+    if any(file.text == LEFT_OUT for file in attached_files(state)):
         return "it was exported without its context"
     try:
         effects = load_plugin(PROTOCOLS, state.start.protocol).effects
@@ -65,8 +65,3 @@ def why_read_only(state: State) -> str | None:
         return "its protocol was not installed when it was imported"
     # An effect is a protocol's only way to the disk, and the journal would be the one to say where it looks.
     return "it would read files at paths that were named elsewhere" if effects else None
-
-
-def _lacks_context(state: State) -> bool:
-    attached = (file for event in state.events if isinstance(event, Steered) for file in event.act.files)
-    return any(file.text == LEFT_OUT for file in (*state.start.setup.context, *attached))
