@@ -6,13 +6,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from pydantic import ValidationError
+
 from swarm_tui.domain.errors import Refused, suggestion
 from swarm_tui.domain.node import Node
+from swarm_tui.domain.validation import explain
 from swarm_tui.host.files import parse_toml, read_text
 from swarm_tui.host.paths import config_file
+from swarm_tui.launch.mcp_limits import McpLimits
 from swarm_tui.nodes.kinds import BadNodeTable, build_node
 
-_TABLES = ("node", "keys", "preset")
+_TABLES = ("node", "keys", "preset", "mcp")
 _NODE_HEADER = re.compile(r"\s*\[\[\s*node\s*\]\]")
 
 
@@ -25,6 +29,7 @@ class Config:
     """From an action's id to its key."""
     presets: dict[str, dict[str, Any]] = field(default_factory=dict)
     """By name: a protocol, and defaults for its flags."""
+    mcp: McpLimits = field(default_factory=McpLimits)
 
 
 def load_config() -> Config:
@@ -49,6 +54,7 @@ def load_config() -> Config:
         nodes=_nodes(tables.get("node", []), source),
         keys=_keys(tables.get("keys", {}), source),
         presets=_presets(tables.get("preset", {}), source),
+        mcp=_mcp(tables.get("mcp", {}), source),
     )
 
 
@@ -98,3 +104,12 @@ def _presets(tables: Any, source: _Source) -> dict[str, dict[str, Any]]:
     if not isinstance(tables, dict) or not all(isinstance(table, dict) for table in tables.values()):
         raise source.error("each preset needs a [preset.NAME] line", "preset")
     return tables
+
+
+def _mcp(table: Any, source: _Source) -> McpLimits:
+    if not isinstance(table, dict):
+        raise source.error("mcp has to be an [mcp] table", "mcp")
+    try:
+        return McpLimits.model_validate(table)
+    except ValidationError as error:
+        raise source.error(f"in [mcp], {explain(error, McpLimits.model_fields)}", "mcp") from None
