@@ -1,5 +1,6 @@
 """The `swarm-tui` command. Each subcommand is imported only when it is used."""
 
+import gc
 import importlib
 import os
 import sys
@@ -27,6 +28,7 @@ _COMMANDS = {
     "init": "init:command",
     "doctor": "doctor:command",
     "personas": "personas:command",
+    "mcp": "mcp:command",
     "completion": "completion:command",
 }
 
@@ -105,7 +107,12 @@ def cli(context: click.Context) -> int | None:
 
 
 def main() -> None:
-    sys.exit(_run())
+    gc.set_threshold(200_000)  # start-up makes no garbage, and looking for some takes a tenth of its time
+    # httpx imports its own command line, and with it rich and pygments, unless that import fails.
+    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
+    status = _run()
+    gc.freeze()  # nor is there any point in looking for garbage on the way out
+    sys.exit(status)
 
 
 def _run() -> int:

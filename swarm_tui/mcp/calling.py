@@ -1,0 +1,70 @@
+"""Answering one tool call: its arguments are checked, and no key and no exception gets out."""
+
+import asyncio
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any, NamedTuple, get_type_hints
+
+from pydantic import ValidationError
+
+from swarm_tui.domain.errors import Refused, suggestion
+from swarm_tui.domain.masking import mask_values, mask_well_known, secret_values
+from swarm_tui.domain.validation import explain
+from swarm_tui.launch.config import load_config
+from swarm_tui.mcp.arguments import Arguments
+from swarm_tui.mcp.jobs import Jobs, OnBug, told_bug
+from swarm_tui.mcp.tools import ACTING, READING, Tool
+from swarm_tui.mcp.views import Json
+
+TOOLS = {tool.__name__: tool for tool in (*READING, *ACTING)}
+
+
+class Answer(NamedTuple):
+    content: Json | str
+    is_error: bool = False
+
+
+def arguments_of(tool: Tool) -> type[Arguments]:
+    model: type[Arguments] = get_type_hints(tool)["asked"]
+    return model
+
+
+async def answer(jobs: Jobs, name: str, given: Mapping[str, Any], on_bug: OnBug) -> Answer:
+    content: Json | str
+    try:
+        content, is_error = await _call(jobs, name, given), False
+    except Refused as refusal:
+        content, is_error = str(refusal), True
+    except Exception as error:
+        on_bug(error, None)
+        content, is_error = told_bug(error), True
+    return Answer(_masked(content, await asyncio.to_thread(_secrets)), is_error)
+
+
+async def _call(jobs: Jobs, name: str, given: Mapping[str, Any]) -> Json | str:
+    if name not in TOOLS:
+        raise Refused(f"There is no tool {name!r}{suggestion(name, TOOLS)}; use one of {', '.join(TOOLS)}.")
+    model = arguments_of(TOOLS[name])
+    try:
+        asked = model.model_validate(given)
+    except ValidationError as error:
+        raise Refused(f"In the arguments of {name}, {explain(error, model.model_fields)}.") from None
+    return await TOOLS[name](jobs, asked)
+
+
+def _secrets() -> set[str]:
+    secrets = set(secret_values(os.environ))
+    with suppress(Refused):  # saved runs can be read without a config
+        secrets.update(secret for node in load_config().nodes.values() for secret in node.secrets)
+    return secrets
+
+
+def _masked(value: Any, secrets: set[str]) -> Any:
+    if isinstance(value, dict):
+        return {_masked(key, secrets): _masked(each, secrets) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_masked(each, secrets) for each in value]
+    if isinstance(value, str):  # a file's name can hold half a surrogate pair, which JSON cannot carry
+        return mask_well_known(mask_values(value, secrets))[0].encode(errors="replace").decode()
+    return value

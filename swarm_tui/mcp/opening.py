@@ -1,0 +1,115 @@
+"""From an agent's request to a session, on narrower terms than a person gets at the command line."""
+
+import asyncio
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from swarm_tui.domain import steering
+from swarm_tui.domain.errors import Refused, suggestion
+from swarm_tui.domain.node import Node, OnProgress
+from swarm_tui.domain.state import State
+from swarm_tui.engine.session import Session
+from swarm_tui.launch.config import Config
+from swarm_tui.launch.context import STDIN
+from swarm_tui.launch.folder_walk import holds_secrets
+from swarm_tui.launch.inheriting import inherit
+from swarm_tui.launch.plan import Plan, load_protocol, plan_run
+from swarm_tui.launch.resuming import Changes, resume_run
+from swarm_tui.launch.roster import LOCAL, choose_roster
+from swarm_tui.launch.running import start_run
+from swarm_tui.launch.wishes import Wishes
+from swarm_tui.library.folders import runs_dir
+from swarm_tui.mcp.arguments import Going, Resume, Start
+from swarm_tui.mcp.budget import Amount
+
+
+async def open_new(asked: Start, config: Config, caps: Amount, progress: OnProgress) -> Session:
+    plan = await asyncio.to_thread(_plan, asked, config, caps)
+    session = await start_run(plan, attended=False, progress=progress)
+    if (least := plan.calls[0]) > caps.calls:
+        session.warnings.append(
+            f"It needs {least} calls or more, so it will pause at its cap of {caps.calls}."
+        )
+    return session
+
+
+async def open_saved(
+    asked: Resume, state: State, config: Config, caps: Amount, progress: OnProgress
+) -> Session:
+    nodes = _configured(config, state.nodes)
+    wishes = await asyncio.to_thread(_capped, Wishes(), asked, config, caps, nodes)
+    acts = [] if asked.note is None else [steering.Act(kind=steering.NOTE, text=asked.note)]
+    folder = runs_dir() / state.start.id
+    return await resume_run(folder, wishes, Changes(acts), attended=False, progress=progress)
+
+
+def is_priced(node: Node) -> bool:
+    return node.info.billing == "subscription" or node.price(1, 1) is not None
+
+
+def _plan(asked: Start, config: Config, caps: Amount) -> Plan:
+    protocol = load_protocol(asked.protocol)
+    for source in asked.context:
+        _check_source(source)
+    wishes = Wishes(
+        nodes=tuple(asked.nodes),
+        lead=asked.lead,
+        context=tuple(asked.context),
+        diff=asked.diff,
+        after_run=asked.follows,
+        compare=asked.compare,
+        allow_one_family=asked.allow_one_family,
+        force=asked.force,
+        seed=asked.seed,
+    )
+    if asked.follows is not None:
+        if not protocol.sequel:
+            raise Refused(f"The protocol {protocol.name} cannot follow a run; list_protocols says which can.")
+        wishes = inherit(asked.follows).seating(wishes)
+        if wishes.local is not None:
+            wishes = replace(wishes, local=None, nodes=(LOCAL,))
+    _configured(config, (*wishes.nodes, *filter(None, [wishes.lead])))
+    nodes = _configured(config, (node.info.name for node in choose_roster(config, wishes).nodes))
+    return plan_run(
+        protocol, asked.question, asked.options, _capped(wishes, asked, config, caps, nodes), config
+    )
+
+
+def _capped(wishes: Wishes, asked: Going, config: Config, caps: Amount, nodes: list[Node]) -> Wishes:
+    """A cap on cost that somebody chose refuses a node of unknown price. The default one lets it sit."""
+    chosen = asked.max_cost is not None or config.mcp.model_fields_set & {"max_cost", "total_cost"}
+    cost = caps.cost if chosen or all(map(is_priced, nodes)) else None
+    return replace(
+        wishes, max_calls=caps.calls, max_cost=cost, pause_after=asked.pause_after, on_limit="pause"
+    )
+
+
+def _configured(config: Config, names: Iterable[str]) -> list[Node]:
+    if not config.nodes:
+        raise Refused(
+            "No node is configured, and this server uses no others; ask the user to run swarm-tui init."
+        )
+    nodes = []
+    for name in names:
+        if not (node := config.nodes.get(name)):
+            raise Refused(
+                f"Node {name!r} is not in the config{suggestion(name, config.nodes)}; "
+                f"this server seats only {', '.join(config.nodes)}."
+            )
+        if getattr(node, "needs_download", False):
+            raise Refused(
+                f"The model of node {name!r} is not downloaded yet; "
+                "seat others, or ask the user to use it once from a terminal."
+            )
+        nodes.append(node)
+    return nodes
+
+
+def _check_source(source: str) -> None:
+    path = os.path.expanduser(source)
+    if source == STDIN or (os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)):
+        raise Refused(f"The context {source!r} is a stream, which this server does not read; name a file.")
+    if os.path.isfile(path) and (holds_secrets(Path(path)) or holds_secrets(Path(path).resolve())):
+        raise Refused(f"The context {source!r} may hold secrets; leave it out.")
