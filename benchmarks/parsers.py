@@ -1,7 +1,7 @@
 """Looks for input on which a parser of ours takes more than linear time.
 
-Each piece of hard input, and seeded pairs of them, is repeated to one size and to eight times that. Linear time
-gives a ratio near 8, and quadratic time one near 64.
+Each piece of hard input, and seeded pairs of them, is repeated to one size and to eight times that. Linear
+time gives a ratio near 8, and quadratic time one near 64.
 """
 
 import random

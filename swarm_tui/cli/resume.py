@@ -78,6 +78,8 @@ def _resume(run: str, **values: Any) -> int:
     state = read_journal(folder).state
     if not is_over(state):
         return go_on(folder, wishes, changes, mode)
+    if (origin := state.start.imported) and origin.read_only and state.status != "done":
+        raise Refused(f"Run {state.start.id} cannot be resumed, as {origin.read_only}; read it with show.")
     if changes.acts or changes.swaps or wishes.context:
         say(f"Run {state.start.id} has ended for good, so the steering was not applied.")
     with suppress(OSError):  # a crash may have come between the journal's last line and the files

@@ -109,9 +109,7 @@ async def test_no_context_takes_the_files_out_of_every_prompt_and_the_import_say
     move_house()
     imported(written(".", {"bare.json": bare}) / "bare.json")
     assert not list_runs()[0].resumable
-    assert (
-        "cannot be resumed or forked, as it was exported without its context" in swarm_tui("resume", 1).stdout
-    )
+    assert "cannot be resumed, as it was exported without its context" in swarm_tui("resume", 1).refusal
     assert "cannot be forked" in swarm_tui("fork", 1, "--at", 1).refusal
 
 
