@@ -30,6 +30,16 @@ ANSWER = FILLER * 3 + "".join(f"\n## {name}\nText." for name in SECTIONS)
 ANSWER += "\n<synthesis>Redis</synthesis><confidence>0.95</confidence>\nPOSITION: Redis"
 
 
+def answer(request):
+    if request.json.get("stream"):
+        return Reply(ANSWER)
+    choice = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": ANSWER}}
+    usage = {"prompt_tokens": 11, "completion_tokens": 7, "total_tokens": 18}
+    return Reply(
+        body={"id": "1", "object": "chat.completion", "model": "m1", "choices": [choice], "usage": usage}
+    )
+
+
 def timed(command, env, talk=None):
     """Seconds of wall time and of CPU time, and peak megabytes."""
     began = time.perf_counter()
@@ -133,9 +143,7 @@ def medians(measures, repeats, provider):
             calls[name] = len(provider.requests) - before
     figures = {name: [*map(statistics.median, zip(*each[1:], strict=True))] for name, each in runs.items()}
     for name, (wall, cpu, megabytes) in figures.items():
-        print(
-            f"{name:16} {wall:6.3f} s  {cpu:6.3f} s of CPU in all  {megabytes:4.0f} MB  {calls[name]:2} requests"
-        )
+        print(f"{name:16} {wall:6.3f} s  {cpu:6.3f} s CPU  {megabytes:4.0f} MB  {calls[name]:2} requests")
     return {name: each[0] for name, each in figures.items()}
 
 
@@ -146,23 +154,21 @@ def main():
     parser.add_argument("--repeats", type=int, default=7)
     given = parser.parse_args()
     compileall.compile_dir(ROOT / "swarm_tui", quiet=2)
-    with tempfile.TemporaryDirectory() as home, Provider(Reply(ANSWER)) as provider:
+    with tempfile.TemporaryDirectory() as home, Provider(answer) as provider:
         env = {"HOME": home, "PATH": home, "LANG": "C.UTF-8"}
         starts = {
             "bare Python": lambda: timed([sys.executable, "-c", BARE], env, at_first_line),
             "first node": first_node(env),
         }
         seconds = medians(starts, given.repeats, provider)
-        print(
-            f"To the first node: {seconds['first node'] / seconds['bare Python']:.2f} times bare Python; the target is 3\n"
-        )
+        ratio = seconds["first node"] / seconds["bare Python"]
+        print(f"To the first node: {ratio:.2f} times bare Python; the target is 3\n")
         seconds = medians(
             dict(debaters(env, f"{provider.url}/v1", given.quorum, given.llm)), given.repeats, provider
         )
         if peers := [each for name, each in seconds.items() if name != "swarm-tui"]:
-            print(
-                f"A debate: {min(peers) / seconds['swarm-tui']:.1f} times as fast as the better peer; the target is 6"
-            )
+            ratio = min(peers) / seconds["swarm-tui"]
+            print(f"A debate: {ratio:.1f} times as fast as the better peer; the target is 6")
     print(f"Load: {os.getloadavg()[0]:.1f}")
 
 

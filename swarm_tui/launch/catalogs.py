@@ -34,7 +34,7 @@ class Model(Record):
 
 class Catalog(Record):
     name: str
-    description: str = ""
+    description: str | None = None
     models: list[Model]
 
 

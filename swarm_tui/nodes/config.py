@@ -1,6 +1,7 @@
 """The keys that every [[node]] table may have, and the base of the nodes made from one."""
 
 import re
+import unicodedata
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
@@ -34,7 +35,7 @@ class NodeConfig(BaseModel):
     @field_validator("name")
     @classmethod
     def _can_be_typed_in_a_list(cls, name: str) -> str:
-        if not _NAME.fullmatch(name := name.strip()):
+        if not _NAME.fullmatch(name := unicodedata.normalize("NFC", name.strip())):
             raise ValueError(
                 "use up to 80 letters, digits and . : / @ + - _, starting with a letter or digit"
             )
