@@ -1,5 +1,7 @@
 """The commands' way into the Textual app, which is imported only here and only when it is needed."""
 
+from __future__ import annotations
+
 import asyncio
 import os
 import sys
@@ -8,13 +10,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from swarm_tui.domain.protocol import Protocol
-from swarm_tui.domain.result import exit_status
-from swarm_tui.domain.state import State
-from swarm_tui.launch.wishes import Wishes
-
 if TYPE_CHECKING:
     from swarm_tui.cli.headless import Opening
+    from swarm_tui.domain.protocol import Protocol
+    from swarm_tui.launch.wishes import Wishes
 
 
 def has_terminal() -> bool:
@@ -45,7 +44,7 @@ def show_new_run(protocol: Protocol[Any], question: str, values: Mapping[str, An
     return show_session(lambda progress: start_run(plan, attended=True, progress=progress))
 
 
-def show_session(opening: "Opening") -> int:
+def show_session(opening: Opening) -> int:
     from swarm_tui.cli.headless import open_session
 
     async def open_and_show() -> int:
@@ -77,10 +76,11 @@ async def _show(**start: Any) -> int:
     from swarm_tui.ui.entry import run_app
 
     _take_keyboard()
-    states: list[State] = await run_app(**start)
+    states = await run_app(**start)
     if not states:
         return 0
     from swarm_tui.cli.headless import parting_words, say
+    from swarm_tui.domain.result import exit_status
     from swarm_tui.library.folders import runs_dir
 
     for state in {state.start.id: state for state in states}.values():
