@@ -1,6 +1,9 @@
 """How fast the run screen answers a key, and what it costs, in a real pseudo-terminal. Linux only.
 
 python benchmarks/screen.py [--seats 16] [--rate 200] [--seconds 15]
+
+Three programs take the same streams in turn: a bare Textual app that throws them away, a debate in its first
+round, and one that has ten times as much behind it, in rounds and in the replies that are streaming.
 """
 
 import argparse
@@ -11,7 +14,7 @@ import statistics
 import sys
 import tempfile
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pexpect
@@ -21,17 +24,62 @@ CHUNK = 5
 NODE = f"""
 import os, sys, time
 sys.stdin.read()
-rate, seconds = map(int, sys.argv[1:])
-text, began = {PARAGRAPH!r} * 1000, time.monotonic()
+rate, seconds, rounds = map(int, sys.argv[1:])
+text, step = {PARAGRAPH!r} * 2000, os.environ.get("SWARM_STEP", "r1/n00")
+if not (step.startswith(f"r{{rounds}}/n") and step[-2:].isdigit()):
+    sys.exit(print("Advisor A and Advisor B are right. " + text[:1500] + "\\n\\nPOSITION: Postgres"))
+head = (rounds - 1) * rate * seconds * {CHUNK}
+print(text[:head], end="", flush=True)
+time.sleep(seconds / 3)  # a reply that had streamed so far would be typeset by now
+open(os.environ["HOME"] + "/streaming", "w").close()
+began = time.monotonic()
 for n in range(rate * seconds):
-    os.write(1, text[n * {CHUNK} : (n + 1) * {CHUNK}].encode())
+    os.write(1, text[head + n * {CHUNK} : head + (n + 1) * {CHUNK}].encode())
     time.sleep(max(0, began + n / rate - time.monotonic()))
+"""
+BARE = """
+import asyncio, json, sys
+from textual.app import App
+from textual.widgets import Static
+
+class Bare(App):
+    def compose(self):
+        yield Static("▌n00")
+
+    def on_mount(self):
+        for _ in range(int(sys.argv[1])):
+            self.run_worker(self.discard(json.loads(sys.argv[2])))
+
+    async def discard(self, command):
+        node = await asyncio.create_subprocess_exec(*command, stdin=-3, stdout=-1)
+        while await node.stdout.read(65536):
+            pass
+
+    def on_key(self, event):
+        self.query_one(Static).update("▌n01" if event.key == "j" else "▌n00", layout=False)
+
+Bare().run()
 """
 
 
+def spawn(home, *arguments):
+    env = {"HOME": str(home), "TERM": "xterm-256color", "LANG": "C.UTF-8", "SWARM_TUI_HOME": str(home)}
+    env |= {"SWARM_TUI_CONFIG": str(home / "config.toml"), "SWARM_TUI_LOCAL_SERVERS": ""}
+    child = pexpect.spawn(sys.executable, list(arguments), env=env, dimensions=(48, 160))
+    child.delaybeforesend = None
+    return child
+
+
+def configure(home, seats, command):
+    names = [f"n{number:02}" for number in range(seats)]
+    tables = (f'[[node]]\nname = "{name}"\nfamily = "{name}"\ncommand = {command}\n' for name in names)
+    (home / "config.toml").write_text("".join(tables))
+    return ",".join(names)
+
+
 def cpu_seconds(pid):
-    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+    """Of all its threads, from the clock that Linux keeps for each process."""
+    return time.clock_gettime((~pid << 3) | 2)
 
 
 def drain(child, seconds):
@@ -54,29 +102,52 @@ def wait_for(child, pattern):
 
 
 def key_to_frame(child, seconds):
-    """From writing j or k until the roster's cursor is drawn on the other seat."""
-    times, end = [], time.monotonic() + seconds
+    """Milliseconds on the wall and on the CPU, from writing j or k until the cursor is on the other seat."""
+    wall, cpu, end = [], [], time.monotonic() + seconds
     while time.monotonic() < end:
-        key, seat = ("k", b"n00") if len(times) % 2 else ("j", b"n01")
-        began = time.perf_counter()
+        key, seat = ("k", b"n00") if len(wall) % 2 else ("j", b"n01")
+        began, used = time.perf_counter(), cpu_seconds(child.pid)
         child.send(key)
         wait_for(child, "▌".encode() + rb"(?:\x1b\[[0-9;]*m)*" + seat)
-        times.append(1000 * (time.perf_counter() - began))
-        drain(child, 0.03)
-    return sorted(times)
+        wall.append(1000 * (time.perf_counter() - began))
+        cpu.append(1000 * (cpu_seconds(child.pid) - used))
+        drain(child, 0.017 + len(wall) % 7 * 0.003)  # uneven, so as not to fall in step with the frames
+    return wall, cpu
 
 
-def start(home, seats, rate, seconds):
-    names = [f"n{number:02}" for number in range(seats)]
-    command = json.dumps([sys.executable, "-I", "-S", "-c", NODE, str(rate), str(seconds)])
-    tables = (f'[[node]]\nname = "{name}"\nfamily = "{name}"\ncommand = {command}\n' for name in names)
-    (home / "config.toml").write_text("".join(tables))
-    env = {"HOME": str(home), "TERM": "xterm-256color", "LANG": "C.UTF-8", "SWARM_TUI_HOME": str(home)}
-    env["SWARM_TUI_CONFIG"] = str(home / "config.toml")
-    arguments = ["-m", "swarm_tui", "debate", "Redis or Postgres?", "-a", ",".join(names)]
-    child = pexpect.spawn(sys.executable, arguments, env=env, dimensions=(48, 160))
-    child.delaybeforesend = None
-    return child
+def spread(times):
+    return f"median {statistics.median(times):4.1f}, p99 {sorted(times)[int(0.99 * len(times))]:5.1f} ms"
+
+
+def while_streaming(name, child, home, seconds):
+    while not (home / "streaming").exists():
+        drain(child, 0.1)
+    drain(child, seconds * 0.2)
+    share = share_of_a_core(child, seconds * 0.15)
+    wall, cpu = key_to_frame(child, seconds * 0.6)
+    print(f"{name}, at load {os.getloadavg()[0]:.1f}: {share:.0%} of a core while streaming")
+    print(f"  key to frame, {len(wall)} keys: wall {spread(wall)}; CPU {spread(cpu)}")
+
+
+def measure(name, wanted, rounds):
+    numbers = map(str, (wanted.rate, wanted.seconds, rounds or 1))
+    command = json.dumps([sys.executable, "-I", "-S", "-c", NODE, *numbers])
+    with tempfile.TemporaryDirectory() as folder:
+        home = Path(folder)
+        debate = ["debate", "Redis or Postgres?", "-a", configure(home, wanted.seats, command)]
+        ours = ["-m", "swarm_tui", *debate, "-r", str(rounds)]
+        with closing(spawn(home, *(ours if rounds else ["-c", BARE, str(wanted.seats), command]))) as child:
+            while_streaming(name, child, home, wanted.seconds)
+            if not rounds:
+                return
+            child.send(" ")
+            wait_for(child, b"HELD")
+            drain(child, 3)
+            print(f"  at the gate: {share_of_a_core(child, 5):.2%} of a core")
+        events = map(json.loads, next(home.glob("runs/*/journal.jsonl")).read_text().splitlines())
+        replies = [each["reply"] for each in events if each["type"] == "call_ended"]
+    sent = (PARAGRAPH * 2000)[: rounds * wanted.rate * wanted.seconds * CHUNK].strip()
+    print(f"  streamed replies that came whole: {replies.count(sent)} of {wanted.seats}")
 
 
 def main():
@@ -84,29 +155,9 @@ def main():
     for name, default in (("seats", 16), ("rate", 200), ("seconds", 15)):
         parser.add_argument(f"--{name}", type=int, default=default)
     wanted = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        child = start(Path(folder), wanted.seats, wanted.rate, wanted.seconds)
-        try:
-            wait_for(child, b"writing")
-            drain(child, 1)
-            streaming = share_of_a_core(child, wanted.seconds * 0.2)
-            times = key_to_frame(child, wanted.seconds * 0.6)
-            wait_for(child, b"answered in")
-            drain(child, 3)
-            child.send("i")
-            wait_for(child, b"HELD")
-            drain(child, 2)
-            held = share_of_a_core(child, 5)
-        finally:
-            child.close(force=True)
-        events = map(json.loads, next(Path(folder).glob("runs/*/journal.jsonl")).read_text().splitlines())
-        replies = [each["reply"] for each in events if each["type"] == "call_ended" and not each["failure"]]
-    sent = (PARAGRAPH * 1000)[: wanted.rate * wanted.seconds * CHUNK].strip()
     print(f"{wanted.seats} seats at {wanted.rate} chunks a second each, 160x48")
-    p99 = times[int(0.99 * len(times))]
-    print(f"key to frame: median {statistics.median(times):.0f} ms, p99 {p99:.0f} ms, of {len(times)} keys")
-    print(f"share of a core: {streaming:.1%} streaming, {held:.1%} held")
-    print(f"whole replies: {replies.count(sent)} of {len(replies)}")
+    for name, rounds in (("bare Textual", 0), ("a debate", 1), ("ten times longer", 10)):
+        measure(name, wanted, rounds)
 
 
 if __name__ == "__main__":

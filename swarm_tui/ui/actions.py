@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from swarm_tui.domain.protocol import Protocol
-from swarm_tui.domain.steering import ActKind
+if TYPE_CHECKING:
+    from swarm_tui.domain.protocol import Protocol
+    from swarm_tui.domain.steering import ActKind
 
 ACT_PREFIX, SEQUEL_PREFIX = "act_", "then_"
 PROTOCOLS_OWN = (ACT_PREFIX, SEQUEL_PREFIX)
@@ -157,13 +158,13 @@ HEADINGS = {
 }
 
 
-def act_action(kind: ActKind) -> Action:
+def act_action(kind: "ActKind") -> Action:
     """A protocol's structured act. Its key works while its pane has the focus."""
     label = kind.label.lower()
     return Action(ACT_PREFIX + kind.kind, kind.pane.capitalize(), (kind.key,), label, kind.help, True)
 
 
-def sequel_action(protocol: Protocol[Any]) -> Action:
+def sequel_action(protocol: "Protocol[Any]") -> Action:
     assert protocol.sequel
     key, label = protocol.sequel.key, protocol.sequel.label
     help = f"{label}, in a new {protocol.name} run"

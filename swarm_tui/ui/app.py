@@ -1,11 +1,14 @@
 """The app: which screen comes first, and the ways between them."""
 
 import gc
+import sys
 from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING
 
-from swarm_tui.ui.run.screen import RunScreen
 from swarm_tui.ui.shell import Shell
-from swarm_tui.ui.source import Source
+
+if TYPE_CHECKING:
+    from swarm_tui.ui.source import Source
 
 
 class SwarmApp(Shell):
@@ -18,13 +21,17 @@ class SwarmApp(Shell):
 
     def on_ready(self) -> None:
         gc.freeze()  # what start-up made lives for good, and walking it again would stall frames
+        gc.set_threshold(700, 2, 500)  # small and frequent collections, and seldom a full one
+        sys.setswitchinterval(0.001)  # keys come in on one thread, and frames go out on another
 
     def go_home(self, run: str | None = None) -> None:
         from swarm_tui.ui.screens.home import HomeScreen
 
         self.go(HomeScreen(run))
 
-    def open_run(self, source: Source) -> None:
+    def open_run(self, source: "Source") -> None:
+        from swarm_tui.ui.run.screen import RunScreen
+
         if source.session:
             self.runs.drive(source.session)
         self.go(RunScreen(source))

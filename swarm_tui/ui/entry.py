@@ -1,4 +1,9 @@
-"""The ways into the app. Each is awaited in the caller's own event loop."""
+"""The ways into the app. Each is awaited in the caller's own event loop.
+
+The engine and each screen are imported only by the way that needs them, to keep the first frame early.
+"""
+
+from __future__ import annotations
 
 import asyncio
 import signal
@@ -9,16 +14,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from swarm_tui.domain.errors import Refused
-from swarm_tui.domain.state import State
-from swarm_tui.engine.session import Session
 from swarm_tui.launch.config import load_config
 from swarm_tui.launch.first_run import offers_nodes
-from swarm_tui.launch.plan import load_protocol
 from swarm_tui.launch.wishes import Wishes
 from swarm_tui.ui.app import SwarmApp
-from swarm_tui.ui.source import Source
 
 if TYPE_CHECKING:
+    from swarm_tui.domain.state import State
+    from swarm_tui.engine.session import Session
     from swarm_tui.launch.discovery import Found
 
 _ENDING_SIGNALS = (signal.SIGTERM, signal.SIGHUP)
@@ -44,13 +47,13 @@ async def run_app(
     return await _run(app)
 
 
-async def run_picker(found: Sequence["Found"]) -> list["Found"]:
+async def run_picker(found: Sequence[Found]) -> list[Found]:
     """Those that the user ticked. Quitting raises KeyboardInterrupt, so that no run follows."""
     from swarm_tui.ui.screens.picker import PickerScreen
 
     answers: list[list[Found]] = []
 
-    def chosen(ticked: list["Found"]) -> None:
+    def chosen(ticked: list[Found]) -> None:
         answers.append(ticked)
         app.exit()
 
@@ -65,7 +68,10 @@ def make_app(
     *, session: Session | None = None, form: FormStart | None = None, review: Path | None = None
 ) -> SwarmApp:
     """What can be refused is refused here, before the terminal is taken."""
-    if source := Source.live(session) if session else Source.saved(review) if review else None:
+    if opened := session or review:
+        from swarm_tui.ui.source import Source
+
+        source = Source.saved(opened) if isinstance(opened, Path) else Source.live(opened)
         return SwarmApp(_keys(), lambda app: app.open_run(source))
     show, wishes = _form(form) if form else SwarmApp.go_home, form.wishes if form else Wishes()
 
@@ -80,6 +86,7 @@ def make_app(
 
 
 def _form(form: FormStart) -> Callable[[SwarmApp], None]:
+    from swarm_tui.launch.plan import load_protocol
     from swarm_tui.ui.screens.form import FormScreen
 
     protocol = load_protocol(form.protocol)

@@ -2,10 +2,11 @@
 
 import asyncio
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
-from swarm_tui.domain.state import State
-from swarm_tui.engine.session import Session
-from swarm_tui.launch.running import run_to_end
+if TYPE_CHECKING:
+    from swarm_tui.domain.state import State
+    from swarm_tui.engine.session import Session
 
 
 class LiveRuns:
@@ -17,7 +18,9 @@ class LiveRuns:
     def any_live(self) -> bool:
         return any(not session.state.ended for session in self._tasks)
 
-    def drive(self, session: Session) -> None:
+    def drive(self, session: "Session") -> None:
+        from swarm_tui.launch.running import run_to_end
+
         if session not in self._tasks:
             self._tasks[session] = asyncio.create_task(run_to_end(session))
             self._tasks[session].add_done_callback(self._ended)
@@ -31,11 +34,11 @@ class LiveRuns:
         for session in self._tasks:
             session.quit()
 
-    async def end_all(self) -> list[State]:
+    async def end_all(self) -> list["State"]:
         self.quit_all()
         await self.settled()
         return [session.state for session in self._tasks]
 
-    def _ended(self, task: asyncio.Task[State]) -> None:
+    def _ended(self, task: "asyncio.Task[State]") -> None:
         if not task.cancelled() and (error := task.exception()):
             self._on_bug(error)

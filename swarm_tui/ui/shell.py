@@ -1,7 +1,8 @@
 """What every screen can count on from the app: colours, keys, messages and an orderly end."""
 
+import time
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, ClassVar, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from textual import events
 from textual.app import App
@@ -17,11 +18,13 @@ from swarm_tui.ui.keymap import Keymap
 from swarm_tui.ui.live_runs import LiveRuns
 from swarm_tui.ui.look.glyphs import AsciiFilter, ascii_only
 from swarm_tui.ui.look.themes import DEFAULT, Colours, load_themes, remembered_theme
-from swarm_tui.ui.source import Source
+
+if TYPE_CHECKING:
+    from swarm_tui.ui.source import Source
 
 T = TypeVar("T")
 
-_CHARS_READ_A_SECOND = 30
+_CHARS_READ_A_SECOND, _GLANCE_SECONDS = 30, 2
 
 
 class Shell(App[None], inherit_bindings=False):
@@ -37,6 +40,9 @@ class Shell(App[None], inherit_bindings=False):
         self.problems = [*self.keymap.problems, *theme_problems]
         self.bug: BaseException | None = None
         self.runs = LiveRuns(self._crash)
+        self.editing = False
+        """The terminal is lent to an editor, so a key that still arrives was meant for that."""
+        self._said_at: float | None = None
         self._mounting: AwaitMount | AwaitComplete | None = None
         self._terminal_filters: list[LineFilter] = [NoColor()] if self.no_color else []
         self._terminal_filters += [AsciiFilter()] if ascii_only() else []
@@ -58,8 +64,15 @@ class Shell(App[None], inherit_bindings=False):
 
     def say(self, message: object, severity: SeverityLevel = "information") -> None:
         self.clear_notifications()
+        self._said_at = time.monotonic()
         timeout = min(15, 3 + len(str(message)) / _CHARS_READ_A_SECOND)
         self.notify(plain(str(message)), severity=severity, timeout=timeout, markup=False)
+
+    def hush(self) -> None:
+        """The user has gone on, so a message that they have had time to see gets out of the way."""
+        if self._said_at and time.monotonic() - self._said_at > _GLANCE_SECONDS:
+            self._said_at = None
+            self.clear_notifications()
 
     def warn(self, message: object) -> None:
         self.say(message, "warning")
@@ -89,7 +102,7 @@ class Shell(App[None], inherit_bindings=False):
         """With the cursor on that saved run."""
         raise NotImplementedError
 
-    def open_run(self, source: Source) -> None:
+    def open_run(self, source: "Source") -> None:
         raise NotImplementedError
 
     def _crash(self, error: BaseException) -> None:
@@ -97,6 +110,8 @@ class Shell(App[None], inherit_bindings=False):
         self.exit()
 
     async def on_event(self, event: events.Event) -> None:
+        if self.editing and isinstance(event, events.Key) and not event.is_forwarded:
+            return
         # Keys are carried out here, in order, so that what is typed right after `n` lands in the note.
         take_key = getattr(self.screen, "take_key", None) if self.screen_stack else None
         if isinstance(event, events.Key) and not event.is_forwarded and take_key and take_key(event):

@@ -70,6 +70,16 @@ def test_a_debate_takes_typed_and_edited_notes_and_gives_the_terminal_back(panel
     assert "quick wins" in panel.prompt("r2/beta") and "from-the-editor" in panel.prompt("r2/beta")
 
 
+def test_a_terminal_that_lost_the_focus_gets_a_notice_when_the_run_ends(panel):
+    panel.script({"step": "r1/*", "wait_for": "go"})
+    with terminal("debate", "Why?") as user:
+        user.sees("said-by-gamma")
+        user.child.send("\x1b[O")
+        wait_until(lambda: user.read() and "┏" not in user.read())  # no pane has the focus any more
+        panel.release("go")
+        wait_until(lambda: user.read() and b"\x1b]9;swarm-tui: Run 001-why is done." in user.raw)
+
+
 @pytest.mark.parametrize("ending", ["terminated", "closed"])
 def test_a_signal_or_a_closed_terminal_ends_the_run_and_its_nodes(panel, ending):
     panel.script({"wait_for": "never"})

@@ -1,16 +1,20 @@
 """What a page of the reader shows, and how it becomes lines."""
 
+import math
 import re
+import time
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from rich.text import Text
-from textual.strip import Strip
 
 from swarm_tui.domain.facts import Tone
 from swarm_tui.domain.plain import plain
-from swarm_tui.ui.look.markdown import MarkdownLines, typeset
 from swarm_tui.ui.look.themes import Colours
+from swarm_tui.ui.look.typesetting import SetLine, typeset
+
+if TYPE_CHECKING:
+    from swarm_tui.ui.look.markdown import MarkdownLines
 
 _BARE_DIFF = re.compile(r"diff --git |--- \S.*\n\+\+\+ ")
 
@@ -45,32 +49,43 @@ class Typesetter:
     def __init__(self, width: int, colours: Colours) -> None:
         self.width, self.colours = width, colours
         self._markdown: dict[int, MarkdownLines] = {}
-        self._parts: dict[int, tuple[Part, list[Strip]]] = {}
+        self._parts: dict[int, tuple[Part, list[SetLine]]] = {}
+        self.behind = False
+        """The last `lines` ran out of time, and gave only the start of the document."""
 
-    def lines(self, document: Document) -> list[Strip]:
-        lines: list[Strip] = []
+    def lines(self, document: Document, seconds: float = math.inf) -> list[SetLine]:
+        lines: list[SetLine] = []
+        deadline, self.behind = time.thread_time() + seconds, False
         for place, part in enumerate(document.parts):
             if not part.text:
                 continue
             if place not in self._parts or self._parts[place][0] != part:
-                self._parts[place] = part, self._draw(place, part)
+                text = plain(part.text)
+                text = f"~~~~~~~~diff\n{text}" if part.form == "markdown" and _BARE_DIFF.match(text) else text
+                if part.form == "markdown" and not self._setter(place).approach(text, deadline):
+                    self.behind = True
+                    return lines + self._setter(place).settled
+                self._parts[place] = part, self._draw(place, part, text)
             lines += self._parts[place][1]
-            lines += [] if part.form == "heading" else [Strip([])]
+            lines += [] if part.form == "heading" else [SetLine()]
         return lines[:-1]
 
-    def _draw(self, place: int, part: Part) -> list[Strip]:
-        text, colour = plain(part.text), self.colours.tone(part.tone)
+    def _draw(self, place: int, part: Part, text: str) -> list[SetLine]:
+        colour = self.colours.tone(part.tone)
         if part.form == "heading":
             return typeset(Text(text, f"bold {self.colours.accent}"), self.width, self.colours)
         if part.form == "verbatim":
             return self._verbatim(place, text, colour, part.tone)
-        if _BARE_DIFF.match(text):
-            text = f"~~~~~~~~diff\n{text}"
-        return self._markdown.setdefault(place, MarkdownLines(self.width, self.colours)).of(text)
+        return self._setter(place).of(text)
 
-    def _verbatim(self, place: int, text: str, colour: str, tone: Tone) -> list[Strip]:
+    def _setter(self, place: int) -> "MarkdownLines":
+        from swarm_tui.ui.look.markdown import MarkdownLines  # the first frame need not wait for a parser
+
+        return self._markdown.setdefault(place, MarkdownLines(self.width, self.colours))
+
+    def _verbatim(self, place: int, text: str, colour: str, tone: Tone) -> list[SetLine]:
         """Reasoning can stream for long, so the lines before its last break are not wrapped again."""
-        kept: list[Strip] = []
+        kept: list[SetLine] = []
         old, old_lines = self._parts.get(place, (None, kept))
         if old and (old.form, old.tone) == ("verbatim", tone):
             head, newline, tail = plain(old.text).rpartition("\n")

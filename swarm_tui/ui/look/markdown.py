@@ -1,48 +1,29 @@
 """Foreign Markdown as lines for the screen. HTML stays text, and a link is only its words and address."""
 
-from collections.abc import Iterator
-from functools import cache
+import time
+from itertools import pairwise
 from typing import ClassVar
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from rich import markdown
-from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
+from rich.console import Console, ConsoleOptions, RenderResult
 from rich.syntax import Syntax
 from rich.text import Text
-from rich.theme import Theme
-from textual.strip import Strip
 
 from swarm_tui.domain.plain import plain
 from swarm_tui.ui.look.themes import Colours
+from swarm_tui.ui.look.typesetting import SetLine, typeset
 
-_PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
-_PARSER.disable(["image", "reference"])  # both would hide some of what was written
-_LONGEST_STYLED_BLOCK = 20_000
-
-
-@cache
-def console_for(colours: Colours) -> Console:
-    styles = {
-        **{f"h{level}": f"bold {colours.accent}" for level in (2, 3)},
-        **{f"h{level}": "bold" for level in (4, 5, 6)},
-        **dict.fromkeys(("item.bullet", "item.number", "link_url", "block_quote"), colours.faded),
-        **dict.fromkeys(("hr", "table.border"), colours.border),
-        "h1": f"bold underline {colours.accent}",
-        "code": f"{colours.warning}",
-        "link": "underline",
-        "list": "none",
-        "table.header": "bold",
-    }
-    theme = Theme({f"markdown.{name}": style for name, style in styles.items()})
-    return Console(theme=theme, markup=False, emoji=False, highlight=False, color_system="truecolor")
+_LONGEST_STYLED_BLOCK, _STEP = 20_000, 400
 
 
-def typeset(renderable: RenderableType, width: int, colours: Colours) -> list[Strip]:
-    console = console_for(colours)
-    options = console.options.update(width=max(width, 4), height=None)
-    options.encoding = "utf-8"  # a filter makes ASCII of it where that is needed
-    return [Strip(line) for line in console.render_lines(renderable, options, pad=False)]
+def _parser(*without: str) -> MarkdownIt:
+    parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+    return parser.disable(["image", "reference", *without])  # both would hide some of what was written
+
+
+_PARSER, _SPLITTER = _parser(), _parser("inline")
 
 
 class _Heading(markdown.Heading):
@@ -85,42 +66,63 @@ class MarkdownLines:
     def __init__(self, width: int, colours: Colours) -> None:
         self._width, self._colours = width, colours
         self._settled_text = ""
-        self._settled: list[Strip] = []
-        self._open: dict[str, list[Strip]] = {}
+        self.settled: list[SetLine] = []
+        self._reach = 0
+        self._open: dict[str, list[SetLine]] = {}
 
-    def of(self, text: str) -> list[Strip]:
+    def approach(self, text: str, deadline: float) -> bool:
+        """Works through the text until the thread's clock says so. True once `of` has little left to do."""
+        self._mind(text)
+        # A block that goes on and on doubles the step, or its start would be read again for each.
+        while (end := self._reach + max(_STEP, self._reach - len(self._settled_text))) < len(text):
+            if time.thread_time() > deadline:
+                return False
+            self._settle(text[:end])
+        return True
+
+    def of(self, text: str) -> list[SetLine]:
+        self._mind(text)
+        open_blocks = self._settle(text)
+        self._open = {source: self._draw(source) for source in open_blocks}
+        return [*self.settled, *(line for source in open_blocks for line in self._open[source])][:-1]
+
+    def _mind(self, text: str) -> None:
         if not text.startswith(self._settled_text):
-            self._settled_text, self._settled = "", []
-        blocks = list(_blocks(text[len(self._settled_text) :]))
-        drawn = {source: self._open.get(source) or self._draw(source, tokens) for source, tokens in blocks}
-        # Half a line can look like a new block and then turn out to go on with the one before.
-        for source, _ in blocks[:-2]:
-            self._settled_text += source
-            self._settled += drawn[source]
-        self._open = {source: drawn[source] for source, _ in blocks[-2:]}
-        return [*self._settled, *(line for source, _ in blocks[-2:] for line in drawn[source])][:-1]
+            self._settled_text, self.settled, self._reach = "", [], 0
 
-    def _draw(self, source: str, tokens: list[Token]) -> list[Strip]:
-        too_long = len(source) > _LONGEST_STYLED_BLOCK and tokens[0].type != "fence"
-        block = Text(source) if too_long else _Block(tokens, self._colours.code)
+    def _settle(self, text: str) -> list[str]:
+        """Returns the last two blocks. Half a line can look like a new one, and then go on with the old."""
+        blocks, self._reach = _blocks(text[len(self._settled_text) :]), len(text)
+        for source in blocks[:-2]:
+            self._settled_text += source
+            self.settled += self._draw(source)
+        return blocks[-2:]
+
+    def _draw(self, source: str) -> list[SetLine]:
+        if source in self._open:
+            return self._open[source]
+        too_long = len(source) > _LONGEST_STYLED_BLOCK and not source.lstrip().startswith(("```", "~~~"))
+        block = Text(source) if too_long else _Block(_tokens(source), self._colours.code)
         lines = typeset(block, self._width, self._colours)
         filled = [index for index, line in enumerate(lines) if line.text.strip()]
-        return [*lines[filled[0] : filled[-1] + 1], Strip([])] if filled else []
+        return [*lines[filled[0] : filled[-1] + 1], SetLine()] if filled else []
 
 
-def _blocks(text: str) -> Iterator[tuple[str, list[Token]]]:
-    """Each top-level block, with its share of the text."""
-    tokens, lines = _PARSER.parse(text), text.split("\n")
+def _blocks(text: str) -> list[str]:
+    """The text, cut where each top-level block starts."""
+    starts = [token.map[0] for token in _SPLITTER.parse(text) if token.level == 0 and token.map]
+    lines = text.split("\n")
+    cuts = [0, *starts[1:]]
+    whole = ["\n".join(lines[first:end]) + "\n" for first, end in pairwise(cuts)]
+    return [*whole, "\n".join(lines[cuts[-1] :])] if starts else []
+
+
+def _tokens(block: str) -> list[Token]:
+    tokens = _PARSER.parse(block)
     for token in tokens:
         if token.type == "fence" and not token.info and "\n@@ " in f"\n{token.content}":
             token.info = "diff"
         for child in token.children or ():
             child.content = plain(child.content)  # an address's %1B has just been decoded
             child.type = "hardbreak" if child.type == "softbreak" else child.type
-    starts = [(index, token.map[0]) for index, token in enumerate(tokens) if token.level == 0 and token.map]
-    first = line = 0
-    for next_first, next_line in starts[1:]:
-        yield "\n".join(lines[line:next_line]) + "\n", tokens[first:next_first]
-        first, line = next_first, next_line
-    if tokens:
-        yield "\n".join(lines[line:]), tokens[first:]
+    return tokens

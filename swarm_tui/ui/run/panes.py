@@ -3,7 +3,6 @@
 from textual import getters
 from textual.app import ComposeResult
 from textual.geometry import Region
-from textual.widget import Widget
 
 from swarm_tui.ui.run.items import ItemPane
 from swarm_tui.ui.run.layout import FOLDED, WIDE, arrange
@@ -13,9 +12,10 @@ from swarm_tui.ui.run.roster import Roster
 from swarm_tui.ui.shell import Shell
 from swarm_tui.ui.source import Source
 from swarm_tui.ui.widgets.lines import Lines
+from swarm_tui.ui.widgets.still import Still
 
 
-class Panes(Widget):
+class Panes(Still):
     app = getters.app(Shell)
 
     def __init__(self) -> None:

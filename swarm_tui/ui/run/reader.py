@@ -5,7 +5,6 @@ from collections.abc import Callable, Collection
 from rich.text import Text
 from textual import getters
 from textual.app import ComposeResult
-from textual.containers import Horizontal
 
 from swarm_tui.domain.plain import one_line
 from swarm_tui.ui.look.document import Document
@@ -14,6 +13,7 @@ from swarm_tui.ui.run.seats import seat_colour
 from swarm_tui.ui.shell import Shell
 from swarm_tui.ui.source import Source
 from swarm_tui.ui.widgets.page import Page
+from swarm_tui.ui.widgets.still import Still
 
 Section = tuple[str, ...]
 Subject = Callable[[], Document | spreads.Spread] | Section
@@ -22,7 +22,7 @@ Subject = Callable[[], Document | spreads.Spread] | Section
 _MOST_PAGES, _NARROWEST_PAGE = 4, 24
 
 
-class Reader(Horizontal):
+class Reader(Still):
     app = getters.app(Shell)
 
     def __init__(self) -> None:

@@ -54,6 +54,7 @@ class RunScreen(ActionScreen):
         self._actions = [*(self.app.keymap.bound(act_action(kind)) for kind in self._acts.values())]
         self._actions += super().actions()
         self._due, self._next_frame, self._rest = False, 0.0, _FRAME_SECONDS
+        self._moment: object = None
         self._clock: Timer | None = None
         self._rung_for: object = source.state.ended
 
@@ -83,14 +84,16 @@ class RunScreen(ActionScreen):
         self._next_frame = time.monotonic() + self._rest
         if self.source.catch_up():
             self._changed()
-        self.redraw()
+        moment = self.source.state.events[-1], list(self.source.streams)
+        self.redraw(only_streams=moment == self._moment)
+        self._moment = moment
         self.call_after_refresh(self._pace, began)
 
     def _pace(self, began: float) -> None:
         rest = _REST_PER_WORK * (time.thread_time() - began)
         self._rest = min(_LONGEST_REST_SECONDS, max(_FRAME_SECONDS, rest))
 
-    def redraw(self) -> None:
+    def redraw(self, only_streams: bool = False) -> None:
         if not (self.is_current and self.panes.size.width):
             return
         source = self.source
@@ -102,7 +105,8 @@ class RunScreen(ActionScreen):
         self.status.draw(source, self.size.width)
         self._timeline.draw(source, self.size.width)
         self.panes.draw(source)
-        super().redraw()
+        if not only_streams:
+            super().redraw()
         if self._clock:
             waiting = any(stream.phase != "held" for stream in source.streams.values())
             (self._clock.resume if waiting else self._clock.pause)()

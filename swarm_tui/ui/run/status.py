@@ -6,7 +6,6 @@ from rich.text import Text
 from textual import getters
 from textual.geometry import Size
 from textual.strip import Strip
-from textual.widget import Widget
 
 from swarm_tui.domain.facts import Tone
 from swarm_tui.domain.narration import day, describe_act
@@ -19,12 +18,13 @@ from swarm_tui.launch.resuming import is_over
 from swarm_tui.ui.look.glyphs import clock, count
 from swarm_tui.ui.shell import Shell
 from swarm_tui.ui.source import Source
+from swarm_tui.ui.widgets.still import Still
 
 _MOST_BANNER_LINES = 3
 _BANNER_TONES: dict[str, Tone] = {"queued": "accent", "following": "accent", "decided": "good"}
 
 
-class Status(Widget):
+class Status(Still):
     app = getters.app(Shell)
     ALLOW_SELECT = False
 

@@ -12,20 +12,14 @@ from textual.widgets import Static
 
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.plain import one_line
+from swarm_tui.host.plugins import PROTOCOLS, load_plugin, plugin_names
 from swarm_tui.launch.config import load_config
-from swarm_tui.launch.plan import load_protocol, protocol_names
 from swarm_tui.library.catalog import EVERY_RUN, Filter
 from swarm_tui.library.entry import STATUSES
-from swarm_tui.library.reading import load_state
-from swarm_tui.ui import keeping
 from swarm_tui.ui.actions import Action
-from swarm_tui.ui.resuming import resume
 from swarm_tui.ui.run.layout import WIDE
 from swarm_tui.ui.screens.filters import choose_among, choose_days
-from swarm_tui.ui.screens.finding import offer_nodes
-from swarm_tui.ui.screens.form import FormScreen
 from swarm_tui.ui.screens.saved import Preview, SavedRuns
-from swarm_tui.ui.source import Source
 from swarm_tui.ui.widgets.action_screen import ActionScreen
 from swarm_tui.ui.widgets.dialogs import SearchBar
 from swarm_tui.ui.widgets.footer import KeyFooter
@@ -45,7 +39,7 @@ class HomeScreen(ActionScreen):
         self._new, self._configured = Rows("new", "New run"), Rows("nodes", "Nodes")
         self._saved, self._preview = SavedRuns(run), Preview()
         self._first = self._saved if run else self._new
-        self._protocols = dict.fromkeys(protocol_names(), "")
+        self._protocols = dict.fromkeys(plugin_names(PROTOCOLS), "")
         self._config_problem = ""
         try:
             self._infos = [node.info for node in load_config().nodes.values()]
@@ -155,6 +149,8 @@ class HomeScreen(ActionScreen):
         return action.in_footer and action.id not in elsewhere
 
     def do_open(self) -> None:
+        from swarm_tui.ui.source import Source
+
         if self._in_library:
             self.app.open_run(Source.saved(self._folder))
         elif self.focused is self._configured:
@@ -163,19 +159,30 @@ class HomeScreen(ActionScreen):
             self.do_new_run()
 
     def do_new_run(self) -> None:
-        self.app.go(FormScreen(load_protocol(self._new.selected or "")))
+        from swarm_tui.ui.screens.form import FormScreen
+
+        self.app.go(FormScreen(load_plugin(PROTOCOLS, self._new.selected or "")))
 
     def do_resume_saved(self) -> None:
+        from swarm_tui.library.reading import load_state
+        from swarm_tui.ui.resuming import resume
+
         resume(self.app, self._folder, load_state(self._folder))
 
     def do_export_saved(self) -> None:
-        keeping.export(self.app, self._folder)
+        from swarm_tui.ui.keeping import export
+
+        export(self.app, self._folder)
 
     def do_decide_saved(self) -> None:
-        keeping.decide(self.app, self._folder, self._saved.load)
+        from swarm_tui.ui.keeping import decide
+
+        decide(self.app, self._folder, self._saved.load)
 
     def do_delete_saved(self) -> None:
-        keeping.delete(self.app, self._folder, self._saved.load)
+        from swarm_tui.ui.keeping import delete
+
+        delete(self.app, self._folder, self._saved.load)
 
     def do_by_protocol(self) -> None:
         only = self._saved.only
@@ -191,6 +198,8 @@ class HomeScreen(ActionScreen):
         choose_days(self.app, self._saved.only, self._filter)
 
     def do_find_nodes(self) -> None:
+        from swarm_tui.ui.screens.finding import offer_nodes
+
         offer_nodes(self.app, then=self.app.go_home, quietly=False)
 
     def do_search(self) -> None:
@@ -241,6 +250,6 @@ class HomeScreen(ActionScreen):
 
 def _summary(protocol: str) -> str:
     try:
-        return one_line(load_protocol(protocol).summary)
+        return one_line(load_plugin(PROTOCOLS, protocol).summary)
     except Refused as refusal:
         return one_line(str(refusal))

@@ -8,7 +8,6 @@ from datetime import date
 from rich.text import Text
 from textual import work
 
-from swarm_tui.domain.narration import day
 from swarm_tui.domain.plain import one_line
 from swarm_tui.library.catalog import EVERY_RUN, Filter, Hit, list_runs, picks, search, told_picks
 from swarm_tui.library.entry import Entry
@@ -129,6 +128,7 @@ _NOTHING = Document("", "", (Part("The report of the selected run shows here.", 
 
 
 def _previewed(run: Entry) -> Document:
+    from swarm_tui.domain.narration import day
     from swarm_tui.library.keeping import preview
 
     facts = (

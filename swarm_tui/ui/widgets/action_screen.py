@@ -15,9 +15,10 @@ from swarm_tui.ui.shell import Shell
 from swarm_tui.ui.widgets.dialogs import Choice, Chooser, Confirm, Sheet
 from swarm_tui.ui.widgets.footer import KeyFooter
 from swarm_tui.ui.widgets.lines import Lines, Rows
+from swarm_tui.ui.widgets.still import Still
 
 
-class ActionScreen(Screen[None]):
+class ActionScreen(Screen[None], Still):
     app = getters.app(Shell)
     KIND: ClassVar[str]
     """Names its groups of actions in SCREEN_GROUPS."""
@@ -45,6 +46,9 @@ class ActionScreen(Screen[None]):
         self._draw_footer()
 
     @on(Rows.Moved)
+    def _draw_footer_soon(self) -> None:
+        self.call_after_refresh(self._draw_footer)
+
     def _draw_footer(self) -> None:
         hints = [
             (action.id, key_label(action.keys[0]), self.label(action))
@@ -55,6 +59,7 @@ class ActionScreen(Screen[None]):
             footer.set_hints(hints)
 
     def perform(self, id: str) -> None:
+        self.app.hush()
         try:
             if reason := self.why_not(id):
                 raise Refused(reason)
@@ -167,3 +172,6 @@ class ActionScreen(Screen[None]):
     def _move(self, by: int) -> None:
         if isinstance(self.focused, Lines):
             self.focused.move(by)
+            # Painted here and now, the move need not queue behind the streams on its way to the screen.
+            self._dirty_widgets.add(self.focused)
+            self._on_timer_update()

@@ -169,7 +169,7 @@ class Composer(Dialog[bool]):
 
     def on_mount(self) -> None:
         if self._in_editor:
-            self.call_after_refresh(self._writing.open_editor)
+            self._writing.open_editor()
 
     def _choice_line(self) -> Content:
         return Content("  ").join(

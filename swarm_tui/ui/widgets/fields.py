@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from textual import events, getters, work
+from textual import events, getters
 from textual.message import Message
 from textual.suggester import Suggester
 from textual.widgets import Input, TextArea
@@ -41,13 +41,22 @@ class Writing(TextArea):
     async def _on_paste(self, event: events.Paste) -> None:
         event.text = plain(event.text.replace("\r\n", "\n").replace("\r", "\n"))
 
-    @work(exclusive=True)
-    async def open_editor(self) -> None:
+    def open_editor(self) -> None:
+        """In a worker of the app's, since one that died with this widget would leave the editor running."""
+        if not self.app.editing:
+            self.app.editing = True
+            self.app.run_worker(self._edit())
+
+    async def _edit(self) -> None:
         try:
-            self.text = await desktop.edit(self.app, self.text)
-            self.move_cursor(self.document.end)
+            text = await desktop.edit(self.app, self.text)
+            if self.is_attached:
+                self.text = text
+                self.move_cursor(self.document.end)
         except Refused as refusal:
             self.app.warn(refusal)
+        finally:
+            self.app.editing = False
 
 
 Offers = Callable[[str], Sequence[str]]

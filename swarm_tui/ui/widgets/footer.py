@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from rich.cells import cell_len
 from textual import events
 from textual.content import Content
-from textual.widget import Widget
 
 from swarm_tui.domain.plain import one_line
+from swarm_tui.ui.widgets.still import Still
 
 Hint = tuple[str, str, str]
 """An action's id, its key and its label."""
@@ -15,7 +15,7 @@ Hint = tuple[str, str, str]
 _ALWAYS = ("back", "help", "quit")
 
 
-class KeyFooter(Widget):
+class KeyFooter(Still):
     ALLOW_SELECT = False
 
     def __init__(self, perform: Callable[[str], None]) -> None:

@@ -10,18 +10,19 @@ from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
 from textual import events, getters
-from textual.geometry import Region, Size
+from textual.geometry import Size
 from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from swarm_tui.ui.shell import Shell
+from swarm_tui.ui.widgets.still import Still
 
 _MATCH = Style(reverse=True, bold=True)
 _FAR = 10**9
 
 
-class Lines(ScrollView, can_focus=True, inherit_bindings=False):
+class Lines(ScrollView, Still, can_focus=True, inherit_bindings=False):
     app = getters.app(Shell)
 
     class Reshaped(Message):
@@ -44,7 +45,7 @@ class Lines(ScrollView, can_focus=True, inherit_bindings=False):
             self._width = self.size.width
             self.post_message(self.Reshaped())
 
-    def line(self, y: int) -> Strip:
+    def line(self, y: int) -> Sequence[Segment]:
         raise NotImplementedError
 
     def matches(self) -> Iterator[int]:
@@ -73,17 +74,16 @@ class Lines(ScrollView, can_focus=True, inherit_bindings=False):
         if (changed := min(longest, self.scroll_offset.y + self.size.height) - top) > 0:
             self.refresh_lines(top, changed)
 
-    def render_lines(self, crop: Region) -> list[Strip]:
+    def prepare_to_paint(self) -> None:
         # Textual works each of these out anew whenever it is asked, so ask once for all the lines.
         self._view = self.scroll_offset.y, self.virtual_size.height, self.size.width, self.rich_style
-        return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
         top, length, width, base = self._view
         if top + y >= length:
             return Strip.blank(width, base)
-        strip = self.line(top + y)
-        strip = Strip(Segment.apply_style(Segment.adjust_line_length(list(strip), width), base), width)
+        line = Segment.adjust_line_length(list(self.line(top + y)), width)
+        strip = Strip(Segment.apply_style(line, base), width)
         start = strip.text.lower().find(self.needle) if self.needle else -1
         while start >= 0:
             strip = restyled(strip, start, start + len(self.needle), _MATCH)
@@ -160,16 +160,15 @@ class Rows(Lines):
             lines[most - 1].append("…")
         return lines[:most]
 
-    def line(self, y: int) -> Strip:
+    def line(self, y: int) -> Sequence[Segment]:
         index = bisect_right(self._starts, y) - 1
         text = self._above[y] if index < 0 else self.rows[index].lines[y - self._starts[index]]
         chosen = index == self.cursor
         mark = self.app.colours.accent if self.has_focus else self.app.colours.border
         text = Text.assemble(("▌" if chosen else " ", mark), text)
         text.truncate(self.text_width, overflow="ellipsis", pad=True)
-        strip = Strip(text.render(self.app.console))
-        lit = chosen and self.has_focus
-        return strip.apply_style(Style(bgcolor=self.app.colours.surface)) if lit else strip
+        lit = Style(bgcolor=self.app.colours.surface) if chosen and self.has_focus else None
+        return list(Segment.apply_style(text.render(self.app.console), lit))
 
     def move(self, by: int) -> None:
         if not self.rows:

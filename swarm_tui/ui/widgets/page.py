@@ -1,15 +1,21 @@
 """One document, scrolled by itself."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
+from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
 from textual.selection import Selection
 from textual.strip import Strip
 
 from swarm_tui.ui.look.document import Document, Typesetter
+from swarm_tui.ui.look.typesetting import SetLine
 from swarm_tui.ui.widgets.lines import Lines, restyled
+
+# A long text is typeset in slices, between which keys are answered. The first slice is longer.
+_FIRST_SLICE_SECONDS, _SLICE_SECONDS, _PAUSE_SECONDS = 0.02, 0.003, 0.002
 
 
 class Page(Lines):
@@ -17,7 +23,9 @@ class Page(Lines):
         super().__init__()
         self.document = document
         self._typesetter: Typesetter | None = None
-        self._lines: list[Strip] = []
+        self._lines: list[SetLine] = []
+        self._carrying_on = False
+        self._selecting: tuple[Selection | None, bool] = None, False
         self._match: int | None = None
         self._title = Text()
 
@@ -28,7 +36,8 @@ class Page(Lines):
     def show(self, document: Document) -> None:
         old, self.document = self.document, document
         if not old or old.key != document.key:
-            self._typesetter, self._match = None, None
+            self._typesetter, self._match, self._lines = None, None, []
+            self.refresh()
             self.go_to(0)
             self.following = document.growing
         if document != old or not self._typesetter or self._typesetter.colours != self.app.colours:
@@ -39,36 +48,56 @@ class Page(Lines):
         if self._match is not None and self.needle:
             self._go_to_match(self._match)
 
-    def _typeset(self) -> None:
+    def _typeset(self, seconds: float = _SLICE_SECONDS) -> None:
         if not self.document or not self.size.width:
             return
         setter, width, colours = self._typesetter, self.text_width, self.app.colours
         if not setter or (setter.width, setter.colours) != (width, colours):
             setter = self._typesetter = Typesetter(width, colours)
-        old, self._lines = self._lines, setter.lines(self.document)
+            seconds = seconds if self.following else max(seconds, _FIRST_SLICE_SECONDS)
+        lines = setter.lines(self.document, seconds)
+        if setter.behind:
+            if not self._carrying_on:
+                self._carrying_on = True
+                self.set_timer(_PAUSE_SECONDS, self._carry_on)
+            if self._lines and (self.following or len(lines) < len(self._lines)):
+                return  # it keeps what it shows, and its place
+        old, self._lines = self._lines, lines
         pairs = takewhile(
             lambda pair: pair[0] is pair[1] or pair[0] == pair[1], zip(old, self._lines, strict=False)
         )
         self.set_length(len(self._lines), same=len(list(pairs)))
 
+    def _carry_on(self) -> None:
+        self._carrying_on = False
+        self._typeset()
+
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
         super().watch_scroll_y(old_value, new_value)
         self.following = bool(self.document and self.document.growing) and new_value >= self.max_scroll_y
 
-    def line(self, y: int) -> Strip:
-        return self._lines[y]
+    def line(self, y: int) -> Sequence[Segment]:
+        return self._lines[y] if y < len(self._lines) else ()
+
+    def prepare_to_paint(self) -> None:
+        self._selecting = self.text_selection, self.mouse_hover
+        super().prepare_to_paint()
 
     def render_line(self, y: int) -> Strip:
-        strip, y, selection = super().render_line(y), y + self._view[0], self.text_selection
+        strip, y, (selection, hovered) = super().render_line(y), y + self._view[0], self._selecting
         if selection and (span := selection.get_span(y)):
             strip = restyled(strip, span[0], len(strip.text) if span[1] < 0 else span[1], Style(reverse=True))
-        return strip.apply_offsets(0, y) if self.mouse_hover or selection else strip
+        return strip.apply_offsets(0, y) if hovered or selection else strip
 
     def on_enter(self) -> None:
         self.refresh()  # only a page under the mouse pays for the offsets that selecting needs
 
     def get_selection(self, selection: Selection) -> tuple[str, str] | None:
         return selection.extract("\n".join(line.text.rstrip() for line in self._lines)), "\n"
+
+    def move_to_end(self, bottom: bool) -> None:
+        self._typeset(math.inf)
+        super().move_to_end(bottom)
 
     def matches(self) -> Iterator[int]:
         document, number = self.document and self.document.key, 0
@@ -77,6 +106,8 @@ class Page(Lines):
             number += 1
 
     def _go_to_match(self, number: int) -> bool:
+        if self._typesetter and self._typesetter.behind:
+            self._typeset(math.inf)
         matches = [y for y, line in enumerate(self._lines) if self.needle in line.text.lower()]
         if found := number < len(matches):
             self._match = number
