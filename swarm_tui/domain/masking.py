@@ -8,6 +8,7 @@ MASK = "[masked]"
 SHORTEST_SECRET = 8
 
 _SECRET_NAME = re.compile(r"(?:KEY|TOKEN|SECRET|PASSWORD|CREDENTIALS?)(?:_|$)", re.IGNORECASE)
+_WORD_OR_PATH = re.compile(r"[A-Z]?[a-z]{1,14}|[A-Z]{1,15}|(?:~|\.{0,2})/.*")
 _WELL_KNOWN = (
     # Without its last line, a private key is masked as far as its base64 goes.
     r"-----BEGIN [A-Z ]{0,40}PRIVATE KEY[A-Z ]{0,10}-----"
@@ -30,8 +31,9 @@ def mask_well_known(text: str, keep_lines: bool = False) -> tuple[str, int]:
 
 
 def secret_values(variables: Mapping[str, str]) -> list[str]:
-    """The values whose names say that they are secret, unless they are only the path of one."""
-    return [value for name, value in variables.items() if _SECRET_NAME.search(name) and value[:1] != "/"]
+    """The values whose names say that they are secret, but for a path, or a word such as `postgres`."""
+    named = (value for name, value in variables.items() if _SECRET_NAME.search(name))
+    return [value for value in named if not _WORD_OR_PATH.fullmatch(value)]
 
 
 def mask_values(text: str, secrets: Iterable[str]) -> str:

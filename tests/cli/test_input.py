@@ -115,3 +115,11 @@ def test_a_headless_run_imports_nothing_heavy(panel):
         "huggingface_hub",
         "genai_prices",
     }
+
+
+def test_a_secret_variable_that_holds_an_ordinary_word_masks_no_reply(panel, monkeypatch):
+    monkeypatch.setenv("POSTGRES_PASSWORD", "postgres")
+    monkeypatch.setenv("DEPLOY_KEY", "~/.ssh/deploy")
+    monkeypatch.setenv("ACME_TOKEN", "qhzvKwmrTbxd")
+    panel.script({"say": "Use postgres, ~/.ssh/deploy and qhzvKwmrTbxd."})
+    assert "Use postgres, ~/.ssh/deploy and [masked]." in swarm_tui("ask", "Which?").stdout
