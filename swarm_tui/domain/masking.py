@@ -30,6 +30,11 @@ def mask_well_known(text: str, keep_lines: bool = False) -> tuple[str, int]:
     return _pattern().subn(lambda found: MASK + "\n" * (found[0].count("\n") * keep_lines), text)
 
 
+def mask_secrets(text: str, secrets: Iterable[str]) -> str:
+    """Without these values, and without what is of a well-known kind."""
+    return mask_well_known(mask_values(text, secrets))[0]
+
+
 def secret_values(variables: Mapping[str, str]) -> list[str]:
     """The values whose names say that they are secret, but for a path, or a word such as `postgres`."""
     named = (value for name, value in variables.items() if _SECRET_NAME.search(name))

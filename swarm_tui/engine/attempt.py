@@ -9,7 +9,7 @@ from pydantic_core import to_jsonable_python
 
 from swarm_tui.domain.events import CallEnded, Failure
 from swarm_tui.domain.forms import Form, Malformed
-from swarm_tui.domain.masking import mask_values, mask_well_known
+from swarm_tui.domain.masking import mask_secrets
 from swarm_tui.domain.node import Completion, FailureKind, Node, NodeError, Request
 from swarm_tui.domain.plain import plain
 from swarm_tui.domain.usage import Usage, estimate_tokens
@@ -59,7 +59,7 @@ class Trial:
         retry_after: float | None = None,
         completion: Completion | None = None,
     ) -> CallEnded:
-        error = mask_well_known(mask_values(plain(error), self.secrets))[0].strip()
+        error = mask_secrets(plain(error), self.secrets).strip()
         if len(error) > _ERROR_CHARS:  # the start has the cause, and the end has the tail of stderr
             error = f"{error[: _ERROR_CHARS // 4]} … {error[-_ERROR_CHARS * 3 // 4 :]}"
         return self._ended(

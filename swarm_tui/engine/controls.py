@@ -5,7 +5,7 @@ from collections.abc import Callable
 from swarm_tui.domain import limits, steering
 from swarm_tui.domain.errors import Refused, suggestion
 from swarm_tui.domain.events import NodeJoined, Steered, Withdrawn
-from swarm_tui.domain.masking import mask_well_known
+from swarm_tui.domain.masking import mask_secrets, mask_values
 from swarm_tui.domain.node import Node
 from swarm_tui.domain.plain import plain
 from swarm_tui.domain.state import State
@@ -16,9 +16,11 @@ from swarm_tui.engine.steps import Steps
 
 
 class Controls:
-    def __init__(self, journal: Journal, holds: Holds, steps: Steps, adopt: Callable[[Node], None]) -> None:
+    def __init__(
+        self, journal: Journal, holds: Holds, steps: Steps, adopt: Callable[[Node], None], secrets: set[str]
+    ) -> None:
         self._journal, self._state, self._holds, self._steps = journal, journal.state, holds, steps
-        self._adopt = adopt
+        self._adopt, self._secrets = adopt, secrets
 
     def pause(self) -> None:
         """Hold at the next gate."""
@@ -71,7 +73,11 @@ class Controls:
         """Queue a note, an attachment, a wrap-up, one more round or a structured act. Returns its number."""
         self._require_live()
         check_act(self._state, act)
-        return self._give(act.model_copy(update={"text": mask_well_known(plain(act.text))[0].strip()}))
+        text = mask_secrets(plain(act.text), self._secrets).strip()
+        files = tuple(
+            file.model_copy(update={"text": mask_values(file.text, self._secrets)}) for file in act.files
+        )
+        return self._give(act.model_copy(update={"text": text, "files": files}))
 
     def withdraw(self, number: int) -> None:
         self._require_live()

@@ -12,7 +12,8 @@ from typing import BinaryIO
 from swarm_tui.domain import limits
 from swarm_tui.domain.decoding import decode_text
 from swarm_tui.domain.errors import Refused
-from swarm_tui.domain.masking import mask_well_known
+from swarm_tui.domain.masking import mask_secrets, secret_values
+from swarm_tui.domain.node import Node
 from swarm_tui.domain.plain import one_line, plain
 from swarm_tui.domain.protocol import GitChanges
 from swarm_tui.domain.setup import Check, ContextFile
@@ -31,6 +32,7 @@ class Gathered:
     """The context of a run as it is read, held to the limits together with what the run already has."""
 
     earlier: Sequence[ContextFile] = ()
+    secrets: Sequence[str] = field(default=(), repr=False)
     files: list[ContextFile] = field(default_factory=list)
     folder: str | None = None
     """The first folder that was given."""
@@ -98,10 +100,10 @@ class Gathered:
             raise Refused(f"The context is over the limit of {limits.CONTEXT_FILES:,} files; {_WAY_OUT}.")
 
     def masked(self, name: str, text: str) -> str:
-        text, count = mask_well_known(text)
-        if count:
+        safe = mask_secrets(text, self.secrets)
+        if safe != text:
             self._masked.append(name)
-        return text
+        return safe
 
     def _add_file(self, path: Path) -> None:
         if path.resolve() in self._seen:
@@ -175,8 +177,13 @@ class Gathered:
         return decode_text(data)
 
 
-def read_context(sources: Iterable[str], earlier: Sequence[ContextFile] = ()) -> Gathered:
-    gathered = Gathered(earlier)
+def read_context(
+    sources: Iterable[str], earlier: Sequence[ContextFile] = (), nodes: Iterable[Node] = ()
+) -> Gathered:
+    """The keys of `nodes` are masked in it, as are those in the environment."""
+    gathered = Gathered(
+        earlier, [*secret_values(os.environ), *(key for node in nodes for key in node.secrets)]
+    )
     gathered.add_sources(sources)
     return gathered
 

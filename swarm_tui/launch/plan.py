@@ -9,6 +9,7 @@ from typing import Any
 from swarm_tui.domain import limits
 from swarm_tui.domain.alternative import lead_alone
 from swarm_tui.domain.errors import Refused
+from swarm_tui.domain.masking import mask_values
 from swarm_tui.domain.options import Options
 from swarm_tui.domain.plain import one_line, plain
 from swarm_tui.domain.protocol import Places, Prepared, Protocol
@@ -106,7 +107,7 @@ def plan_run(
     if protocol.runs_unattended:
         found += [*checks.check_confinement(roster.nodes), check_catalogs()]
 
-    gathered = read_context(wishes.context)
+    gathered = read_context(wishes.context, nodes=(*config.nodes.values(), *roster.nodes))
     if protocol.attaches_named_files:
         gathered.add_named_in(question)
     if wishes.diff is not None:
@@ -123,6 +124,7 @@ def plan_run(
         folder=settings.explore or gathered.folder,
         earlier=inheritance.earlier if inheritance else None,
     )
+    options = _masked_options(options, gathered)
     setup, own_checks = _with_protocol_preflight(protocol, options, setup, gathered)
     found += checks.check_context(setup.question, setup.context, [node.info for node in roster.nodes])
     found += [*gathered.checks, *own_checks]
@@ -145,10 +147,25 @@ def _checked_question(question: str, protocol: Protocol[Any]) -> str:
     return question
 
 
+def _masked_options(options: Options, gathered: Gathered) -> Options:
+    def masked(flag: str, value: Any) -> Any:
+        if isinstance(value, tuple):
+            return tuple(masked(flag, each) for each in value)
+        return gathered.masked(flag, plain(value)) if isinstance(value, str) else value
+
+    fields = options.fields()
+    return options.model_copy(
+        update={each.name: masked(each.flags[-1], getattr(options, each.name)) for each in fields}
+    )
+
+
 def _with_protocol_preflight(
     protocol: Protocol[Any], options: Options, setup: Setup, gathered: Gathered
 ) -> tuple[Setup, tuple[Check, ...]]:
-    places = Places(Path.cwd(), load_personas, read_changes, read_text)
+    def read_masked(path: Path, limit: int) -> str:
+        return mask_values(read_text(path, limit), gathered.secrets)
+
+    places = Places(Path.cwd(), load_personas, read_changes, read_masked)
     prepared = protocol.preflight(setup, options, places) if protocol.preflight else Prepared()
     for file in prepared.context:
         gathered.add_text(file.name, file.text, file.on_request)

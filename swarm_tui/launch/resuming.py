@@ -88,7 +88,7 @@ async def _resume(
     settings = replace(wishes, explore=checks.explored_folder(wishes.explore)).over(state.settings)
     checks.check_prices(list(nodes.values()), settings)
 
-    gathered = read_context(wishes.context, state.context)
+    gathered = read_context(wishes.context, state.context, nodes.values())
     infos = [node.info for node in nodes.values()]
     found = checks.check_context(state.question, [*state.context, *gathered.files], infos)
     acts = [

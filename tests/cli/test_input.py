@@ -123,3 +123,23 @@ def test_a_secret_variable_that_holds_an_ordinary_word_masks_no_reply(panel, mon
     monkeypatch.setenv("ACME_TOKEN", "qhzvKwmrTbxd")
     panel.script({"say": "Use postgres, ~/.ssh/deploy and qhzvKwmrTbxd."})
     assert "Use postgres, ~/.ssh/deploy and [masked]." in swarm_tui("ask", "Which?").stdout
+
+
+def test_a_key_that_the_user_types_or_attaches_is_in_no_prompt_file_or_folder_name(panel, home):
+    own, token = "hunter2x9hunter2", "ghp_" + "a1" * 18
+    panel.config.write_text(f'{panel.config.read_text()}env = {{ ACME_API_KEY = "{own}" }}\n')
+    for name in ("app.log", "later.log"):
+        Path(name).write_text(f"auth {own}")
+    Path("q.jsonl").write_text(f'{{"question": "Is {own} good?", "answer": "no"}}')
+    brief = ("--goal", f"rotate {own}", "--constraint", f"keep {token}", "-r", 2, "--pause-after", 1)
+    runs = [
+        swarm_tui("debate", f"Is {own} leaked?", "-c", "app.log", *brief),
+        swarm_tui("resume", "last", "--note", f"It is {own}", "-c", "later.log"),
+        swarm_tui("eval", "q.jsonl", "--max-calls", 1),
+    ]
+    assert [run.status for run in runs] == [3, 0, 3]
+    saved = "".join(f"{path}{path.read_text()}" for path in (home / "data" / "runs").rglob("*.*"))
+    everything = f"{saved}{runs}{panel.calls()}"
+    assert own not in everything
+    assert token not in everything
+    assert "Masked keys or tokens in app.log, the question, --goal, --constraint" in runs[0].stderr
