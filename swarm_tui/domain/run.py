@@ -166,8 +166,11 @@ class Run(ABC):
 
         results = await asyncio.gather(*map(work_on, things), return_exceptions=True)
         errors = [result for result in results if isinstance(result, BaseException)]
-        if errors:
-            raise next((error for error in errors if not isinstance(error, Stop)), errors[0])
+        if bugs := [error for error in errors if not isinstance(error, Stop)]:
+            raise bugs[0]
+        if stops := [error for error in errors if isinstance(error, Stop)]:
+            stops[0].steps = tuple(step for stop in stops for step in stop.steps)  # one resume mends them all
+            raise stops[0]
         return [result for result in results if not isinstance(result, BaseException)]
 
     def shuffled(self, key: str, things: Sequence[T]) -> list[T]:

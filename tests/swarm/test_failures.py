@@ -138,3 +138,10 @@ def test_tier_three_stops_when_a_node_breaks_a_safety_rule(swarm, panel, tmp_pat
     done = swarm()
     assert "broke a safety rule" in blocker(done)
     assert panel.calls(role="merge") == []
+
+
+def test_one_resume_mends_a_runner_that_was_gone_in_several_groups_at_once(swarm, panel):
+    assert swarm({"node": "beta", "exit": 127}, flags=TWO_NODES).status == 1
+    assert panel.steps(node="beta") == ["p1/analysis/beta", "p1/ingest/beta"]
+    panel.script(*SMOOTH)
+    assert swarm_tui("resume", "last", "--json").result["status"] == "done"
