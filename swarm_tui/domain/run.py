@@ -69,7 +69,7 @@ class Failed:
     kind: FailureKind
     error: str
     text: str = ""
-    """Whatever its last attempt said."""
+    """Whatever the attempt that failed in this way said."""
     attempts: tuple[Usage | None, ...] = ()
 
 

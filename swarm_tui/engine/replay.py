@@ -60,10 +60,13 @@ class JournaledRun(Run):
         # A fresh outcome is read back from the journal too, so that a run and its replay cannot differ.
         step = self._state.steps[call.step]
         last = step.attempts[-1].ended if step.attempts else None
-        ends = (attempt.ended for attempt in step.attempts if attempt.ended)
+        ends = [attempt.ended for attempt in step.attempts if attempt.ended]
         used = tuple(end.usage for end in ends if not end.failure or end.failure.kind != "cancelled")
         if step.failed:
-            failure, text = step.failed.failure, last.reply if last else ""
+            failure = step.failed.failure
+            text = next(
+                (end.reply for end in reversed(ends) if end.failure == failure), last.reply if last else ""
+            )
             return Failed(call.step, call.seat, step.failed.node, failure.kind, failure.error, text, used)
         assert last
         value = last.reply if last.value is None else TypeAdapter(form.type).validate_python(last.value)

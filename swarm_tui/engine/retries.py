@@ -59,6 +59,14 @@ def setbacks(state: State, key: str) -> list[Setback]:
     ]
 
 
+def decisive(history: Sequence[Setback]) -> Setback:
+    """Why a step failed. A malformed reply does not turn into silence because its repair never came."""
+    malformed = [each for each in history if each.failure.kind == "unparseable"]
+    return (
+        malformed[-1] if malformed and history[-1].failure.kind not in ("violation", "gone") else history[-1]
+    )
+
+
 def _succession(state: State, lead: str) -> list[str]:
     """The lead, then the nodes that follow it in the roster, each as any swap has left it."""
     roster = [node.name for node in state.start.setup.nodes]

@@ -18,7 +18,7 @@ from swarm_tui.engine.holds import Holds
 from swarm_tui.engine.journal import Journal
 from swarm_tui.engine.live import Stream
 from swarm_tui.engine.requests import build_request
-from swarm_tui.engine.retries import Move, next_move, setbacks
+from swarm_tui.engine.retries import Move, decisive, next_move, setbacks
 
 _UNKNOWN_RESET_SECONDS = 300
 
@@ -164,7 +164,8 @@ class Steps:
         if call.step in self._state.skipped and not (call.seat.lead and history):
             failure = Failure(kind="skipped", error=SKIPPED)
         elif history and (node not in self._used_up or history[-1].node != node):
-            node, failure = history[-1].node, history[-1].failure
+            cause = decisive(history)
+            node, failure = cause.node, cause.failure
         else:
             failure = self._unavailable()[node]
         self._journal.append(StepFailed(step=call.step, seat=call.seat.id, node=node, failure=failure))

@@ -145,3 +145,10 @@ def test_one_resume_mends_a_runner_that_was_gone_in_several_groups_at_once(swarm
     assert panel.steps(node="beta") == ["p1/analysis/beta", "p1/ingest/beta"]
     panel.script(*SMOOTH)
     assert swarm_tui("resume", "last", "--json").result["status"] == "done"
+
+
+def test_a_malformed_verdict_whose_repair_never_comes_still_counts_against_the_work(swarm, panel):
+    broken = {"step": "p3/t1/breaker/1/beta", "say": "It loses data, so I would FAIL it."}
+    result = swarm(broken, {"step": "p3/t1/breaker/1/beta/repair", "exit": 1}, flags=TWO_NODES).result
+    assert result["outcome"]["tasks"][0]["fixes"] == 1
+    assert "It loses data" in panel.prompt("p3/t1/maker-fix/1/alpha")
