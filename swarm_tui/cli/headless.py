@@ -49,7 +49,13 @@ async def open_session(opening: Opening) -> Session:
 
 def print_result(state: State, folder: Path, as_json: bool) -> int:
     text = json.dumps(result_json(state, str(folder)), indent=2) if as_json else plain(report(state)).rstrip()
-    print(text, flush=True)
+    try:
+        print(text, flush=True)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        say(f"Cannot print the result: {error.strerror}; read it with: swarm-tui show {state.start.id}")
+        return 1
     return exit_status(state)
 
 

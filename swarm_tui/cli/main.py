@@ -5,6 +5,7 @@ import importlib
 import os
 import sys
 from contextlib import suppress
+from typing import TextIO
 
 import click
 
@@ -110,9 +111,30 @@ def main() -> None:
     gc.set_threshold(200_000)  # start-up makes no garbage, and looking for some takes a tenth of its time
     # httpx imports its own command line, and with it rich and pygments, unless that import fails.
     sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
+    _open_closed_streams()
     status = _run()
+    if not _flushed(sys.stdout):
+        status = status or 1
+    _flushed(sys.stderr)
     gc.freeze()  # nor is there any point in looking for garbage on the way out
     sys.exit(status)
+
+
+def _open_closed_streams() -> None:
+    """In this order each gets its own number back, which the journal would otherwise be given."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: SIM115
+
+
+def _flushed(stream: TextIO) -> bool:
+    """What cannot be written is dropped, or Python would try again and exit with a status of its own."""
+    try:
+        stream.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        return False
+    return True
 
 
 def _run() -> int:
@@ -133,7 +155,6 @@ def _run() -> int:
     except (click.Abort, KeyboardInterrupt):
         return INTERRUPTED
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except Exception as error:
         from swarm_tui.cli.crash import report_crash
@@ -145,5 +166,6 @@ def _run() -> int:
 def _refuse(message: str) -> int:
     from swarm_tui.domain.plain import one_line
 
-    print(f"swarm-tui: {one_line(message)}", file=sys.stderr)
+    with suppress(OSError):
+        print(f"swarm-tui: {one_line(message)}", file=sys.stderr)
     return BAD_USAGE
