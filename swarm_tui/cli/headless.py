@@ -21,7 +21,6 @@ from swarm_tui.engine.session import Session
 from swarm_tui.launch.running import folder_of, run_to_end
 
 Opening = Callable[[OnProgress], Awaitable[Session]]
-ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 def run_headless(opening: Opening, as_json: bool) -> int:
@@ -33,7 +32,7 @@ async def open_session(opening: Opening) -> Session:
     """A signal during a download ends it in good order."""
     loop, task = asyncio.get_running_loop(), asyncio.current_task()
     assert task
-    for number in ENDING_SIGNALS:
+    for number in _ending_signals():
         loop.add_signal_handler(number, task.cancel)
     try:
         with showing_progress() as progress:
@@ -41,7 +40,7 @@ async def open_session(opening: Opening) -> Session:
     except asyncio.CancelledError:
         raise KeyboardInterrupt from None
     finally:
-        for number in ENDING_SIGNALS:
+        for number in _ending_signals():
             loop.remove_signal_handler(number)
     remember_run(session.state.start.id, session.secrets)
     return session
@@ -69,10 +68,15 @@ def say(text: str) -> None:
         print(text, file=sys.stderr, flush=True)
 
 
+def _ending_signals() -> list[signal.Signals]:
+    under_nohup = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
+    return [signal.SIGINT, signal.SIGTERM, *([] if under_nohup else [signal.SIGHUP])]
+
+
 async def _run(opening: Opening) -> Session:
     session = await open_session(opening)
     state = session.state
-    for number in ENDING_SIGNALS:
+    for number in _ending_signals():
         asyncio.get_running_loop().add_signal_handler(number, session.quit)
     say(f"Run {state.start.id}")
     _tell(state, state.start)

@@ -2,12 +2,13 @@
 
 import json
 import os
+import signal
 import subprocess
 from pathlib import Path
 
 import pytest
 
-from tests.support.scripted import COMMAND
+from tests.support.scripted import COMMAND, wait_until
 
 
 def through_a_shell(script, *arguments):
@@ -38,3 +39,13 @@ def test_a_result_that_cannot_be_written_says_where_it_is_kept(panel):
     done = through_a_shell('"$@" >/dev/full', "ask", "q")
     assert done.returncode == 1
     assert done.stderr.endswith("No space left on device; read it with: swarm-tui show 001-q\n")
+
+
+def test_a_run_under_nohup_outlives_the_hang_up(panel):
+    panel.script({"wait_for": "go"})
+    command = ["sh", "-c", 'trap "" HUP; exec "$@"', "sh", *COMMAND, "ask", "q"]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        wait_until(panel.calls)
+        process.send_signal(signal.SIGHUP)
+        panel.release("go")
+    assert process.returncode == 0
