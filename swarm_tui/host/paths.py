@@ -5,6 +5,8 @@ from pathlib import Path
 
 import platformdirs
 
+from swarm_tui.domain.errors import Refused
+
 _APP = "swarm-tui"
 _PACKAGE = Path(__file__).parent.parent
 
@@ -33,6 +35,21 @@ def user_dir(name: str) -> Path:
     return platformdirs.user_config_path(_APP) / name
 
 
+def current_dir() -> Path:
+    try:
+        return Path.cwd()
+    except OSError:
+        raise Refused("The current folder is gone; change to another one.") from None
+
+
+def storable(folder: Path) -> str:
+    """A folder's path as a journal can hold it."""
+    try:
+        return str(folder).encode().decode()
+    except UnicodeEncodeError:
+        raise Refused(f"The name of the folder {folder} is not UTF-8; rename it.") from None
+
+
 def _from_environment(variable: str) -> Path | None:
     value = os.environ.get(variable)
-    return Path(value).expanduser().absolute() if value else None
+    return Path(os.path.expanduser(value)).absolute() if value else None

@@ -18,7 +18,7 @@ def load_personas(folder: str | None = None) -> list[Persona]:
     """Those in `folder` alone. By default the user's, then the bundled ones that they do not replace."""
     if folder is None:
         roots = [user_dir("personas"), bundled_dir("references") / "personas"]
-    elif os.path.isdir(root := Path(folder).expanduser()):
+    elif os.path.isdir(root := Path(os.path.expanduser(folder))):
         roots = [root]
     else:
         raise Refused(f"--personas needs a folder, and {folder!r} is none; check the path.")

@@ -76,7 +76,7 @@ def _table(model: Model) -> dict[str, Any]:
 def _path(tier: str) -> Path:
     name = f"{tier}.json"
     if named := os.environ.get("SWARM_MODEL_CATALOG_DIR"):
-        return Path(named).expanduser() / name
+        return Path(os.path.expanduser(named)) / name
     own = user_dir("models") / name
     return own if own.exists() else bundled_dir("references") / "models" / name
 

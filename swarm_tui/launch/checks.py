@@ -9,6 +9,7 @@ from swarm_tui.domain.node import UNKNOWN_FAMILY, Node, NodeInfo
 from swarm_tui.domain.setup import Check, ContextFile, Settings
 from swarm_tui.domain.usage import estimate_tokens
 from swarm_tui.engine.requests import context_text, reply_room
+from swarm_tui.host.paths import storable
 from swarm_tui.launch.context import listing
 
 INSTRUCTION_TOKENS = 500
@@ -96,4 +97,4 @@ def explored_folder(given: str | None) -> str | None:
     path = Path(os.path.expanduser(given))
     if not os.path.isdir(path):
         raise Refused(f"--explore needs a folder, and {given!r} is none; check the path.")
-    return str(path.resolve())
+    return storable(path.resolve())

@@ -17,6 +17,7 @@ from swarm_tui.domain.node import Node
 from swarm_tui.domain.plain import one_line, plain
 from swarm_tui.domain.protocol import GitChanges
 from swarm_tui.domain.setup import Check, ContextFile
+from swarm_tui.host.paths import current_dir, storable
 from swarm_tui.launch.documents import Unreadable, document_text, is_document
 from swarm_tui.launch.folder_walk import holds_secrets, walk
 
@@ -59,7 +60,7 @@ class Gathered:
             if source == STDIN:
                 self._add_named("standard input", sys.stdin.buffer)
             elif os.path.isdir(path) and source:
-                self.folder = self.folder or str(path.resolve())
+                self.folder = self.folder or storable(path.resolve())
                 self._add_found(source, walk(path), path.resolve())
             elif os.path.exists(path) and source:
                 self._add_file(path)
@@ -72,7 +73,7 @@ class Gathered:
     def add_named_in(self, question: str) -> None:
         """The files that a question names, where they lie under the current folder."""
         words = dict.fromkeys(word.rstrip(".") for word in _PATH_IN_PROSE.findall(question))
-        here = Path.cwd().resolve()
+        here = current_dir().resolve()
         # A bare word such as "test" or "build" is prose, even where a file has that name.
         for word in words:
             is_path_like = "." in word or "/" in word or word.endswith("file") or word.isupper()
@@ -194,8 +195,8 @@ def listing(names: Sequence[str]) -> str:
 
 
 def _name(path: Path) -> str:
+    here = current_dir()
     absolute = Path(os.path.abspath(path))
-    here = Path.cwd()
     return one_line(str(absolute.relative_to(here) if absolute.is_relative_to(here) else absolute))
 
 

@@ -9,6 +9,7 @@ from swarm_tui.domain.decoding import decode_text
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.plain import one_line, plain
 from swarm_tui.domain.protocol import GitChanges
+from swarm_tui.host.paths import current_dir, storable
 from swarm_tui.launch.folder_walk import holds_secrets
 
 _MAIN_BRANCHES = ("origin/HEAD", "main", "master", "origin/main", "origin/master")
@@ -25,9 +26,9 @@ _SETTINGS = (
 
 def read_changes(base: str | None = None, staged: bool = False, context_lines: int = 3) -> GitChanges:
     """By default the branch and the working tree, new files too, against their merge base with `base`."""
-    if not (top := _line(Path.cwd(), "rev-parse", "--show-toplevel")):
+    if not (top := _line(current_dir(), "rev-parse", "--show-toplevel")):
         raise Refused(f"{Path.cwd()} is not inside a git repository; run this from one.")
-    root = Path(top)
+    root = Path(storable(Path(top)))
     against, about = (["--cached"], "the staged changes") if staged else _merge_base(root, base)
     commands = {paths[-1]: [*against, "--", *paths] for paths in _changed_paths(root, against)}
     if not staged:

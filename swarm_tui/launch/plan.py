@@ -17,6 +17,7 @@ from swarm_tui.domain.setup import Check, Settings, Setup
 from swarm_tui.domain.usage import estimate_tokens
 from swarm_tui.engine.requests import REPLY_TOKENS, context_text
 from swarm_tui.host.files import read_text
+from swarm_tui.host.paths import current_dir
 from swarm_tui.host.personas import load_personas
 from swarm_tui.host.plugins import PROTOCOLS, load_plugin, plugin_names
 from swarm_tui.launch import checks
@@ -165,7 +166,7 @@ def _with_protocol_preflight(
     def read_masked(path: Path, limit: int) -> str:
         return mask_values(read_text(path, limit), gathered.secrets)
 
-    places = Places(Path.cwd(), load_personas, read_changes, read_masked)
+    places = Places(current_dir(), load_personas, read_changes, read_masked)
     prepared = protocol.preflight(setup, options, places) if protocol.preflight else Prepared()
     for file in prepared.context:
         gathered.add_text(file.name, file.text, file.on_request)

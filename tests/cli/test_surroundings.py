@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.scripted import COMMAND, wait_until
+from tests.support.scripted import COMMAND, swarm_tui, wait_until
 
 
 def through_a_shell(script, *arguments):
@@ -49,3 +49,32 @@ def test_a_run_under_nohup_outlives_the_hang_up(panel):
         process.send_signal(signal.SIGHUP)
         panel.release("go")
     assert process.returncode == 0
+
+
+def test_a_current_folder_that_was_deleted_is_named(panel):
+    Path.cwd().rmdir()
+    assert "current folder is gone" in swarm_tui("ask", "q").refusal
+
+
+@pytest.mark.parametrize("flag", ["-c", "--explore"])
+def test_a_folder_whose_name_is_not_utf8_is_refused_before_a_run_is_made(panel, home, flag):
+    folder = Path(os.fsdecode(b"caf\xe9"))
+    try:
+        folder.mkdir()
+    except OSError:
+        pytest.skip("this file system takes only UTF-8 names")
+    (folder / "menu.txt").write_text("tea")
+    assert "is not UTF-8" in swarm_tui("ask", "q", flag, folder).refusal
+    assert not (home / "data" / "runs").exists()
+
+
+@pytest.mark.parametrize(
+    "arguments", [["eval", "~no-such-user/q"], ["personas", "--personas", "~no-such-user"]]
+)
+def test_a_tilde_that_names_no_user_is_part_of_the_path(panel, arguments):
+    assert "~no-such-user" in swarm_tui(*arguments).refusal
+
+
+def test_an_option_in_another_encoding_still_reaches_the_seats(panel):
+    assert swarm_tui("debate", "q", "--goal", os.fsdecode(b"caf\xe9 owners")).status == 0
+    assert " owners" in panel.prompt("r1/alpha")

@@ -1,6 +1,7 @@
 """The file of questions, read whole before any call is made."""
 
 import json
+import os
 from pathlib import Path
 
 from pydantic import Field
@@ -34,7 +35,7 @@ class Material(Record):
 def preflight(setup: Setup, options: EvalOptions, places: Places) -> Prepared:
     if setup.settings.compare:
         raise Refused("An eval is a comparison already; leave out --compare.")
-    path = Path(setup.question).expanduser()
+    path = Path(os.path.expanduser(setup.question))
     lines = enumerate(places.read_text(path, limits.CONTEXT_BYTES).split("\n"), 1)
     questions = [_read(line, f"{path}, line {number}") for number, line in lines if line.strip()]
     if not questions:
