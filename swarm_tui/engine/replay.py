@@ -114,11 +114,14 @@ class JournaledRun(Run):
             raise RuntimeError(f"the protocol reached gate {gate.name} with calls in flight")
         if unanswered and not holds.attended:
             raise unanswered
-        if not (state.at_gate and state.at_gate.name == gate.name):
+        resumed_here = state.at_gate and state.at_gate.name == gate.name
+        if not resumed_here:
             self._journal.append(gate)
+        # With nobody there, the resume is itself the step past this gate.
+        stepping = state.stepping and (holds.attended or not resumed_here)
         if gate.after is not None and gate.after == self._pause_after:
             holds.end(f"Paused after {state.start.unit} {gate.after}, as asked.")
-        elif state.pausing or state.stepping or unanswered:
+        elif state.pausing or stepping or unanswered:
             holds.hold("gate", asks if asks and holds.attended else f"Waiting at the gate: {gate.title}.")
         elif asks and holds.attended and not holds.held and not answered():
             holds.hold("gate", asks)

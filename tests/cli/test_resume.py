@@ -120,3 +120,9 @@ def test_runs_that_start_at_once_get_different_ids(panel):
     ]
     ids = {json.loads(process.communicate()[0])["id"] for process in processes}
     assert ids == {"001-same", "002-same", "003-same"}
+
+
+def test_each_headless_resume_with_step_goes_on_to_the_next_gate(panel):
+    assert swarm_tui("debate", "q", "-r", 2, "--step", "--json").result["rounds"] == 1
+    second = swarm_tui("resume", "last", "--step", "--json")
+    assert (second.status, second.result["rounds"]) == (3, 2)
