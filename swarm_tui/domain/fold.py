@@ -174,6 +174,7 @@ def _resume(state: State, event: ev.RunResumed) -> None:
     state.ended, state.settings = None, event.settings
     state.pausing = state.stepping = False
     state.nodes.update({node.name: node for node in event.nodes})
+    state.absent |= frozenset(state.nodes) - {node.name for node in event.nodes}
     _release(state)
 
 

@@ -135,6 +135,8 @@ class State:
     """Those in force."""
     swaps: dict[str, str] = field(default_factory=dict)
     """From a seat, `lead` or a node, to the node in its place. The latest is last."""
+    absent: frozenset[str] = frozenset()
+    """Nodes that a resume went on without. A swap of such a name holds for all that node's seats."""
     skipped: dict[str, frozenset[str]] = field(default_factory=dict)
     """By step, the nodes that are no longer waited for."""
     takeovers: dict[str, str] = field(default_factory=dict)
@@ -158,7 +160,7 @@ class State:
         for target in reversed(self.swaps):
             if self.swap_covers(target, seat):
                 return self.swaps[target]
-        return seat.node
+        return self.swaps.get(seat.node, seat.node) if seat.node in self.absent else seat.node
 
     def swap_covers(self, target: str, seat: Seat) -> bool:
         if target in self.seats:

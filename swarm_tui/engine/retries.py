@@ -37,7 +37,7 @@ def next_move(state: State, call: Call, alternates: Sequence[str], used_up: Cont
     skipped = state.skipped.get(call.step, frozenset())
     own = state.node_of(call.seat)
     if not call.seat.lead:
-        nodes = list(dict.fromkeys((own, *alternates)))
+        nodes = list(dict.fromkeys((own, *(state.swaps.get(name, name) for name in alternates))))
         history = [each for each in history if each.node in nodes]
         if skipped or any(each.failure.kind == "gone" for each in history):
             return None

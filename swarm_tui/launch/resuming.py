@@ -80,7 +80,9 @@ async def _resume(
 
     swaps = dict(changes.swaps)
     if wishes.local is not None:
-        swaps |= {name: LOCAL for name in (*_roster(state), *state.swaps) if name != LOCAL}
+        if swaps:
+            raise Refused("--local seats the embedded model alone; leave out either it or --swap.")
+        swaps = {name: LOCAL for name in (*_roster(state), *state.swaps) if name != LOCAL}
         wishes = replace(wishes, allow_one_family=True)
     for target in swaps:
         check_swap_target(state, target)
@@ -130,7 +132,7 @@ def _todays_nodes(
     if steering.LEAD in all_swaps:
         swapped_out |= {state.start.setup.lead.name} - {node.name for node in state.start.setup.nodes}
     nodes = {}
-    for name in dict.fromkeys((*_roster(state), *all_swaps.values())):
+    for name in [LOCAL] if local is not None else dict.fromkeys((*_roster(state), *all_swaps.values())):
         try:
             node = _todays_node(state, name, config, local)
             node.check()
@@ -138,7 +140,9 @@ def _todays_nodes(
             if name in swaps.values():
                 raise
             if name in all_swaps.values() or name not in swapped_out:
-                raise Refused(f"{str(error).rstrip('.')}, or seat another with --swap {name}=NODE.") from None
+                targets = [target for target, node in all_swaps.items() if node == name] or [name]
+                cure = " ".join(f"--swap {target}=NODE" for target in targets)
+                raise Refused(f"{str(error).rstrip('.')}, or seat another with {cure}.") from None
         else:
             nodes[name] = node
     return nodes

@@ -2,9 +2,13 @@ import json
 import os
 import signal
 import subprocess
+from pathlib import Path
 
 import pytest
 
+from swarm_tui.launch import resuming
+from swarm_tui.launch.wishes import Wishes
+from tests.support.inline import Bench
 from tests.support.scripted import COMMAND, is_gone, swarm_tui, wait_until
 
 
@@ -126,3 +130,26 @@ def test_each_headless_resume_with_step_goes_on_to_the_next_gate(panel):
     assert swarm_tui("debate", "q", "-r", 2, "--step", "--json").result["rounds"] == 1
     second = swarm_tui("resume", "last", "--step", "--json")
     assert (second.status, second.result["rounds"]) == (3, 2)
+
+
+def test_a_swapped_in_node_that_is_gone_is_named_with_a_swap_that_works(panel, paused):
+    panel.configure("alpha", "gamma", "delta")
+    assert swarm_tui("resume", "last", "--swap", "beta=delta", "--pause-after", 1).status == 3
+    panel.configure("alpha", "gamma")
+    assert "--swap beta=NODE" in swarm_tui("resume", "last").refusal
+    assert swarm_tui("resume", "last", "--swap", "beta=gamma").status == 0
+
+
+def test_swapping_out_a_node_that_is_gone_also_fills_its_place_as_the_lead(panel, paused):
+    panel.configure("beta", "gamma", "delta")
+    result = swarm_tui("resume", "last", "--swap", "alpha=delta", "--json").result
+    assert ([call["node"] for call in panel.calls(step="synthesis")], result["remarks"]) == (["delta"], [])
+
+
+@pytest.mark.parametrize("protocol", ["debate", "eval"])
+async def test_a_resume_with_local_calls_no_other_node(panel, monkeypatch, protocol):
+    Path("q.jsonl").write_text('{"question": "Is ice cold?", "answer": "yes"}')
+    folder = swarm_tui(protocol, "q.jsonl", "--max-calls", 0, "--json").folder
+    monkeypatch.setattr(resuming, "local_node", lambda _: Bench(names=("local",)).nodes["local"])
+    session = await resuming.resume_run(folder, Wishes(local="", max_calls=99), attended=False)
+    assert ((await session.run()).status, panel.steps(), session.state.mishaps) == ("done", [], [])

@@ -152,3 +152,10 @@ def test_a_malformed_verdict_whose_repair_never_comes_still_counts_against_the_w
     result = swarm(broken, {"step": "p3/t1/breaker/1/beta/repair", "exit": 1}, flags=TWO_NODES).result
     assert result["outcome"]["tasks"][0]["fixes"] == 1
     assert "It loses data" in panel.prompt("p3/t1/maker-fix/1/alpha")
+
+
+def test_a_retry_goes_to_the_node_that_was_swapped_in_and_not_to_the_one_it_replaced(swarm, panel):
+    swarm({"step": "p1/ingest/beta", "node": "beta", "exit": 1}, flags=("--domain", "code", "--max-calls", 0))
+    panel.configure("alpha", "beta", "gamma", "delta")
+    assert swarm_tui("resume", "last", "--swap", "gamma=delta", "--max-calls", 99).status == 0
+    assert (nodes_at(panel, "p1/ingest/beta"), panel.steps(node="gamma")) == (["beta", "delta"], [])
