@@ -107,3 +107,10 @@ async def test_a_fork_outlives_its_parent():
     assert load_state(parent.with_name(fork.start.id)).status == "done"
     with pytest.raises(Refused, match="not in this library"):
         compare_with_parent(fork)
+
+
+def test_a_forked_debates_files_carry_its_own_id(panel):
+    swarm_tui("debate", "Redis?", "-r", 2)
+    fork = swarm_tui("fork", "last", "--at", 1, "--max-calls", 0, "--json")
+    assert "**Debate ID**: 002-redis" in (fork.folder / "context.md").read_text()
+    assert '"debate_id": "002-redis"' in (fork.folder / "state.json").read_text()

@@ -18,14 +18,15 @@ async def debate(run: Run, brief: Brief) -> Result:
 
 async def hold(talk: Debate) -> Result:
     run = talk.run
-    run.record("opening", *records.opening(talk))
+    # These files name the run, so their keys do too: a fork then writes its own.
+    run.record(f"opening/{run.id}", *records.opening(talk))
     while len(talk.rounds) < talk.planned:
         number = len(talk.rounds) + 1
         await moderate(talk)  # only a round that the user added still lacks the note before it
         run.record(f"r{number}/stage", records.round_stage(talk, number))
         talk.rounds.append(Round(number, await run.each(talk.advisors, lambda advisor: argue(talk, advisor))))
         require_quorum(talk)
-        run.record(f"r{number}/done", *records.progress(talk, completed=number))
+        run.record(f"r{number}/done/{run.id}", *records.progress(talk, completed=number))
         await moderate(talk)
         await pass_gate(talk)
     return final_result(talk, await synthesize(talk))
