@@ -199,3 +199,21 @@ def test_diff_gives_any_protocol_the_same_changes(panel, repo):
     assert swarm_tui("debate", "--diff", "Is this safe?").status == 0
     assert "+line_20 = 1 / 0" in panel.prompt("r1/alpha")
     assert "no ref 'nope'" in swarm_tui("ask", "q", "--diff", "nope").refusal
+
+
+@pytest.mark.parametrize("meanwhile", [("checkout", "main"), ("rm", "app.py")])
+def test_findings_are_held_against_the_diff_as_it_was_read(panel, repo, meanwhile):
+    panel.script(finds("alpha", finding("bug")), checks("beta", f1="confirm"), *QUIET)
+    assert review("--fail-on", "high", "--max-calls", 2).status == 3
+    git(*meanwhile)
+    done = swarm_tui("resume", "last", "--max-calls", 9)
+    assert done.status == 4
+    assert ">   20  line_20 = 1 / 0" in done.stdout
+
+
+def test_a_review_resumes_where_its_repository_is_gone(panel, repo):
+    panel.script(finds("alpha", finding("bug"), finding("far", file="caller.py", line=1)), *QUIET)
+    assert review("--max-calls", 2).status == 3
+    Path(".git").rename("was-git")
+    outcome = swarm_tui("resume", "last", "--max-calls", 9, "--json").result["outcome"]
+    assert ([each["title"] for each in outcome["findings"]], outcome["dropped"]) == (["bug"], 1)

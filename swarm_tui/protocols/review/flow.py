@@ -71,13 +71,9 @@ async def find(run: Run, seats: list[Seat], material: Material, staged: bool, wo
         if isinstance(reply, Answer)
         for said in reply.value.findings
     ]
-    places = tuple((said.file.strip(), said.line) for _, _, said in reported)
-    lookup = source.Lookup(root=material.root, staged=staged, left_out=material.left_out, places=places)
-    looked_up = await run.effect("r1/places", source.EFFECT, lookup.model_dump(mode="json")) if places else []
+    spots = await locate(run, material, staged, [(said.file.strip(), said.line) for _, _, said in reported])
     found: list[Finding] = []
-    for (part, reply, said), spot in zip(
-        reported, TypeAdapter(list[source.Spot | None]).validate_python(looked_up), strict=True
-    ):
+    for (part, reply, said), spot in zip(reported, spots, strict=True):
         if spot:
             said = said.model_copy(update={"file": spot.file})
             found.append(
@@ -94,6 +90,20 @@ async def find(run: Run, seats: list[Seat], material: Material, staged: bool, wo
         [set()] * len(material.parts),
     )
     return found
+
+
+async def locate(
+    run: Run, material: Material, staged: bool, places: list[tuple[str, int]]
+) -> list[source.Spot | None]:
+    spots = source.in_diff(run.setup.context, material.root, places)
+    if all(spots):
+        return spots
+    lookup = source.Lookup(
+        root=material.root, staged=staged, left_out=material.left_out, places=tuple(places)
+    )
+    looked_up = await run.effect("r1/places", source.EFFECT, lookup.model_dump(mode="json"))
+    elsewhere = TypeAdapter(list[source.Spot | None]).validate_python(looked_up)
+    return [spot or other for spot, other in zip(spots, elsewhere, strict=True)]
 
 
 async def check(run: Run, seats: list[Seat], material: Material, found: list[Finding], work: Review) -> None:

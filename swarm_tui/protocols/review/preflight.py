@@ -18,6 +18,7 @@ Severity = Literal["low", "medium", "high"]
 _CONTEXT_LINES, _SMALL_CONTEXT_LINES = 25, 3
 _PART_TOKENS, _SMALL_PART_TOKENS, _LEAST_PART_TOKENS = 20_000, 1_500, 200
 _HUNK = re.compile(r"@@ -\d+(?:,\d+)? \+(\d+)")
+_PIECE = re.compile(r"diff of (.*?)(?:, \d+ of \d+)?")
 
 
 class ReviewOptions(Options):
@@ -71,6 +72,10 @@ def numbered(diff: str) -> list[str]:
             lines.append(f"{number:5} {line}")
             number += 1
     return lines
+
+
+def path_of(piece: ContextFile) -> str:
+    return named[1] if (named := _PIECE.fullmatch(piece.name)) else piece.name
 
 
 def _part_tokens(setup: Setup, small: bool) -> int:

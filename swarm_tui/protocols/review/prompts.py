@@ -7,6 +7,7 @@ from swarm_tui.domain.grammar import either, grammar, json_choice, json_list, js
 from swarm_tui.domain.prompt import DATA, Prompt, quoted
 from swarm_tui.domain.setup import ContextFile
 from swarm_tui.protocols.review.findings import SEVERITIES, Finding
+from swarm_tui.protocols.review.preflight import path_of
 
 Prompts = tuple[Prompt, Prompt]
 
@@ -33,7 +34,6 @@ Reply with one JSON object, and nothing else, with one check for each of {ids}:
 {{"checks": [{{"id": "…", "verdict": "confirm, refute or duplicate", "of": null, "why": "one sentence"}}]}}"""
 
 _ADDED_LINE = re.compile(r"^ *(\d+) \+", re.MULTILINE)
-_PATH = re.compile(r"diff of (.*?)(?:, \d+ of \d+)?")
 _SMALL_PERSONA = "You review code."
 _TOKENS_AN_ENTRY = 220
 
@@ -74,9 +74,8 @@ def _listed(findings: Sequence[Finding]) -> str:
 
 
 def _entry(file: ContextFile) -> str:
-    named = _PATH.fullmatch(file.name)
     return json_object(
-        file=json_choice([named[1] if named else file.name]),
+        file=json_choice([path_of(file)]),
         line=either(*map(text, _ADDED_LINE.findall(file.text))),
         title=json_words(12),
         detail=json_words(40),

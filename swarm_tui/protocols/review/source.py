@@ -1,8 +1,10 @@
-"""The effect that looks up the code at which a finding points."""
+"""The code at which a finding points: in the diff as it was read, or else by an effect, in the repository."""
 
 import asyncio
 import os
+import re
 import subprocess
+from collections.abc import Container, Iterable, Mapping
 from pathlib import Path
 
 from pydantic import JsonValue
@@ -12,10 +14,13 @@ from swarm_tui.domain.decoding import decode_text
 from swarm_tui.domain.masking import mask_well_known
 from swarm_tui.domain.plain import plain
 from swarm_tui.domain.record import Record
+from swarm_tui.domain.setup import ContextFile
+from swarm_tui.protocols.review.preflight import path_of
 
 EFFECT = "read_places"
 _LINES_AROUND = 3
 _LINE_CHARS = 200
+_NUMBERED = re.compile(r"^ {0,4}(\d+) [ +](.*)", re.MULTILINE)
 
 
 class Lookup(Record):
@@ -28,6 +33,16 @@ class Lookup(Record):
 class Spot(Record):
     file: str
     code: str
+
+
+def in_diff(files: Iterable[ContextFile], root: str, places: Iterable[tuple[str, int]]) -> list[Spot | None]:
+    """The working tree may have moved on by the time the findings come, most of all on a resume."""
+    texts: dict[str, dict[int, str]] = {}
+    for file in (file for file in files if file.on_request):
+        numbered = ((int(number), line) for number, line in _NUMBERED.findall(file.text))
+        texts.setdefault(path_of(file), {}).update(numbered)
+    paths = ((_spelt(named, root, texts), line) for named, line in places)
+    return [_spot(path, texts.get(path, {}), line) for path, line in paths]
 
 
 async def read_places(arguments: JsonValue) -> JsonValue:
@@ -43,16 +58,19 @@ def _read_all(lookup: Lookup) -> list[Spot | None]:
         root, "ls-files", "-z", "--cached", *([] if lookup.staged else ["--others", "--exclude-standard"])
     )
     known = set(map(os.fsdecode, listing.split(b"\0"))) - set(lookup.left_out) - {""}
-    texts: dict[str, list[str]] = {}
+    texts: dict[str, dict[int, str]] = {}
     spots = []
     for named, line in lookup.places:
-        spellings = (named.removeprefix(prefix) for prefix in ("", "./", "b/", "a/", f"{root}/", "diff of "))
-        path = next((each for each in spellings if each in known), "")
+        path = _spelt(named, lookup.root, known)
         if path and path not in texts:
-            texts[path] = _lines(root, path, lookup.staged)
-        lines = texts.get(path, [])
-        spots.append(Spot(file=path, code=_excerpt(lines, line)) if 1 <= line <= len(lines) else None)
+            texts[path] = dict(enumerate(_lines(root, path, lookup.staged), 1))
+        spots.append(_spot(path, texts.get(path, {}), line))
     return spots
+
+
+def _spelt(named: str, root: str, known: Container[str]) -> str:
+    spellings = (named.removeprefix(prefix) for prefix in ("", "./", "b/", "a/", f"{root}/", "diff of "))
+    return next((each for each in spellings if each in known), "")
 
 
 def _lines(root: Path, path: str, staged: bool) -> list[str]:
@@ -67,15 +85,14 @@ def _lines(root: Path, path: str, staged: bool) -> list[str]:
     return mask_well_known(text, keep_lines=True)[0].removesuffix("\n").split("\n") if text else []
 
 
-def _excerpt(lines: list[str], line: int) -> str:
-    shown = range(max(1, line - _LINES_AROUND), min(len(lines), line + _LINES_AROUND) + 1)
-    return "\n".join(
-        f"{'>' if each == line else ' '}{each:5}  {lines[each - 1][:_LINE_CHARS]}" for each in shown
-    )
+def _spot(path: str, lines: Mapping[int, str], line: int) -> Spot | None:
+    if line not in lines:
+        return None
+    shown = (each for each in range(line - _LINES_AROUND, line + _LINES_AROUND + 1) if each in lines)
+    code = (f"{'>' if each == line else ' '}{each:5}  {lines[each][:_LINE_CHARS]}" for each in shown)
+    return Spot(file=path, code="\n".join(code))
 
 
 def _git(root: Path, *arguments: str) -> bytes:
     command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-C", str(root), *arguments]
-    return subprocess.run(
-        command, stdin=subprocess.DEVNULL, capture_output=True, check=arguments[0] == "ls-files"
-    ).stdout
+    return subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=False).stdout
