@@ -16,10 +16,11 @@ from swarm_tui.domain.masking import mask_secrets, secret_values
 from swarm_tui.domain.node import Node
 from swarm_tui.domain.plain import one_line, plain
 from swarm_tui.domain.protocol import GitChanges
+from swarm_tui.domain.secret_places import holds_secrets
 from swarm_tui.domain.setup import Check, ContextFile
 from swarm_tui.host.paths import current_dir, storable
 from swarm_tui.launch.documents import Unreadable, document_text, is_document
-from swarm_tui.launch.folder_walk import holds_secrets, walk
+from swarm_tui.launch.folder_walk import walk
 
 STDIN = "-"
 _SNIFF_BYTES = 4096

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator
-from fnmatch import fnmatch
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,22 +11,8 @@ if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
 _NEVER_ENTERED = {".git", ".hg", ".svn", "node_modules", "__pycache__", ".venv"}
-_SECRET_FOLDERS = {".ssh", ".aws", ".gnupg", ".kube", ".docker"}
-_SECRET_FILES = (
-    *(".env", ".env.*", "*.env", ".envrc", ".netrc", ".npmrc", ".pypirc", ".pgpass", ".htpasswd"),
-    *("*.pem", "*.key", "*.p12", "*.pfx", "*.jks", "*.keystore", "*.kdbx", "*.tfstate", "*.tfvars"),
-    *("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", ".git-credentials"),
-    *("credentials", "credentials.json", "secrets.json", "secrets.toml", "secrets.yaml", "secrets.yml"),
-)
-_TEMPLATES = (".example", ".sample", ".template")
 
 Rules = list[tuple[Path, "GitIgnoreSpec"]]
-
-
-def holds_secrets(path: Path) -> bool:
-    name = path.name.lower()
-    by_name = any(fnmatch(name, pattern) for pattern in _SECRET_FILES) and not name.endswith(_TEMPLATES)
-    return by_name or not _SECRET_FOLDERS.isdisjoint(path.parts)
 
 
 def walk(folder: Path) -> Iterator[Path]:

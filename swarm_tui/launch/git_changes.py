@@ -9,8 +9,8 @@ from swarm_tui.domain.decoding import decode_text
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.plain import one_line, plain
 from swarm_tui.domain.protocol import GitChanges
+from swarm_tui.domain.secret_places import holds_secrets
 from swarm_tui.host.paths import current_dir, storable
-from swarm_tui.launch.folder_walk import holds_secrets
 
 _MAIN_BRANCHES = ("origin/HEAD", "main", "master", "origin/main", "origin/master")
 _DIFF = ("diff", "--no-ext-diff", "--no-textconv", "--no-color", "--src-prefix=a/", "--dst-prefix=b/", "-M")

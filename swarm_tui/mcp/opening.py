@@ -9,11 +9,11 @@ from pathlib import Path
 from swarm_tui.domain import steering
 from swarm_tui.domain.errors import Refused, suggestion
 from swarm_tui.domain.node import Node, OnProgress
+from swarm_tui.domain.secret_places import holds_secrets
 from swarm_tui.domain.state import State
 from swarm_tui.engine.session import Session
 from swarm_tui.launch.config import Config
 from swarm_tui.launch.context import STDIN
-from swarm_tui.launch.folder_walk import holds_secrets
 from swarm_tui.launch.inheriting import inherit
 from swarm_tui.launch.plan import Plan, load_protocol, plan_run
 from swarm_tui.launch.resuming import Changes, resume_run

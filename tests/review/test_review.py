@@ -217,3 +217,13 @@ def test_a_review_resumes_where_its_repository_is_gone(panel, repo):
     Path(".git").rename("was-git")
     outcome = swarm_tui("resume", "last", "--max-calls", 9, "--json").result["outcome"]
     assert ([each["title"] for each in outcome["findings"]], outcome["dropped"]) == (["bug"], 1)
+
+
+def test_a_finding_opens_no_tracked_place_for_secrets(panel, repo):
+    Path(".env").write_text("DB=swordfish\n")
+    git("add", ".env")
+    git("commit", "-m", "careless")
+    Path("caller.py").write_text("import os\n")
+    panel.script(finds("alpha", finding("look", file=".env", line=1)), *QUIET)
+    done = review("--base", "HEAD")
+    assert "swordfish" not in (done.folder / "journal.jsonl").read_text()

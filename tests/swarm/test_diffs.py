@@ -137,3 +137,15 @@ def test_any_true_diff_comes_out_as_a_patch_with_the_same_effect(old, new):
             assert result.errors == {}
             git_apply(result.patch, folder)
         assert (folder / "f").read_text() == after
+
+
+def test_a_patch_carries_no_secret_out_of_the_folder(repo):
+    token = "ghp_" + "a1" * 18
+    Path(".env").write_text("DB=swordfish\n")
+    Path("conf.py").write_text(f"token = '{token}'\nhost = 1\nport = 2\n")
+    result = checked(repo, diff(".env", "+CACHE=1"), diff("conf.py", "-port = 2", "+port = 3"))
+    assert "swordfish" not in result.patch
+    assert token not in result.patch
+    assert "may hold secrets" in result.errors["t1"]
+    git_apply(result.patch)
+    assert Path("conf.py").read_text().endswith("port = 3\n")

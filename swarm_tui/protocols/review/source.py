@@ -14,6 +14,7 @@ from swarm_tui.domain.decoding import decode_text
 from swarm_tui.domain.masking import mask_well_known
 from swarm_tui.domain.plain import plain
 from swarm_tui.domain.record import Record
+from swarm_tui.domain.secret_places import holds_secrets
 from swarm_tui.domain.setup import ContextFile
 from swarm_tui.protocols.review.preflight import path_of
 
@@ -62,7 +63,7 @@ def _read_all(lookup: Lookup) -> list[Spot | None]:
     spots = []
     for named, line in lookup.places:
         path = _spelt(named, lookup.root, known)
-        if path and path not in texts:
+        if path and path not in texts and not holds_secrets(Path(path)):
             texts[path] = dict(enumerate(_lines(root, path, lookup.staged), 1))
         spots.append(_spot(path, texts.get(path, {}), line))
     return spots

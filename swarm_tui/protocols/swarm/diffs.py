@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from swarm_tui.domain.markdown import code_blocks
+from swarm_tui.domain.masking import mask_well_known
 from swarm_tui.domain.plain import one_line
 
 NO_FILE = "/dev/null"
@@ -121,7 +122,10 @@ def render(path: str, before: str | None, after: str | None, mode: str = "100644
     if before is None or after is None:
         header.append(f"{'new' if before is None else 'deleted'} file mode {mode}\n")
     names = (NO_FILE if before is None else old, NO_FILE if after is None else new)
-    body = difflib.unified_diff(_lines(before or ""), _lines(after or ""), *names)
+    for around in (3, 2, 1):  # fewer unchanged lines, where one of them would bring a key along
+        body = list(difflib.unified_diff(_lines(before or ""), _lines(after or ""), *names, n=around))
+        if not mask_well_known("".join(line for line in body if line.startswith(" ")))[1]:
+            break
     return "".join([*header, *(line if line.endswith("\n") else f"{line}\n{NO_NEWLINE}\n" for line in body)])
 
 

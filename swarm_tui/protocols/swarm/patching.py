@@ -9,6 +9,7 @@ from pydantic import JsonValue
 
 from swarm_tui.domain import limits
 from swarm_tui.domain.record import Record
+from swarm_tui.domain.secret_places import holds_secrets
 from swarm_tui.protocols.swarm.diffs import BadDiff, FileDiff, apply, diffs_in, recounted, render
 
 EFFECT = "check_diffs"
@@ -116,6 +117,8 @@ class Scratch:
         path = self._folder / name
         if not os.path.lexists(path):
             return None
+        if holds_secrets(Path(name)):  # a patch quotes the lines around its change
+            raise BadDiff(f"{name} may hold secrets; say in words what has to change there")
         try:
             if path.is_file() and path.stat().st_size <= limits.CONTEXT_BYTES:
                 return path.read_bytes().decode()
