@@ -227,3 +227,9 @@ def test_a_finding_opens_no_tracked_place_for_secrets(panel, repo):
     panel.script(finds("alpha", finding("look", file=".env", line=1)), *QUIET)
     done = review("--base", "HEAD")
     assert "swordfish" not in (done.folder / "journal.jsonl").read_text()
+
+
+def test_a_finding_that_every_checker_passed_over_reduces_confidence(panel, repo):
+    panel.script(finds("alpha", finding("one"), finding("two")), checks("beta", f1="refute"), *QUIET)
+    result = review().result
+    assert (result["confidence"], result["remarks"]) == ("reduced", ["No other seat gave a verdict on f2."])

@@ -129,6 +129,11 @@ async def check(run: Run, seats: list[Seat], material: Material, found: list[Fin
     run.record("r2/rows", *report.rows(work))
     require_quorum(run, work, 2, by_finding, [{each.finder.family} for each in found])
     work.gap = ""
+    if unjudged := [each.id for each in work.findings if len(each.backers) == 1 and not each.dissent]:
+        remark = Remark(
+            text=f"No other seat gave a verdict on {', '.join(unjudged)}.", reduces_confidence=True
+        )
+        run.record("r2/unjudged", remark)
     run.record("r2/done", report.result(work))
 
 
