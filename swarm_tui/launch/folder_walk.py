@@ -16,7 +16,7 @@ Rules = list[tuple[Path, "GitIgnoreSpec"]]
 
 
 def walk(folder: Path) -> Iterator[Path]:
-    """In a stable order. Links to folders are not followed."""
+    """In a stable order. A folder that is a link or cannot be read is not entered, but yielded itself."""
     folder = folder.resolve()
     inherited = {folder: _rules_above(folder)}
     for name, subfolders, files in os.walk(folder):
@@ -24,10 +24,15 @@ def walk(folder: Path) -> Iterator[Path]:
         rules = inherited.pop(here) + _rules_in(here, ".gitignore")
         entered = (each for each in sorted(subfolders) if each not in _NEVER_ENTERED)
         subfolders[:] = [each for each in entered if not _ignored(rules, here / each, "/")]
+        yield from (here / each for each in subfolders if _is_shut(here / each))
         inherited.update({here / each: rules for each in subfolders})
         yield from (
             here / each for each in sorted(files) if each != ".git" and not _ignored(rules, here / each)
         )
+
+
+def _is_shut(folder: Path) -> bool:
+    return os.path.islink(folder) or not os.access(folder, os.R_OK)
 
 
 def _rules_above(folder: Path) -> Rules:

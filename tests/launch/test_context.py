@@ -95,3 +95,11 @@ def test_context_that_cannot_fit_a_window_is_refused_with_the_way_out(panel):
     write({"long.md": "word " * 4000})
     with pytest.raises(Refused, match=r"beta's window of 4,000.*--explore"):
         plan_run(load_protocol("debate"), "q", {}, Wishes(context=("long.md",)))
+
+
+def test_a_link_to_a_folder_is_named_as_left_out(home):
+    write({"src/a.py": "a", home / "shared/b.py": "b"})
+    Path("src/shared").symlink_to(home / "shared")
+    assert [check.text for check in read_context(["src"]).checks] == [
+        "Left out of the context, as it links to another folder: src/shared"
+    ]
