@@ -159,3 +159,8 @@ def test_a_retry_goes_to_the_node_that_was_swapped_in_and_not_to_the_one_it_repl
     panel.configure("alpha", "beta", "gamma", "delta")
     assert swarm_tui("resume", "last", "--swap", "gamma=delta", "--max-calls", 99).status == 0
     assert (nodes_at(panel, "p1/ingest/beta"), panel.steps(node="gamma")) == (["beta", "delta"], [])
+
+
+def test_a_node_may_have_the_name_of_one_of_the_leads_steps(swarm, panel):
+    panel.configure("merge", "select", merge={"family": "a"}, select={"family": "b"})
+    assert swarm().status == 0

@@ -182,5 +182,7 @@ def _halt_on_breach(work: Swarm, replies: Sequence[Reply[T]]) -> None:
 def _short_names(nodes: Sequence[str]) -> dict[str, str]:
     names: dict[str, str] = {}
     for node in nodes:
-        names[node] = seat_id(node, names.values())
+        names[node] = seat_id(
+            node, {"merge", "select", *names.values()}
+        )  # the lead's steps stand beside them
     return names
