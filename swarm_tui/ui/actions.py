@@ -48,6 +48,13 @@ ACTIONS = (
         footer=11,
     ),
     *_group(
+        "Compare",
+        ("prefer_first", "<", "pick 1", "Pick answer 1, on the left"),
+        ("prefer_second", ">", "pick 2", "Pick answer 2, on the right"),
+        ("prefer_neither", "=", "neither", "Pick neither answer"),
+        footer=3,
+    ),
+    *_group(
         "Review",
         ("parent", "P", "parent", "Set a fork beside its parent"),
         ("answers", "C", "compare", "Show the two answers of --compare"),
@@ -81,13 +88,6 @@ ACTIONS = (
         ("log", "4", "log", "Go to the Log"),
         ("question", "Q", "question", "Read the question, options and context"),
         footer=5,
-    ),
-    *_group(
-        "Compare",
-        ("prefer_first", "<", "pick 1", "Pick answer 1, on the left"),
-        ("prefer_second", ">", "pick 2", "Pick answer 2, on the right"),
-        ("prefer_neither", "=", "neither", "Pick neither answer"),
-        footer=3,
     ),
     *_group(
         "Home",

@@ -105,12 +105,19 @@ class Shell(App[None], inherit_bindings=False):
     def open_run(self, source: "Source") -> None:
         raise NotImplementedError
 
+    def exit(self, *arguments: Any, **keywords: Any) -> None:
+        """tmux leaves lines of a screen that has grown in the user's history, unless it is wiped first."""
+        if self._driver and not self._exit:
+            self._begin_batch()  # no frame follows
+            self._driver.write("\x1b[0m\x1b[2J")
+        super().exit(*arguments, **keywords)
+
     def _crash(self, error: BaseException) -> None:
         self.bug = self.bug or error
         self.exit()
 
     async def on_event(self, event: events.Event) -> None:
-        if self.editing and isinstance(event, events.Key) and not event.is_forwarded:
+        if isinstance(event, events.Key) and (self.editing or not self.screen_stack):
             return
         # Keys are carried out here, in order, so that what is typed right after `n` lands in the note.
         take_key = getattr(self.screen, "take_key", None) if self.screen_stack else None

@@ -80,7 +80,9 @@ async def test_the_form_attaches_an_earlier_run_and_takes_the_less_usual_options
     async with using((80, 24), form=FormStart("debate")) as user:
         await user.press(*"Drop Redis?")
         await user.sees("Earlier: 001")
-        await user.press("ctrl+r", "enter", "ctrl+l", *"beta", "tab", "tab", "tab", *"x", "ctrl+s")
+        await user.press("ctrl+r", "enter", "ctrl+l")
+        await user.sees("The node that moderates")
+        await user.press(*"beta", "tab", "tab", "tab", *"x", "ctrl+s")
         await user.sees("Most calls: 'x' is no cap")
         await user.press("backspace", "3", "ctrl+s")
         await user.sees("PAUSED")

@@ -50,9 +50,7 @@ async def test_any_two_replies_stand_side_by_side_and_a_search_finds_one_out_of_
         await user.until(lambda: re.search("alpha-at-r1.*gamma-at-r2", user.screen))
         await user.press("escape", "/", *"by-beta", "enter")
         await user.sees("said-by-beta-at-r1")
-        for _ in range(3):
-            if "said-by-beta-at-r2" not in user.screen:
-                await user.press("N")
+        await user.press("N")
         await user.sees("said-by-beta-at-r2")
 
 
@@ -110,6 +108,13 @@ async def test_a_finished_run_is_followed_up_and_a_waiting_ask_becomes_a_debate(
         await user.sees("Debate And backups?", "Done")
     assert QUESTION in panel.calls(protocol="ask")[0]["prompt"]
     assert load_state(asked).status == "done"
+
+
+async def test_the_panels_answer_does_not_stream_in_sight_before_a_blind_pick(panel):
+    panel.script({"role": "synthesis", "wait_for": "never"})
+    async with running(wishes=Wishes(compare=True)) as user:
+        await user.until(lambda: re.search("moderator.* writing", user.screen))
+        assert "They stay hidden" in user.screen and "Summary of Perspectives" not in user.screen
 
 
 @pytest.mark.parametrize("step", [False, True])

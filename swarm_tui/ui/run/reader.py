@@ -7,7 +7,7 @@ from textual import getters
 from textual.app import ComposeResult
 
 from swarm_tui.domain.plain import one_line
-from swarm_tui.ui.look.document import Document
+from swarm_tui.ui.look.document import Document, Part
 from swarm_tui.ui.run import documents, spreads
 from swarm_tui.ui.run.seats import seat_colour
 from swarm_tui.ui.shell import Shell
@@ -20,6 +20,7 @@ Subject = Callable[[], Document | spreads.Spread] | Section
 """One page or two, made anew as the run goes on, or a section's replies."""
 
 _MOST_PAGES, _NARROWEST_PAGE = 4, 24
+_UNSEEN = Document("unseen", "Answers", (Part("They stay hidden until both are written.", tone="faded"),))
 
 
 class Reader(Still):
@@ -93,6 +94,8 @@ class Reader(Still):
         shown, comparison = self.opened() if callable(self.opened) else None, state.shown.comparison
         if comparison and not comparison.revealed and (source.blind or self.opened is None):
             shown = spreads.answers(state, comparison)
+        elif self.opened is None and _is_writing_an_answer_to_compare(source):
+            shown = _UNSEEN
         self._spread_title = shown.title if isinstance(shown, spreads.Spread) else ""
         if shown:
             self.columns, self._columns_for = [], None
@@ -114,6 +117,12 @@ class Reader(Still):
         self.first = max(0, min(self.first, len(self.columns) - room))
         steps = self.columns[self.first : self.first + room]
         return [documents.reply_page(source, step) for step in steps] or [documents.question_page(state)]
+
+
+def _is_writing_an_answer_to_compare(source: Source) -> bool:
+    """Whoever had watched the last stage would know the panel's answer again."""
+    state, stage = source.state, source.state.shown.stage
+    return bool(state.settings.compare and stage and stage.last and not (source.rewound or state.ended))
 
 
 def _current_sections(source: Source) -> list[Section]:

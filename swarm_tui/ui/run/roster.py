@@ -12,6 +12,7 @@ from swarm_tui.ui.widgets.lines import Row, Rows
 
 _STATE_WIDTH, _TIME_WIDTH, _TOKENS_WIDTH, _COST_WIDTH = 10, 6, 7, 9
 _LEAST_MODEL_WIDTH = 5
+_SHORT_COSTS = {"unknown": "cost ?"}
 _LAYOUT_SECONDS = 0.3
 """By then the pane has grown to hold new seats, if it can."""
 
@@ -66,7 +67,11 @@ class Roster(Rows):
             _cell(f" {TONE_MARKS[now.tone]} {now.word}", _STATE_WIDTH + 1, colours.tone(now.tone)),
             _cell("" if now.seconds is None else clock(now.seconds).rjust(_TIME_WIDTH), _TIME_WIDTH),
             _cell(tokens.rjust(_TOKENS_WIDTH), _TOKENS_WIDTH, colours.faded),
-            _cell(cost.replace("subscription", "subscr.").rjust(_COST_WIDTH), _COST_WIDTH, colours.faded),
+            _cell(
+                _SHORT_COSTS.get(cost, cost).replace("subscription", "subscr.").rjust(_COST_WIDTH),
+                _COST_WIDTH,
+                colours.faded,
+            ),
         ]
         while len(figures) > 1 and names + sum(map(len, figures)) > self.row_width:
             figures.pop()

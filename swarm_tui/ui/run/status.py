@@ -97,7 +97,7 @@ class Status(Still):
                 (
                     "following",
                     state.hold.reason if state.hold else "It is live in another process.",
-                    "steer it there",
+                    "Steer it where it runs.",
                 )
             )
         elif source.blind:

@@ -172,6 +172,7 @@ class FormScreen(ActionScreen):
     def do_more_options(self) -> None:
         self._more.display = not self._more.display
         self.set_focus(self._common.more[0].entry if self._more.display else self._question)
+        self.call_after_refresh(self._more.scroll_visible, animate=False)
 
     def do_earlier(self) -> None:
         def attach(id: str) -> None:
