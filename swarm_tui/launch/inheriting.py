@@ -6,6 +6,7 @@ from swarm_tui.domain.alternative import ALTERNATIVE_STEPS
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.setup import ContextFile, Earlier, FinalAnswer
 from swarm_tui.domain.state import State
+from swarm_tui.domain.steering import LEAD
 from swarm_tui.launch.roster import LOCAL, built_in_model
 from swarm_tui.launch.wishes import Wishes
 from swarm_tui.library.folders import find_run
@@ -26,7 +27,7 @@ class Inheritance:
         nodes = tuple(dict.fromkeys(state.swaps.get(node.name, node.name) for node in setup.nodes))
         if nodes == (LOCAL,) and state.nodes[LOCAL].kind == "embedded":
             return replace(wishes, local=built_in_model(state.nodes[LOCAL]) or "")
-        lead = wishes.lead or state.swaps.get(setup.lead.name, setup.lead.name)
+        lead = wishes.lead or state.swaps.get(LEAD) or state.swaps.get(setup.lead.name, setup.lead.name)
         allowed = wishes.allow_one_family or state.settings.allow_one_family
         return replace(wishes, nodes=nodes, lead=lead, allow_one_family=allowed)
 

@@ -70,3 +70,9 @@ def test_an_ask_turns_into_a_debate_whose_first_round_is_still_blind(panel):
     assert swarm_tui("debate", "--run", "1", "--json").result["question"] == "Redis?"
     (call,) = panel.calls(protocol="debate", step="r1/gamma")
     assert said(call["prompt"]) == ["said-by-gamma-at-r1-gamma"]
+
+
+def test_a_follow_up_keeps_a_lead_that_was_swapped_in(panel):
+    swarm_tui("debate", "Redis?", "--pause-after", 1)
+    swarm_tui("resume", "last", "--swap", "lead=gamma")
+    assert swarm_tui("debate", "--run", "last", "--dry-run", "--json").result["lead"] == "gamma"
