@@ -9,6 +9,7 @@ from swarm_tui.domain.plain import one_line
 from swarm_tui.domain.state import Attempt, State
 
 _ENDINGS: dict[ev.Status, Tone] = {"done": "good", "stopped": "bad", "failed": "bad"}
+_WAITS = {"transient": "it asks for a wait of", "limit": "it resets in"}
 _ACTS = {
     steering.PAUSE: "pause at the next gate",
     steering.STEP: "wait at every gate",
@@ -110,8 +111,8 @@ def _call_ended(state: State, event: ev.CallEnded) -> Line:
         return _about(started, f"{who} answered in {duration(event.seconds)}", "plain")
     if event.failure.kind == "cancelled":
         return _about(started, f"{who}: {event.failure.error}", "faded")
-    wait = event.failure.retry_after if event.failure.kind == "transient" else None
-    waiting = f" (it asks for a wait of {duration(wait)})" if wait else ""
+    wait, words = event.failure.retry_after, _WAITS.get(event.failure.kind)
+    waiting = f" ({words} {duration(wait)})" if wait and words else ""
     return _about(started, f"{who} failed: {one_line(event.failure.error)}{waiting}", "bad")
 
 

@@ -1,0 +1,49 @@
+"""A provider's refusals, from the socket to what the command prints and exits with."""
+
+import pytest
+
+from tests.support.provider import Provider, Reply
+from tests.support.scripted import swarm_tui
+
+KEY = "acme-7f3k9q2w"
+USED_UP = Reply(status=429, body={"error": {"message": "usage limit reached"}}, headers={"Retry-After": "1"})
+
+
+@pytest.fixture
+def ask(panel, monkeypatch):
+    monkeypatch.setenv("ACME", KEY)
+
+    def run(provider, *flags):
+        served = {"command": None, "url": f"{provider.url}/v1", "model": "m1", "api_key_env": "ACME"}
+        panel.configure("beta", beta=served)
+        return swarm_tui("ask", "Redis?", "--json", *flags)
+
+    return run
+
+
+def test_a_bad_key_is_not_retried_and_its_echo_is_kept_nowhere(ask):
+    with Provider(Reply(status=401, body={"error": {"message": f"bad key {KEY}"}})) as provider:
+        done = ask(provider)
+    assert (done.status, len(provider.requests)) == (1, 1)
+    assert "ACME" in done.result["failures"][0]["error"]
+    assert KEY not in f"{done}{(done.folder / 'journal.jsonl').read_text()}"
+
+
+def test_a_rate_limit_is_waited_for_and_the_wait_is_shown(ask):
+    with Provider(Reply(status=429, headers={"Retry-After": "1"}), Reply("Yes.")) as provider:
+        done = ask(provider)
+    assert (done.status, done.result["calls"], len(done.result["failures"])) == (0, 2, 1)
+    assert "a wait of 1.0 s" in done.stderr
+
+
+def test_a_usage_limit_pauses_the_run_until_a_resume(ask):
+    with Provider(USED_UP, Reply("Yes.")) as provider:
+        done = ask(provider)
+        assert (done.status, "It resets at" in done.result["reason"]) == (3, True)
+        assert swarm_tui("resume", "last").status == 0
+
+
+def test_waiting_for_a_usage_limit_says_for_how_long(ask):
+    with Provider(USED_UP, Reply("Yes.")) as provider:
+        done = ask(provider, "--on-limit", "wait")
+    assert (done.status, "resets in 1.0 s" in done.stderr) == (0, True)
