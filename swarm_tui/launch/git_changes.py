@@ -27,7 +27,7 @@ _SETTINGS = (
 def read_changes(base: str | None = None, staged: bool = False, context_lines: int = 3) -> GitChanges:
     """By default the branch and the working tree, new files too, against their merge base with `base`."""
     if not (top := _line(current_dir(), "rev-parse", "--show-toplevel")):
-        raise Refused(f"{Path.cwd()} is not inside a git repository; run this from one.")
+        raise _no_repository(current_dir())
     root = Path(storable(Path(top)))
     against, about = (["--cached"], "the staged changes") if staged else _merge_base(root, base)
     commands = {paths[-1]: [*against, "--", *paths] for paths in _changed_paths(root, against)}
@@ -49,6 +49,15 @@ def read_changes(base: str | None = None, staged: bool = False, context_lines: i
         but = f" but for {', '.join(left_out[:5])}, which cannot be sent" if left_out else ""
         raise Refused(f"The diff of {about} is empty{but}; change something, or name another base.")
     return GitChanges(root, about, diffs, tuple(left_out))
+
+
+def _no_repository(here: Path) -> Refused:
+    """In a container, git often refuses a repository for its owner, and then names the cure itself."""
+    if not any(os.path.exists(each / ".git") for each in (here, *here.parents)):
+        return Refused(f"{here} is not inside a git repository; run this from one.")
+    command = ["git", "rev-parse", "--show-toplevel"]
+    said = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=False).stderr
+    return Refused(f"Git will not open the repository here: {one_line(os.fsdecode(said), 400)}")
 
 
 def _merge_base(root: Path, base: str | None) -> tuple[list[str], str]:

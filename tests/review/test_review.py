@@ -233,3 +233,8 @@ def test_a_finding_that_every_checker_passed_over_reduces_confidence(panel, repo
     panel.script(finds("alpha", finding("one"), finding("two")), checks("beta", f1="refute"), *QUIET)
     result = review().result
     assert (result["confidence"], result["remarks"]) == ("reduced", ["No other seat gave a verdict on f2."])
+
+
+def test_a_repository_that_git_will_not_open_is_refused_in_gits_words(panel, repo):
+    Path(".git/config").write_text("[broken")
+    assert "bad config line" in review().refusal
