@@ -155,7 +155,8 @@ def require_quorum(
         )
         work.gap = f"Too few families {what} ({causes or 'those that answered are of one'})."
         run.record(f"r{number}/incomplete", report.result(work))
-        raise Stop(f"The review is incomplete. {work.gap} Mend or swap a node, then resume.", failed.values())
+        cure = "Mend or swap a node, then resume." if failed else "Resume with --allow-one-family."
+        raise Stop(f"The review is incomplete. {work.gap} {cure}", failed.values())
     remarks = [Remark(text=f"{each.seat.id} gave no answer at {each.step}.") for each in failed.values()]
     if 1 in counts and len(run.setup.families) > 1:
         remarks.append(Remark(text=f"Only one family answered in round {number}.", reduces_confidence=True))
