@@ -23,7 +23,10 @@ def paused(panel):
 def waiting_for_beta(panel):
     panel.script({"step": "r1/beta", "wait_for": "go"})
     with subprocess.Popen(
-        [*COMMAND, "debate", "Redis or not?", "--json"], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+        [*COMMAND, "debate", "Redis or not?", "--json"],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),  # the tests may run under nohup
     ) as process:
         answered = 0
         while answered < 2:
