@@ -15,7 +15,7 @@ def preset_option(default: str | None) -> click.Option:
         default=default,
         is_eager=True,
         expose_value=False,
-        callback=lambda context, _, name: name and apply_preset(context, name),
+        callback=lambda context, _, name: apply_preset(context, name) if name else None,
         help="Take the defaults of these flags from [preset.NAME] in the config.",
     )
 

@@ -36,7 +36,7 @@ def more_sentences(least: int, most: int) -> str:
 
 
 def json_words(most: int, opening: str = "", least: int = 1) -> str:
-    """A JSON string of one phrase, which cannot be a bare id. Reaching `most` words cuts it off, so leave room."""
+    """A JSON string of one phrase, which cannot be a bare id. It is cut off at `most` words: leave room."""
     start = text(text(opening)[:-1])
     return f'{start} ([a-zA-Z]{{2}} word? | [AIa]) (" " word){{{least - 1},{most - 1}}} "."? "\\""'
 
