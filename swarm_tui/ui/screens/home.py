@@ -54,7 +54,6 @@ class HomeScreen(ActionScreen):
 
     def on_mount(self) -> None:
         self.set_focus(self._first)
-        self.call_after_refresh(self._read_on)
 
     @work
     async def _read_on(self) -> None:
@@ -66,6 +65,8 @@ class HomeScreen(ActionScreen):
     def redraw(self) -> None:
         if not self.is_current:
             return
+        if not self._drawn:
+            self.call_after_refresh(self._read_on)
         colours, (width, height) = self.app.colours, self.size
         rows = []
         for place, (name, summary) in enumerate(self._protocols.items()):

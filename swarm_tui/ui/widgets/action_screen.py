@@ -22,6 +22,7 @@ class ActionScreen(Screen[None], Still):
     app = getters.app(Shell)
     KIND: ClassVar[str]
     """Names its groups of actions in SCREEN_GROUPS."""
+    _drawn = False
 
     def actions(self) -> list[Action]:
         return self.app.keymap.of_screen(self.KIND)
@@ -43,7 +44,15 @@ class ActionScreen(Screen[None], Still):
         getattr(self, f"do_{id}")()
 
     def redraw(self) -> None:
+        if not self._drawn:
+            self._drawn = True
+            self.refresh()
         self._draw_footer()
+
+    def _compositor_refresh(self) -> None:
+        """Textual would first paint the empty frames, which flickers and delays the real ones."""
+        if self._drawn:
+            super()._compositor_refresh()
 
     @on(Rows.Moved)
     def _draw_footer_soon(self) -> None:

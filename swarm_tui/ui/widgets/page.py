@@ -16,6 +16,8 @@ from swarm_tui.ui.widgets.lines import Lines, restyled
 
 # A long text is typeset in slices, between which keys are answered. The first slice is longer.
 _FIRST_SLICE_SECONDS, _SLICE_SECONDS, _PAUSE_SECONDS = 0.02, 0.003, 0.002
+_STAGGER_SECONDS = 0.05
+"""A stream is typeset after the other panes are painted, so that a key never waits for both."""
 
 
 class Page(Lines):
@@ -40,7 +42,11 @@ class Page(Lines):
             self.refresh()
             self.go_to(0)
             self.following = document.growing
-        if document != old or not self._typesetter or self._typesetter.colours != self.app.colours:
+        if not self._typesetter or self._typesetter.colours != self.app.colours:
+            self._typeset()
+        elif document != old and document.growing:
+            self._typeset_in(_STAGGER_SECONDS)
+        elif document != old:
             self._typeset()
 
     def on_resize(self) -> None:
@@ -57,9 +63,7 @@ class Page(Lines):
             seconds = seconds if self.following else max(seconds, _FIRST_SLICE_SECONDS)
         lines = setter.lines(self.document, seconds)
         if setter.behind:
-            if not self._carrying_on:
-                self._carrying_on = True
-                self.set_timer(_PAUSE_SECONDS, self._carry_on)
+            self._typeset_in(_PAUSE_SECONDS)
             if self._lines and (self.following or len(lines) < len(self._lines)):
                 return  # it keeps what it shows, and its place
         old, self._lines = self._lines, lines
@@ -67,6 +71,11 @@ class Page(Lines):
             lambda pair: pair[0] is pair[1] or pair[0] == pair[1], zip(old, self._lines, strict=False)
         )
         self.set_length(len(self._lines), same=len(list(pairs)))
+
+    def _typeset_in(self, seconds: float) -> None:
+        if not self._carrying_on:
+            self._carrying_on = True
+            self.set_timer(seconds, self._carry_on)
 
     def _carry_on(self) -> None:
         self._carrying_on = False
