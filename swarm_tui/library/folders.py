@@ -84,8 +84,8 @@ def find_run(name: str) -> Path:
         matches = [name]
     elif name.isascii() and name.isdecimal():
         matches = [each for each in ids if each.partition("-")[0].lstrip("0") == name.lstrip("0")]
-    elif name and os.path.isfile(Path(name).expanduser() / JOURNAL):
-        return Path(name).expanduser().resolve()
+    elif name and os.path.isfile(Path(os.path.expanduser(name)) / JOURNAL):
+        return Path(os.path.expanduser(name)).resolve()
     else:
         matches = [each for each in ids if name and name in (each[: len(name)], _slug_of(each)[: len(name)])]
     if len(matches) > 1:

@@ -1,0 +1,47 @@
+"""Records a finished and a paused run of each protocol in today's format, where there is none yet.
+
+python -m tests.durability.record_fixtures
+
+A fixture never changes. It stands for the runs that users have saved.
+"""
+
+import asyncio
+import json
+import os
+import tempfile
+from pathlib import Path
+
+from swarm_tui.domain.events import FORMAT
+from swarm_tui.domain.result import result_json
+from swarm_tui.launch.running import folder_of
+from swarm_tui.library.reading import read_journal
+from tests.durability.scenes import SCENES
+
+FIXTURES = Path(__file__).resolve().parent / "fixtures"
+
+
+async def record(scene, target, **wishes):
+    _, session = await scene.start(**wishes)
+    await scene.steer_to_the_end(session)
+    journal = (folder_of(session) / "journal.jsonl").read_text()
+    target.mkdir(parents=True)
+    (target / "journal.jsonl").write_text(journal.replace(str(Path.cwd()), "/project"))
+    result = result_json(read_journal(target).state, "")
+    kept = {key: result[key] for key in ("status", "confidence", "rounds", "calls", "failures", "outcome")}
+    (target / "result.json").write_text(json.dumps(kept, indent=1, ensure_ascii=False) + "\n")
+
+
+def main():
+    for name, scene in SCENES.items():
+        folder = FIXTURES / f"format-{FORMAT}" / name
+        if not folder.exists():
+            with tempfile.TemporaryDirectory() as home, tempfile.TemporaryDirectory() as project:
+                os.environ |= {"HOME": home, "SWARM_TUI_HOME": home}
+                os.chdir(project)
+                scene.prepare()
+                asyncio.run(record(scene, folder / "finished"))
+                asyncio.run(record(scene, folder / "paused", pause_after=1))
+
+
+if __name__ == "__main__":
+    main()
