@@ -27,6 +27,7 @@ def _shortened(value):
 def _transcript(played, home):
     def printed(fd):
         text = b"".join(data for source, data in played.printed if source == fd).decode()
+        text = re.sub(r"/tmp/cc-socks/\d+", "/sockets/1", re.sub(r"/tmp/swarm-tui-\w+", "/scratch", text))
         return text.replace(str(rig.ROOT), "/checkout").replace(str(home), "/home")
 
     for line in printed(1).splitlines(keepends=True):

@@ -80,7 +80,7 @@ async def find(run: Run, seats: list[Seat], material: Material, staged: bool, wo
                 Finding(f"f{len(found) + 1}", said, spot.code, part, Voice(reply.seat.id, reply.family))
             )
     work.findings, work.dropped = ranked(found), len(reported) - len(found)
-    line = Line(text=f"{len(found)} findings; {work.dropped} dropped, as their file or line does not exist")
+    line = Line(text=f"Findings: {len(found)}; dropped, as their file or line does not exist: {work.dropped}")
     run.record("r1/done", line, *report.rows(work), report.result(work))
     require_quorum(
         run,

@@ -48,7 +48,7 @@ def preflight(setup: Setup, options: ReviewOptions, places: Places) -> Prepared:
     budget = _part_tokens(setup, small)
     files = [file for path, diff in changes.diffs.items() for file in _pieces(path, numbered(diff), budget)]
     material = Material(root=str(changes.root), parts=_dealt(files, budget), left_out=changes.left_out)
-    checks = [Check(text=f"Diff: {changes.about}; {len(changes.diffs)} files in {len(material.parts)} parts")]
+    checks = [Check(text=f"Diff: {changes.about}; files: {len(changes.diffs)}; parts: {len(material.parts)}")]
     if changes.left_out:
         names = ", ".join(changes.left_out)
         checks.append(Check(text=f"Not reviewed, as binary or a place for secrets: {names}", warning=True))
