@@ -120,13 +120,17 @@ class Shell(App[None], inherit_bindings=False):
         if isinstance(event, events.Key) and (self.editing or not self.screen_stack):
             return
         # Keys are carried out here, in order, so that what is typed right after `n` lands in the note.
-        take_key = getattr(self.screen, "take_key", None) if self.screen_stack else None
-        if isinstance(event, events.Key) and not event.is_forwarded and take_key and take_key(event):
-            if self._mounting:
-                mounting, self._mounting = self._mounting, None
-                await mounting
-        else:
-            await super().on_event(event)
+        if isinstance(event, events.Key) and not event.is_forwarded:
+            await self._mounted()  # a dialog that another one opened may still be empty
+            if (take_key := getattr(self.screen, "take_key", None)) and take_key(event):
+                await self._mounted()
+                return
+        await super().on_event(event)
+
+    async def _mounted(self) -> None:
+        while self._mounting:
+            mounting, self._mounting = self._mounting, None
+            await mounting
 
     def _handle_exception(self, error: Exception) -> None:
         self.bug = self.bug or getattr(error, "error", error)  # a worker's error comes wrapped

@@ -59,6 +59,8 @@ class ActionScreen(Screen[None], Still):
         self.call_after_refresh(self._draw_footer)
 
     def _draw_footer(self) -> None:
+        if not self.is_current:
+            return
         hints = [
             (action.id, key_label(action.keys[0]), self.label(action))
             for action in self.keyed_actions()

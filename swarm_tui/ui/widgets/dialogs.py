@@ -104,14 +104,15 @@ class Chooser(Dialog[str]):
     def __init__(self, heading: str, choices: Sequence[Choice]) -> None:
         super().__init__(heading, "↑↓ move · enter choose · esc back")
         self._choices = choices
+        self._list = OptionList(*self._options(""), compact=True)
 
     def body(self) -> ComposeResult:
         yield Choosing("", lambda _: (), placeholder="Type to narrow the list")
-        yield OptionList(*self._options(""), compact=True)
+        yield self._list
 
     def on_mount(self) -> None:
-        self.query_one(OptionList).can_focus = False
-        self.query_one(OptionList).action_first()
+        self._list.can_focus = False
+        self._list.action_first()
 
     def _options(self, typed: str) -> list[Option]:
         width = min(44, max((len(each.text) for each in self._choices), default=0))
@@ -127,16 +128,16 @@ class Chooser(Dialog[str]):
         ]
 
     def on_input_changed(self, event: Input.Changed) -> None:
-        self.query_one(OptionList).set_options(self._options(event.value)).action_first()
+        self._list.set_options(self._options(event.value)).action_first()
 
     def on_input_submitted(self) -> None:
-        self.query_one(OptionList).action_select()
+        self._list.action_select()
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         self.answer(event.option_id)
 
     def take_key(self, event: events.Key) -> bool:
-        options = self.query_one(OptionList)
+        options = self._list
         if move := {"down": options.action_cursor_down, "up": options.action_cursor_up}.get(event.key):
             move()
         return bool(move) or super().take_key(event)
