@@ -78,7 +78,9 @@ def _merge_base(root: Path, base: str | None) -> tuple[list[str], str]:
     branch = _line(root, "rev-parse", "--abbrev-ref", "HEAD")
     others = {name: fork for name, fork in bases.items() if name != branch} or bases
     name = min(others, key=lambda name: int(_line(root, "rev-list", "--count", f"{others[name]}..HEAD")))
-    return [others[name]], one_line(f"{branch} against {name}")
+    return [others[name]], one_line(
+        f"{'the working tree' if branch in (name, 'HEAD') else branch} against {name}"
+    )
 
 
 def _changed_paths(root: Path, against: list[str]) -> list[list[str]]:

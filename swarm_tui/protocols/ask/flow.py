@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pydantic import JsonValue
 
 from swarm_tui.domain.facts import Item, Pane, Remark, Result, Stage
-from swarm_tui.domain.markdown import demoted, literal
+from swarm_tui.domain.markdown import closed, demoted, literal
 from swarm_tui.domain.options import Options
 from swarm_tui.domain.plain import one_line
 from swarm_tui.domain.prompt import DATA, History, Prompt, paragraphs, quoted
@@ -120,7 +120,8 @@ def result(run: Run, seats: Sequence[Seat], turns: Sequence[Turn]) -> Result:
                 "answers": [each.text if isinstance(each, Answer) else None for each in replies],
             }
         )
-    return Result(outcome={"seats": by_seat}, report=paragraphs(*blocks))
+    unnamed = "\n\n---\n\n".join(closed(each.text) for each in answers(turns[-1].replies.values()))
+    return Result(outcome={"seats": by_seat}, report=paragraphs(*blocks), answer=unnamed)
 
 
 def _meant_for(seat: Seat, said: Sequence[Act]) -> list[Act]:

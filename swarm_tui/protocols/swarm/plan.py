@@ -6,7 +6,8 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from swarm_tui.domain.forms import Form, Malformed, json_form
+from swarm_tui.domain.forms import Draft, Form, Malformed, json_form
+from swarm_tui.domain.markdown import literal
 from swarm_tui.domain.plain import one_line
 from swarm_tui.domain.record import Record
 from swarm_tui.domain.steering import Act
@@ -55,7 +56,19 @@ def plan_form(most_tasks: int) -> Form[Plan]:
                 f"the tasks depend on one another in a cycle: {' -> '.join(error.args[1])}"
             ) from None
 
-    return json_form(Plan, check)
+    return json_form(Plan, check, draft=_draft)
+
+
+def _draft(data: dict[str, Any]) -> Draft:
+    lines = []
+    for task in data.get("tasks", ()):
+        needs = literal(", ".join(map(str, task.get("depends_on") or ())))
+        title = literal(f"{task.get('id', '')}: {task.get('title', '')}")
+        lines += [
+            f"- **{title}**" + (f", after {needs}" if needs else ""),
+            f"  {literal(task.get('brief') or '')}",
+        ]
+    return Draft("\n\n".join(lines))
 
 
 def in_order(tasks: Iterable[Task]) -> list[Task]:
