@@ -76,7 +76,7 @@ def test_findings_are_checked_merged_and_ranked_with_their_dissent_and_code(pane
     assert [
         (each["id"], each["severity"], each["families"], len(each["dissent"])) for each in outcome["findings"]
     ] == [*(("f2", "high", 3, 0), ("f4", "high", 1, 2), ("f1", "low", 1, 2))]
-    assert (done.status, outcome["dropped"], done.result["question"]) == (0, 2, "Review feature against main")
+    assert (done.status, outcome["dropped"], done.result["question"]) == (0, 2, "feature against main")
     assert ">   20  line_20 = 1 / 0" in done.result["report"]
     assert "**Refuted** by beta (openai): beta says so" in done.result["report"]
     assert "   20 +line_20 = 1 / 0" in panel.prompt("r1/alpha")

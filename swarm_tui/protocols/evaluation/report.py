@@ -86,7 +86,8 @@ def result(scored: Sequence[Scored], with_questions: bool = False) -> Result:
     )
     report = paragraphs(
         "# Eval",
-        table(["Arm", "Right", "Accuracy (95% interval)", "Calls", "Tokens", "Cost"], rows),
+        table(["Arm", "Right", "Accuracy (95% interval)", "Calls"], [row[:4] for row in rows]),
+        table(["Arm", "Tokens", "Cost"], [[row[0], *row[4:]] for row in rows]),
         moved if changes else "No seat had a second round in which to change its answer; try `-r 2`.",
         "Where two intervals overlap much, these questions do not tell those arms apart.",
     )

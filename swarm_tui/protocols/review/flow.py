@@ -26,7 +26,10 @@ async def review(run: Run, options: ReviewOptions) -> Result:
     work = Review(run.setup.question, options.fail_on, material.left_out)
     run.seat(*seats)
     pane = Pane(
-        name="frontier", holds="findings", empty="Findings show here once every seat has read the diff."
+        name="frontier",
+        holds="findings",
+        main=True,
+        empty="Findings show here once every seat has read the diff.",
     )
     run.record("opening", pane, Stage(title="Finding", then="checking"), report.result(work))
 

@@ -54,7 +54,7 @@ def preflight(setup: Setup, options: ReviewOptions, places: Places) -> Prepared:
         checks.append(Check(text=f"Not reviewed, as binary or a place for secrets: {names}", warning=True))
     if options.fail_on and len(setup.families) < 2:
         checks.append(Check(text="--fail-on needs two families, so with one it cannot fail", warning=True))
-    return Prepared(tuple(checks), tuple(files), material.model_dump(mode="json"), f"Review {changes.about}")
+    return Prepared(tuple(checks), tuple(files), material.model_dump(mode="json"), changes.about)
 
 
 def numbered(diff: str) -> list[str]:

@@ -53,7 +53,7 @@ def result(review: Review) -> Result:
             "dropped": review.dropped,
             "complete": not review.gap,
         },
-        report=paragraphs(f"# {one_line(review.question, 200)}", *summary, *sections),
+        report=paragraphs(f"# Review: {one_line(review.question, 200)}", *summary, *sections),
         answer="\n".join(plain_list) or "No defects found.",
         exit_status=FOUND if failing else INCOMPLETE if review.gap else 0,
     )
@@ -64,7 +64,6 @@ def rows(review: Review) -> list[Item]:
     for rank, finding in enumerate(review.findings):
         for each in finding.group:
             is_head = each is finding
-            backing = f"{finding.families} famil{'ies' if finding.families > 1 else 'y'}"
             items.append(
                 Item(
                     pane="frontier",
@@ -73,7 +72,8 @@ def rows(review: Review) -> list[Item]:
                     state=finding.severity if is_head else "duplicate",
                     tone=_TONES[finding.severity] if is_head else "faded",
                     rank=rank,
-                    tags=(backing, *(["disputed"] if finding.dissent else [])) if is_head else (),
+                    tags=("disputed",) if is_head and finding.dissent else (),
+                    numbers={"families": finding.families} if is_head else {},
                     under=None if is_head else finding.id,
                     detail=detail(finding),
                 )

@@ -86,7 +86,6 @@ def tasks(work: Swarm, editable: bool = False) -> list[Fact]:
 
 def task(work: Swarm, job: TaskWork, editable: bool = False) -> Item:
     needs = job.task.depends_on
-    fixes = [f"{job.fixes} fix{'es' * (job.fixes > 1)}"] if job.fixes and job.state in _TONES else []
     return Item(
         pane="frontier",
         id=job.task.id,
@@ -97,9 +96,9 @@ def task(work: Swarm, job: TaskWork, editable: bool = False) -> Item:
         tags=(
             *(["critical"] if job.task.critical else []),
             *([f"after {', '.join(needs)}"] if needs else []),
-            *fixes,
         ),
         parents=needs,
+        numbers={"fixes": job.fixes} if job.fixes and job.state in _TONES else {},
         detail=paragraphs(
             demoted(job.task.brief, 3),
             f"**Verdicts:** {', '.join(job.verdicts)}" if job.verdicts else "",
