@@ -257,3 +257,31 @@ def test_a_board_that_cannot_be_read_is_refused_with_the_field():
     written(".", {"board.json": json.dumps({"signals": [SIGNAL | {"strength": "high"}]})})
     assert "signals.0.strength" in swarm_tui("import", "board.json").refusal
     assert "nothing at" in swarm_tui("import", "missing").refusal
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("kind", ["octopus", "board", "export"])
+async def test_each_format_reads_the_same_however_it_was_saved(kind, encoding, monkeypatch, tmp_path):
+    files = {
+        "octopus": OCTOPUS,
+        "board": {
+            "board.json": json.dumps(
+                {"tick": 1, "signals": [SIGNAL | {"content": "Café"}]}, ensure_ascii=False
+            )
+        },
+        "export": {
+            "run.json": json.dumps(json.loads(render(load_state(await saved_debate()), "json")), indent=1)
+        },
+    }[kind]
+
+    def shown(name, save):
+        monkeypatch.setenv("SWARM_TUI_HOME", str(tmp_path / name))
+        folder = written("source", files)
+        for path, text in files.items():
+            (folder / path).write_bytes(save(text))
+        assert swarm_tui("import", folder if kind == "octopus" else folder / next(iter(files))).status == 0
+        return load_state(find_run("last")).shown
+
+    assert shown("windows", lambda text: text.replace("\n", "\r\n").encode(encoding)) == shown(
+        "clean", str.encode
+    )
