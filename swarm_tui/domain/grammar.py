@@ -3,16 +3,19 @@
 import json
 from collections.abc import Iterable
 
-# A full stop inside a word, as in auth.ts or 1.5, does not end a sentence. There is no upper bound
-# on its length, because reaching one would cut the sentence in half.
+# A full stop inside a word, as in auth.ts or 1.5, does not end a sentence. Reaching the bound on its
+# length cuts it in half, so the bound is far off: it is there to end a model that has begun to loop.
 _RULES = r"""
 letter ::= [^\x00-\x1f.!?#<>*]
-rest ::= letter{12} (letter | "." [a-z0-9])* [.!?]
+rest ::= letter{12} (letter | "." [a-z0-9]){0,300} [.!?]
 sentence ::= [^\x00-\x40a-z\[] rest
 word ::= [^\x00-\x20\x7f"\\.!?:;#<>*{}\[\]]{1,24}
 """
 
 _COMMA = ' ", " '
+
+TOKENS_A_SENTENCE = 160
+"""Room for a sentence that runs to its bound."""
 
 SENTENCE = "sentence"
 REST = "rest"

@@ -135,4 +135,4 @@ async def test_with_no_node_home_warns_of_the_embedded_model():
 async def test_home_shows_what_is_wrong_with_the_config(panel):
     panel.config.write_text("[[node]\n")
     async with using() as user:
-        await user.sees("config.toml", "TOML")
+        await user.sees("TOML:", "Expected")  # the path before them decides where the lines break

@@ -7,7 +7,7 @@ and a grammar supplies the form and the first words of a sentence. What follows 
 import re
 from collections.abc import Sequence
 
-from swarm_tui.domain.grammar import REST, SENTENCE, grammar, more_sentences, one_of, text
+from swarm_tui.domain.grammar import REST, SENTENCE, TOKENS_A_SENTENCE, grammar, more_sentences, one_of, text
 from swarm_tui.domain.plain import one_line
 from swarm_tui.domain.prompt import History, Prompt, paragraphs, quoted
 from swarm_tui.protocols.debate.brief import OTHER
@@ -16,7 +16,6 @@ from swarm_tui.protocols.debate.prompts import SECTIONS, shared
 from swarm_tui.protocols.debate.quality import Expected
 
 _WORDS_A_SENTENCE = 20
-_TOKENS_A_SENTENCE = 90
 _EITHER_OR = re.compile(r"([^.?!:\n]{1,300}?),? (?:or|vs\.?|versus) (?!not\b)([^?\n]{1,300})", re.IGNORECASE)
 _LEAD_IN = re.compile(
     r"^.*\b(?:should|shall|do|can) (?:we|i|you|our \w+) (?:(?:use|pick|choose|adopt) )?", re.IGNORECASE
@@ -56,7 +55,7 @@ def answer(talk: Debate, advisor: Advisor, expected: Expected, faults: Sequence[
         grammar=grammar(
             first, more_sentences(least - given, sentences - given), text("\n\nPOSITION: "), _position(talk)
         ),
-        max_tokens=(sentences + 1) * _TOKENS_A_SENTENCE,
+        max_tokens=(sentences + 1) * TOKENS_A_SENTENCE,
     )
 
 
@@ -67,7 +66,7 @@ def note(talk: Debate, parts: tuple[str | History, ...]) -> Prompt:
         parts=parts,
         ask="Say in one sentence what the advisors disagree about. Then ask them one question.",
         grammar=grammar(text("The advisors disagree about "), REST, text(" The open question is "), REST),
-        max_tokens=2 * _TOKENS_A_SENTENCE,
+        max_tokens=2 * TOKENS_A_SENTENCE,
     )
 
 
@@ -91,7 +90,7 @@ def synthesis(talk: Debate, parts: tuple[str | History, ...]) -> Prompt:
         "Summarize the debate for the person who asked the question: what each advisor argues, where they "
         "agree, where they disagree, the best path, and three next steps. Use short sentences."
     )
-    tokens = (len(labels) + 9) * _TOKENS_A_SENTENCE
+    tokens = (len(labels) + 9) * TOKENS_A_SENTENCE
     return Prompt("You moderate a debate.", ask, shared(talk), parts, grammar=form, max_tokens=tokens)
 
 

@@ -3,7 +3,16 @@
 from collections.abc import Sequence
 from typing import Any, get_args
 
-from swarm_tui.domain.grammar import REST, SENTENCE, either, grammar, more_sentences, one_of, text
+from swarm_tui.domain.grammar import (
+    REST,
+    SENTENCE,
+    TOKENS_A_SENTENCE,
+    either,
+    grammar,
+    more_sentences,
+    one_of,
+    text,
+)
 from swarm_tui.domain.prompt import History, Prompt, quoted
 from swarm_tui.protocols.swarm import domains as roles
 from swarm_tui.protocols.swarm.merges import Level
@@ -13,7 +22,6 @@ from swarm_tui.protocols.swarm.work import Swarm
 
 LEAD = "You lead a small team."
 MOST_TASKS = 2
-_TOKENS_A_SENTENCE = 90
 _WORK_TOKENS = 700
 _VERDICT_LINE = "\n\n### Verdict: "
 
@@ -58,7 +66,7 @@ def for_persona(work: Swarm, role: str, parts: Parts) -> Prompt:
             _BULLETS[role],
             grammar(*(f"{text('- ')} {SENTENCE} {text(chr(10))}" for _ in range(sentences))),
         )
-    tokens = sentences * _TOKENS_A_SENTENCE
+    tokens = sentences * TOKENS_A_SENTENCE
     return Prompt(
         persona, f"{ask} Use short sentences.", shared(work), needed, grammar=form, max_tokens=tokens
     )
@@ -107,7 +115,7 @@ def summary(work: Swarm) -> Prompt:
 
 def _for_lead(work: Swarm, ask: str, parts: Parts, sentences: int, **form: Any) -> Prompt:
     return Prompt(
-        LEAD, ask, shared(work), parts, with_context=False, max_tokens=sentences * _TOKENS_A_SENTENCE, **form
+        LEAD, ask, shared(work), parts, with_context=False, max_tokens=sentences * TOKENS_A_SENTENCE, **form
     )
 
 
