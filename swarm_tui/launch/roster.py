@@ -13,7 +13,6 @@ from swarm_tui.nodes.kinds import BadNodeTable, build_node
 
 LOCAL = "local"
 """The name of the embedded model's node, where no config gives it one."""
-DEFAULT_LOCAL_MODEL = "smollm2-1.7b"
 _DEFAULT_SEATS = 3
 
 
@@ -71,7 +70,9 @@ def find_node(config: Config, name: str | None) -> Node:
 
 
 def local_node(model: str | None) -> Node:
-    model = model or os.environ.get("SWARM_TUI_LOCAL_MODEL") or DEFAULT_LOCAL_MODEL
+    from swarm_tui.nodes.embedded import DEFAULT_MODEL
+
+    model = model or os.environ.get("SWARM_TUI_LOCAL_MODEL") or DEFAULT_MODEL
     try:
         return build_node({"name": LOCAL, "gguf": model})
     except BadNodeTable as error:
