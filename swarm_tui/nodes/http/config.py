@@ -23,8 +23,6 @@ class HttpConfig(NodeConfig):
     api_key_env: str | None = None
     headers: dict[str, SecretStr] = Field(default_factory=dict)
     max_tokens: int | None = Field(None, ge=1)
-    input_price: float | None = Field(None, ge=0)
-    output_price: float | None = Field(None, ge=0)
 
     @field_validator("provider", "format", mode="before")
     @classmethod
@@ -71,6 +69,4 @@ class HttpConfig(NodeConfig):
             raise ValueError("it needs a url or a provider")
         if not self.model and (self.provider or self.format == "anthropic"):
             raise ValueError("model is missing; name the model to ask")
-        if (self.input_price is None) != (self.output_price is None):
-            raise ValueError("give both input_price and output_price, or neither")
         return self

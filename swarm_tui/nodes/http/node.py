@@ -63,9 +63,7 @@ class HttpNode(ConfiguredNode[HttpConfig]):
 
     def price(self, input_tokens: int, output_tokens: int) -> float | None:
         config = self.config
-        if config.input_price is not None and config.output_price is not None:
-            return (input_tokens * config.input_price + output_tokens * config.output_price) / 1e6
-        if self.info.billing == "free" or not config.model:
+        if config.input_price is not None or self.info.billing == "free":
             return super().price(input_tokens, output_tokens)
         from swarm_tui.nodes.prices import price_of
 
