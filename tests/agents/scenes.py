@@ -21,4 +21,5 @@ def answer(cli, task="Say hello."):
 
 
 def fault(cli, name):
-    return Scene(cli, [FAULTS[name][0]], table={"effort": "high"})
+    # A CLI may report a cut before it has passed on the text, so the cut waits for that.
+    return Scene(cli, [FAULTS[name][0]], table={"effort": "high"}, hold=name == "cut")

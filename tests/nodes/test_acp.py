@@ -3,7 +3,7 @@ import json
 import pytest
 
 from swarm_tui.domain.node import Request
-from tests.nodes.programs import REQUEST, failure, node, python, reply
+from tests.nodes.programs import REQUEST, failure, install, node, python, reply
 from tests.support.heard import Heard
 
 AGENT = """
@@ -99,3 +99,18 @@ say(json.dumps([permit(*request) for request in asked]))"""
 async def test_a_turn_that_ends_badly_is_never_an_answer(turn, kind, caplog):
     assert (await failure(agent(turn))).kind == kind
     assert not caplog.records
+
+
+async def test_opencodes_text_is_whole_although_its_turn_ends_before_all_of_it_was_streamed():
+    turn = """
+import http.server, threading
+parts = [{"type": "reasoning", "text": "Hm."}, {"type": "text", "text": "Not at all."}]
+saved = [{"info": {"role": "assistant", "finish": "stop"}, "parts": parts}]
+class Messages(http.server.BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.wfile.write(b"HTTP/1.0 200 OK\\r\\n\\r\\n" + json.dumps(saved).encode())
+server = http.server.HTTPServer(("127.0.0.1", int(sys.argv[sys.argv.index("--port") + 1])), Messages)
+threading.Thread(target=server.serve_forever).start()
+say("Not")"""
+    install("opencode", AGENT % turn)
+    assert await reply(node(agent="opencode")) == "Not at all."

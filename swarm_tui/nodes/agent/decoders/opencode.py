@@ -1,6 +1,7 @@
 """opencode over ACP, which says nothing of its retries and calls a reply that was cut off complete.
 
-So its log is watched for the first error, and its own HTTP server is asked how each step ended.
+So its log is watched for the first error, and its own HTTP server is asked how each step ended. That
+server also has the whole text, which may come over ACP later than the end of its step.
 """
 
 import asyncio
@@ -33,7 +34,13 @@ async def converse(exchange: Exchange) -> None:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
     if steps := await session.checked_steps():
-        await _count(exchange, steps)
+        exchange.settle(_text_of(steps[-1]))
+        await _count(exchange, [step["info"] for step in steps])
+
+
+def _text_of(step: Event) -> str:
+    parts = step.get("parts") or ()
+    return "".join(dig(part, "text") or "" for part in parts if dig(part, "type") == "text")
 
 
 async def _count(exchange: Exchange, steps: list[Event]) -> None:
@@ -80,10 +87,10 @@ class _OpencodeSession(Session):
             # No certificates are loaded, which would hold up the loop, since this is plain HTTP.
             async with httpx.AsyncClient(trust_env=False, verify=False) as client:
                 messages = (await client.get(url, params=query, auth=("opencode", values["password"]))).json()
-            steps = [message["info"] for message in messages if dig(message, "info", "role") == "assistant"]
+            steps = [message for message in messages if dig(message, "info", "role") == "assistant"]
         except (httpx.HTTPError, ValueError, TypeError):
             return []
         for step in steps:
-            if step.get("finish") not in _GOOD_ENDS:
-                raise Failure(f"the reply was cut off (its reason: {step['finish']})", kind="cut_off")
+            if (end := dig(step, "info", "finish")) not in _GOOD_ENDS:
+                raise Failure(f"the reply was cut off (its reason: {end})", kind="cut_off")
         return steps
