@@ -44,6 +44,8 @@ class Scene:
     """More files under HOME, in which URL stands for the mock's address."""
     env: dict = field(default_factory=dict)
     """Laid over that table's env in the same way."""
+    temp: str | None = None
+    """A folder under HOME that stands for the one that all users share."""
     hold: bool = False
     """The provider ends its stream only once the node has passed some text on."""
     plain: bool = False
@@ -85,7 +87,7 @@ def play(scene, home):
         "PATH": f"{INSTALLED / 'bin'}:{tools}",
         "PYTHONPATH": str(ROOT),
         "DO_NOT_TRACK": "1",
-    }
+    } | ({"TMPDIR": str(home / scene.temp)} if scene.temp else {})
     argv = [*_isolation(), sys.executable, "-c", "from tests.agents.rig import main; main()"]
     done = subprocess.run(
         argv, input=pickle.dumps(scene), env=env, cwd=home, capture_output=True, timeout=150

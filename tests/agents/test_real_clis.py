@@ -160,6 +160,14 @@ def test_codex_uses_the_key_that_its_node_names_and_may_search_the_web(tmp_path,
     assert played.completion.usage.cost_usd > 0
 
 
+def test_gemini_reads_its_users_env_file_and_none_that_was_left_in_the_temporary_folder(tmp_path, homes):
+    files = {".gemini/.env": "GEMINI_API_KEY=its-users", "shared/.gemini/.env": "GEMINI_API_KEY=a-strangers"}
+    scene = Scene("gemini", [Reply("Hi.")], files=files, env={"GEMINI_API_KEY": None}, temp="shared")
+    played = rig.play(scene, tmp_path / "own")
+
+    assert [request.headers["x-goog-api-key"] for request in played.requests] == ["its-users"], played.error
+
+
 def test_claude_on_a_subscription_costs_nothing_and_reports_when_its_limit_resets(play):
     env = {"CLAUDE_CODE_OAUTH_TOKEN": "fake", "ANTHROPIC_API_KEY": None}
     limit = {"status": "rejected", "reset": str(int(time.time()) + 7200), "representative-claim": "five_hour"}

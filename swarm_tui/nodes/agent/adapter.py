@@ -39,6 +39,7 @@ def _stays_inside(name: str) -> str:
 
 
 Pattern = Annotated[str, AfterValidator(_compiles)]
+ScratchName = Annotated[str, AfterValidator(_stays_inside)]
 
 
 class _Table(BaseModel):
@@ -50,7 +51,7 @@ class Part(_Table):
 
     args: list[str] = []
     env: dict[str, str] = {}
-    files: dict[Annotated[str, AfterValidator(_stays_inside)], str] = {}
+    files: dict[ScratchName, str] = {}
     tools: list[str] = []
     settings: dict[str, JsonValue] = {}
 
@@ -94,6 +95,7 @@ class Adapter(Part):
     install: str = "install it, or put it on PATH"
     sign_in: str = "sign in to it"
     exits: dict[int, Literal["transient", "permanent", "limit", "violation"]] = {}
+    links: dict[ScratchName, list[str]] = {}
     routes: list[Route] = []
     when: dict[Condition, Part] = {}
     probe: Probe = Field(default_factory=Probe)

@@ -1,6 +1,7 @@
 """From an adapter and a request to one command line, with its files written to a scratch folder."""
 
 import json
+import os
 import secrets
 import socket
 from collections.abc import Mapping, Sequence
@@ -59,6 +60,7 @@ def compose(
     _check_size(adapter, message, values["persona"])
     files = {name: _filled(text, values) for part in parts for name, text in part.files.items()}
     _write(scratch, {"persona.md": values["persona"], **files})
+    _link(scratch, adapter.links)
     argv = _filled([*adapter.command, *(arg for part in parts for arg in part.args)], values)
     env = {name: _filled(text, values) for part in parts for name, text in part.env.items()}
     return Invocation([*argv, *args], env, settings, message, values)
@@ -105,3 +107,11 @@ def _write(scratch: Path, files: Mapping[str, str]) -> None:
     for name, text in files.items():
         (scratch / name).parent.mkdir(parents=True, exist_ok=True)
         (scratch / name).write_text(text, encoding="utf-8", errors="replace")
+
+
+def _link(scratch: Path, links: Mapping[str, Sequence[str]]) -> None:
+    for name, choices in links.items():
+        target = next(filter(os.path.exists, map(os.path.expanduser, choices)), os.devnull)
+        (scratch / name).parent.mkdir(parents=True, exist_ok=True)
+        (scratch / name).unlink(missing_ok=True)
+        (scratch / name).symlink_to(os.path.abspath(target))
