@@ -36,8 +36,7 @@ class Gathered:
     earlier: Sequence[ContextFile] = ()
     secrets: Sequence[str] = field(default=(), repr=False)
     files: list[ContextFile] = field(default_factory=list)
-    folder: str | None = None
-    """The first folder that was given."""
+    _folders: list[str] = field(default_factory=list)
     _left_out: dict[str, list[str]] = field(default_factory=dict)
     _masked: list[str] = field(default_factory=list)
     _seen: set[Path] = field(default_factory=set)
@@ -45,6 +44,14 @@ class Gathered:
 
     def __post_init__(self) -> None:
         self._bytes = sum(len(file.text.encode()) for file in self.earlier)
+
+    @property
+    def folder(self) -> str | None:
+        """The one that holds all the folders given, if the current folder does too. Otherwise the first."""
+        if not self._folders:
+            return None
+        common = os.path.commonpath(self._folders)
+        return common if Path(common).is_relative_to(current_dir().resolve()) else self._folders[0]
 
     @property
     def checks(self) -> list[Check]:
@@ -61,7 +68,7 @@ class Gathered:
             if source == STDIN:
                 self._add_named("standard input", sys.stdin.buffer)
             elif os.path.isdir(path) and source:
-                self.folder = self.folder or storable(path.resolve())
+                self._folders.append(storable(path.resolve()))
                 self._add_found(source, walk(path), path.resolve())
             elif os.path.exists(path) and source:
                 self._add_file(path)

@@ -46,6 +46,12 @@ def test_a_folder_honours_gitignore_and_names_what_else_it_leaves_out(home):
     ]
 
 
+def test_several_folders_count_as_their_parent_unless_that_lies_above_the_current_one(home):
+    write({"app/src/a.py": "a", "app/tests/b.py": "b", home / "notes/c.md": "c"})
+    assert read_context(["app/src", "app/tests"]).folder == str(Path("app").resolve())
+    assert read_context(["app/src", str(home / "notes")]).folder == str(Path("app/src").resolve())
+
+
 def test_a_glob_is_expanded_and_no_file_is_attached_twice():
     write({"a/x.py": "x", "a/b/y.py": "y", "a/z.txt": "z", "[id].tsx": "page"})
     assert names("a/x.py", "a/**/*.py", "[id].tsx") == ["a/x.py", "a/b/y.py", "[id].tsx"]
