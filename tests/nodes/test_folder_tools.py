@@ -23,6 +23,12 @@ def test_files_are_listed_searched_and_read_a_page_at_a_time(root):
     assert page.startswith("2: Two\n") and page.endswith("401: more\n(There is more.)")
 
 
-@pytest.mark.parametrize("path", [".env", "link", "../home/private"])
-def test_nothing_outside_the_folder_and_no_env_file_is_read(root, path):
+@pytest.mark.parametrize("path", [".env", "deploy/id_rsa", ".git/config", "link", "../home/private"])
+def test_nothing_outside_the_folder_and_no_place_for_secrets_is_read(root, path):
     assert run_tool(root, "read_file", {"path": path}).startswith("Only ")
+
+
+def test_a_well_known_token_is_masked_and_cannot_be_searched_for(root):
+    Path("conf.py").write_text(f"token = 'ghp_{'a1' * 18}'")
+    assert run_tool(root, "read_file", {"path": "conf.py"}) == "1: token = '[masked]'"
+    assert run_tool(root, "search_files", {"text": "ghp_a"}) == "Nothing was found."

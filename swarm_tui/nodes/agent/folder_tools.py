@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from swarm_tui.domain.errors import Refused
+from swarm_tui.domain.masking import mask_well_known
+from swarm_tui.domain.secret_places import holds_secrets
 from swarm_tui.host.files import read_text
 
 _MOST_LINES = 400
@@ -33,7 +35,7 @@ def run_tool(root: Path, name: str, arguments: Any) -> str:
         given = dict(arguments or {})
         path = (root / str(given.get("path") or ".")).resolve()
         if not _is_open(root, path):
-            return f"Only {root} can be read, without its .env files and .git."
+            return f"Only {root} can be read, without .git and the files that may hold secrets."
         if name == "read_file":
             first = max(int(given.get("from_line") or 1), 1)
             return _page(islice(_numbered(path), first - 1, None))
@@ -47,7 +49,8 @@ def run_tool(root: Path, name: str, arguments: Any) -> str:
 def _is_open(root: Path, path: Path) -> bool:
     if not path.is_relative_to(root):
         return False
-    return not any(part == ".git" or part.startswith(".env") for part in path.relative_to(root).parts)
+    inside = path.relative_to(root)
+    return ".git" not in inside.parts and not holds_secrets(inside)
 
 
 def _files(root: Path, path: Path) -> Iterator[Path]:
@@ -62,7 +65,8 @@ def _files(root: Path, path: Path) -> Iterator[Path]:
 def _numbered(file: Path) -> Iterator[str]:
     if not file.is_file():  # reading a pipe or a device would never end
         raise Refused(f"{file} is not a file.")
-    return (f"{number}: {line}" for number, line in enumerate(read_text(file).splitlines(), 1))
+    text = mask_well_known(read_text(file), keep_lines=True)[0]
+    return (f"{number}: {line}" for number, line in enumerate(text.splitlines(), 1))
 
 
 def _matches(root: Path, path: Path, text: str) -> Iterator[str]:
