@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from swarm_tui.cli.headless import Opening
     from swarm_tui.domain.protocol import Protocol
     from swarm_tui.launch.wishes import Wishes
+    from swarm_tui.ui.entry import FormStart
 
 
 def has_terminal() -> bool:
@@ -32,6 +33,19 @@ def show_form(protocol: Protocol[Any], values: Mapping[str, Any], wishes: Wishes
     from swarm_tui.ui.entry import FormStart
 
     return asyncio.run(_show(form=FormStart(protocol.name, values, wishes)))
+
+
+def preset_form(name: str) -> FormStart:
+    """A preset is made of flags, which the app leaves to the command line to read."""
+    from swarm_tui.cli.presets import protocol_of
+    from swarm_tui.cli.protocol_command import protocol_command
+    from swarm_tui.cli.run_options import take_wishes
+    from swarm_tui.launch.config import load_config
+    from swarm_tui.ui.entry import FormStart
+
+    protocol = protocol_of(load_config(), name)
+    values = protocol_command(protocol, preset=name).make_context(name, []).params
+    return FormStart(protocol, values, take_wishes(values))
 
 
 def show_new_run(protocol: Protocol[Any], question: str, values: Mapping[str, Any], wishes: Wishes) -> int:
@@ -76,7 +90,7 @@ async def _show(**start: Any) -> int:
     from swarm_tui.ui.entry import run_app
 
     _take_keyboard()
-    states = await run_app(**start)
+    states = await run_app(**start, preset_form=preset_form)
     if not states:
         return 0
     from swarm_tui.cli.headless import parting_words, say

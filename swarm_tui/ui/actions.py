@@ -52,7 +52,8 @@ ACTIONS = (
         ("prefer_first", "<", "pick 1", "Pick answer 1, on the left"),
         ("prefer_second", ">", "pick 2", "Pick answer 2, on the right"),
         ("prefer_neither", "=", "neither", "Pick neither answer"),
-        footer=3,
+        ("peek", "L", "look anyway", "Watch the panel, and spoil the blind pick"),
+        footer=4,
     ),
     *_group(
         "Review",

@@ -5,15 +5,21 @@ import sys
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
-from swarm_tui.ui.shell import Shell
+from swarm_tui.host.plugins import PROTOCOLS, load_plugin
+from swarm_tui.ui.shell import FormStart, Shell
 
 if TYPE_CHECKING:
     from swarm_tui.ui.source import Source
 
 
 class SwarmApp(Shell):
-    def __init__(self, keys: Mapping[str, str], begin: Callable[["SwarmApp"], object]) -> None:
-        super().__init__(keys)
+    def __init__(
+        self,
+        keys: Mapping[str, str],
+        begin: Callable[["SwarmApp"], object],
+        preset_form: Callable[[str], FormStart] | None = None,
+    ) -> None:
+        super().__init__(keys, preset_form)
         self._begin_with = begin
 
     def on_mount(self) -> None:
@@ -28,6 +34,11 @@ class SwarmApp(Shell):
         from swarm_tui.ui.screens.home import HomeScreen
 
         self.go(HomeScreen(run))
+
+    def open_form(self, start: FormStart) -> None:
+        from swarm_tui.ui.screens.form import FormScreen
+
+        self.go(FormScreen(load_plugin(PROTOCOLS, start.protocol), start.values, start.wishes))
 
     def open_run(self, source: "Source") -> None:
         from swarm_tui.ui.run.screen import RunScreen

@@ -7,17 +7,18 @@ from __future__ import annotations
 
 import asyncio
 import signal
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from swarm_tui.domain.errors import Refused
+from swarm_tui.host.plugins import PROTOCOLS, load_plugin
 from swarm_tui.launch.config import load_config
 from swarm_tui.launch.first_run import offers_nodes
 from swarm_tui.launch.wishes import Wishes
 from swarm_tui.ui.app import SwarmApp
+from swarm_tui.ui.shell import FormStart as FormStart
 
 if TYPE_CHECKING:
     from swarm_tui.domain.state import State
@@ -27,19 +28,9 @@ if TYPE_CHECKING:
 _ENDING_SIGNALS = (signal.SIGTERM, signal.SIGHUP)
 
 
-@dataclass(frozen=True)
-class FormStart:
-    protocol: str
-    values: Mapping[str, Any] = field(default_factory=dict)
-    """The options that flags gave."""
-    wishes: Wishes = field(default_factory=Wishes)
-
-
-async def run_app(
-    *, session: Session | None = None, form: FormStart | None = None, review: Path | None = None
-) -> list[State]:
-    """Returns the last state of each run that was live in the app, all of them ended."""
-    app = make_app(session=session, form=form, review=review)
+async def run_app(*, session: Session | None = None, **start: Any) -> list[State]:
+    """Takes what `make_app` does. Returns the last state of each run that was live, all of them ended."""
+    app = make_app(session=session, **start)
     if session:
         if not session.state.calls:  # no form has shown these
             session.warnings += [check.text for check in session.state.start.checks if check.warning]
@@ -65,15 +56,27 @@ async def run_picker(found: Sequence[Found]) -> list[Found]:
 
 
 def make_app(
-    *, session: Session | None = None, form: FormStart | None = None, review: Path | None = None
+    *,
+    session: Session | None = None,
+    form: FormStart | None = None,
+    review: Path | None = None,
+    preset_form: Callable[[str], FormStart] | None = None,
 ) -> SwarmApp:
     """What can be refused is refused here, before the terminal is taken."""
     if opened := session or review:
         from swarm_tui.ui.source import Source
 
         source = Source.saved(opened) if isinstance(opened, Path) else Source.live(opened)
-        return SwarmApp(_keys(), lambda app: app.open_run(source))
-    show, wishes = _form(form) if form else SwarmApp.go_home, form.wishes if form else Wishes()
+        return SwarmApp(_keys(), lambda app: app.open_run(source), preset_form)
+    if form:
+        load_plugin(PROTOCOLS, form.protocol)
+    wishes = form.wishes if form else Wishes()
+
+    def show(app: SwarmApp) -> None:
+        if form:
+            app.open_form(form)
+        else:
+            app.go_home()
 
     def begin(app: SwarmApp) -> None:
         show(app)
@@ -82,15 +85,7 @@ def make_app(
 
             offer_nodes(app, then=lambda: show(app), quietly=True)
 
-    return SwarmApp(_keys(), begin)
-
-
-def _form(form: FormStart) -> Callable[[SwarmApp], None]:
-    from swarm_tui.launch.plan import load_protocol
-    from swarm_tui.ui.screens.form import FormScreen
-
-    protocol = load_protocol(form.protocol)
-    return lambda app: app.go(FormScreen(protocol, form.values, form.wishes))
+    return SwarmApp(_keys(), begin, preset_form)
 
 
 def _keys() -> dict[str, str]:

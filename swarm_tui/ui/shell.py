@@ -2,18 +2,19 @@
 
 import time
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from textual import events
 from textual.app import App
-from textual.await_complete import AwaitComplete
 from textual.filter import LineFilter, NoColor
 from textual.notifications import SeverityLevel
 from textual.screen import Screen
-from textual.widget import AwaitMount
 
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.plain import plain
+from swarm_tui.launch.wishes import Wishes
+from swarm_tui.ui.keyboard import Keyboard
 from swarm_tui.ui.keymap import Keymap
 from swarm_tui.ui.live_runs import LiveRuns
 from swarm_tui.ui.look.glyphs import AsciiFilter, ascii_only
@@ -27,13 +28,22 @@ T = TypeVar("T")
 _CHARS_READ_A_SECOND, _GLANCE_SECONDS = 30, 2
 
 
+@dataclass(frozen=True)
+class FormStart:
+    protocol: str
+    values: Mapping[str, Any] = field(default_factory=dict)
+    """The options that flags gave."""
+    wishes: Wishes = field(default_factory=Wishes)
+
+
 class Shell(App[None], inherit_bindings=False):
     TITLE = "swarm-tui"
     CSS_PATH: ClassVar = "app.tcss"
     ENABLE_COMMAND_PALETTE = False  # ours is made from the registry of actions
 
-    def __init__(self, keys: Mapping[str, str]) -> None:
+    def __init__(self, keys: Mapping[str, str], preset_form: Callable[[str], FormStart] | None) -> None:
         super().__init__()
+        self.preset_form = preset_form
         self.animation_level = "none"
         self.keymap = Keymap(keys)
         self.themes, theme_problems = load_themes()
@@ -43,7 +53,7 @@ class Shell(App[None], inherit_bindings=False):
         self.editing = False
         """The terminal is lent to an editor, so a key that still arrives was meant for that."""
         self._said_at: float | None = None
-        self._mounting: AwaitMount | AwaitComplete | None = None
+        self.keyboard = Keyboard(self, self._deliver)
         self._terminal_filters: list[LineFilter] = [NoColor()] if self.no_color else []
         self._terminal_filters += [AsciiFilter()] if ascii_only() else []
         for name, colours in self.themes.items():
@@ -78,7 +88,7 @@ class Shell(App[None], inherit_bindings=False):
         self.say(message, "warning")
 
     def show(self, screen: Screen[Any]) -> None:
-        self._mounting = self.push_screen(screen)
+        self.keyboard.mounting = self.push_screen(screen)
 
     def ask(self, dialog: Screen[T | None], then: Callable[[T], object]) -> None:
         """`then` gets the answer, unless the user backs out."""
@@ -90,16 +100,19 @@ class Shell(App[None], inherit_bindings=False):
             except Refused as refusal:
                 self.warn(refusal)
 
-        self._mounting = self.push_screen(dialog, answered)
+        self.keyboard.mounting = self.push_screen(dialog, answered)
 
     def go(self, screen: Screen[None]) -> None:
         """Make it the one main screen."""
-        self._mounting = (
+        self.keyboard.mounting = (
             self.switch_screen(screen) if len(self.screen_stack) > 1 else self.push_screen(screen)
         )
 
     def go_home(self, run: str | None = None) -> None:
         """With the cursor on that saved run."""
+        raise NotImplementedError
+
+    def open_form(self, start: FormStart) -> None:
         raise NotImplementedError
 
     def open_run(self, source: "Source") -> None:
@@ -117,20 +130,20 @@ class Shell(App[None], inherit_bindings=False):
         self.exit()
 
     async def on_event(self, event: events.Event) -> None:
-        if isinstance(event, events.Key) and (self.editing or not self.screen_stack):
-            return
-        # Keys are carried out here, in order, so that what is typed right after `n` lands in the note.
-        if isinstance(event, events.Key) and not event.is_forwarded:
-            await self._mounted()  # a dialog that another one opened may still be empty
-            if (take_key := getattr(self.screen, "take_key", None)) and take_key(event):
-                await self._mounted()
-                return
-        await super().on_event(event)
+        if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
+            self.keyboard.take(event)
+        elif self.screen_stack or not isinstance(event, events.Key):
+            await super().on_event(event)
 
-    async def _mounted(self) -> None:
-        while self._mounting:
-            mounting, self._mounting = self._mounting, None
-            await mounting
+    async def _deliver(self, event: events.Key | events.Paste) -> None:
+        if self.editing or self._exit or not self.screen_stack:
+            return
+        take_key = getattr(self.screen, "take_key", None)
+        if not (isinstance(event, events.Key) and take_key and take_key(event)):
+            await super().on_event(event)
+
+    def on_unmount(self) -> None:
+        self.keyboard.drop()
 
     def _handle_exception(self, error: Exception) -> None:
         self.bug = self.bug or getattr(error, "error", error)  # a worker's error comes wrapped

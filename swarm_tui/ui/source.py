@@ -21,6 +21,7 @@ class Source:
         self.folder, self.latest, self.session = folder, latest, session
         self.watchers: list[Callable[[], None]] = session.watchers if session else []
         self.warnings: list[str] = session.warnings if session else []
+        self.peeking = False
         self._timeline: Timeline | None = None
         self._past: State | None = None
         self._readings: dict[Stream, tuple[int, str, Draft]] = {}
@@ -64,6 +65,13 @@ class Source:
         """Two answers wait for the user's pick, and any other part of the run could tell them apart."""
         comparison = self.latest.shown.comparison
         return bool(comparison and not comparison.revealed and not is_over(self.latest))
+
+    @property
+    def veiled(self) -> bool:
+        """The panel is at work on an answer to compare, which whoever had watched it would know again."""
+        state = self.latest
+        pending = state.settings.compare and not state.shown.comparison and not state.ended
+        return bool(pending and self.session and not self.peeking)
 
     def timeline(self) -> Timeline:
         if not self._timeline:

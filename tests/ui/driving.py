@@ -2,10 +2,14 @@
 
 from contextlib import asynccontextmanager
 
+from textual import events
+
+from swarm_tui.cli.screen import preset_form
 from swarm_tui.launch.plan import load_protocol, plan_run
 from swarm_tui.launch.running import folder_of, run_to_end, start_run
 from swarm_tui.launch.wishes import Wishes
 from swarm_tui.ui.entry import make_app
+from swarm_tui.ui.widgets.preparing import Preparing
 from tests.support.inline import Bench
 from tests.support.scripted import eventually
 
@@ -13,9 +17,10 @@ QUESTION = "Should we keep sessions in Redis or in Postgres?"
 
 
 class User:
-    def __init__(self, app, pilot, session):
-        self.app, self.pilot, self.session = app, pilot, session
-        self.press = pilot.press
+    """Messages are read from `said` and not drawn: a toast goes away by the clock, and wraps its paths."""
+
+    def __init__(self, app, pilot, session, said):
+        self.app, self.pilot, self.session, self.said = app, pilot, session, said
 
     @property
     def state(self):
@@ -26,34 +31,60 @@ class User:
         update = self.app.screen._compositor.render_full_update(simplify=True)
         return "\n".join("".join(strip.text for strip in line) for line in update.strips)
 
-    async def type(self, text):
-        await self.press(*text)
+    def colour_of(self, text):
+        update = self.app.screen._compositor.render_full_update(simplify=True)
+        segments = (segment for line in update.strips for strip in line for segment in strip)
+        return next((each.style.color.name for each in segments if text in each.text), None)
+
+    @property
+    def ready(self):
+        """For a key: the last one is carried out, the screen is drawn, and no job stands in front of it."""
+        if self.app.keyboard.busy or self.app.editing or isinstance(self.app.screen, Preparing):
+            return False
+        return getattr(self.app.screen, "_drawn", True)
+
+    async def press(self, *keys):
+        for key in keys:
+            await self.until(lambda: self.ready)
+            self.said.clear()
+            self.type_ahead(key)
+        await self.until(lambda: not self.app.is_running or not self.app.keyboard.busy)
+
+    def type_ahead(self, *keys):
+        for key in keys:
+            character = " " if key == "space" else key if len(key) == 1 else None
+            self.app.keyboard.take(events.Key("space" if character == " " else key, character))
 
     async def tab_to(self, field):
         while getattr(self.app.focused.parent, "key", None) != field:
             await self.press("tab")
 
     async def sees(self, *texts):
-        await self.until(lambda: all(text in self.screen for text in texts))
+        def all_show():
+            shown = "\n".join([self.screen, *self.said])
+            return all(text in shown for text in texts)
+
+        await self.until(all_show)
 
     async def no_longer_sees(self, text):
         await self.until(lambda: text not in self.screen)
 
     async def until(self, condition):
         try:
-            await eventually(lambda: self.app.bug or condition(), 30)
+            await eventually(lambda: self.app.bug or condition())
         except AssertionError:
-            raise AssertionError(f"It never came true. The screen:\n{self.screen}") from None
+            raise AssertionError(f"It never came true. The screen:\n{self.screen}\n{self.said}") from None
         if self.app.bug:
             raise self.app.bug
 
 
 @asynccontextmanager
 async def using(size=(160, 48), **start):
-    app = make_app(**start)
+    app, said = make_app(**start, preset_form=preset_form), []
+    app.notify = lambda message, **_: said.append(message)
     try:
-        async with app.run_test(size=size, notifications=True) as pilot:
-            yield User(app, pilot, start.get("session"))
+        async with app.run_test(size=size) as pilot:
+            yield User(app, pilot, start.get("session"), said)
     finally:
         await app.runs.end_all()
 

@@ -12,26 +12,24 @@ def ideas(panel):
 
 
 def in_order(screen, *texts):
-    places = [screen.index(text) for text in texts]
-    return places == sorted(places)
+    places = [screen.find(text) for text in texts]
+    return -1 not in places and places == sorted(places)
 
 
 async def test_every_shape_is_drawn_and_json_never_shows():
     async with running(WORKSHOP) as user:
         await user.sees("[arriving] A raft", "• A raft", "Two ticks from convergence", "Board · signals")
-        screen = user.screen
-        assert '"ideas"' not in screen
-        assert in_order(
-            screen, "c1 [pinned] A bridge #fast #safe", "c2 A canoe", "c3 [hybrid]", "  c4 [pruned]"
-        )
-        assert "██████░░ 0.75 ▁▄▆ backers\u00a03" in screen
+        rows = ("c1 [pinned] A bridge #fast #safe", "c2 A canoe", "c3 [hybrid]", "  c4 [pruned]")
+        await user.until(lambda: in_order(user.screen, *rows))
+        await user.sees("██████░░ 0.75 ▁▄▆ backers\u00a03")
+        assert '"ideas"' not in user.screen
         await user.press("2", "j", "j", "j", "enter")
         await user.sees("└─ c3 [hybrid] A cable ferry", "   ├─ c1 [pinned] A bridge", "   └─ c2 A canoe")
         await user.press("2", "k", "V")
         await user.sees("+new_line", "speed price", "loses wins")
         await user.press("4")
-        await user.sees("first of left")
-        assert in_order(user.screen, "▾ Left", "first of left", "second of left", "▾ Right", "first of right")
+        lines = ("▾ Left", "first of left", "second of left", "▾ Right", "first of right")
+        await user.until(lambda: in_order(user.screen, *lines))
 
 
 async def test_structured_acts_take_their_targets_text_and_choice(panel):

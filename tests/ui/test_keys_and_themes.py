@@ -8,8 +8,8 @@ from swarm_tui.host.paths import user_dir
 from swarm_tui.ui.actions import ACTIONS, SCREEN_GROUPS, reference
 from swarm_tui.ui.keymap import Keymap
 from swarm_tui.ui.look.document import Document, Part, Typesetter
-from swarm_tui.ui.look.themes import load_themes
-from tests.ui.driving import running, using
+from swarm_tui.ui.look.themes import load_themes, remembered_theme
+from tests.ui.driving import running, saved, using
 
 PIECES = ["# H", "word", " ", "\n", "\n\n", "- a", "1. b", "```", "> q", "|a|b|\n|-|-|\n", "**", "---", "  "]
 
@@ -67,9 +67,25 @@ async def test_a_theme_of_ones_own_is_switched_to_live_and_remembered(panel):
         await user.sees("'bleu'")
         await user.press("ctrl+t", *"pap", "enter")
         await user.until(lambda: user.app.screen.styles.background.hex == "#FFF8E7")
-        await user.app.workers.wait_for_complete()
+        await user.until(lambda: remembered_theme() == "paper")
     async with using() as user:
         assert user.app.theme == "paper"
+
+
+async def test_the_preview_takes_the_colours_of_a_new_theme():
+    await saved()
+    async with using() as user:
+        await user.sees("Next Steps")
+        await user.press("ctrl+t", *"light", "enter")
+        await user.until(lambda: user.colour_of("Next Steps") == user.app.themes["light"].accent.lower())
+
+
+async def test_keys_typed_ahead_of_the_screen_keep_their_order(panel):
+    panel.script({"wait_for": "never"})
+    async with running(rounds=2) as user:
+        await user.sees("said-by-alpha")
+        user.type_ahead("n", *"ab", "backspace", "c", "enter", "ctrl+p", *"one more", "enter", "w")
+        await user.sees("note to all: ac; one more round; wrap up")
 
 
 def test_every_colour_of_text_in_a_bundled_theme_is_legible():

@@ -34,6 +34,19 @@ async def test_the_form_passes_the_brief_and_context_to_the_seats(panel):
         assert said in prompt
 
 
+async def test_home_offers_the_presets_and_says_what_is_wrong_with_one(panel):
+    deep = '[preset.deep]\nprotocol = "debate"\nrounds = 2\nnodes = ["beta", "gamma"]\nseed = 7'
+    panel.configure("alpha", "beta", "gamma", extra=f'{deep}\n[preset.typo]\nprotocol = "ask"\nnodez = 1')
+    async with using() as user:
+        await user.sees("Your preset of debate · rounds 2 · nodes beta,gamma")
+        await user.press("G", "enter")
+        await user.sees("unknown key 'nodez'")
+        await user.press("k", "enter", *"Why?", "ctrl+s")
+        await user.sees("Done")
+        assert (user.state.rounds, user.state.settings.seed) == (2, 7)
+    assert not panel.calls(node="alpha")
+
+
 async def test_a_refusal_shows_in_the_form_and_loses_nothing(panel):
     async with using(form=FormStart("debate", {"rounds": 99})) as user:
         await user.press("ctrl+s")
@@ -81,7 +94,7 @@ async def test_the_form_attaches_an_earlier_run_and_takes_the_less_usual_options
         await user.press(*"Drop Redis?")
         await user.sees("Earlier: 001")
         await user.press("ctrl+r", "enter", "ctrl+l")
-        await user.sees("The node that moderates")
+        await user.sees("The node that moderates", "Most calls", "Explore")
         await user.press(*"beta", "tab", "tab", "tab", *"x", "ctrl+s")
         await user.sees("Most calls: 'x' is no cap")
         await user.press("backspace", "3", "ctrl+s")

@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from swarm_tui.launch.plan import load_protocol
 from swarm_tui.launch.running import folder_of, run_to_end
 from swarm_tui.launch.wishes import Wishes
 from swarm_tui.library.reading import load_state
@@ -19,7 +20,8 @@ async def test_the_timeline_seeks_by_round_and_by_event_and_the_panes_show_that_
         await user.sees("Six of ten", "[merged]", "[ ] tick")
         await user.press("{", "]", "]")
         await user.sees("EARLIER", "Gate after tick 1", "Who handles refunds")
-        assert "Six of ten" not in user.screen and "Tick 2" not in user.screen.replace("next: ", "")
+        await user.no_longer_sees("Six of ten")
+        await user.no_longer_sees("Tick 2")
         moment = len(user.state.events)
         await user.press(",", ",", ".")
         assert len(user.state.events) == moment - 1
@@ -39,7 +41,7 @@ async def test_a_live_run_can_be_looked_back_on_but_not_steered_from_there(panel
         await user.sees("said-by-gamma-at-r2")
         await user.press("[", "n")
         await user.sees("EARLIER", "This is an earlier moment")
-        assert "at-r2" not in user.screen
+        await user.no_longer_sees("at-r2")
         await user.press("}")
         await user.sees("said-by-gamma-at-r2", "n note")
 
@@ -110,11 +112,16 @@ async def test_a_finished_run_is_followed_up_and_a_waiting_ask_becomes_a_debate(
     assert load_state(asked).status == "done"
 
 
-async def test_the_panels_answer_does_not_stream_in_sight_before_a_blind_pick(panel):
-    panel.script({"role": "synthesis", "wait_for": "never"})
-    async with running(wishes=Wishes(compare=True)) as user:
-        await user.until(lambda: re.search("moderator.* writing", user.screen))
-        assert "They stay hidden" in user.screen and "Summary of Perspectives" not in user.screen
+async def test_the_panel_works_out_of_sight_before_a_blind_pick_unless_the_user_looks(panel):
+    async with running(load_protocol("ask"), wishes=Wishes(compare=True)) as user:
+        await user.sees("HELD", "The replies stay hidden")
+        for key in ("enter", "2", "4", "[", "v", "/"):
+            await user.press(key)
+            await user.sees("That could give the panel's answer away")
+        await user.press("tab", "tab", "Q", "1", "j")
+        assert not re.search("said-by|view of", user.screen)
+        await user.press("escape", "L")
+        await user.sees("said-by-alpha", "Frontier", "Log")
 
 
 @pytest.mark.parametrize("step", [False, True])
@@ -126,6 +133,7 @@ async def test_two_answers_are_blind_until_the_pick_and_the_library_keeps_the_ta
             if not user.state.shown.comparison:
                 await user.press("space")
         await user.sees("Just use a file.", "Next Steps", "< pick 1")
+        await user.no_longer_sees("Roster")
         for key in ("4", "enter", "[", "v", "e", "tab"):
             await user.press(key)
             assert not re.search("alone|panel|alternative|alpha|Roster|Log", user.screen), key

@@ -75,5 +75,5 @@ async def test_the_screen_looks_as_it_did(name):
             snapshot.write_text(picture(user), encoding="utf-8")
         expected = snapshot.read_text(encoding="utf-8")
         with suppress(AssertionError):  # the next line says what differs
-            await eventually(lambda: picture(user) == expected, 15)
+            await eventually(lambda: picture(user) == expected)
         assert picture(user) == expected

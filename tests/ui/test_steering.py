@@ -27,7 +27,7 @@ async def test_space_holds_at_the_gate_rings_and_continues(panel):
         assert not panel.steps(round=2)
         await user.press("space")
         await user.sees("Report", "Summary of Perspectives")
-        assert bells == ["running", "done"]
+        await user.until(lambda: bells == ["running", "done"])
 
 
 async def test_stepping_holds_at_every_gate(panel):

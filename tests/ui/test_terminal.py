@@ -31,7 +31,7 @@ class Terminal:
 
     def sees(self, *texts):
         try:
-            wait_until(lambda: (shown := self.read()) and all(text in shown for text in texts), 40)
+            wait_until(lambda: (shown := self.read()) and all(text in shown for text in texts))
         except AssertionError:
             raise AssertionError(self.read()) from None
 
@@ -56,8 +56,10 @@ def test_a_debate_takes_typed_and_edited_notes_and_gives_the_terminal_back(panel
     editor.write_text('echo from-the-editor > "$1"')
     with terminal("debate", "Redis or Postgres?", "-r", "2", EDITOR=f"sh {editor}") as user:
         user.sees("Redis or Postgres?", "Roster", "Frontier", "Board", "Log", "said-by-gamma")
-        user.child.send("nquick wins\r")  # in one write, and each of these letters is also a key
-        user.sees("note to all: quick wins")
+        user.child.send("nquick wix\x7fns\r+")  # in one write, and these letters are also keys
+        user.sees("note to all: quick wins; one more round")
+        user.child.send("u\r")
+        user.sees("You withdrew")
         user.child.send("n\x0f")
         user.sees("from-the-editor")
         user.child.send("\r")

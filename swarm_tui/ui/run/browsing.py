@@ -124,7 +124,11 @@ class Browsing:
 
     def follow_cursor(self) -> bool:
         """While a row is open, the reader shows whichever row the cursor goes to."""
-        if self._reader.opened is not None and isinstance(self._panes.focused, Rows):
+        if (
+            self._reader.opened is not None
+            and isinstance(self._panes.focused, Rows)
+            and not self._source.veiled
+        ):
             self._reader.opened, self._opened_from = self._subject(), self._panes.current
             return True
         return False

@@ -25,6 +25,11 @@ def arrange(
     return _above(width, height, heights, focus, lists_first, live)
 
 
+def roster_and_reader(width: int, height: int, roster_lines: int) -> dict[str, Region]:
+    band = min(max(1, roster_lines) + _FRAME, height * 2 // 3)
+    return {"roster": Region(0, 0, width, band), "reader": Region(0, band, width, height - band)}
+
+
 def _beside(width: int, height: int, wants: dict[str, int], focus: str) -> dict[str, Region]:
     side = min(70, max(44, width // 3))
     log = height // 2 if focus == "log" else max(4, height // 5)

@@ -5,7 +5,7 @@ from textual.app import ComposeResult
 from textual.geometry import Region
 
 from swarm_tui.ui.run.items import ItemPane
-from swarm_tui.ui.run.layout import FOLDED, WIDE, arrange
+from swarm_tui.ui.run.layout import FOLDED, WIDE, arrange, roster_and_reader
 from swarm_tui.ui.run.log import Log
 from swarm_tui.ui.run.reader import Reader
 from swarm_tui.ui.run.roster import Roster
@@ -27,7 +27,7 @@ class Panes(Still):
         self.roster, self.log_pane = Roster(titles["roster"]), Log(titles["log"])
         self.items = {name: ItemPane(name, titles[name]) for name in ("frontier", "board")}
         self.reader = Reader()
-        self.zoomed = False
+        self.zoomed = self._veiled = False
         self._regions: dict[str, Region] = {}
 
     def compose(self) -> ComposeResult:
@@ -47,11 +47,13 @@ class Panes(Still):
 
     def in_use(self) -> dict[str, Lines]:
         """In the order in which Tab goes through them."""
+        if self._veiled:
+            return {"roster": self.roster, "reader": self.reader.page}
         items = {str(name): pane for name, pane in self.items.items() if pane.in_use}
         return {"roster": self.roster, **items, "log": self.log_pane, "reader": self.reader.page}
 
     def draw(self, source: Source) -> None:
-        width, height = self.size
+        (width, height), self._veiled = self.size, source.veiled
         if self.current != "reader" and (source.blind or self.current not in self.in_use()):
             self.screen.set_focus(self.reader.page)
         wide = width >= WIDE or self.zoomed
@@ -64,13 +66,13 @@ class Panes(Still):
         wants |= {
             name: pane.virtual_size.height if pane.in_use else None for name, pane in self.items.items()
         }
-        whole = {self.current: Region(0, 0, width, height)}
-        lists_first = any(pane.main for pane in source.state.shown.panes.values())
-        self._place(
-            whole
-            if self.zoomed or source.blind
-            else arrange(width, height, wants, self.current, lists_first, source.steerable)
-        )
+        if self.zoomed or source.blind:
+            self._place({self.current: Region(0, 0, width, height)})
+        elif source.veiled:
+            self._place(roster_and_reader(width, height, self.roster.virtual_size.height))
+        else:
+            lists_first = any(pane.main for pane in source.state.shown.panes.values())
+            self._place(arrange(width, height, wants, self.current, lists_first, source.steerable))
         self.reader.draw(source, self._regions.get("reader", self.size).width)
 
     def _place(self, regions: dict[str, Region]) -> None:

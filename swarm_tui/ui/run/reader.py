@@ -20,7 +20,10 @@ Subject = Callable[[], Document | spreads.Spread] | Section
 """One page or two, made anew as the run goes on, or a section's replies."""
 
 _MOST_PAGES, _NARROWEST_PAGE = 4, 24
-_UNSEEN = Document("unseen", "Answers", (Part("They stay hidden until both are written.", tone="faded"),))
+_VEIL = (
+    "The replies stay hidden until you have picked, or you would know the panel's answer again.\n\n"
+    "{key} shows them anyway."
+)
 
 
 class Reader(Still):
@@ -94,8 +97,9 @@ class Reader(Still):
         shown, comparison = self.opened() if callable(self.opened) else None, state.shown.comparison
         if comparison and not comparison.revealed and (source.blind or self.opened is None):
             shown = spreads.answers(state, comparison)
-        elif self.opened is None and _is_writing_an_answer_to_compare(source):
-            shown = _UNSEEN
+        elif self.opened is None and source.veiled:
+            veil = Part(_VEIL.format(key=self.app.keymap.shown("peek")), tone="faded")
+            shown = Document("veil", "Hidden for --compare", (veil,))
         self._spread_title = shown.title if isinstance(shown, spreads.Spread) else ""
         if shown:
             self.columns, self._columns_for = [], None
@@ -117,12 +121,6 @@ class Reader(Still):
         self.first = max(0, min(self.first, len(self.columns) - room))
         steps = self.columns[self.first : self.first + room]
         return [documents.reply_page(source, step) for step in steps] or [documents.question_page(state)]
-
-
-def _is_writing_an_answer_to_compare(source: Source) -> bool:
-    """Whoever had watched the last stage would know the panel's answer again."""
-    state, stage = source.state, source.state.shown.stage
-    return bool(state.settings.compare and stage and stage.last and not (source.rewound or state.ended))
 
 
 def _current_sections(source: Source) -> list[Section]:

@@ -33,6 +33,9 @@ class Roster(Rows):
             self._busy = busy
             self.set_timer(_LAYOUT_SECONDS, self._bring_into_sight)
 
+    def on_resize(self) -> None:
+        self.set_timer(_LAYOUT_SECONDS, self._bring_into_sight)
+
     def _bring_into_sight(self) -> None:
         """In a long roster, go to the seats that are at work if none of them shows."""
         places = [place for place, row in enumerate(self.rows) if row.key in self._busy]

@@ -33,6 +33,7 @@ _REST_PER_WORK = 20
 _GROUPS = {action.id: action.group for action in ACTIONS}
 _WHILE_BLIND = {"Compare", "Move", "Everywhere", "pause", "resume", "copy", "next_match", "left", "right"}
 """The groups and actions that cannot tell which answer is which."""
+_WHILE_VEILED = {"Compare", "Steer", "Move", "Everywhere", "roster", "reader", "zoom", "question"}
 
 
 class RunScreen(ActionScreen):
@@ -171,6 +172,10 @@ class RunScreen(ActionScreen):
             ways = f"{key('prefer_first')} picks 1, and {key('prefer_second')} picks 2"
             ways = f"{key('resume')} resumes the run for it" if self.source.latest.ended else ways
             return f"That could give the answers away, so it waits for your pick: {ways}."
+        if id == "peek":
+            return None if self.source.veiled else "Nothing is hidden now."
+        if self.source.veiled and (id in ("open", "search") or not {id, group} & _WHILE_VEILED):
+            return f"That could give the panel's answer away; {key('peek')} shows everything anyway."
         if self._sequels and id in self._sequels:
             return why_no_sequel(self.source, self._sequels[id])
         if kind := self._acts.get(id):
@@ -197,6 +202,9 @@ class RunScreen(ActionScreen):
             "zoom": "unzoom" if self.panes.zoomed else action.label,
             "back": action.label if self._browsing.can_back_out else "home",
         }.get(action.id, action.label)
+
+    def do_peek(self) -> None:
+        self.source.peeking = True
 
     def carry_out(self, id: str) -> None:
         if id in self._acts:

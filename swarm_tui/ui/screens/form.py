@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from textual import events, on, work
+from textual import on, work
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.content import Content
@@ -91,14 +91,6 @@ class FormScreen(ActionScreen):
             replace(each, keys=tuple(key for key in each.keys if len(key) > 1)) for each in super().actions()
         ]
 
-    def take_key(self, event: events.Key) -> bool:
-        """A key that acts on the text has to wait behind what was typed, so it comes by way of the field."""
-        return False
-
-    def on_key(self, event: events.Key) -> None:
-        if super().take_key(event):
-            event.stop().prevent_default()
-
     def redraw(self) -> None:
         line = next((each for each in self._lines if each.entry is self.focused), None)
         if line:
@@ -172,7 +164,8 @@ class FormScreen(ActionScreen):
     def do_more_options(self) -> None:
         self._more.display = not self._more.display
         self.set_focus(self._common.more[0].entry if self._more.display else self._question)
-        self.call_after_refresh(self._more.scroll_visible, animate=False)
+        if self._more.display:
+            self.query_one("#fields").scroll_end(animate=False)
 
     def do_earlier(self) -> None:
         def attach(id: str) -> None:

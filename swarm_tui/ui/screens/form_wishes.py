@@ -28,6 +28,7 @@ class WishLines:
             known = [*load_config().nodes, LOCAL]
         line = self._line
         usual = "those of the earlier run" if wishes.after_run else "up to three, of different makers"
+        usual = usual if wishes.local is None else wishes.local or "the embedded model"
         self.usual = [
             line("nodes", "Nodes", "The nodes to seat, in order.", usual, known, separator=","),
             line(

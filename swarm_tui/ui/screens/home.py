@@ -2,6 +2,7 @@
 
 import asyncio
 from pathlib import Path
+from typing import Any
 
 from rich.text import Text
 from textual import on, work
@@ -12,14 +13,16 @@ from textual.widgets import Static
 
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.plain import one_line
+from swarm_tui.host.paths import config_file
 from swarm_tui.host.plugins import PROTOCOLS, load_plugin, plugin_names
-from swarm_tui.launch.config import load_config
+from swarm_tui.launch.config import Config, load_config
 from swarm_tui.library.catalog import EVERY_RUN, Filter
 from swarm_tui.library.entry import STATUSES
 from swarm_tui.ui.actions import Action
 from swarm_tui.ui.run.layout import WIDE
 from swarm_tui.ui.screens.filters import choose_among, choose_days
 from swarm_tui.ui.screens.saved import Preview, SavedRuns
+from swarm_tui.ui.shell import FormStart
 from swarm_tui.ui.widgets.action_screen import ActionScreen
 from swarm_tui.ui.widgets.dialogs import SearchBar
 from swarm_tui.ui.widgets.footer import KeyFooter
@@ -40,11 +43,16 @@ class HomeScreen(ActionScreen):
         self._saved, self._preview = SavedRuns(run), Preview()
         self._first = self._saved if run else self._new
         self._protocols = dict.fromkeys(plugin_names(PROTOCOLS), "")
-        self._config_problem = ""
         try:
-            self._infos = [node.info for node in load_config().nodes.values()]
+            config, self._config_problem = load_config(), ""
         except Refused as refusal:
-            self._infos, self._config_problem = [], one_line(str(refusal))
+            config, self._config_problem = Config(config_file()), one_line(str(refusal))
+        self._infos = [node.info for node in config.nodes.values()]
+        self._presets = {
+            name: _about_preset(table)
+            for name, table in config.presets.items()
+            if self.app.preset_form and name not in self._protocols
+        }
 
     def compose(self) -> ComposeResult:
         yield Static(Content.assemble("swarm-tui", (_TAGLINE, "not bold $text-muted")), classes="title")
@@ -69,8 +77,8 @@ class HomeScreen(ActionScreen):
             self.call_after_refresh(self._read_on)
         colours, (width, height) = self.app.colours, self.size
         rows = []
-        for place, (name, summary) in enumerate(self._protocols.items()):
-            text = Text.assemble((f"{name:<12}", f"bold {colours.accent}"), summary)
+        for place, (name, summary) in enumerate((self._protocols | self._presets).items()):
+            text = Text.assemble((f"{one_line(name):<11} ", f"bold {colours.accent}"), summary)
             whole = height >= 44 or place == self._new.cursor
             rows.append(Row(name, self._new.wrapped(text, 12, 2) if whole else [text]))
         self._new.set_rows(rows)
@@ -160,9 +168,8 @@ class HomeScreen(ActionScreen):
             self.do_new_run()
 
     def do_new_run(self) -> None:
-        from swarm_tui.ui.screens.form import FormScreen
-
-        self.app.go(FormScreen(load_plugin(PROTOCOLS, self._new.selected or "")))
+        name, preset_form = self._new.selected or "", self.app.preset_form
+        self.app.open_form(preset_form(name) if preset_form and name in self._presets else FormStart(name))
 
     def do_resume_saved(self) -> None:
         from swarm_tui.library.reading import load_state
@@ -247,6 +254,15 @@ class HomeScreen(ActionScreen):
     def _folder(self) -> Path:
         assert self._saved.entry, "why_not lets nothing through without one"
         return self._saved.entry.folder
+
+
+def _about_preset(table: dict[str, Any]) -> str:
+    flags = (
+        key if value is True else f"{key} {','.join(map(str, value)) if isinstance(value, list) else value}"
+        for key, value in table.items()
+        if key != "protocol"
+    )
+    return one_line(" · ".join((f"Your preset of {table.get('protocol', 'no protocol')}", *flags)))
 
 
 def _summary(protocol: str) -> str:

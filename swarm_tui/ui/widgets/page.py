@@ -49,6 +49,9 @@ class Page(Lines):
         elif document != old:
             self._typeset()
 
+    def on_mount(self) -> None:
+        self.app.theme_changed_signal.subscribe(self, lambda _: self._typeset())
+
     def on_resize(self) -> None:
         self._typeset()
         if self._match is not None and self.needle:

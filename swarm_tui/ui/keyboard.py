@@ -1,0 +1,76 @@
+"""Keys are carried out one at a time, so that typing ahead of the screen does what typing slowly does.
+
+Textual passes a key through the queues of several widgets, and a later key can overtake it on the way: the
+letter after a Backspace, or the key after the Enter that closes a dialog.
+"""
+
+import asyncio
+from collections import deque
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from textual.app import App
+from textual.dom import DOMNode
+from textual.events import Key, Paste
+
+_HOPS = 3
+"""A key goes up to the app, the message that it causes goes up to a dialog, and its answer to the asker."""
+
+
+class Keyboard:
+    def __init__(self, app: App[Any], deliver: Callable[[Key | Paste], Awaitable[object]]) -> None:
+        self._app, self._deliver = app, deliver
+        self._typed: deque[Key | Paste] = deque()
+        self._task: asyncio.Task[None] | None = None
+        self.mounting: Awaitable[object] | None = None
+        """The screen that the next key is for, while it is still empty."""
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._typed)
+
+    def take(self, event: Key | Paste) -> None:
+        self._typed.append(event)
+        if len(self._typed) == 1:
+            self._task = asyncio.create_task(self._work())
+
+    def drop(self) -> None:
+        if self._task:
+            self._task.cancel()
+
+    async def _work(self) -> None:
+        try:
+            while self._typed:
+                await self._mounted()
+                await self._deliver(self._typed[0])
+                for _ in range(0 if self._in_a_word() else _HOPS):
+                    await self._mounted()
+                    for node in self._way_up():
+                        await _caught_up(node)
+                self._typed.popleft()
+        except Exception as error:
+            self._app._handle_exception(error)
+
+    def _in_a_word(self) -> bool:
+        """Letters for one field stay in order by themselves, and a terminal may send a page of them."""
+        if len(self._typed) < 2 or not self._app.screen_stack or not (field := self._app.focused):
+            return False
+        pair = self._typed[0], self._typed[1]
+        return all(isinstance(key, Key) and field.check_consume_key(key.key, key.character) for key in pair)
+
+    def _way_up(self) -> list[DOMNode]:
+        return (self._app.focused or self._app.screen).ancestors_with_self if self._app.screen_stack else []
+
+    async def _mounted(self) -> None:
+        while self.mounting:
+            mounting, self.mounting = self.mounting, None
+            await mounting
+
+
+async def _caught_up(node: DOMNode) -> None:
+    """Until it has handled the messages that it has now, or is gone."""
+    reached = asyncio.get_running_loop().create_future()
+    if node.call_later(reached.set_result, None):
+        await asyncio.wait(
+            [reached, node._task] if node._task else [reached], return_when=asyncio.FIRST_COMPLETED
+        )
