@@ -1,6 +1,7 @@
 """What a branch or the index changes. Git only reads here, and runs no program that a repository names."""
 
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -13,15 +14,17 @@ from swarm_tui.domain.secret_places import holds_secrets
 from swarm_tui.host.paths import current_dir, storable
 
 _MAIN_BRANCHES = ("origin/HEAD", "main", "master", "origin/main", "origin/master")
-_DIFF = ("diff", "--no-ext-diff", "--no-textconv", "--no-color", "--src-prefix=a/", "--dst-prefix=b/", "-M")
-_SETTINGS = (
-    "-c",
-    "core.fsmonitor=false",
-    "-c",
-    "core.quotePath=false",
-    "-c",
-    "diff.suppressBlankEmpty=false",
+_DIFF = (
+    *("diff", "--no-ext-diff", "--no-textconv", "--no-color", "--submodule=short"),
+    *("--src-prefix=a/", "--dst-prefix=b/", "-M"),
 )
+_SETTINGS = (
+    "core.fsmonitor=false",
+    "core.quotePath=false",
+    "diff.suppressBlankEmpty=false",
+    "diff.autoRefreshIndex=false",  # or `git diff` would write the index
+)
+_LONE_RETURN = re.compile(rb"\r(?!\n)")
 
 
 def read_changes(base: str | None = None, staged: bool = False, context_lines: int = 3) -> GitChanges:
@@ -29,26 +32,48 @@ def read_changes(base: str | None = None, staged: bool = False, context_lines: i
     if not (top := _line(current_dir(), "rev-parse", "--show-toplevel")):
         raise _no_repository(current_dir())
     root = Path(storable(Path(top)))
-    against, about = (["--cached"], "the staged changes") if staged else _merge_base(root, base)
-    commands = {paths[-1]: [*against, "--", *paths] for paths in _changed_paths(root, against)}
-    if not staged:
-        untracked = _fields(root, "ls-files", "--others", "--exclude-standard", "-z")
-        commands |= {path: ["--no-index", "--", os.devnull, path] for path in untracked if path[-1] != "/"}
-    if len(commands) > limits.CONTEXT_FILES:
+    against, about = ("--cached", "the staged changes") if staged else _merge_base(root, base)
+    tracked = {paths[-1]: paths for paths in _changed_paths(root, against)}
+    untracked = set() if staged else set(_fields(root, "ls-files", "--others", "--exclude-standard", "-z"))
+    if len(changed := sorted(tracked.keys() | untracked)) > limits.CONTEXT_FILES:
         raise Refused(f"The diff is over the limit of {limits.CONTEXT_FILES:,} files; name a nearer base.")
+    every_tracked = [path for paths in tracked.values() for path in paths]
     diffs, left_out, room = {}, [], limits.CONTEXT_BYTES
-    for path, arguments in sorted(commands.items()):
-        data = b"" if holds_secrets(Path(path)) else _git(root, *_DIFF, f"-U{context_lines}", *arguments)
-        if (room := room - len(data)) < 0:
-            raise Refused(f"With {path}, the diff is over the limit of 8 MiB; name a nearer base.")
-        if (text := decode_text(data)) and "\nBinary files " not in text.partition("\n@@")[0]:
-            diffs[one_line(path)] = plain(text)
+    for path in changed:
+        name, paths = _printable(path), tracked.get(path, [path])
+        is_repository = path.endswith("/")
+        if is_repository or any(holds_secrets(Path(each)) for each in paths):
+            left_out.append(name)
+            continue
+        if path in untracked:
+            arguments = ["--no-index", "--", os.devnull, path]
         else:
-            left_out.append(one_line(path))
+            arguments = [against, "--", *_exactly(paths, every_tracked)]
+        data = _git(root, *_DIFF, f"-U{context_lines}", *arguments)
+        if (room := room - len(data)) < 0:
+            raise Refused(f"With {name}, the diff is over the limit of 8 MiB; name a nearer base.")
+        text = decode_text(_LONE_RETURN.sub(b" ", data))  # for git, only a newline ends a line
+        if text and "\nBinary files " not in text.partition("\n@@")[0]:
+            diffs[name] = plain(text)
+        elif data or path in untracked:
+            left_out.append(name)
     if not diffs:
         but = f" but for {', '.join(left_out[:5])}, which cannot be sent" if left_out else ""
         raise Refused(f"The diff of {about} is empty{but}; change something, or name another base.")
     return GitChanges(root, about, diffs, tuple(left_out))
+
+
+def _exactly(paths: list[str], among: list[str]) -> list[str]:
+    """Where a file has become a folder, or the reverse, its path would take in the whole folder."""
+    folders = tuple(f"{path}/" for path in paths)
+    below = (each for each in among if each.startswith(folders) and each not in paths)
+    return [*(f":(literal){path}" for path in paths), *(f":(literal,exclude){path}" for path in below)]
+
+
+def _printable(path: str) -> str:
+    """Escaped rather than cleaned, so that two files never get one name."""
+    text = os.fsencode(path).decode(errors="backslashreplace")
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 
 def _no_repository(here: Path) -> Refused:
@@ -60,12 +85,14 @@ def _no_repository(here: Path) -> Refused:
     return Refused(f"Git will not open the repository here: {one_line(os.fsdecode(said), 400)}")
 
 
-def _merge_base(root: Path, base: str | None) -> tuple[list[str], str]:
+def _merge_base(root: Path, base: str | None) -> tuple[str, str]:
     def commit(name: str) -> str:
         return _line(root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
 
     if base and not commit(base):
         raise Refused(f"Git knows no ref {base!r}; name a branch, a tag or a commit.")
+    if not base and not commit("HEAD"):
+        return _line(root, "hash-object", "-t", "tree", os.devnull), "the files of a first commit"
     # Where both a local and a remote main branch exist, the nearer fork point leaves out others' work.
     bases = {
         name: fork
@@ -73,20 +100,27 @@ def _merge_base(root: Path, base: str | None) -> tuple[list[str], str]:
         if (tip := commit(name)) and (fork := _line(root, "merge-base", "HEAD", tip))
     }
     if not bases:
-        what = f"{base} shares no history with HEAD" if base else "There is no main or master branch"
-        raise Refused(f"{what}; name the ref to compare with.")
+        raise _no_base(root, base or next(filter(commit, _MAIN_BRANCHES), None))
     branch = _line(root, "rev-parse", "--abbrev-ref", "HEAD")
     others = {name: fork for name, fork in bases.items() if name != branch} or bases
     name = min(others, key=lambda name: int(_line(root, "rev-list", "--count", f"{others[name]}..HEAD")))
-    return [others[name]], one_line(
+    return others[name], one_line(
         f"{'the working tree' if branch in (name, 'HEAD') else branch} against {name}"
     )
 
 
-def _changed_paths(root: Path, against: list[str]) -> list[list[str]]:
-    """For a renamed file, its old path and its new one."""
-    fields = iter(_fields(root, *_DIFF, "--name-status", "-z", *against, "--"))
-    return [[next(fields) for _ in range(1 + (status[0] in "RC"))] for status in fields]
+def _no_base(root: Path, unrelated: str | None) -> Refused:
+    what = f"{unrelated} shares no history with HEAD" if unrelated else "There is no main or master branch"
+    if _line(root, "rev-parse", "--is-shallow-repository") == "true":
+        return Refused(f"{what} in this shallow clone; fetch the whole history of both branches.")
+    return Refused(f"{what}; name the ref to compare with, or HEAD for what is not committed yet.")
+
+
+def _changed_paths(root: Path, against: str) -> list[list[str]]:
+    """For a renamed file, its old path and its new one. Counting lines leaves out what was only touched."""
+    fields = iter(_fields(root, *_DIFF, "--numstat", "-z", against, "--"))
+    named = (counts.split("\t", 2)[2] for counts in fields)
+    return [[path] if path else [next(fields), next(fields)] for path in named]
 
 
 def _fields(root: Path, *arguments: str) -> list[str]:
@@ -98,7 +132,8 @@ def _line(root: Path, *arguments: str) -> str:
 
 
 def _git(root: Path, *arguments: str, may_fail: bool = False) -> bytes:
-    command = ["git", "--no-optional-locks", "--literal-pathspecs", *_SETTINGS, *arguments]
+    settings = (word for setting in _SETTINGS for word in ("-c", setting))
+    command = ["git", "--no-optional-locks", "--no-literal-pathspecs", *settings, *arguments]
     quiet = subprocess.DEVNULL
     try:
         with subprocess.Popen(command, cwd=root, stdin=quiet, stdout=subprocess.PIPE, stderr=quiet) as git:

@@ -51,7 +51,7 @@ def preflight(setup: Setup, options: ReviewOptions, places: Places) -> Prepared:
     checks = [Check(text=f"Diff: {changes.about}; files: {len(changes.diffs)}; parts: {len(material.parts)}")]
     if changes.left_out:
         names = ", ".join(changes.left_out)
-        checks.append(Check(text=f"Not reviewed, as binary or a place for secrets: {names}", warning=True))
+        checks.append(Check(text=f"Not reviewed, as no text or a place for secrets: {names}", warning=True))
     if options.fail_on and len(setup.families) < 2:
         checks.append(Check(text="--fail-on needs two families, so with one it cannot fail", warning=True))
     return Prepared(tuple(checks), tuple(files), material.model_dump(mode="json"), changes.about)
