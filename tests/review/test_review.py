@@ -92,12 +92,16 @@ def test_findings_are_checked_merged_and_ranked_with_their_dissent_and_code(pane
         ("gamma", "low", 4),
         ("gamma", "high", 0),
         ("beta", "low", 0),
-        ("alpha", "low", 0),
     ],
 )
 def test_fail_on_needs_the_severity_and_two_families(panel, repo, confirmer, fail_on, status):
     panel.configure("alpha", "beta", "gamma", beta={"family": "anthropic"})
-    panel.script(finds("alpha", finding("bug", "medium")), checks(confirmer, f1="confirm"), *QUIET)
+    panel.script(
+        finds("alpha", finding("bug", "medium")),
+        checks(confirmer, f1="confirm"),
+        finds("*"),
+        checks("*", f1="refute"),
+    )
     assert review("--fail-on", fail_on).status == status
     assert swarm_tui("resume", "last").status == status
 
@@ -233,6 +237,23 @@ def test_a_finding_that_every_checker_passed_over_reduces_confidence(panel, repo
     panel.script(finds("alpha", finding("one"), finding("two")), checks("beta", f1="refute"), *QUIET)
     result = review().result
     assert (result["confidence"], result["remarks"]) == ("reduced", ["No other seat gave a verdict on f2."])
+
+
+def test_silence_on_a_finding_that_could_fail_the_review_is_no_pass(panel, repo):
+    found = finds("alpha", finding("grave"), finding("trifle", "low"))
+    panel.script(found, checks("alpha", f1="confirm"), *QUIET)
+    done = review("-a", "alpha,beta", "--fail-on", "high")
+    assert (done.status, done.result["outcome"]["complete"]) == (1, False)
+    assert "neither confirms nor refutes f1)" in done.result["reason"]
+    panel.script(found, checks("beta", f1="confirm"), *QUIET)
+    assert swarm_tui("resume", "last").status == 4
+    assert len(panel.calls(step="r2/beta")) == 1 and "trifle" not in panel.prompt("r2/beta/again")
+
+
+def test_a_range_stands_for_its_first_line_and_a_finding_without_one_spoils_no_other(panel, repo):
+    panel.script(finds("alpha", finding("span", line="20-22"), finding("vague", line=None)), *QUIET)
+    outcome = review().result["outcome"]
+    assert ([each["line"] for each in outcome["findings"]], outcome["dropped"]) == ([20], 1)
 
 
 def test_a_repository_that_git_will_not_open_is_refused_in_gits_words(panel, repo):

@@ -1,7 +1,8 @@
 """What seats report, and the rules that turn it into a ranking."""
 
+import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BeforeValidator, Field
@@ -26,12 +27,18 @@ def _severity(value: Any) -> Any:
     return _OTHER_WORDS.get(word, word)
 
 
+def _line(value: Any) -> Any:
+    """Of a range, its start. A finding with no line gets one that does not exist, and is dropped alone."""
+    first = re.search(r"-?\d{1,9}", str(value))
+    return int(first[0]) if first else 0
+
+
 Text = Annotated[str, BeforeValidator(lambda value: value or "")]
 
 
 class Reported(Record):
     file: str
-    line: int
+    line: Annotated[int, BeforeValidator(_line)]
     severity: Annotated[Severity, BeforeValidator(_severity)]
     title: str = Field(min_length=1)
     detail: Text = ""
@@ -90,16 +97,23 @@ class Finding:
     def families(self) -> int:
         return len({voice.family for voice in self.backers})
 
+    @property
+    def cross_checked(self) -> bool:
+        return any(voice.family != self.finder.family for voice in (*self.backers, *self.dissent))
+
+    def reaches(self, threshold: Severity | None) -> bool:
+        return threshold is not None and SEVERITIES.index(self.severity) >= SEVERITIES.index(threshold)
+
     def fails(self, threshold: Severity | None) -> bool:
-        grave_enough = threshold is not None and SEVERITIES.index(self.severity) >= SEVERITIES.index(
-            threshold
-        )
-        return grave_enough and self.families >= 2
+        return self.reaches(threshold) and self.families >= 2
 
 
 def judged(findings: Sequence[Finding], checks: Iterable[tuple[Voice, Check]]) -> list[Finding]:
-    """Apply the checks, fold duplicates into the lowest id, and rank. No seat can check its own."""
-    by_id = {finding.id: finding for finding in findings}
+    """Apply the checks, fold duplicates into the lowest id, and rank.
+
+    No seat can check its own, and only its first verdict on another's counts.
+    """
+    by_id = {each.id: replace(each, confirmed=[], refuted=[], duplicates=[]) for each in findings}
     order = {id: index for index, id in enumerate(by_id)}
     head = {id: id for id in by_id}
     for voice, check in checks:
@@ -107,8 +121,9 @@ def judged(findings: Sequence[Finding], checks: Iterable[tuple[Voice, Check]]) -
         if not finding or finding.finder.seat == voice.seat:
             continue
         if check.verdict != "duplicate":
-            said = Voice(voice.seat, voice.family, check.why)
-            (finding.confirmed if check.verdict == "confirm" else finding.refuted).append(said)
+            side = finding.confirmed if check.verdict == "confirm" else finding.refuted
+            if all(each.seat != voice.seat for each in (*finding.confirmed, *finding.refuted)):
+                side.append(replace(voice, why=check.why))
         elif check.of in head:
             kept, folded = sorted((head[check.id], head[check.of]), key=order.__getitem__)
             head = {id: kept if old == folded else old for id, old in head.items()}

@@ -1,23 +1,21 @@
 """A review: every seat reads every part of the diff blind, and then judges what the others found."""
 
-from collections.abc import Sequence
 from itertools import product
-from typing import TypeVar
 
 from pydantic import TypeAdapter
 
 from swarm_tui.domain.facts import Line, Pane, Remark, Result, Stage
 from swarm_tui.domain.forms import json_form
-from swarm_tui.domain.plain import one_line
-from swarm_tui.domain.run import Answer, Call, Reply, Run, Stop, answers, failures, families
+from swarm_tui.domain.run import Answer, Reply, Run
 from swarm_tui.domain.seat import Seat, seat_id
-from swarm_tui.domain.setup import ContextFile, Setup
+from swarm_tui.domain.setup import Setup
 from swarm_tui.protocols.review import prompts, report, source
-from swarm_tui.protocols.review.findings import Checks, Finding, Findings, Voice, judged, ranked
+from swarm_tui.protocols.review.calls import call, files_of, require_quorum
+from swarm_tui.protocols.review.checking import check
+from swarm_tui.protocols.review.findings import Finding, Findings, Voice, ranked
 from swarm_tui.protocols.review.preflight import Material, ReviewOptions
 from swarm_tui.protocols.review.report import Review
 
-T = TypeVar("T")
 _LONE_NODE_SEATS = 2
 
 
@@ -63,8 +61,8 @@ def seating(setup: Setup) -> list[Seat]:
 async def find(run: Run, seats: list[Seat], material: Material, staged: bool, work: Review) -> list[Finding]:
     async def read(job: tuple[int, Seat]) -> Reply[Findings]:
         part, seat = job
-        asked = prompts.find(run.setup.question, _files(run, material, part))
-        return await run.ask(_call(material, 1, part, seat, "finder", asked), json_form(Findings))
+        asked = prompts.find(run.setup.question, files_of(run, material, part))
+        return await run.ask(call(material, 1, part, seat, "finder", asked), json_form(Findings))
 
     jobs = list(product(range(len(material.parts)), seats))
     replies = dict(zip(jobs, await run.each(jobs, read), strict=True))
@@ -107,70 +105,3 @@ async def locate(
     looked_up = await run.effect("r1/places", source.EFFECT, lookup.model_dump(mode="json"))
     elsewhere = TypeAdapter(list[source.Spot | None]).validate_python(looked_up)
     return [spot or other for spot, other in zip(spots, elsewhere, strict=True)]
-
-
-async def check(run: Run, seats: list[Seat], material: Material, found: list[Finding], work: Review) -> None:
-    def others(part: int, seat: Seat) -> list[Finding]:
-        return [each for each in found if each.part == part and each.finder.seat != seat.id]
-
-    async def judge(job: tuple[int, Seat]) -> Reply[Checks]:
-        part, seat = job
-        own = [each for each in found if each.part == part and each.finder.seat == seat.id]
-        shuffled = run.shuffled(f"r2/{part}/{seat.id}", others(part, seat))
-        asked = prompts.check(run.setup.question, _files(run, material, part), own, shuffled)
-        return await run.ask(_call(material, 2, part, seat, "checker", asked), json_form(Checks))
-
-    jobs = [job for job in product(range(len(material.parts)), seats) if others(*job)]
-    replies = dict(zip(jobs, await run.each(jobs, judge), strict=True))
-    given = (
-        (Voice(reply.seat.id, reply.family), each)
-        for reply in answers(replies.values())
-        for each in reply.value.checks
-    )
-    work.findings = judged(found, given)
-    by_finding = [[reply for job, reply in replies.items() if each in others(*job)] for each in found]
-    run.record("r2/rows", *report.rows(work))
-    require_quorum(run, work, 2, by_finding, [{each.finder.family} for each in found])
-    work.gap = ""
-    if unjudged := [each.id for each in work.findings if len(each.backers) == 1 and not each.dissent]:
-        remark = Remark(
-            text=f"No other seat gave a verdict on {', '.join(unjudged)}.", reduces_confidence=True
-        )
-        run.record("r2/unjudged", remark)
-    run.record("r2/done", report.result(work))
-
-
-def require_quorum(
-    run: Run, work: Review, number: int, groups: Sequence[Sequence[Reply[T]]], heard: Sequence[set[str]]
-) -> None:
-    """Every part has to be read by two families, and every finding seen by a family besides its finder's."""
-    needed = 1 if run.setup.settings.allow_one_family else 2
-    counts = [
-        len(families(group) | before) if answers(group) else 0
-        for group, before in zip(groups, heard, strict=True)
-    ]
-    short = [group for group, count in zip(groups, counts, strict=True) if count < needed]
-    failed = {each.step: each for group in short or groups for each in failures(group)}
-    if short:
-        what = "read a part of the diff" if number == 1 else "checked a finding"
-        causes = "; ".join(
-            dict.fromkeys(f"{each.node}: {one_line(each.error, 200)}" for each in failed.values())
-        )
-        work.gap = f"Too few families {what} ({causes or 'those that answered are of one'})."
-        run.record(f"r{number}/incomplete", report.result(work))
-        cure = "Mend or swap a node, then resume." if failed else "Resume with --allow-one-family."
-        raise Stop(f"The review is incomplete. {work.gap} {cure}", failed.values())
-    remarks = [Remark(text=f"{each.seat.id} gave no answer at {each.step}.") for each in failed.values()]
-    if 1 in counts and len(run.setup.families) > 1:
-        remarks.append(Remark(text=f"Only one family answered in round {number}.", reduces_confidence=True))
-    run.record(f"r{number}/quorum", *remarks)
-
-
-def _files(run: Run, material: Material, part: int) -> list[ContextFile]:
-    return [file for file in run.setup.context if file.on_request and file.name in material.parts[part]]
-
-
-def _call(material: Material, number: int, part: int, seat: Seat, role: str, asked: prompts.Prompts) -> Call:
-    title, several = "Finding" if number == 1 else "Checking", len(material.parts) > 1
-    step = f"r{number}/{seat.id}" + (f"/{part + 1}" if several else "")
-    return Call(step, seat, role, number, *asked, (title, f"part {part + 1}") if several else (title,))

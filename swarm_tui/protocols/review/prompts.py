@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from swarm_tui.domain.grammar import either, grammar, json_choice, json_list, json_object, json_words, text
-from swarm_tui.domain.prompt import DATA, Prompt, quoted
+from swarm_tui.domain.prompt import DATA, Prompt, paragraphs, quoted
 from swarm_tui.domain.setup import ContextFile
 from swarm_tui.protocols.review.findings import SEVERITIES, Finding
 from swarm_tui.protocols.review.preflight import path_of
@@ -33,6 +33,8 @@ another finding, yours too, whose id you give as "of". Do not confirm out of cou
 Reply with one JSON object, and nothing else, with one check for each of {ids}:
 {{"checks": [{{"id": "…", "verdict": "confirm, refute or duplicate", "of": null, "why": "one sentence"}}]}}"""
 
+AGAIN = "These findings decide the review and have no verdict yet, so confirm or refute each one."
+
 _ADDED_LINE = re.compile(r"^ *(\d+) \+", re.MULTILINE)
 _SMALL_PERSONA = "You review code."
 _TOKENS_AN_ENTRY = 220
@@ -49,7 +51,11 @@ def find(focus: str, files: Sequence[ContextFile]) -> Prompts:
 
 
 def check(
-    focus: str, files: Sequence[ContextFile], own: Sequence[Finding], others: Sequence[Finding]
+    focus: str,
+    files: Sequence[ContextFile],
+    own: Sequence[Finding],
+    others: Sequence[Finding],
+    again: bool = False,
 ) -> Prompts:
     shared, to_judge = quoted("request", focus), quoted("findings-to-judge", _listed(others))
     parts = (*_diff(files), *([quoted("your-own-findings", _listed(own))] if own else []), to_judge)
@@ -58,7 +64,8 @@ def check(
     form, tokens = grammar(json_object(checks=json_list(*checks))), _TOKENS_AN_ENTRY * len(others)
     ask = "Is each finding a real bug in this code? Say why, then confirm or refute it, in JSON."
     small = Prompt(_SMALL_PERSONA, ask, shared, (to_judge,), grammar=form, max_tokens=tokens)
-    return Prompt(PERSONA, CHECK.format(ids=", ".join(each.id for each in others)), shared, parts), small
+    full = paragraphs(CHECK.format(ids=", ".join(each.id for each in others)), AGAIN if again else "")
+    return Prompt(PERSONA, full, shared, parts), small
 
 
 def _diff(files: Sequence[ContextFile]) -> tuple[str, ...]:
