@@ -123,6 +123,13 @@ def test_models_see_labels_and_the_report_sees_names(panel):
     assert re.search(r"(alpha|beta|gamma) and (alpha|beta|gamma) on next steps", report)
 
 
+def test_labels_in_a_list_get_their_names_however_they_are_spaced(panel):
+    said = "Advisors  A,  B  and  C differ from Advisor Z."
+    panel.script({"role": "synthesis", "say": "\n".join(f"## {name}\n{said}" for name in SECTIONS)})
+    listed = re.search(r"(\w+), +(\w+) +and +(\w+) differ from Advisor Z", debate().result["report"])
+    assert sorted(listed.groups()) == ["alpha", "beta", "gamma"]
+
+
 def test_the_seed_decides_who_gets_which_label(panel):
     for seed in (1, 1, 2, 3, 4):
         debate("--seed", seed)

@@ -15,7 +15,7 @@ Stance = Literal["for", "against", "middle"]
 LONE_NODE_STANCES: dict[Stance, str] = {"for": "advocate", "against": "skeptic", "middle": "implementer"}
 
 _LABELS = re.compile(
-    r"\b[Aa]dvisors ([A-Z]{1,2}(?:(?:,? and |,? or | & |, )[A-Z]{1,2})+)\b|\b[Aa]dvisor ([A-Z]{1,2})\b"
+    r"\b[Aa]dvisors ++([A-Z]{1,2}(?:(?:,? ++(?:and|or|&)|,) ++[A-Z]{1,2})+)\b|\b[Aa]dvisor ++([A-Z]{1,2})\b"
 )
 
 
