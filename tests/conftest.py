@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from hypothesis import settings
+from hypothesis import HealthCheck, settings
 
 from tests.support.scripted import Panel
 
@@ -17,7 +17,10 @@ _KEPT_PREFIXES = ("HF_HUB_", "HF_ENDPOINT", "SSL_CERT_", "LANG", "LC_", "TMPDIR"
 _KEPT_SUFFIXES = ("_CA_BUNDLE", "_PROXY", "_proxy")
 _TOOLS = ("sh", "bash", "env", "cat", "sleep", "git", "ps", "dirname", "true", "false")
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+# A busy machine must not fail a property for being slow.
+_UNTIMED = {"deadline": None, "suppress_health_check": [HealthCheck.too_slow], "database": None}
+settings.register_profile("seeded", derandomize=True, **_UNTIMED)
+settings.register_profile("thorough", derandomize=False, max_examples=3000, **_UNTIMED)
 settings.load_profile("seeded")
 
 

@@ -17,7 +17,9 @@ from tests.support.scripted import eventually
 
 BROKEN = NodeError("no such model", "permanent")
 BAD_FIT = {"fit": "bad", "why": "It is a sum.", "roles": []}
-whole_runs = settings(max_examples=12, suppress_health_check=[HealthCheck.function_scoped_fixture])
+whole_runs = settings(
+    max_examples=12, suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow]
+)
 
 
 async def played(bench, options=None, **wishes):

@@ -26,7 +26,9 @@ from tests.support.heard import Heard
 TEXT = "Café 缓存 🤔\r\ndata: not an event\n\n"
 JUNK = st.sampled_from([None, 1, "x", [], {}, [None], True])
 WIRES = {"/v1/chat/completions": ChatCompletions(), "/v1/messages": Messages()}
-with_processes = settings(max_examples=6, suppress_health_check=[HealthCheck.function_scoped_fixture])
+with_processes = settings(
+    max_examples=6, suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow]
+)
 
 # Writes its output in pieces of CUT bytes, and lets each arrive alone.
 CUTTER = """
