@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Iterator
-from typing import Any
 
 from swarm_tui.domain import limits
 
@@ -72,30 +71,8 @@ def _pdf(file: io.BytesIO, figures: list[str]) -> Iterator[str]:
 def _docx(file: io.BytesIO, figures: list[str]) -> Iterator[str]:
     import zipfile
 
-    from docx import Document
-    from docx.table import Table
+    from swarm_tui.launch.word_text import blocks_of
 
     if sum(part.file_size for part in zipfile.ZipFile(file).infolist()) > limits.DOCUMENT_BYTES:
         raise Unreadable(_TOO_LARGE, "export the pages that matter")
-    for block in Document(file).iter_inner_content():
-        if isinstance(block, Table):
-            rows = (" | ".join(" ".join(cell.text.split()) for cell in row.cells) for row in block.rows)
-            yield "\n".join(f"| {row} |" for row in rows)
-        elif text := _paragraph_text(block._element):
-            yield f"{_marker(block.style.name if block.style else '')}{text}"
-        for drawing in block._element.xpath(".//wp:docPr"):
-            figures.append(name := drawing.get("descr") or drawing.get("name") or "a picture")
-            yield f"[figure left out: {name}]"
-
-
-def _paragraph_text(paragraph: Any) -> str:
-    """python-docx's own `text` passes over tracked insertions, which a reader of the page does see."""
-    runs = paragraph.xpath("./w:r | ./w:hyperlink/w:r | ./w:ins/w:r | ./w:sdt/w:sdtContent/w:r")
-    return "".join(run.text for run in runs).strip()
-
-
-def _marker(style: str | None) -> str:
-    kind, _, level = (style or "").partition(" ")
-    if kind in ("Heading", "Title"):
-        return f"{'#' * min(int(level) if level.isdecimal() else 1, 6)} "
-    return "- " if kind == "List" else ""
+    return blocks_of(file, figures)

@@ -8,6 +8,11 @@ import docx
 import pypdf
 import pytest
 import typst
+from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
+from docx.opc.packuri import PackURI
+from docx.opc.part import Part
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
 from PIL import Image
 
 from swarm_tui.domain.errors import Refused
@@ -45,6 +50,36 @@ def test_a_docx_keeps_its_headings_lists_and_tables_in_order_and_names_its_figur
         == "## Risks\n\n- Stale data\n\n| Redis | €40 |\n\n[figure left out: Picture 1]"
     )
     assert "Picture 1" in gathered.checks[0].text
+
+
+def test_a_docx_gives_all_that_its_reader_sees_and_nothing_that_was_struck_out():
+    def run(text):
+        return f"<w:r><w:t>{text}</w:t></w:r>"
+
+    def paragraph(*inner):
+        return f"<w:p>{''.join(inner)}</w:p>"
+
+    def table(*cells):
+        return f"<w:tbl><w:tr>{''.join(f'<w:tc>{cell}</w:tc>' for cell in cells)}</w:tr></w:tbl>"
+
+    blocks = (
+        f"<w:sdt><w:sdtContent>{paragraph(run('Controlled'))}</w:sdtContent></w:sdt>",
+        paragraph(f"<w:del>{run('struck')}</w:del><w:ins><w:fldSimple>{run('May')}</w:fldSimple></w:ins>"),
+        table(paragraph(f"<w:ins>{run('added')}</w:ins>"), table(paragraph(run("inner")))),
+        paragraph(f"<w:r><w:pict><w:txbxContent>{paragraph(run('Boxed'))}</w:txbxContent></w:pict></w:r>"),
+        paragraph(run("Free"), '<w:r><w:footnoteReference w:id="2"/></w:r>'),
+    )
+    document = docx.Document()
+    document.element.body[:0] = parse_xml(f"<w:body {nsdecls('w')}>{''.join(blocks)}</w:body>")
+    note = f'<w:footnote w:id="2">{paragraph(run("For a year"))}</w:footnote>'
+    notes = f"<w:footnotes {nsdecls('w')}>{note}</w:footnotes>".encode()
+    part = Part(PackURI("/word/footnotes.xml"), CONTENT_TYPE.WML_FOOTNOTES, notes, document.part.package)
+    document.part.relate_to(part, RELATIONSHIP_TYPE.FOOTNOTES)
+    document.save("terms.docx")
+    assert read_context(["terms.docx"]).files[0].text.split("\n\n") == [
+        *("Controlled", "May", "| added | inner |", "[text box: Boxed]"),
+        *("Free[footnote 2]", "[footnote 2] For a year"),
+    ]
 
 
 def test_a_scanned_locked_or_damaged_document_is_refused_with_that_reason_and_left_out_of_a_folder():
