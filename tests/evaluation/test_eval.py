@@ -88,6 +88,8 @@ def test_a_malformed_line_is_named_before_any_call(panel, line):
         ('ANSWER: "The Nile"', "nile", True),
         ("ANSWER: True", "yes", True),
         ("ANSWER: A", "a", True),
+        ("**ANSWER:**\n\nCafé", "Cafe\u0301", True),
+        ("ANSWER: −4", "-4", True),
         ("ANSWER: not yes", "yes", False),
         ("ANSWER: yes or no", "yes", False),
         ("ANSWER: -4", "4", False),

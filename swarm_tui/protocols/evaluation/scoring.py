@@ -2,25 +2,27 @@
 
 import math
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from decimal import Decimal
 
-_ANSWER = re.compile(r"(?:^[ \t*_#`>-]*+(?i:(?:final )?answer)|\bANSWER)[*_ ]*+:(.*)", re.MULTILINE)
+_ANSWER = re.compile(r"(?:^[ \t*_#`>-]*+(?i:(?:final )?answer)|\bANSWER)[*_ ]*+:[*_\s]*+(.*)", re.MULTILINE)
 _NUMBER = re.compile(r"[-+]?\$?(?:\d{1,3}(?:,\d{3})+|\d{1,30})(?:\.\d{1,30})?")
 _SAME = {"true": "yes", "false": "no"}
 _Z_95 = 1.96
 
 
 def stated_answer(reply: str) -> str | None:
-    """What the last ANSWER line says, in normal form."""
+    """What the last ANSWER line says, or if it is bare the line after it, in normal form."""
     lines = _ANSWER.findall(reply)
     return (normal(lines[-1]) or None) if lines else None
 
 
 def normal(answer: str) -> str:
     """Letter case, quotes, emphasis, a full stop, an article and the spelling of a number do not matter."""
-    text = " ".join(answer.casefold().split()).strip("\"'`“”‘’*_ ").rstrip(".!\"'`”’*_ ")
+    folded = unicodedata.normalize("NFC", answer).casefold().replace("−", "-")
+    text = " ".join(folded.split()).strip("\"'`“”‘’*_ ").rstrip(".!\"'`”’*_ ")
     if _NUMBER.fullmatch(text):
         return format(Decimal(text.replace(",", "").replace("$", "")).normalize(), "f")
     text = re.sub(r"^(?:the|an|a) (?=\w)", "", text)
