@@ -79,6 +79,9 @@ def test_findings_are_checked_merged_and_ranked_with_their_dissent_and_code(pane
     assert (done.status, outcome["dropped"], done.result["question"]) == (0, 2, "feature against main")
     assert ">   20  line_20 = 1 / 0" in done.result["report"]
     assert "**Refuted** by beta (openai): beta says so" in done.result["report"]
+    transcript = swarm_tui("export", "last").stdout
+    assert "- **high** caller.py:1 caller: caller in detail" in transcript
+    assert "- **f3 duplicate f2** alpha says so" in transcript
     assert "   20 +line_20 = 1 / 0" in panel.prompt("r1/alpha")
     assert "line_1 = 1" in panel.prompt("r1/alpha")
     assert not any("in detail" in call["prompt"] for call in panel.calls(role="finder"))

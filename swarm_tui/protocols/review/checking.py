@@ -9,7 +9,7 @@ from swarm_tui.domain.facts import Remark
 from swarm_tui.domain.forms import Malformed, json_form
 from swarm_tui.domain.run import Answer, Reply, Run, answers
 from swarm_tui.domain.seat import Seat
-from swarm_tui.protocols.review import prompts, report
+from swarm_tui.protocols.review import drafts, prompts, report
 from swarm_tui.protocols.review.calls import call, files_of, require_quorum
 from swarm_tui.protocols.review.findings import Checks, Finding, Voice, judged
 from swarm_tui.protocols.review.preflight import Material
@@ -28,7 +28,9 @@ async def check(run: Run, seats: list[Seat], material: Material, found: list[Fin
         own = [each for each in found if each.part == part and each.finder.seat == seat.id]
         shuffled = run.shuffled(f"r2/{part}/{seat.id}", others(part, seat))
         asked = prompts.check(run.setup.question, files_of(run, material, part), own, shuffled)
-        return await run.ask(call(material, 2, part, seat, "checker", asked), json_form(Checks))
+        return await run.ask(
+            call(material, 2, part, seat, "checker", asked), json_form(Checks, draft=drafts.of_checks)
+        )
 
     jobs = {job: others(*job) for job in product(range(len(material.parts)), seats) if others(*job)}
     replies = dict(zip(jobs, await run.each(jobs, judge), strict=True))
@@ -73,7 +75,9 @@ async def _insist(run: Run, material: Material, owed: tuple[Job, list[Finding]])
 
     asked = prompts.check(run.setup.question, files_of(run, material, part), [], findings, again=True)
     first = call(material, 2, part, seat, "checker", asked)
-    return await run.ask(replace(first, step=f"{first.step}/again"), json_form(Checks, judges_all))
+    return await run.ask(
+        replace(first, step=f"{first.step}/again"), json_form(Checks, judges_all, draft=drafts.of_checks)
+    )
 
 
 def _judged(found: Sequence[Finding], replies: Sequence[Reply[Checks]]) -> list[Finding]:

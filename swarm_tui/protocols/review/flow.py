@@ -9,7 +9,7 @@ from swarm_tui.domain.forms import json_form
 from swarm_tui.domain.run import Answer, Reply, Run
 from swarm_tui.domain.seat import Seat, seat_id
 from swarm_tui.domain.setup import Setup
-from swarm_tui.protocols.review import prompts, report, source
+from swarm_tui.protocols.review import drafts, prompts, report, source
 from swarm_tui.protocols.review.calls import call, files_of, require_quorum
 from swarm_tui.protocols.review.checking import check
 from swarm_tui.protocols.review.findings import Finding, Findings, Voice, ranked
@@ -62,7 +62,9 @@ async def find(run: Run, seats: list[Seat], material: Material, staged: bool, wo
     async def read(job: tuple[int, Seat]) -> Reply[Findings]:
         part, seat = job
         asked = prompts.find(run.setup.question, files_of(run, material, part))
-        return await run.ask(call(material, 1, part, seat, "finder", asked), json_form(Findings))
+        return await run.ask(
+            call(material, 1, part, seat, "finder", asked), json_form(Findings, draft=drafts.of_findings)
+        )
 
     jobs = list(product(range(len(material.parts)), seats))
     replies = dict(zip(jobs, await run.each(jobs, read), strict=True))

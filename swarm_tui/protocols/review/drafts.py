@@ -1,0 +1,32 @@
+"""A finder's or a checker's JSON as a person reads it, however little of it has come."""
+
+from typing import Any
+
+from swarm_tui.domain.forms import Draft
+from swarm_tui.domain.markdown import literal
+
+
+def of_findings(reply: dict[str, Any]) -> Draft:
+    lines = (
+        f"- **{_said(each, 'severity') or '…'}** {_said(each, 'file')}:{_said(each, 'line')} "
+        + _said(each, "title", "detail", between=": ")
+        for each in _entries(reply, "findings")
+    )
+    return Draft("\n".join(lines) or "No findings.")
+
+
+def of_checks(reply: dict[str, Any]) -> Draft:
+    lines = (
+        f"- **{_said(each, 'id', 'verdict', 'of') or '…'}** {_said(each, 'why')}"
+        for each in _entries(reply, "checks")
+    )
+    return Draft("\n".join(lines) or "No verdicts.")
+
+
+def _entries(reply: dict[str, Any], key: str) -> list[dict[str, Any]]:
+    given = reply.get(key)
+    return [each for each in given if isinstance(each, dict)] if isinstance(given, list) else []
+
+
+def _said(entry: dict[str, Any], *keys: str, between: str = " ") -> str:
+    return literal(between.join(str(entry[key]) for key in keys if entry.get(key)))
