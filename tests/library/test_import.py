@@ -242,6 +242,14 @@ def test_a_board_alone_keeps_its_numbers_and_claims_no_convergence():
     assert outcome["board"]["signals"][0]["strength"] == 0.65
 
 
+def test_a_board_is_imported_without_its_tokens_and_its_half_characters():
+    board = {"signals": [SIGNAL | {"content": "Rotate \ud83d ghp_" + "a1B2" * 9}]}
+    move = {"tick": 1, "role": "critic", "action": "object", "target_id": "s1", "rationale": "cut \ud83d"}
+    state = imported(written("odd", {"board.json": json.dumps(board), "signals.jsonl": json.dumps(move)}))
+    item = state.shown.items["board"]["s1"]
+    assert item.text == "Rotate \ufffd [masked]" and "cut \ufffd" in item.detail
+
+
 def test_signals_that_cannot_be_replayed_still_give_their_reasons():
     actions = (
         '{"tick": 2, "agent": "critic", "action": "Object", "target_id": "s1", "rationale": "rare"}\n[]\n{'

@@ -7,6 +7,7 @@ from typing import Any
 from swarm_tui.domain import limits
 from swarm_tui.domain.importing import Source
 from swarm_tui.domain.masking import mask_well_known
+from swarm_tui.domain.plain import plain
 from swarm_tui.host.files import read_json, read_text
 
 
@@ -28,10 +29,20 @@ class FolderSource(Source):
         return mask_well_known(read_text(self._folder / path, limits.CONTEXT_BYTES))[0]
 
     def json(self, path: str) -> Any:
-        return None if self.text(path) is None else read_json(self._folder / path, limits.CONTEXT_BYTES)
+        if self.text(path) is None:
+            return None
+        return _clean(read_json(self._folder / path, limits.CONTEXT_BYTES))
 
     def modified(self, path: str) -> float:
         return max(0.0, round((self._folder / path).stat().st_mtime, 3))
 
     def _is_direct(self, path: str) -> bool:
         return Path(os.path.realpath(self._folder / path)) == self._folder / path
+
+
+def _clean(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _clean(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [*map(_clean, value)]
+    return mask_well_known(plain(value))[0] if isinstance(value, str) else value

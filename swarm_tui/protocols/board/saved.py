@@ -9,6 +9,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from swarm_tui.domain.errors import Refused
+from swarm_tui.domain.plain import plain
 from swarm_tui.domain.validation import explain
 from swarm_tui.protocols.board.scoring import amend_tick, play_tick
 from swarm_tui.protocols.board.signals import USER, Board, Kind, Move, Signal, Status
@@ -67,6 +68,7 @@ def read_moves(text: str) -> tuple[list[Move], int]:
     for line in lines:
         with suppress(ValueError, AttributeError, RecursionError):
             given = {key: value for key, value in json.loads(line).items() if value is not None}
+            given |= {key: plain(value) for key, value in given.items() if isinstance(value, str)}
             given["role"] = given.get("role") or given.get("agent") or given.get("created_by")
             given |= {key: str(given[key]).strip().lower() for key in ("action", "kind") if key in given}
             if (move := Move.model_validate(given)).action in ("invalid", "failed"):
