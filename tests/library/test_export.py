@@ -39,10 +39,13 @@ from tests.library.runs import (
     saved_board,
     saved_debate,
 )
+from tests.support.inline import Bench
 from tests.support.scripted import swarm_tui
 from tests.support.scripted_node import FILLER
 
 BROWSER = shutil.which("chromium", path=os.defpath) or shutil.which("google-chrome", path=os.defpath)
+# A container has no GPU, little shared memory and no keyring, and waiting for any of them can hang a start.
+SELF_CONTAINED = ("--disable-gpu", "--disable-dev-shm-usage", "--password-store=basic", "--no-first-run")
 SCRIPT = "<script>document.title = 'pwned'</script>"
 VIEWER = MarkdownIt("commonmark").enable("table")
 
@@ -151,6 +154,7 @@ def test_a_browser_shows_the_page_with_its_transcript_folded_and_fetches_nothing
             BROWSER,
             "--headless",
             "--no-sandbox",
+            *SELF_CONTAINED,
             *quiet,
             "--dump-dom",
             (tmp_path / "page.html").as_uri(),
@@ -263,6 +267,12 @@ async def test_a_patch_is_exported_byte_for_byte_or_refused():
     patch = "--- a/x\n+++ b/x\n@@ -1 +1 @@\n-é\r\n+\x0c \r\n"
     advance(state, Recorded(key="patch", facts=(Artifact(path="changes.patch", content=patch),)))
     assert render(state, "patch") == patch.encode()
+
+
+async def test_a_decision_record_of_a_run_with_no_section_on_advice_holds_its_answer():
+    session = await Bench().start("ask")
+    decision = render(await session.run(), "adr").decode().partition("## Decision")[2]
+    assert "said-by-beta" in decision.partition("## Dissent")[0]
 
 
 async def test_a_decision_record_has_its_parts_and_the_commit_that_the_run_saw():

@@ -43,7 +43,7 @@ def render(state: State, warn: Warn) -> bytes:
     parts = {
         "Context": _context(state),
         "Options": _options(state) or under(_OPTIONS) or _none("The run listed no options."),
-        "Decision": [*_decision(state), *under(_ADVICE)],
+        "Decision": [*_decision(state), *(under(_ADVICE) or _answer(state))],
         "Dissent": [
             *(
                 under(_DISSENT)
@@ -119,6 +119,11 @@ def _decision(state: State) -> list[Block]:
         superseded,
         *_none("That was decided by people. Any advice below is the models'."),
     ]
+
+
+def _answer(state: State) -> list[Block]:
+    answer = state.shown.result.answer if state.shown.result else ""
+    return [Heading(3, words("The run's answer")), *parse(answer, 4)] if answer else []
 
 
 def _last_positions(state: State) -> list[Block]:
