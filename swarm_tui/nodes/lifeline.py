@@ -9,7 +9,7 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
 
@@ -33,6 +33,28 @@ def release(group: int) -> None:
     _tell(_watcher()[0], b"-%d\n" % group)
 
 
+def groups_under(leader: int) -> set[int]:
+    """Its own group, and any that its descendants have started, as agent CLIs do for their tools."""
+    import psutil
+
+    groups = {leader}
+    with suppress(psutil.Error):
+        for descendant in psutil.Process(leader).children(recursive=True):
+            with suppress(OSError):
+                groups.add(os.getpgid(descendant.pid))
+    return groups
+
+
+def signal_groups(groups: Iterable[int], number: signal.Signals) -> set[int]:
+    """Those that were still there."""
+    reached = set()
+    for group in groups:
+        with suppress(ProcessLookupError, PermissionError):  # macOS says the latter of a group of zombies
+            os.killpg(group, number)
+            reached.add(group)
+    return reached
+
+
 def _tell(pipe: int, line: bytes) -> None:
     with suppress(OSError):
         os.write(pipe, line)
@@ -45,7 +67,7 @@ def _watcher() -> tuple[int, object]:
 
     theirs, ours = os.pipe()
     process = subprocess.Popen(
-        [sys.executable, "-I", "-S", __file__],
+        [sys.executable, "-P", __file__],
         stdin=theirs,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
@@ -56,21 +78,13 @@ def _watcher() -> tuple[int, object]:
 
 
 def _watch() -> None:
-    groups: set[int] = set()
+    leaders: set[int] = set()
     for line in sys.stdin:
-        (groups.add if line[0] == "+" else groups.discard)(int(line[1:]))
-    if survivors := {group for group in groups if _signal(group, signal.SIGTERM)}:
+        (leaders.add if line[0] == "+" else leaders.discard)(int(line[1:]))
+    groups = {group for leader in leaders for group in groups_under(leader)}
+    if survivors := signal_groups(groups, signal.SIGTERM):
         time.sleep(_GRACE_SECONDS)
-        for group in survivors:
-            _signal(group, signal.SIGKILL)
-
-
-def _signal(group: int, number: signal.Signals) -> bool:
-    try:
-        os.killpg(group, number)
-    except OSError:
-        return False
-    return True
+        signal_groups(survivors, signal.SIGKILL)
 
 
 if __name__ == "__main__":

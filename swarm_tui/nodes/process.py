@@ -2,7 +2,6 @@
 
 import asyncio
 import codecs
-import os
 import signal
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
@@ -80,18 +79,20 @@ class Child(asyncio.SubprocessProtocol):
         return self._transport.get_returncode() or 0
 
     async def end(self) -> None:
-        """End the whole group: ask, wait a moment, then kill."""
+        """End it and all that it started: ask, wait a moment, then kill."""
+        leader = self._transport.get_pid()
+        groups = {leader} if self._exited.is_set() else lifeline.groups_under(leader)
         try:
-            if self._signal(signal.SIGTERM):
+            if groups := lifeline.signal_groups(groups, signal.SIGTERM):
                 with suppress(TimeoutError):
                     await asyncio.wait_for(self._exited.wait(), _GRACE_SECONDS)
         finally:
-            self._signal(signal.SIGKILL)
+            lifeline.signal_groups(groups, signal.SIGKILL)
             try:
                 with suppress(TimeoutError):
                     await asyncio.wait_for(self._exited.wait(), _GRACE_SECONDS)
             finally:
-                lifeline.release(self._transport.get_pid())
+                lifeline.release(leader)
                 self._close()
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
@@ -129,13 +130,6 @@ class Child(asyncio.SubprocessProtocol):
         if not self._drained.is_set():
             self._drained.set()
             self._chunks.put_nowait(None)
-
-    def _signal(self, number: signal.Signals) -> bool:
-        try:
-            os.killpg(self._transport.get_pid(), number)
-        except (ProcessLookupError, PermissionError):  # macOS says the latter of a group of zombies
-            return False
-        return True
 
     def _close(self) -> None:
         stdin = self._transport.get_pipe_transport(0)

@@ -12,7 +12,8 @@ from tests.support.heard import Heard
 
 STUBBORN_FAMILY = """
 signal.signal(signal.SIGTERM, signal.SIG_IGN)
-print(os.getpid(), subprocess.Popen(["sleep", "600"]).pid, flush=True)
+children = [subprocess.Popen(["sleep", "600"], start_new_session=apart) for apart in (False, True)]
+print(os.getpid(), *(child.pid for child in children), flush=True)
 time.sleep(600)
 """
 
@@ -38,7 +39,7 @@ async def test_it_has_no_terminal_to_wait_on():
     assert "/dev/tty" in str(error)
 
 
-async def test_cancelling_ends_its_whole_group_even_if_it_ignores_sigterm():
+async def test_cancelling_ends_all_that_it_started_even_if_it_ignores_sigterm():
     heard = Heard()
     call = asyncio.ensure_future(node(command=python(STUBBORN_FAMILY)).call(REQUEST, heard))
     while not heard.said.endswith("\n"):
@@ -125,5 +126,5 @@ asyncio.run(node.call(Request("", "x"), Echo()))
     process.send_signal(number)
     await process.wait()
 
-    assert len(pids) == 2
+    assert len(pids) == 3
     await until_gone(*pids)
