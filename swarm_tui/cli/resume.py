@@ -17,7 +17,7 @@ from swarm_tui.domain.node import OnProgress
 from swarm_tui.domain.steering import Act, ActKind
 from swarm_tui.engine.session import Session
 from swarm_tui.launch.plan import load_protocol, protocol_names
-from swarm_tui.launch.resuming import Changes, is_over, resume_run
+from swarm_tui.launch.resuming import Changes, resume_run
 from swarm_tui.launch.wishes import Wishes
 from swarm_tui.library.derived import DerivedFiles
 from swarm_tui.library.folders import find_run
@@ -76,7 +76,7 @@ def _resume(run: str, **values: Any) -> int:
     mode, wishes, changes = Mode.take(values), take_wishes(values), take_changes(values)
     folder = find_run(run)
     state = read_journal(folder).state
-    if not is_over(state):
+    if not state.is_over:
         return go_on(folder, wishes, changes, mode)
     if (origin := state.start.imported) and origin.read_only and state.status != "done":
         raise Refused(f"Run {state.start.id} cannot be resumed, as {origin.read_only}; read it with show.")

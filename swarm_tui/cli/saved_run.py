@@ -10,9 +10,7 @@ from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.narration import day
 from swarm_tui.domain.plain import one_line, plain
 from swarm_tui.domain.result import report, result_json
-from swarm_tui.library.comparison import compare_with_parent, comparison_markdown
 from swarm_tui.library.folders import find_run
-from swarm_tui.library.keeping import check_deletable, decide, delete_run
 from swarm_tui.library.reading import load_run
 
 RUN_HELP = "\n\nRUN is an id, its number, a unique prefix, `last`, or a run's folder."
@@ -38,6 +36,8 @@ def show_command(run: str, compare: bool, as_json: bool) -> int:
 
 
 def _show(run: str, compare: bool = False, as_json: bool = False) -> int:
+    from swarm_tui.library.comparison import compare_with_parent, comparison_markdown
+
     reading = load_run(find_run(run))
     state = reading.state
     if reading.damage:
@@ -73,6 +73,8 @@ def open_command(run: str) -> int:
 @click.argument("run")
 @click.argument("text", nargs=-1, required=True)
 def decide_command(run: str, text: tuple[str, ...]) -> int:
+    from swarm_tui.library.keeping import decide
+
     folder = find_run(run)
     tell(f"Recorded the decision of {day(decide(folder, ' '.join(text)).at)} in {folder.name}.")
     return 0
@@ -82,6 +84,8 @@ def decide_command(run: str, text: tuple[str, ...]) -> int:
 @click.argument("run")
 @click.option("-y", "--yes", is_flag=True, help="Do not ask first.")
 def delete_command(run: str, yes: bool) -> int:
+    from swarm_tui.library.keeping import check_deletable, delete_run
+
     folder = find_run(run)
     check_deletable(folder)
     refusal = f"Deleting {folder.name} cannot be undone, and there is no terminal to ask on; add --yes."

@@ -148,6 +148,11 @@ class State:
     decisions: list[Decided] = field(default_factory=list)
 
     @property
+    def is_over(self) -> bool:
+        """For good: it cannot be resumed."""
+        return bool(self.ended and (self.ended.status == "done" or self.ended.final))
+
+    @property
     def status(self) -> Status:
         return self.ended.status if self.ended else "running"
 

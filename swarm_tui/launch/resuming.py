@@ -34,10 +34,6 @@ class Changes:
     """From a seat to a node's name."""
 
 
-def is_over(state: State) -> bool:
-    return bool(state.ended and (state.ended.status == "done" or state.ended.final))
-
-
 async def resume_run(
     folder: Path,
     wishes: Wishes,
@@ -69,7 +65,7 @@ async def _resume(
     state, start = reading.state, reading.state.start
     if reading.damage:
         raise Refused(f"Run {start.id} is damaged: {reading.damage} in its journal; it can only be read.")
-    if is_over(state):
+    if state.is_over:
         raise Refused(f"Run {start.id} has ended for good, so nothing in it can change; start another.")
     protocol = load_protocol(start.protocol)
     if protocol.version != start.protocol_version:

@@ -10,7 +10,6 @@ from swarm_tui.domain.plain import one_line
 from swarm_tui.domain.state import State
 from swarm_tui.engine.session import Session
 from swarm_tui.launch.plan import load_protocol
-from swarm_tui.launch.resuming import is_over
 from swarm_tui.library.catalog import Hit
 from swarm_tui.library.folders import run_number
 from swarm_tui.mcp.jobs import Job
@@ -59,7 +58,7 @@ def preparing_view(job: Job) -> Json:
 
 def run_view(state: State, job: Job | None, cursor: int) -> Json:
     log, cursor = _log(state, cursor)
-    resumable = bool(state.ended) and not is_over(state)
+    resumable = bool(state.ended) and not state.is_over
     return {
         "run": state.start.id,
         "protocol": state.start.protocol,

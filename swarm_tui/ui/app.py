@@ -1,7 +1,5 @@
 """The app: which screen comes first, and the ways between them."""
 
-import gc
-import sys
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
@@ -24,11 +22,6 @@ class SwarmApp(Shell):
 
     def on_mount(self) -> None:
         self._begin_with(self)
-
-    def on_ready(self) -> None:
-        gc.freeze()  # what start-up made lives for good, and walking it again would stall frames
-        gc.set_threshold(700, 2, 500)  # small and frequent collections, and seldom a full one
-        sys.setswitchinterval(0.001)  # keys come in on one thread, and frames go out on another
 
     def go_home(self, run: str | None = None) -> None:
         from swarm_tui.ui.screens.home import HomeScreen

@@ -6,18 +6,17 @@ The engine and each screen are imported only by the way that needs them, to keep
 from __future__ import annotations
 
 import asyncio
+import gc
 import signal
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from swarm_tui.domain.errors import Refused
 from swarm_tui.host.plugins import PROTOCOLS, load_plugin
-from swarm_tui.launch.config import load_config
 from swarm_tui.launch.first_run import offers_nodes
 from swarm_tui.launch.wishes import Wishes
 from swarm_tui.ui.app import SwarmApp
+from swarm_tui.ui.keymap import configured_keys
 from swarm_tui.ui.shell import FormStart as FormStart
 
 if TYPE_CHECKING:
@@ -48,7 +47,7 @@ async def run_picker(found: Sequence[Found]) -> list[Found]:
         answers.append(ticked)
         app.exit()
 
-    app = SwarmApp(_keys(), lambda app: app.go(PickerScreen(found, chosen)))
+    app = SwarmApp(configured_keys(), lambda app: app.go(PickerScreen(found, chosen)))
     await _run(app)
     if not answers:
         raise KeyboardInterrupt
@@ -67,7 +66,7 @@ def make_app(
         from swarm_tui.ui.source import Source
 
         source = Source.saved(opened) if isinstance(opened, Path) else Source.live(opened)
-        return SwarmApp(_keys(), lambda app: app.open_run(source), preset_form)
+        return SwarmApp(configured_keys(), lambda app: app.open_run(source), preset_form)
     if form:
         load_plugin(PROTOCOLS, form.protocol)
     wishes = form.wishes if form else Wishes()
@@ -85,13 +84,7 @@ def make_app(
 
             offer_nodes(app, then=lambda: show(app), quietly=True)
 
-    return SwarmApp(_keys(), begin, preset_form)
-
-
-def _keys() -> dict[str, str]:
-    with suppress(Refused):  # a saved run opens without a config, and home says what is wrong with it
-        return load_config().keys
-    return {}
+    return SwarmApp(configured_keys(), begin, preset_form)
 
 
 async def _run(app: SwarmApp) -> list[State]:
@@ -103,6 +96,7 @@ async def _run(app: SwarmApp) -> list[State]:
 
     for number in _ENDING_SIGNALS:
         loop.add_signal_handler(number, end)
+    gc.freeze()  # or the first frame would wait for a search through all that was imported
     try:
         await app.run_async()
     finally:

@@ -12,9 +12,10 @@ from swarm_tui.library import export as exports
 from swarm_tui.library import keeping
 from swarm_tui.library.reading import load_state
 from swarm_tui.ui.shell import Shell
-from swarm_tui.ui.widgets.dialogs import Choice, Chooser, Composer, Confirm, LinePrompt
+from swarm_tui.ui.widgets.dialogs import Choice, Confirm
 from swarm_tui.ui.widgets.fields import path_offers
 from swarm_tui.ui.widgets.preparing import Preparing
+from swarm_tui.ui.widgets.prompts import Chooser, Composer, LinePrompt
 
 _BARE = " without context"
 

@@ -7,7 +7,9 @@ from itertools import combinations
 from textual.events import Key
 from textual.keys import Keys
 
-from swarm_tui.domain.errors import suggestion
+from swarm_tui.domain.errors import Refused, suggestion
+from swarm_tui.host.files import read_toml
+from swarm_tui.host.paths import config_file
 from swarm_tui.ui.actions import ACTIONS, PROTOCOLS_OWN, SCREEN_GROUPS, Action
 
 _NAMES = {key.value for key in Keys} | {"space"}
@@ -66,6 +68,15 @@ class Keymap:
                     loser, holder = (other, one) if other in self._changed else (one, other)
                     return loser, holder, min(shared)
         return None
+
+
+def configured_keys() -> dict[str, str]:
+    """A saved run opens without a config, and home says what is wrong with one."""
+    try:
+        table = read_toml(config_file()).get("keys")
+    except Refused:
+        return {}
+    return {id: str(keys) for id, keys in table.items()} if isinstance(table, dict) else {}
 
 
 def pressed(event: Key) -> str:

@@ -11,8 +11,8 @@ from swarm_tui.launch.resuming import Changes, resume_run
 from swarm_tui.launch.wishes import Wishes
 from swarm_tui.ui.shell import Shell
 from swarm_tui.ui.source import Source
-from swarm_tui.ui.widgets.dialogs import LinePrompt
 from swarm_tui.ui.widgets.preparing import Preparing
+from swarm_tui.ui.widgets.prompts import LinePrompt
 
 
 def resume(app: Shell, folder: Path, state: State, changes: Changes | None = None) -> None:

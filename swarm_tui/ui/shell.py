@@ -1,5 +1,7 @@
 """What every screen can count on from the app: colours, keys, messages and an orderly end."""
 
+import gc
+import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -60,6 +62,9 @@ class Shell(App[None], inherit_bindings=False):
             self.register_theme(colours.for_textual(name))
         chosen = remembered_theme()
         self.theme = chosen if chosen in self.themes else DEFAULT
+        self._css_theme = self.theme
+        self.stylesheet.set_variables(self.get_css_variables())
+        self._started = False
 
     @property
     def colours(self) -> Colours:
@@ -67,6 +72,20 @@ class Shell(App[None], inherit_bindings=False):
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         return [*super().get_line_filters(), *self._terminal_filters]
+
+    def refresh_css(self, animate: bool = True) -> None:
+        """At start Textual would parse and apply all of it again, for the theme that it already has."""
+        if self._css_theme != self.theme:
+            self._css_theme = self.theme
+            super().refresh_css(animate)
+
+    def settle_in(self) -> None:
+        """Once the first screen is drawn."""
+        if not self._started:
+            self._started = True
+            gc.freeze()  # what start-up made lives for good, and walking it again would stall frames
+            gc.set_threshold(700, 2, 500)  # small and frequent collections, and seldom a full one
+            sys.setswitchinterval(0.001)  # keys come in on one thread, and frames go out on another
 
     def on_ready(self) -> None:
         for problem in self.problems:

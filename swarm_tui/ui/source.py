@@ -1,15 +1,18 @@
 """What a run's screen draws from: a state, what is still streaming, and perhaps a session to steer."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from swarm_tui.domain.forms import Draft
 from swarm_tui.domain.state import State
 from swarm_tui.engine.live import Stream
-from swarm_tui.engine.session import Session
-from swarm_tui.launch.resuming import is_over
-from swarm_tui.launch.running import folder_of
 from swarm_tui.library.timeline import Timeline
+
+if TYPE_CHECKING:
+    from swarm_tui.engine.session import Session
 
 _TURNS = 4
 
@@ -28,11 +31,13 @@ class Source:
         self._turn = 0
 
     @classmethod
-    def live(cls, session: Session) -> "Source":
+    def live(cls, session: Session) -> Source:
+        from swarm_tui.launch.running import folder_of
+
         return cls(folder_of(session), session.state, session)
 
     @classmethod
-    def saved(cls, folder: Path) -> "Source":
+    def saved(cls, folder: Path) -> Source:
         timeline = Timeline(folder)
         source = cls(folder, timeline.latest)
         source._timeline = timeline
@@ -64,7 +69,7 @@ class Source:
     def blind(self) -> bool:
         """Two answers wait for the user's pick, and any other part of the run could tell them apart."""
         comparison = self.latest.shown.comparison
-        return bool(comparison and not comparison.revealed and not is_over(self.latest))
+        return bool(comparison and not comparison.revealed and not self.latest.is_over)
 
     @property
     def veiled(self) -> bool:
@@ -89,13 +94,13 @@ class Source:
 
     async def follow(self) -> None:
         """Keep up with a saved run for as long as another process could add to it."""
-        if self.session or is_over(self.latest):
+        if self.session or self.latest.is_over:
             return
         async for _ in self.timeline().follow(through_resumes=True):
             self.latest = self.timeline().latest
             for watcher in self.watchers:
                 watcher()
-            if is_over(self.latest):
+            if self.latest.is_over:
                 return
 
     def read(self, stream: Stream) -> tuple[str, Draft]:

@@ -1,10 +1,15 @@
 """Reading a run: streams, calls, search, sizes, and text that tries to be more than text."""
 
+import re
+from dataclasses import replace
+
 import pytest
 
+from swarm_tui.domain.facts import Pane, Result
 from swarm_tui.launch.running import folder_of
 from swarm_tui.launch.wishes import Wishes
 from tests.ui.driving import QUESTION, running, using
+from tests.ui.workshop import WORKSHOP, idea
 
 LONG = "\n\n".join(f"Paragraph {number} of the case." for number in range(120))
 HOSTILE = (
@@ -103,6 +108,20 @@ async def test_the_mouse_opens_a_seat_selects_text_and_presses_the_footer(panel)
         await user.until(lambda: user.app.clipboard.strip() in ("Attempt", "Attempt 1"))
         await user.pilot.click(offset=place("space pause"))
         await user.sees("PAUSING")
+
+
+async def test_a_pane_of_very_many_items_scrolls_is_searched_and_shows_as_a_grid(panel):
+    async def flow(run, options):
+        ideas = (idea(f"c{n}", f"Idea number {n}.", rank=n, cells={"price": f"${n}"}) for n in range(300))
+        run.record("all", Pane(name="frontier", holds="ideas", columns=("price",)), *ideas)
+        return Result(outcome={})
+
+    async with running(replace(WORKSHOP, flow=flow)) as user:
+        await user.sees("▌c0 Idea number 0.", "Done")
+        await user.press("2", "G")
+        await user.sees("▌c299 Idea number 299.")
+        await user.press("/", *"number 150", "enter", "V")
+        await user.until(lambda: re.search(r"▌c150 Idea number 150\. +\$150", user.screen))
 
 
 async def test_a_long_roster_goes_to_the_seat_that_is_still_at_work(panel):

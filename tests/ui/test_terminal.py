@@ -30,10 +30,16 @@ class Terminal:
         return "\n".join(self.screen.display)
 
     def sees(self, *texts):
-        try:
-            wait_until(lambda: (shown := self.read()) and all(text in shown for text in texts))
-        except AssertionError:
-            raise AssertionError(self.read()) from None
+        shown = ""
+
+        def all_show():
+            nonlocal shown
+            shown = self.read()
+            return all(text in shown for text in texts)
+
+        with suppress(AssertionError):  # the next line says what shows instead
+            wait_until(lambda: all_show() or self.child.flag_eof)
+        assert all(text in shown for text in texts), shown
 
     def exit_status(self):
         wait_until(lambda: self.read() and self.child.flag_eof)

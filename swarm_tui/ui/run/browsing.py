@@ -6,7 +6,7 @@ from functools import partial
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.facts import Item
 from swarm_tui.domain.plain import plain
-from swarm_tui.ui import desktop
+from swarm_tui.ui import desktop, widgets
 from swarm_tui.ui.look.document import Document, Part
 from swarm_tui.ui.run import documents, spreads
 from swarm_tui.ui.run.items import ItemPane
@@ -16,7 +16,7 @@ from swarm_tui.ui.run.searching import Searching
 from swarm_tui.ui.run.seats import current_step
 from swarm_tui.ui.shell import Shell
 from swarm_tui.ui.source import Source
-from swarm_tui.ui.widgets.dialogs import Choice, Chooser, SearchBar
+from swarm_tui.ui.widgets.dialogs import Choice
 from swarm_tui.ui.widgets.lines import Rows
 
 
@@ -102,7 +102,7 @@ class Browsing:
                 for step in reversed(self._source.state.steps.values())
                 if step.attempts and step.key != but
             ]
-            self._app.ask(Chooser(heading, choices), then)
+            self._app.ask(widgets.Chooser(heading, choices), then)
 
         def beside(first: str) -> None:
             choose(
@@ -149,7 +149,7 @@ class Browsing:
             self._app.go_home(self._source.folder.name)
 
     def do_search(self) -> None:
-        self._app.ask(SearchBar(self._search.look_for), lambda _: self._search.go_on())
+        self._app.ask(widgets.SearchBar(self._search.look_for), lambda _: self._search.go_on())
 
     def do_next_match(self) -> None:
         self._search.go_on()

@@ -8,11 +8,12 @@ from swarm_tui.engine.session import Session
 from swarm_tui.launch.forking import fork_run, why_no_fork
 from swarm_tui.launch.resuming import Changes
 from swarm_tui.launch.wishes import Wishes
-from swarm_tui.ui.run.steering import other_nodes
+from swarm_tui.ui.run.swapping import other_nodes
 from swarm_tui.ui.shell import Shell
 from swarm_tui.ui.source import Source
-from swarm_tui.ui.widgets.dialogs import Choice, Chooser, Composer
+from swarm_tui.ui.widgets.dialogs import Choice
 from swarm_tui.ui.widgets.preparing import Preparing
+from swarm_tui.ui.widgets.prompts import Chooser, Composer
 
 _SAME, _OTHERS, _HELD = "same nodes", "other nodes", "hold at the gate first"
 _START = "start/"  # no seat's id has a slash

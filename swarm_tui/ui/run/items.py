@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from itertools import islice
 from zlib import crc32
 
 from rich.cells import cell_len
@@ -16,6 +17,8 @@ from swarm_tui.ui.source import Source
 from swarm_tui.ui.widgets.lines import Row, Rows
 
 _BAR_WIDTH, _SERIES_WIDTH, _DEEPEST_INDENT, _LONGEST_TEXT = 8, 12, 6, 400
+_MANY_ITEMS = 200
+"""Beyond this each gets a single line, so that those out of sight need no wrapping."""
 
 
 class ItemPane(Rows):
@@ -52,24 +55,34 @@ class ItemPane(Rows):
         self.border_title = Text(" · ".join(filter(None, (self._name_shown, one_line(pane.holds)))))
         caption = one_line(pane.caption if self.items else pane.empty or pane.caption)
         above = self.wrapped(Text.assemble((caption, colours.faded)), most=3) if caption else []
-        if self.as_grid and pane.columns:
-            header, rows = self._grid(state, pane)
-            self.set_rows(rows, [*above, header])
-            return
-        queued = {target: act.kind for act in state.queued.values() for target in act.targets}
-        kept, self._kept = self._kept, {}
-        for item, depth in nested(self.items):
-            made_of = (item, depth, queued.get(item.id) if item.acts else None)
-            same = item.id in kept and kept[item.id][0] == (made_of, look)
-            self._kept[item.id] = (
-                kept[item.id] if same else ((made_of, look), self._row(state, *made_of, roomy))
-            )
         # A cursor that was never moved stays on the leader, rather than sink with the first row to come.
         on_top = self.cursor == 0 and not self.has_focus
-        self.set_rows([row for _, row in self._kept.values()], above)
+        if self.as_grid and pane.columns:
+            self._set_grid(state, pane, above)
+        else:
+            self._set_list(state, above, roomy)
         if on_top and self.cursor:
             self.cursor = 0
             self.refresh()
+
+    def _set_list(self, state: State, above: list[Text], roomy: bool) -> None:
+        items, depths = self.items, dict(nested(self.items))
+        queued = {target: act.kind for act in state.queued.values() for target in act.targets}
+
+        def made_of(id: str) -> tuple[Item, int, str | None]:
+            return items[id], depths[id], queued.get(id) if items[id].acts else None
+
+        kept, self._kept = self._kept, {}
+        if len(items) > _MANY_ITEMS or not self.size.width:
+            self.set_lazy_rows(list(depths), lambda id: self._row(state, *made_of(id), roomy=False), above)
+            return
+        look = (self.row_width, self.app.colours, roomy)
+        for id in depths:
+            same = id in kept and kept[id][0] == (made_of(id), look)
+            self._kept[id] = (
+                kept[id] if same else ((made_of(id), look), self._row(state, *made_of(id), roomy))
+            )
+        self.set_rows([row for _, row in self._kept.values()], above)
 
     def _row(self, state: State, item: Item, depth: int, queued: str | None, roomy: bool) -> Row:
         colours, indent = self.app.colours, 2 * min(depth, _DEEPEST_INDENT)
@@ -117,38 +130,42 @@ class ItemPane(Rows):
         marked = {"✓": colours.good, "✗": colours.bad, "·": colours.faded}.get(text[:1], "")
         return Text(text, colours.faded if item.tone == "faded" else marked)
 
-    def _grid(self, state: State, pane: Pane) -> tuple[Text, list[Row]]:
-        items = [item for item, _ in nested(self.items)]
-        table = [[Text(), *(Text(one_line(column), "bold") for column in pane.columns)]]
-        for item in items:
+    def _set_grid(self, state: State, pane: Pane, above: list[Text]) -> None:
+        def cells_of(item: Item) -> list[Text]:
             first = _joined(0, [self._label(state, item), Text(one_line(item.text, _LONGEST_TEXT))])
             first.stylize(self.app.colours.faded if item.tone == "faded" else "")
-            table.append([first, *(self._cell(item, column) for column in pane.columns)])
+            return [first, *(self._cell(item, column) for column in pane.columns)]
+
+        def line_of(cells: list[Text]) -> Text:
+            for cell, width in zip(cells, widths, strict=True):
+                cell.truncate(max(1, width), overflow="ellipsis", pad=True)
+            return Text(" ").join(cells)
+
+        header = [Text(), *(Text(one_line(column), "bold") for column in pane.columns)]
+        table = [header, *map(cells_of, islice(self.items.values(), _MANY_ITEMS))]
         share = max(2, self.row_width * 2 // 3 // len(pane.columns) - 1)
         widths = [
             min(share, max(cell_len(cell.plain) for cell in column)) for column in zip(*table, strict=True)
         ]
         widths[0] = max(4, min(60, self.row_width - sum(widths[1:]) - len(pane.columns)))
-        for cells in table:
-            for cell, width in zip(cells, widths, strict=True):
-                cell.truncate(max(1, width), overflow="ellipsis", pad=True)
-        header, *lines = (Text(" ").join(cells) for cells in table)
-        return header, [Row(item.id, [line]) for item, line in zip(items, lines, strict=True)]
+        items, ids = self.items, [id for id, _ in nested(self.items)]
+        self.set_lazy_rows(ids, lambda id: Row(id, [line_of(cells_of(items[id]))]), [*above, line_of(header)])
 
 
-def nested(items: Mapping[str, Item]) -> Iterator[tuple[Item, int]]:
-    """Each item with its depth, after the one that it is under. A loop of `under` hides nothing."""
+def nested(items: Mapping[str, Item]) -> Iterator[tuple[str, int]]:
+    """Each id with its depth, after the one that it is under. A loop of `under` hides nothing."""
     children = defaultdict(list)
-    for item in items.values():
-        children[item.under if item.under in items else None].append(item)
+    for id, item in items.items():
+        children[item.under if item.under in items else None].append(id)
     seen: set[str] = set()
-    stack = [(item, 0) for item in reversed([*children[None], *items.values()])]
+    stack = [(id, 0) for id in reversed([*children[None], *items])]
     while stack:
-        item, depth = stack.pop()
-        if item.id not in seen:
-            seen.add(item.id)
-            yield item, depth
-            stack += [(child, depth + 1) for child in reversed(children[item.id])]
+        id, depth = stack.pop()
+        if id not in seen:
+            seen.add(id)
+            yield id, depth
+            if id in children:
+                stack += [(child, depth + 1) for child in reversed(children[id])]
 
 
 def _joined(indent: int, pieces: list[Text]) -> Text:

@@ -1,8 +1,6 @@
 """The Log: the run in words, as a tree of sections. A line is only drawn when it comes into sight."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import overload
 
 from rich.text import Text
 
@@ -13,7 +11,7 @@ from swarm_tui.domain.state import State
 from swarm_tui.ui.look.glyphs import TONE_MARKS
 from swarm_tui.ui.run.seats import seat_colour
 from swarm_tui.ui.source import Source
-from swarm_tui.ui.widgets.lines import Row, Rows
+from swarm_tui.ui.widgets.lines import LazyRows, Row, Rows
 
 _LONGEST_LINE = 400
 
@@ -61,23 +59,6 @@ class Tree:
         self.entries.insert(place, entry)
 
 
-class _LazyRows(Sequence[Row]):
-    def __init__(self, log: "Log", entries: list[Entry], state: State) -> None:
-        self._log, self._entries, self._state = log, entries, state
-
-    def __len__(self) -> int:
-        return len(self._entries)
-
-    @overload
-    def __getitem__(self, index: int) -> Row: ...
-    @overload
-    def __getitem__(self, index: slice) -> Sequence[Row]: ...
-    def __getitem__(self, index: int | slice) -> Row | Sequence[Row]:
-        if isinstance(index, slice):
-            return [self[each] for each in range(len(self))[index]]
-        return Row(str(index), [self._log.text_of(self._entries[index], self._state)])
-
-
 class Log(Rows):
     def __init__(self, title: str) -> None:
         super().__init__("log", title)
@@ -101,7 +82,7 @@ class Log(Rows):
             entries = self._entries if moment == self._moment else [e for e in entries if e.moment <= moment]
         if entries is not self._entries:
             self._entries, self._moment, self._starts, self.following = entries, moment, (), True
-            self.rows = _LazyRows(self, entries, state)
+            self.rows = LazyRows(entries, lambda entry: Row("", [self._text_of(entry, state)]))
         if len(entries) + 1 != len(self._starts):
             if self.following:
                 self.cursor = max(0, len(entries) - 1)
@@ -125,7 +106,7 @@ class Log(Rows):
         entry = self._entries[index]
         return entry.line.text if entry.line else entry.section[-1]
 
-    def text_of(self, entry: Entry, state: State) -> Text:
+    def _text_of(self, entry: Entry, state: State) -> Text:
         colours, line = self.app.colours, entry.line
         if not line:
             return Text.assemble(

@@ -3,16 +3,14 @@
 import asyncio
 import time
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from textual import on, work
 from textual.app import ComposeResult
 from textual.timer import Timer
 
 from swarm_tui.domain.errors import Refused
-from swarm_tui.domain.protocol import Protocol
 from swarm_tui.domain.steering import ActKind
-from swarm_tui.launch.resuming import is_over
 from swarm_tui.ui import desktop
 from swarm_tui.ui.actions import ACT_PREFIX, ACTIONS, Action, act_action, sequel_action
 from swarm_tui.ui.run.browsing import Browsing
@@ -26,6 +24,9 @@ from swarm_tui.ui.source import Source
 from swarm_tui.ui.widgets.action_screen import ActionScreen
 from swarm_tui.ui.widgets.footer import KeyFooter
 from swarm_tui.ui.widgets.lines import Rows
+
+if TYPE_CHECKING:
+    from swarm_tui.domain.protocol import Protocol
 
 _FRAME_SECONDS, _LONGEST_REST_SECONDS = 0.15, 0.3
 _REST_PER_WORK = 20
@@ -161,7 +162,7 @@ class RunScreen(ActionScreen):
 
     def keyed_actions(self) -> list[Action]:
         """The acts of the pane in focus come first, and the others last, where they only say why not."""
-        here = None if is_over(self.source.latest) else self.panes.current
+        here = None if self.source.latest.is_over else self.panes.current
         return sorted(
             self._actions, key=lambda each: self._acts[each.id].pane != here if each.id in self._acts else 0.5
         )
@@ -179,7 +180,7 @@ class RunScreen(ActionScreen):
         if self._sequels and id in self._sequels:
             return why_no_sequel(self.source, self._sequels[id])
         if kind := self._acts.get(id):
-            if self.panes.current == kind.pane or is_over(self.source.latest):
+            if self.panes.current == kind.pane or self.source.latest.is_over:
                 return self._steering.why_not(id, kind)
             return f"To {kind.label.lower()}, go to the {kind.pane} with {key(kind.pane)}."
         if group in ("Steer", "Compare"):

@@ -1,38 +1,40 @@
 """The protocols that can follow a run, and the way from the run into one of them."""
 
+from __future__ import annotations
+
 import asyncio
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from swarm_tui.domain import steering
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.node import OnProgress
-from swarm_tui.domain.protocol import Protocol
 from swarm_tui.domain.steering import Act
 from swarm_tui.engine import controls
-from swarm_tui.engine.session import Session
-from swarm_tui.launch.plan import load_protocol, plan_run, protocol_names
-from swarm_tui.launch.resuming import is_over
-from swarm_tui.launch.running import start_run
+from swarm_tui.host.plugins import PROTOCOLS, load_plugin, plugin_names
 from swarm_tui.launch.wishes import Wishes
 from swarm_tui.ui.shell import Shell
 from swarm_tui.ui.source import Source
 from swarm_tui.ui.widgets.preparing import Preparing
 
+if TYPE_CHECKING:
+    from swarm_tui.domain.protocol import Protocol
+    from swarm_tui.engine.session import Session
+
 
 def sequels_of(name: str) -> list[Protocol[Any]]:
     """It imports every protocol, so a screen calls it in a thread, and only once it has a use for them."""
     protocols = []
-    for each in protocol_names():
+    for each in plugin_names(PROTOCOLS):
         with suppress(Refused):  # home says what is wrong with a plug-in
-            protocols.append(load_protocol(each))
+            protocols.append(load_plugin(PROTOCOLS, each))
     return [each for each in protocols if each.sequel and name in (each.sequel.after or (name,))]
 
 
 def why_no_sequel(source: Source, protocol: Protocol[Any]) -> str | None:
     """One that is made for this protocol also follows from a gate, where the run only waits for the user."""
     state = source.latest
-    if is_over(state):
+    if state.is_over:
         return None
     waits = state.ended or (source.session and state.hold and not controls.why_not(state, steering.WRAP_UP))
     if protocol.sequel and protocol.sequel.after and state.at_gate and waits and not state.settings.compare:
@@ -41,6 +43,8 @@ def why_no_sequel(source: Source, protocol: Protocol[Any]) -> str | None:
 
 
 def start_sequel(app: Shell, source: Source, protocol: Protocol[Any]) -> None:
+    from swarm_tui.launch.plan import plan_run
+    from swarm_tui.launch.running import start_run
     from swarm_tui.ui.screens.form import FormScreen
 
     wishes = Wishes(after_run=str(source.folder))

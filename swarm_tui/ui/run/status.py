@@ -14,7 +14,6 @@ from swarm_tui.domain.result import confidence
 from swarm_tui.domain.state import State
 from swarm_tui.domain.steering import MORE
 from swarm_tui.engine.controls import why_not
-from swarm_tui.launch.resuming import is_over
 from swarm_tui.ui.look.glyphs import clock, count
 from swarm_tui.ui.shell import Shell
 from swarm_tui.ui.source import Source
@@ -90,7 +89,7 @@ class Status(Still):
         if state.decisions:
             notices.append(("decided", f"{day(state.decisions[-1].at)}: {state.decisions[-1].text}", ""))
         if state.ended and state.status != "done":
-            cure = "" if is_over(state) else f"{key('resume')} resumes"
+            cure = "" if state.is_over else f"{key('resume')} resumes"
             notices.append((state.status, state.ended.reason or "", cure))
         elif not state.ended and not source.session:
             notices.append(
@@ -112,7 +111,7 @@ class Status(Still):
             notices.append(("pausing", "The run holds at the next gate.", f"{key('pause')} calls that off"))
         if state.stepping and not state.hold:
             notices.append(("stepping", "The run holds at every gate.", f"{key('step')} runs free"))
-        if state.queued and not is_over(state):
+        if state.queued and not state.is_over:
             acts = "; ".join(describe_act(act, state.start.unit) for act in state.queued.values())
             notices.append(("queued", acts, f"{key('withdraw')} withdraws" * source.steerable))
         banners = []

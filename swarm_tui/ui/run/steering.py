@@ -1,42 +1,22 @@
 """From a key to an act on the run, with the dialogs that it takes."""
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from swarm_tui.domain import steering
-from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.narration import describe_act
-from swarm_tui.domain.node import OnProgress
-from swarm_tui.domain.state import State
 from swarm_tui.domain.steering import Act, ActKind
 from swarm_tui.engine import controls
-from swarm_tui.engine.session import Session
-from swarm_tui.launch.checks import check_context
-from swarm_tui.launch.config import load_config
-from swarm_tui.launch.context import STDIN, read_context
-from swarm_tui.launch.resuming import Changes, is_over
-from swarm_tui.launch.roster import LOCAL
-from swarm_tui.launch.running import swap_node
-from swarm_tui.ui.resuming import resume
+from swarm_tui.ui import widgets
 from swarm_tui.ui.run.panes import Panes
 from swarm_tui.ui.shell import Shell
 from swarm_tui.ui.source import Source
-from swarm_tui.ui.widgets.dialogs import Choice, Chooser, Composer, LinePrompt
-from swarm_tui.ui.widgets.fields import path_offers
-from swarm_tui.ui.widgets.preparing import Preparing
+from swarm_tui.ui.widgets.dialogs import Choice
+
+if TYPE_CHECKING:
+    from swarm_tui.engine.session import Session
 
 _EVERYONE = "all seats"
-
-
-def other_nodes(state: State, seated: str) -> list[Choice]:
-    nodes = state.nodes | {name: node.info for name, node in load_config().nodes.items()}
-    choices = {LOCAL: Choice(LOCAL, LOCAL, "the embedded model")}
-    for name, node in nodes.items():
-        choices[name] = Choice(name, name, " · ".join(filter(None, (node.family, node.model))))
-    choices[LOCAL] = choices.pop(LOCAL)
-    choices.pop(seated, None)
-    if not choices:
-        raise Refused("There is no other node; add one with `swarm-tui init`.")
-    return list(choices.values())
 
 
 class Steering:
@@ -47,7 +27,7 @@ class Steering:
 
     def why_not(self, id: str, kind: ActKind | None = None) -> str | None:
         source, state = self._source, self._source.latest
-        if is_over(state):
+        if state.is_over:
             return f"The run is {state.status}, so there is nothing to steer."
         if source.rewound:
             return f"This is an earlier moment; {self._app.keymap.shown('to_end')} returns to the present."
@@ -108,6 +88,8 @@ class Steering:
         self._session.controls.queue(Act(kind=steering.MORE))
 
     def do_resume(self) -> None:
+        from swarm_tui.ui.resuming import resume
+
         resume(self._app, self._source.folder, self._source.state)
 
     def do_note(self) -> None:
@@ -116,27 +98,12 @@ class Steering:
             self._session.controls.queue(Act(kind=steering.NOTE, text=text, targets=targets))
 
         seats = (_EVERYONE, *self._source.state.seats)
-        self._app.show(Composer("Note", send, asks="What should they know?", choices=seats))
+        self._app.show(widgets.Composer("Note", send, asks="What should they know?", choices=seats))
 
     def do_attach(self) -> None:
-        def send(text: str) -> None:
-            paths = [path.strip() for path in text.split(";") if path.strip()]
-            if STDIN in paths:
-                raise Refused("Standard input is the keyboard now; name a file.")
-            state = self._source.state
-            had = [*state.context, *(file for act in state.queued.values() for file in act.files)]
-            gathered = read_context(paths, had)
-            if not gathered.files:
-                raise Refused("That adds nothing to what the run has; name another file.")
-            nodes = [node.info for node in self._session.nodes.values()]
-            checks = [*check_context(state.question, [*had, *gathered.files], nodes), *gathered.checks]
-            self._session.controls.queue(Act(kind=steering.ATTACH, files=tuple(gathered.files)))
-            self._app.say("\n".join(check.text for check in checks))
+        from swarm_tui.ui.run.attaching import attach
 
-        asks = "Files, folders or globs, with ; between them"
-        self._app.show(
-            LinePrompt("Attach context", "attach", send, asks=asks, offers=path_offers, separator=";")
-        )
+        attach(self._app, self._session)
 
     def do_withdraw(self) -> None:
         state = self._source.state
@@ -146,20 +113,9 @@ class Steering:
         self._choose("Withdraw", acts, lambda id: self._session.controls.withdraw(int(id)))
 
     def do_swap(self) -> None:
-        seat, source, state = self._seat, self._source, self._source.state
-        controls.check_swap_target(state, seat)
-        choices = other_nodes(state, state.node_of(state.seats[seat]))
+        from swarm_tui.ui.run.swapping import swap
 
-        def swap(name: str) -> None:
-            async def job(progress: OnProgress) -> None:
-                await swap_node(self._session, seat, name, progress)
-
-            if state.ended:
-                resume(self._app, source.folder, state, Changes(swaps={seat: name}))
-            else:
-                self._app.show(Preparing(f"Preparing {name}", job, self._app.warn))
-
-        self._choose(f"Seat another node for {seat}", choices, swap)
+        swap(self._app, self._source, self._seat)
 
     def act(self, kind: ActKind) -> None:
         """The selected item is the first target, and a second one is chosen from a list."""
@@ -185,7 +141,9 @@ class Steering:
             text = (item.source or item.text) if item and in_editor else ""
             asks = kind.asks + " (optional)" * (kind.text == "optional")
             self._app.show(
-                Composer(heading, send, asks=asks, choices=kind.choices, text=text, in_editor=in_editor)
+                widgets.Composer(
+                    heading, send, asks=asks, choices=kind.choices, text=text, in_editor=in_editor
+                )
             )
         elif kind.choices:
             self._choose(heading, [Choice(each, each) for each in kind.choices], lambda each: send("", each))
@@ -202,10 +160,10 @@ class Steering:
         return f"Cannot {verb} {pane.selected}." if kind.targets and pane.selected not in offering else None
 
     def _choose(self, heading: str, choices: list[Choice], then: Callable[[str], object]) -> None:
-        self._app.ask(Chooser(heading, choices), then)
+        self._app.ask(widgets.Chooser(heading, choices), then)
 
     @property
-    def _session(self) -> Session:
+    def _session(self) -> "Session":
         assert self._source.session, "why_not lets no act through without one"
         return self._source.session
 

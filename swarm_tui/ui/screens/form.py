@@ -1,10 +1,12 @@
 """The launch form, made from any protocol's options."""
 
+from __future__ import annotations
+
 import asyncio
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from textual import on, work
 from textual.app import ComposeResult
@@ -18,23 +20,21 @@ from swarm_tui.domain.node import OnProgress
 from swarm_tui.domain.plain import one_line
 from swarm_tui.domain.protocol import Protocol
 from swarm_tui.domain.usage import dollars
-from swarm_tui.engine.session import Session
 from swarm_tui.launch.plan import Plan, plan_run
-from swarm_tui.launch.running import start_run
 from swarm_tui.launch.wishes import Wishes
-from swarm_tui.library.catalog import related
-from swarm_tui.library.entry import Entry
-from swarm_tui.library.folders import find_run
-from swarm_tui.library.keeping import report_as_context
+from swarm_tui.ui import widgets
 from swarm_tui.ui.actions import Action
 from swarm_tui.ui.screens.form_fields import OptionLine
 from swarm_tui.ui.screens.form_wishes import WishLines
-from swarm_tui.ui.source import Source
 from swarm_tui.ui.widgets.action_screen import ActionScreen
-from swarm_tui.ui.widgets.dialogs import Choice, Chooser, Confirm
+from swarm_tui.ui.widgets.dialogs import Choice, Confirm
 from swarm_tui.ui.widgets.fields import Writing
 from swarm_tui.ui.widgets.footer import KeyFooter
 from swarm_tui.ui.widgets.preparing import Preparing
+
+if TYPE_CHECKING:
+    from swarm_tui.engine.session import Session
+    from swarm_tui.library.entry import Entry
 
 _TYPING_PAUSE_SECONDS = 0.25
 _NOT_YET = "…"
@@ -64,7 +64,7 @@ class FormScreen(ActionScreen):
         self._help, self._outlook = Static(id="help", classes="aside"), Static(id="forecast")
         self._common = WishLines(protocol, self._wishes)
         self._lines = [*self._options, *self._common.usual, *self._common.more]
-        self._more, self._earlier_line = Vertical(*self._common.more, id="more"), Static(id="earlier")
+        self._more, self._earlier_line = Vertical(id="more"), Static(id="earlier")
         self._more.display = any(line.entry.value for line in self._common.more)
         self._earlier: list[Entry] = []
 
@@ -74,7 +74,8 @@ class FormScreen(ActionScreen):
         yield Static(Content.assemble(f"New {self._protocol.name}", about), classes="title")
         self._question.border_title = Content(self._protocol.subject.capitalize())
         yield self._question
-        yield VerticalScroll(*self._options, *self._common.usual, self._more, id="fields", can_focus=False)
+        with VerticalScroll(*self._options, *self._common.usual, id="fields", can_focus=False), self._more:
+            yield from self._common.more if self._more.display else ()
         with Horizontal(id="buttons"):
             yield Button("Start", name="start", compact=True)
             yield Button("More options", name="more_options", compact=True)
@@ -126,7 +127,7 @@ class FormScreen(ActionScreen):
     async def _forecast(self) -> None:
         """The context is left out, as a half-typed path can be a whole disk."""
         await asyncio.sleep(_TYPING_PAUSE_SECONDS)
-        self._show_earlier(await asyncio.to_thread(related, self._question.text))
+        self._show_earlier(await asyncio.to_thread(_related, self._question.text))
         try:
             question, values, wishes = self._filled_in()
             plan = await asyncio.to_thread(
@@ -162,20 +163,31 @@ class FormScreen(ActionScreen):
         self._tell(Content.styled(f"✗ {one_line(str(refusal))}", "bold $error"))
 
     def do_more_options(self) -> None:
+        self.call_later(self._toggle_more)
+
+    async def _toggle_more(self) -> None:
         self._more.display = not self._more.display
+        if not self._more.children:  # a field takes long to style, so these wait until they are wanted
+            await self._more.mount_all(self._common.more)
         self.set_focus(self._common.more[0].entry if self._more.display else self._question)
         if self._more.display:
             self.query_one("#fields").scroll_end(animate=False)
 
     def do_earlier(self) -> None:
+        from swarm_tui.library.folders import find_run
+        from swarm_tui.library.keeping import report_as_context
+
         def attach(id: str) -> None:
             self._common.attach(report_as_context(find_run(id)))
             self.app.say(f"The report of {id} is now in the context.")
 
         choices = [Choice(run.id, _about(run)) for run in self._earlier]
-        self.app.ask(Chooser("Attach the report of", choices), attach)
+        self.app.ask(widgets.Chooser("Attach the report of", choices), attach)
 
     def do_start(self) -> None:
+        from swarm_tui.launch.running import start_run
+        from swarm_tui.ui.source import Source
+
         async def job(progress: OnProgress) -> Session:
             question, values, wishes = self._filled_in()
             if not question and self._protocol.needs_question:
@@ -199,6 +211,12 @@ class FormScreen(ActionScreen):
 
     def _leave(self) -> None:
         self.app.go_home(self._wishes.after_run and Path(self._wishes.after_run).name)
+
+
+def _related(question: str) -> list[Entry]:
+    from swarm_tui.library.catalog import related
+
+    return related(question)
 
 
 def _about(run: Entry) -> str:

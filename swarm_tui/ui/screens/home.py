@@ -18,13 +18,13 @@ from swarm_tui.host.plugins import PROTOCOLS, load_plugin, plugin_names
 from swarm_tui.launch.config import Config, load_config
 from swarm_tui.library.catalog import EVERY_RUN, Filter
 from swarm_tui.library.entry import STATUSES
+from swarm_tui.ui import widgets
 from swarm_tui.ui.actions import Action
 from swarm_tui.ui.run.layout import WIDE
 from swarm_tui.ui.screens.filters import choose_among, choose_days
 from swarm_tui.ui.screens.saved import Preview, SavedRuns
 from swarm_tui.ui.shell import FormStart
 from swarm_tui.ui.widgets.action_screen import ActionScreen
-from swarm_tui.ui.widgets.dialogs import SearchBar
 from swarm_tui.ui.widgets.footer import KeyFooter
 from swarm_tui.ui.widgets.lines import Row, Rows
 
@@ -212,7 +212,7 @@ class HomeScreen(ActionScreen):
 
     def do_search(self) -> None:
         self.set_focus(self._saved)
-        self.app.show(SearchBar(lambda words: self._saved.narrow(words, self._saved.only)))
+        self.app.show(widgets.SearchBar(lambda words: self._saved.narrow(words, self._saved.only)))
 
     def do_back(self) -> None:
         if self._saved.narrowed:

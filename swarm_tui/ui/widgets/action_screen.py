@@ -8,11 +8,12 @@ from textual.screen import Screen
 
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.plain import one_line
+from swarm_tui.ui import widgets
 from swarm_tui.ui.actions import HEADINGS, Action
 from swarm_tui.ui.keymap import key_label, pressed
 from swarm_tui.ui.look.themes import remember_theme
 from swarm_tui.ui.shell import Shell
-from swarm_tui.ui.widgets.dialogs import Choice, Chooser, Confirm, Sheet
+from swarm_tui.ui.widgets.dialogs import Choice, Confirm, Sheet
 from swarm_tui.ui.widgets.footer import KeyFooter
 from swarm_tui.ui.widgets.lines import Lines, Rows
 from swarm_tui.ui.widgets.still import Still
@@ -47,6 +48,7 @@ class ActionScreen(Screen[None], Still):
         if not self._drawn:
             self._drawn = True
             self.refresh()
+            self.call_after_refresh(self.app.settle_in)
         self._draw_footer()
 
     def _compositor_refresh(self) -> None:
@@ -91,6 +93,9 @@ class ActionScreen(Screen[None], Still):
     def on_mount(self) -> None:
         self.app.theme_changed_signal.subscribe(self, lambda _: self.redraw())
 
+    def on_screen_resume(self, event: events.ScreenResume) -> None:
+        event.refresh_styles &= self._drawn  # a new screen has only just been styled
+
     @on(events.ScreenResume)
     @on(events.DescendantFocus)
     @on(events.Resize)
@@ -127,11 +132,11 @@ class ActionScreen(Screen[None], Still):
             for each in sorted(self.actions(), key=lambda each: bool(self.why_not(each.id)))
             if each.id != "palette"
         ]
-        self.app.ask(Chooser("Commands", choices), self.perform)
+        self.app.ask(widgets.Chooser("Commands", choices), self.perform)
 
     def do_theme(self) -> None:
         choices = [Choice(name, name, "in use" * (name == self.app.theme)) for name in self.app.themes]
-        self.app.ask(Chooser("Theme", choices), self._use_theme)
+        self.app.ask(widgets.Chooser("Theme", choices), self._use_theme)
 
     @work
     async def _use_theme(self, name: str) -> None:

@@ -1,23 +1,20 @@
 """Small questions over a screen. Esc always backs out, and gives None."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
 from rich.text import Text
-from textual import events, getters, on
+from textual import events, getters
 from textual.app import ComposeResult
 from textual.containers import Vertical, VerticalScroll
 from textual.content import Content
 from textual.screen import ModalScreen
-from textual.widgets import Input, OptionList, Static
-from textual.widgets.option_list import Option
+from textual.widgets import Static
 
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.plain import one_line, plain
 from swarm_tui.ui.keymap import pressed
 from swarm_tui.ui.shell import Shell
-from swarm_tui.ui.widgets.fields import Choosing, Offers, Writing
 
 T = TypeVar("T")
 
@@ -96,159 +93,3 @@ class Choice:
     value: str
     text: str
     aside: str = ""
-
-
-class Chooser(Dialog[str]):
-    """A list that typing narrows."""
-
-    def __init__(self, heading: str, choices: Sequence[Choice]) -> None:
-        super().__init__(heading, "↑↓ move · enter choose · esc back")
-        self._choices = choices
-        self._list = OptionList(*self._options(""), compact=True)
-
-    def body(self) -> ComposeResult:
-        yield Choosing("", lambda _: (), placeholder="Type to narrow the list")
-        yield self._list
-
-    def on_mount(self) -> None:
-        self._list.can_focus = False
-        self._list.action_first()
-
-    def _options(self, typed: str) -> list[Option]:
-        width = min(44, max((len(each.text) for each in self._choices), default=0))
-        return [
-            Option(
-                Content.assemble(
-                    one_line(each.text).ljust(width), (f"  {one_line(each.aside)}", "$text-muted")
-                ),
-                each.value,
-            )
-            for each in self._choices
-            if all(word in f"{each.text} {each.aside} {each.value}".lower() for word in typed.lower().split())
-        ]
-
-    def on_input_changed(self, event: Input.Changed) -> None:
-        self._list.set_options(self._options(event.value)).action_first()
-
-    def on_input_submitted(self) -> None:
-        self._list.action_select()
-
-    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        self.answer(event.option_id)
-
-    def take_key(self, event: events.Key) -> bool:
-        options = self._list
-        if move := {"down": options.action_cursor_down, "up": options.action_cursor_up}.get(event.key):
-            move()
-        return bool(move) or super().take_key(event)
-
-
-class Composer(Dialog[bool]):
-    """A text, and perhaps one of a few choices. If `send` refuses them, both stay as they were written."""
-
-    def __init__(
-        self,
-        heading: str,
-        send: Callable[[str, str | None], object],
-        *,
-        asks: str = "",
-        choices: Sequence[str] = (),
-        text: str = "",
-        in_editor: bool = False,
-    ) -> None:
-        keys = ["enter send", *(["tab choose"] if choices else []), "^j new line"]
-        super().__init__(
-            heading, " · ".join([*keys, f"{self.app.keymap.shown('editor')} editor", "esc back"])
-        )
-        self._send, self._choices, self._chosen, self._in_editor = send, choices, 0, in_editor
-        self._writing = Writing(text, one_line(asks))
-
-    def body(self) -> ComposeResult:
-        if self._choices:
-            yield Static(self._choice_line(), classes="choices")
-        yield self._writing
-
-    def on_mount(self) -> None:
-        if self._in_editor:
-            self._writing.open_editor()
-
-    def _choice_line(self) -> Content:
-        return Content("  ").join(
-            Content.styled(f"●\u00a0{one_line(each)}", "bold $accent")
-            if place == self._chosen
-            else Content.styled(f"○\u00a0{one_line(each)}", "$text-muted")
-            for place, each in enumerate(self._choices)
-        )
-
-    def take_key(self, event: events.Key) -> bool:
-        if event.key in ("tab", "shift+tab") and self._choices:
-            self._chosen = (self._chosen + (1 if event.key == "tab" else -1)) % len(self._choices)
-            self.query_one(".choices", Static).update(self._choice_line())
-        elif not event.is_printable and event.key in self.app.keymap.keys("editor"):
-            self._writing.open_editor()
-        else:
-            return super().take_key(event)
-        return True
-
-    @on(Writing.Sent)
-    def _sent(self) -> None:
-        if not self.is_active:
-            return
-        try:
-            self._send(self._writing.text, self._choices[self._chosen] if self._choices else None)
-        except Refused as refusal:
-            self.refuse(refusal)
-        else:
-            self.answer(True)
-
-
-class LinePrompt(Dialog[bool]):
-    """One line, which stays as it was written if `send` refuses it."""
-
-    def __init__(
-        self,
-        heading: str,
-        verb: str,
-        send: Callable[[str], object],
-        *,
-        asks: str = "",
-        text: str = "",
-        offers: Offers | None = None,
-        separator: str = "",
-    ) -> None:
-        super().__init__(heading, f"enter {verb} · {'→ ↑↓ complete · ' * bool(offers)}esc back")
-        self._send, self._line = send, Choosing(text, offers or (lambda _: ()), separator, asks)
-
-    def body(self) -> ComposeResult:
-        yield self._line
-
-    def on_input_submitted(self) -> None:
-        try:
-            if self._line.values and self.is_active:
-                self._send(self._line.value)
-        except Refused as refusal:
-            self.refuse(refusal)
-        else:
-            self.answer(True)
-
-
-class SearchBar(Dialog[bool]):
-    """Takes the footer's place, and searches as the user types."""
-
-    def __init__(self, search: Callable[[str], object]) -> None:
-        super().__init__("", "")
-        self._search = search
-
-    def compose(self) -> ComposeResult:
-        yield Choosing("", lambda _: (), placeholder="Search: enter keeps it, esc drops it")
-
-    def on_input_changed(self, event: Input.Changed) -> None:
-        self._search(event.value.lower())
-
-    def on_input_submitted(self) -> None:
-        self.answer(True)
-
-    def answer(self, value: bool | None) -> None:
-        if not value:
-            self._search("")
-        super().answer(value)

@@ -1,9 +1,10 @@
 """Scrolling text on the Line API, so that only the lines in sight cost anything."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, count, takewhile
+from typing import TypeVar, overload
 
 from rich.cells import cell_len
 from rich.segment import Segment
@@ -17,6 +18,8 @@ from textual.strip import Strip
 
 from swarm_tui.ui.shell import Shell
 from swarm_tui.ui.widgets.still import Still
+
+T = TypeVar("T")
 
 _MATCH = Style(reverse=True, bold=True)
 _FAR = 10**9
@@ -104,6 +107,25 @@ class Row:
     lines: Sequence[Text]
 
 
+class LazyRows(Sequence[Row]):
+    """Rows of one line each, made only when they come into sight."""
+
+    def __init__(self, sources: Sequence[T], make: Callable[[T], Row]) -> None:
+        self._sources, self._make = sources, make
+
+    def __len__(self) -> int:
+        return len(self._sources)
+
+    @overload
+    def __getitem__(self, index: int) -> Row: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Row]: ...
+    def __getitem__(self, index: int | slice) -> Row | Sequence[Row]:
+        if isinstance(index, slice):
+            return [self._make(each) for each in self._sources[index]]
+        return self._make(self._sources[index])
+
+
 class Rows(Lines):
     """A list with a cursor. A row may take several lines."""
 
@@ -136,16 +158,25 @@ class Rows(Lines):
         if rows == self.rows and above == self._above:
             return
         before, old_rows = (self._starts, self._above, self.cursor), self.rows
-        keys, selected = [row.key for row in rows], self.selected
-        self.cursor = keys.index(selected) if selected in keys else max(0, min(self.cursor, len(rows) - 1))
+        self._keep_cursor([row.key for row in rows])
         self.rows, self._above = rows, above
         self._starts = list(accumulate((len(row.lines) for row in rows), initial=len(above)))
-        if (self._starts, above, self.cursor) != before:
+        if isinstance(old_rows, LazyRows) or (self._starts, above, self.cursor) != before:
             self.set_length(self._starts[-1])
             return
         for index, (old, new) in enumerate(zip(old_rows, rows, strict=True)):
             if old != new:
                 self._refresh_row(index)
+
+    def set_lazy_rows(self, keys: Sequence[str], make: Callable[[str], Row], above: Sequence[Text]) -> None:
+        self._keep_cursor(keys)
+        self.rows, self._above = LazyRows(keys, make), above
+        self._starts = range(len(above), len(above) + len(keys) + 1)
+        self.set_length(self._starts[-1])
+
+    def _keep_cursor(self, keys: Sequence[str]) -> None:
+        selected = self.selected
+        self.cursor = keys.index(selected) if selected in keys else max(0, min(self.cursor, len(keys) - 1))
 
     def wrapped(self, text: Text, indent: int = 0, most: int | None = None) -> list[Text]:
         """Lines after the first are indented."""

@@ -1,0 +1,30 @@
+"""Attaching files to a live run, as context from its next gate on."""
+
+from swarm_tui.domain import steering
+from swarm_tui.domain.errors import Refused
+from swarm_tui.domain.steering import Act
+from swarm_tui.engine.session import Session
+from swarm_tui.launch.checks import check_context
+from swarm_tui.launch.context import STDIN, read_context
+from swarm_tui.ui.shell import Shell
+from swarm_tui.ui.widgets.fields import path_offers
+from swarm_tui.ui.widgets.prompts import LinePrompt
+
+
+def attach(app: Shell, session: Session) -> None:
+    def send(text: str) -> None:
+        paths = [path.strip() for path in text.split(";") if path.strip()]
+        if STDIN in paths:
+            raise Refused("Standard input is the keyboard now; name a file.")
+        state = session.state
+        had = [*state.context, *(file for act in state.queued.values() for file in act.files)]
+        gathered = read_context(paths, had)
+        if not gathered.files:
+            raise Refused("That adds nothing to what the run has; name another file.")
+        nodes = [node.info for node in session.nodes.values()]
+        checks = [*check_context(state.question, [*had, *gathered.files], nodes), *gathered.checks]
+        session.controls.queue(Act(kind=steering.ATTACH, files=tuple(gathered.files)))
+        app.say("\n".join(check.text for check in checks))
+
+    asks = "Files, folders or globs, with ; between them"
+    app.show(LinePrompt("Attach context", "attach", send, asks=asks, offers=path_offers, separator=";"))

@@ -1,0 +1,46 @@
+"""Seating another node. A run that has stopped resumes with it."""
+
+from swarm_tui.domain.errors import Refused
+from swarm_tui.domain.node import OnProgress
+from swarm_tui.domain.state import State
+from swarm_tui.engine.controls import check_swap_target
+from swarm_tui.launch.config import load_config
+from swarm_tui.launch.resuming import Changes
+from swarm_tui.launch.roster import LOCAL
+from swarm_tui.launch.running import swap_node
+from swarm_tui.ui.resuming import resume
+from swarm_tui.ui.shell import Shell
+from swarm_tui.ui.source import Source
+from swarm_tui.ui.widgets.dialogs import Choice
+from swarm_tui.ui.widgets.preparing import Preparing
+from swarm_tui.ui.widgets.prompts import Chooser
+
+
+def swap(app: Shell, source: Source, seat: str) -> None:
+    state, session = source.state, source.session
+    check_swap_target(state, seat)
+
+    def chosen(name: str) -> None:
+        async def job(progress: OnProgress) -> None:
+            assert session
+            await swap_node(session, seat, name, progress)
+
+        if state.ended:
+            resume(app, source.folder, state, Changes(swaps={seat: name}))
+        else:
+            app.show(Preparing(f"Preparing {name}", job, app.warn))
+
+    choices = other_nodes(state, state.node_of(state.seats[seat]))
+    app.ask(Chooser(f"Seat another node for {seat}", choices), chosen)
+
+
+def other_nodes(state: State, seated: str) -> list[Choice]:
+    nodes = state.nodes | {name: node.info for name, node in load_config().nodes.items()}
+    choices = {LOCAL: Choice(LOCAL, LOCAL, "the embedded model")}
+    for name, node in nodes.items():
+        choices[name] = Choice(name, name, " · ".join(filter(None, (node.family, node.model))))
+    choices[LOCAL] = choices.pop(LOCAL)
+    choices.pop(seated, None)
+    if not choices:
+        raise Refused("There is no other node; add one with `swarm-tui init`.")
+    return list(choices.values())
