@@ -1,5 +1,6 @@
 """swarm-tui fork"""
 
+from dataclasses import replace
 from typing import Any
 
 import click
@@ -8,8 +9,9 @@ from swarm_tui.cli.resume import go_on, steering_options, take_changes
 from swarm_tui.cli.run_options import Mode, running_options, take_wishes
 from swarm_tui.cli.saved_run import RUN_HELP
 from swarm_tui.domain.errors import Refused
-from swarm_tui.launch.forking import forked, gate_choices, why_no_fork
+from swarm_tui.launch.forking import forked, gate_choices, swaps_to_seat, why_no_fork
 from swarm_tui.library.folders import find_run
+from swarm_tui.library.reading import read_journal
 from swarm_tui.library.timeline import Timeline
 
 
@@ -20,7 +22,8 @@ def _fork(run: str, at: str | None, **values: Any) -> int:
         timeline = Timeline(parent)
         raise Refused(why_no_fork(timeline) or f"Say where to fork with --at: {gate_choices(timeline)}.")
     with forked(parent, at, wishes) as (folder, wishes):
-        return go_on(folder, wishes, changes, mode)
+        swaps = swaps_to_seat(read_journal(folder).state, wishes.nodes, wishes.lead) | dict(changes.swaps)
+        return go_on(folder, replace(wishes, nodes=(), lead=None), replace(changes, swaps=swaps), mode)
 
 
 command = click.Command(
@@ -33,6 +36,13 @@ command = click.Command(
             metavar="N",
             help="The round, tick or phase after which to fork, or a gate's name, such as `plan`. Required.",
         ),
+        click.Option(
+            ["-a", "--nodes"],
+            metavar="A,B,C",
+            multiple=True,
+            help="As many nodes as the run has. The new ones take the seats of those left out, in order.",
+        ),
+        click.Option(["--lead"], metavar="NODE", help="Lead with this node from the gate on."),
         *steering_options(),
         *running_options(),
     ],

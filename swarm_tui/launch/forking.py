@@ -1,7 +1,7 @@
 """A new run that shares another's journal up to a gate, and then goes its own way."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -10,6 +10,7 @@ from swarm_tui.domain.errors import Refused, suggestion
 from swarm_tui.domain.events import Decided, Event, Forked, Steered
 from swarm_tui.domain.node import OnProgress
 from swarm_tui.domain.state import State
+from swarm_tui.domain.steering import LEAD
 from swarm_tui.engine.session import Session
 from swarm_tui.launch.resuming import Changes, resume_run
 from swarm_tui.launch.wishes import Wishes
@@ -85,6 +86,27 @@ def gate_choices(timeline: Timeline) -> str:
     return ", ".join(
         f"{gate.name if gate.after is None else gate.after} ({gate.title})" for gate in timeline.gates
     )
+
+
+def swaps_to_seat(state: State, nodes: Sequence[str], lead: str | None) -> dict[str, str]:
+    """Nodes that sit already keep their seats, and the others take over, in order, from those left out."""
+    setup, swaps = state.start.setup, {}
+    if nodes:
+        roster = [node.name for node in setup.nodes]
+        if len(set(nodes)) != len(roster):
+            raise Refused(
+                f"A fork keeps the seats of {', '.join(roster)}; name {len(roster)} different nodes, "
+                "or change one seat with --swap."
+            )
+        newcomers = iter(dict.fromkeys(name for name in nodes if name not in roster))
+        heir = {name: name if name in nodes else next(newcomers) for name in roster}
+        swaps = {name: new for name, new in heir.items() if new != state.swaps.get(name, name)}
+        for seat in state.seats.values():
+            if seat.node in heir and heir[seat.node] != state.node_of(seat):
+                swaps[seat.id] = heir[seat.node]
+        if heir.get(setup.lead.name, setup.lead.name) != setup.lead.name:
+            swaps[LEAD] = heir[setup.lead.name]
+    return swaps | ({LEAD: lead} if lead else {})
 
 
 def _shared(state: State, gate: Gate) -> Iterator[Event]:

@@ -44,6 +44,17 @@ def test_a_fork_pays_only_for_what_follows_its_gate_and_leaves_the_parent_alone(
     assert "no fork" in swarm_tui("show", 1, "--compare").refusal
 
 
+async def test_a_fork_with_other_nodes_calls_none_that_was_left_out(panel):
+    await saved_debate()
+    panel.configure("beta", "gamma", "delta")
+    assert "name 3 different nodes" in swarm_tui("fork", 1, "--at", 1, "-a", "beta,delta").refusal
+    assert swarm_tui("fork", 1, "--at", 1, "-a", "gamma,beta,delta").status == 0
+    assert (panel.steps(node="delta"), panel.steps(node="beta")) == (["r2/alpha", "synthesis"], ["r2/beta"])
+    panel.configure("alpha", "beta", "gamma")
+    assert swarm_tui("fork", 1, "--at", 2, "--lead", "gamma").status == 0
+    assert panel.steps(node="gamma") == ["r2/gamma", "synthesis"]
+
+
 @pytest.mark.parametrize("protocol", EVENTFUL)
 async def test_a_fork_at_any_gate_asks_no_shared_step_and_unsteered_ends_as_its_parent_did(protocol):
     parent = await eventful(protocol)
