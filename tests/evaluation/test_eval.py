@@ -53,6 +53,7 @@ def test_three_arms_are_scored_on_calls_of_their_own(panel, questions):
     for role in ("single", "vote", "synthesis"):
         assert all("ANSWER:" in call["prompt"] for call in panel.calls(role=role))
     assert "| single | 1 of 2 | 50% (9% to 91%) | 2 |" in done.result["report"]
+    assert "for want of an `ANSWER:` line: single 1." in done.result["report"]
     assert "Question 2 of 2" in done.stderr
 
 
@@ -66,7 +67,13 @@ def test_it_honours_a_cap_and_resumes_without_the_file(panel, questions):
 
 def test_an_outage_stops_the_eval_rather_than_count_as_wrong(panel, questions):
     panel.script({"role": "single", "exit": 127})
-    assert swarm_tui("eval", "q.jsonl").status == 1
+    stopped = swarm_tui("eval", "q.jsonl", "--json")
+    single = stopped.result["arms"]["single"]
+    assert (stopped.status, single["total"], single["accuracy"]) == (1, 0, None)
+
+
+def test_questions_on_standard_input_are_not_taken_for_a_path(panel, questions):
+    assert "not from standard input" in swarm_tui("eval", "-", stdin=Path("q.jsonl").read_bytes()).refusal
 
 
 @pytest.mark.parametrize(

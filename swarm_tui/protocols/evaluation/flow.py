@@ -25,9 +25,8 @@ _SMALL_TOKENS = 300
 
 async def evaluate(run: Run, options: EvalOptions) -> Result:
     questions = Material.model_validate(run.setup.material).questions
-    run.record(
-        "opening", Pane(name="frontier", holds="questions", empty="Each question shows here once scored.")
-    )
+    pane = Pane(name="frontier", holds="questions", empty="Each question shows here once scored.")
+    run.record("opening", pane, report.result([]))
     scored: list[Scored] = []
     for number, question in enumerate(questions, 1):
         run.record(f"q{number}/stage", Stage(title=f"Question {number} of {len(questions)}"))

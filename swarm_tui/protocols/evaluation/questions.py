@@ -36,6 +36,8 @@ def preflight(setup: Setup, options: EvalOptions, places: Places) -> Prepared:
     if setup.settings.compare:
         raise Refused("An eval is a comparison already; leave out --compare.")
     path = Path(os.path.expanduser(setup.question))
+    if "\n" in setup.question or setup.question.startswith("{"):  # it was `-`, and these are the lines
+        raise Refused("An eval reads its questions from a file, not from standard input; save them first.")
     lines = enumerate(places.read_text(path, limits.CONTEXT_BYTES).split("\n"), 1)
     questions = [_read(line, f"{path}, line {number}") for number, line in lines if line.strip()]
     if not questions:

@@ -57,6 +57,7 @@ def progress(scored: Sequence[Scored]) -> list[Fact]:
 def result(scored: Sequence[Scored], with_questions: bool = False) -> Result:
     arms: dict[str, JsonValue] = {}
     rows = []
+    unanswered = {arm: sum(each.arms[arm].answer is None for each in scored) for arm in ARMS}
     for arm in ARMS:
         correct, total = sum(each.got_right(arm) for each in scored), len(scored)
         calls, (low, high) = sum(each.arms[arm].calls for each in scored), wilson_interval(correct, total)
@@ -67,15 +68,15 @@ def result(scored: Sequence[Scored], with_questions: bool = False) -> Result:
         arms[arm] = {
             "correct": correct,
             "total": total,
-            "accuracy": round(correct / total, 4),
+            "accuracy": round(correct / total, 4) if total else None,
             "interval": [round(low, 4), round(high, 4)],
-            "unanswered": sum(each.arms[arm].answer is None for each in scored),
+            "unanswered": unanswered[arm],
             "calls": calls,
             "input_tokens": tally.input_tokens,
             "output_tokens": tally.output_tokens,
             "cost_usd": tally.cost_usd,
         }
-        accuracy = f"{correct / total:.0%} ({low:.0%} to {high:.0%})"
+        accuracy = f"{correct / (total or 1):.0%} ({low:.0%} to {high:.0%})"
         rows.append([arm, f"{correct} of {total}", accuracy, str(calls), tally.tokens_text, tally.cost_text])
     changes = [(before == each.right, after == each.right) for each in scored for before, after in each.moves]
     lost, won = changes.count((True, False)), changes.count((False, True))
@@ -84,13 +85,15 @@ def result(scored: Sequence[Scored], with_questions: bool = False) -> Result:
         f"From one round to the next, seats went from right to wrong {lost} times, and from wrong to right "
         f"{won} times, in {len(changes)} chances."
     )
-    report = paragraphs(
-        "# Eval",
+    silent = ", ".join(f"{arm} {count}" for arm, count in unanswered.items() if count)
+    figures = paragraphs(
         table(["Arm", "Right", "Accuracy (95% interval)", "Calls"], [row[:4] for row in rows]),
         table(["Arm", "Tokens", "Cost"], [[row[0], *row[4:]] for row in rows]),
+        f"Counted as wrong for want of an `ANSWER:` line: {silent}." if silent else "",
         moved if changes else "No seat had a second round in which to change its answer; try `-r 2`.",
         "Where two intervals overlap much, these questions do not tell those arms apart.",
     )
+    report = paragraphs("# Eval", figures if scored else "No question has been scored yet.")
     outcome: dict[str, JsonValue] = {"arms": arms, "moves": moves}
     listed: JsonValue = [
         {"answer": each.right, **{arm: each.arms[arm].answer for arm in ARMS}} for each in scored
