@@ -15,6 +15,7 @@ from swarm_tui.domain.usage import estimate_tokens
 
 Severity = Literal["low", "medium", "high"]
 
+NUMBERED_LINE = re.compile(r"^ {0,4}(\d+) [ +](.*)", re.MULTILINE)
 _CONTEXT_LINES, _SMALL_CONTEXT_LINES = 25, 3
 _PART_TOKENS, _SMALL_PART_TOKENS, _LEAST_PART_TOKENS = 20_000, 1_500, 200
 _HUNK = re.compile(r"@@ -\d+(?:,\d+)? \+(\d+)")

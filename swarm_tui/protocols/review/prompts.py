@@ -7,7 +7,7 @@ from swarm_tui.domain.grammar import either, grammar, json_choice, json_list, js
 from swarm_tui.domain.prompt import DATA, Prompt, paragraphs, quoted
 from swarm_tui.domain.setup import ContextFile
 from swarm_tui.protocols.review.findings import SEVERITIES, Finding
-from swarm_tui.protocols.review.preflight import path_of
+from swarm_tui.protocols.review.preflight import NUMBERED_LINE, path_of
 
 Prompts = tuple[Prompt, Prompt]
 
@@ -45,8 +45,10 @@ def find(focus: str, files: Sequence[ContextFile]) -> Prompts:
     entries = [_entry(file) for file in files if _ADDED_LINE.search(file.text)]
     one = either(*entries)
     form = grammar(json_object(findings=either(text("[]"), json_list(one) if entries else "")))
-    ask = "Is there a bug in the added lines? Reply in JSON with the worst one, or with none."
-    small = Prompt(_SMALL_PERSONA, ask, shared, diff, grammar=form, max_tokens=_TOKENS_AN_ENTRY)
+    ask = "What error can this code cause when it runs? Reply in JSON with the worst bug, or with none."
+    small = Prompt(
+        _SMALL_PERSONA, ask, shared, tuple(map(_new_code, files)), grammar=form, max_tokens=_TOKENS_AN_ENTRY
+    )
     return Prompt(PERSONA, FIND, shared, diff), small
 
 
@@ -60,7 +62,12 @@ def check(
     shared, to_judge = quoted("request", focus), quoted("findings-to-judge", _listed(others))
     parts = (*_diff(files), *([quoted("your-own-findings", _listed(own))] if own else []), to_judge)
     verdict = json_choice(("confirm", "refute"))
-    checks = (json_object(id=json_choice([each.id]), why=json_words(30), verdict=verdict) for each in others)
+    checks = (
+        json_object(
+            id=json_choice([each.id]), why=json_words(30, "When it runs, the code ", least=3), verdict=verdict
+        )
+        for each in others
+    )
     form, tokens = grammar(json_object(checks=json_list(*checks))), _TOKENS_AN_ENTRY * len(others)
     ask = "Is each finding a real bug in this code? Say why, then confirm or refute it, in JSON."
     small = Prompt(_SMALL_PERSONA, ask, shared, (to_judge,), grammar=form, max_tokens=tokens)
@@ -70,6 +77,12 @@ def check(
 
 def _diff(files: Sequence[ContextFile]) -> tuple[str, ...]:
     return tuple(quoted("diff", file.text, file.name) for file in files)
+
+
+def _new_code(file: ContextFile) -> str:
+    """Shown a diff, a small model talks of what was added where, and not of what the code does."""
+    lines = (f"{number}: {code}" for number, code in NUMBERED_LINE.findall(file.text))
+    return quoted("code", "\n".join(lines), path_of(file))
 
 
 def _listed(findings: Sequence[Finding]) -> str:
@@ -84,7 +97,7 @@ def _entry(file: ContextFile) -> str:
     return json_object(
         file=json_choice([path_of(file)]),
         line=either(*map(text, _ADDED_LINE.findall(file.text))),
-        title=json_words(12),
-        detail=json_words(40),
+        detail=json_words(40, "This line fails when ", least=3),
+        title=json_words(12, least=2),
         severity=json_choice(SEVERITIES),
     )

@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import re
 import subprocess
 from collections.abc import Container, Iterable, Mapping
 from pathlib import Path
@@ -16,12 +15,11 @@ from swarm_tui.domain.plain import plain
 from swarm_tui.domain.record import Record
 from swarm_tui.domain.secret_places import holds_secrets
 from swarm_tui.domain.setup import ContextFile
-from swarm_tui.protocols.review.preflight import path_of
+from swarm_tui.protocols.review.preflight import NUMBERED_LINE, path_of
 
 EFFECT = "read_places"
 _LINES_AROUND = 3
 _LINE_CHARS = 200
-_NUMBERED = re.compile(r"^ {0,4}(\d+) [ +](.*)", re.MULTILINE)
 
 
 class Lookup(Record):
@@ -40,7 +38,7 @@ def in_diff(files: Iterable[ContextFile], root: str, places: Iterable[tuple[str,
     """The working tree may have moved on by the time the findings come, most of all on a resume."""
     texts: dict[str, dict[int, str]] = {}
     for file in (file for file in files if file.on_request):
-        numbered = ((int(number), line) for number, line in _NUMBERED.findall(file.text))
+        numbered = ((int(number), line) for number, line in NUMBERED_LINE.findall(file.text))
         texts.setdefault(path_of(file), {}).update(numbered)
     paths = ((_spelt(named, root, texts), line) for named, line in places)
     return [_spot(path, texts.get(path, {}), line) for path, line in paths]
