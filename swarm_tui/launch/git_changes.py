@@ -89,7 +89,7 @@ def _merge_base(root: Path, base: str | None) -> tuple[str, str]:
     def commit(name: str) -> str:
         return _line(root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
 
-    if base and not commit(base):
+    if base and ("\0" in base or not commit(base)):
         raise Refused(f"Git knows no ref {base!r}; name a branch, a tag or a commit.")
     if not base and not commit("HEAD"):
         return _line(root, "hash-object", "-t", "tree", os.devnull), "the files of a first commit"

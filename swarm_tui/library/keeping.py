@@ -40,7 +40,7 @@ def report_as_context(folder: Path) -> str:
 def decide(folder: Path, text: str) -> Decided:
     """Journal what people chose. A journal has one writer, so a live run is refused."""
     text = mask_well_known(plain(text))[0].strip()
-    if not text:
+    if text in ("", "-"):
         raise Refused("The decision is empty; say what was chosen.")
     if len(text.encode()) > limits.QUESTION_BYTES:
         raise Refused("The decision is over the limit of 1 MiB; say it in fewer words.")

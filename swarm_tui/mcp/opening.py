@@ -51,7 +51,7 @@ def is_priced(node: Node) -> bool:
 
 def _plan(asked: Start, config: Config, caps: Amount) -> Plan:
     protocol = load_protocol(asked.protocol)
-    for source in asked.context:
+    for source in (*asked.context, *([asked.question.strip()] if protocol.subject == "file" else [])):
         _check_source(source)
     wishes = Wishes(
         nodes=tuple(asked.nodes),
@@ -110,6 +110,6 @@ def _configured(config: Config, names: Iterable[str]) -> list[Node]:
 def _check_source(source: str) -> None:
     path = os.path.expanduser(source)
     if source == STDIN or (os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)):
-        raise Refused(f"The context {source!r} is a stream, which this server does not read; name a file.")
+        raise Refused(f"{source!r} is a stream, which this server does not read; name a file.")
     if os.path.isfile(path) and (holds_secrets(Path(path)) or holds_secrets(Path(path).resolve())):
-        raise Refused(f"The context {source!r} may hold secrets; leave it out.")
+        raise Refused(f"{source!r} may hold secrets; leave it out.")

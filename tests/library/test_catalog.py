@@ -200,4 +200,4 @@ async def test_a_decision_is_journaled_shown_found_and_superseded():
     assert "Move to Valkey" in swarm_tui("list").stdout
     assert "Move to Valkey" in swarm_tui("open", "last").stdout
     assert found("memcached") == ["001"]
-    assert "empty" in swarm_tui("decide", "last", " ").refusal
+    assert all("empty" in swarm_tui("decide", "last", text).refusal for text in " -")

@@ -97,6 +97,7 @@ async def test_a_bad_request_is_told_its_cause_and_the_server_goes_on(panel, tmp
             ("start_run", start | {"context": ["-"]}, "is a stream"),
             ("start_run", start | {"context": ["/dev/stdin"]}, "is a stream"),
             ("start_run", start | {"context": ["pipe"]}, "is a stream"),
+            ("start_run", start | {"protocol": "eval", "question": "pipe"}, "is a stream"),
             ("start_run", start | {"context": [".env"]}, "may hold secrets"),
             ("start_run", start | {"context": [key]}, "'[masked]' is not there"),
             ("start_run", start | {"diff": ""}, "repository"),

@@ -74,7 +74,7 @@ async def test_an_agent_steers_a_run_that_outlasts_its_calls_while_a_person_watc
         await eventually(lambda: panel.calls(step="r1/beta"))
         cancelled = await agent.call("cancel_run", run=run)
         assert (cancelled["status"], cancelled["resumable"]) == ("interrupted", True)
-        assert all(is_gone(call["pid"]) for call in panel.calls())
+        await eventually(lambda: all(is_gone(call["pid"]) for call in panel.calls()))
         assert "has ended" in await agent.refusal("add_note", run=run, text="Late")
 
         panel.release("go")

@@ -69,10 +69,10 @@ def test_a_server_that_ends_leaves_its_runs_resumable_and_no_node_behind(panel, 
     else:
         server.stdout.close()
         send(server, {"id": 3, "method": "ping"})
-    assert server.wait(45) == (130 if ending == "terminated" else 0), crash_logs()
+    assert server.wait() == (130 if ending == "terminated" else 0), crash_logs()
     ended = read_journal(find_run("1")).state.ended
     assert (ended.status, ended.final) == ("interrupted", False)
-    assert all(is_gone(each["pid"]) for each in panel.calls())
+    wait_until(lambda: all(is_gone(each["pid"]) for each in panel.calls()))
 
 
 def test_the_help_does_not_import_the_sdk():

@@ -95,6 +95,8 @@ def test_a_missing_base_is_named_with_its_cure(monkeypatch, tmp_path):
     commit({"a.py": "2\n"})
     with pytest.raises(Refused, match="no main or master branch; name the ref"):
         read_changes()
+    with pytest.raises(Refused, match="knows no ref"):
+        read_changes("main\0")
     git("clone", "--depth", "1", Path.cwd().as_uri(), tmp_path / "clone")
     monkeypatch.chdir(tmp_path / "clone")
     git("remote", "remove", "origin")
