@@ -199,6 +199,14 @@ def test_a_word_document_has_real_styles_and_no_outside_link(hostile_run):
     assert b"External" not in zipfile.ZipFile(BytesIO(data)).read("word/_rels/document.xml.rels")
 
 
+async def test_each_numbered_list_of_a_word_document_has_a_count_of_its_own():
+    file = docx.Document(BytesIO(render(load_state(await debate_that_says("1. a\n\nb\n\n5. c")), "docx")))
+    counts = file.part.numbering_part.element
+    ids = file.element.xpath("//w:numId/@w:val")
+    starts = [counts.num_having_numId(int(id)).xpath(".//w:startOverride/@w:val") for id in ids]
+    assert starts == [["1"], ["5"]] * 3 and len(set(ids)) == 6
+
+
 async def test_long_text_runs_over_to_more_slides_and_none_is_lost():
     rows = "\n".join(f"| row{number} | {FILLER * (number % 3)} |" for number in range(40))
     huge_cell = f"| a | b |\n|---|---|\n| {FILLER * 40} | cell-end |"

@@ -1,8 +1,10 @@
 """A Word document with real styles, so that it can be restyled and given a table of contents."""
 
 from collections.abc import Iterable
+from copy import deepcopy
 from datetime import UTC, datetime
 from io import BytesIO
+from typing import Any
 
 import docx
 from docx.document import Document
@@ -50,6 +52,9 @@ class _Writer:
         # python-docx searches the whole file to append a paragraph or to find a style by name.
         self._styles = {style.name: style.style_id for style in file.styles}
         self._end = file.add_paragraph()
+        self._counts = file.part.numbering_part.element
+        self._style_counts: dict[str, Any] = {}
+        self._last_count = max(self._counts.num_lst, key=lambda count: count.numId)
 
     def finish(self) -> None:
         self._file.element.body.remove(self._end._p)
@@ -100,9 +105,14 @@ class _Writer:
 
     def _numbering(self, style: str, first: int) -> int:
         """A count of its own, or every list would go on from the one before."""
-        counts = self._file.part.numbering_part.element
-        shared = counts.num_having_numId(self._file.styles[style].element.pPr.numPr.numId.val)
-        own = counts.add_num(shared.abstractNumId.val)
+        if style not in self._style_counts:
+            shared = self._file.styles[style].element.pPr.numPr.numId.val
+            self._style_counts[style] = self._counts.num_having_numId(shared)
+        # python-docx's add_num takes quadratic time to find a free id.
+        own = deepcopy(self._style_counts[style])
+        own.numId = self._last_count.numId + 1
+        self._last_count.addnext(own)
+        self._last_count = own
         own.add_lvlOverride(0).add_startOverride(first)
         return int(own.numId)
 
