@@ -1,19 +1,22 @@
 """From the process's start to its first frame in a pseudo-terminal, beside a bare Textual app. Linux only.
 
-python benchmarks/first_frame.py [--times 9]
+python benchmarks/first_frame.py [--times 9] [--events 100000]
 """
 
 import argparse
 import json
 import os
+import random
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import closing
+from collections import defaultdict
+from itertools import islice
 from pathlib import Path
 
+from library import debate, save
 from screen import configure, cpu_seconds, spawn, wait_for
 
 BARE = """
@@ -44,7 +47,7 @@ PROGRAMS = {
 
 def first_frame(home, arguments, words):
     began = time.perf_counter()
-    with closing(spawn(home, *arguments)) as child:
+    with spawn(home, *arguments) as child:
         wait_for(child, words)
         return time.perf_counter() - began, cpu_seconds(child.pid)
 
@@ -52,7 +55,9 @@ def first_frame(home, arguments, words):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--times", type=int, default=9)
-    times, taken = parser.parse_args().times, {name: [] for name in PROGRAMS}
+    parser.add_argument("--events", type=int, default=100_000, help="of the long run; 0 leaves it out")
+    given, programs = parser.parse_args(), dict(PROGRAMS)
+    times, taken = given.times, defaultdict(list)
     with tempfile.TemporaryDirectory() as folder:
         home = Path(folder)
         configure(home, 3, json.dumps(NODE))
@@ -60,8 +65,14 @@ def main():
         subprocess.run(
             [sys.executable, *OURS, "ask", "A quick one?"], env=env, check=True, capture_output=True
         )
+        if given.events:
+            events = islice(debate("A long one?", 40, random.Random(1)), given.events)
+            programs[f"{given.events:,} events"] = (
+                (*OURS, "open", str(save(home / "long", events))),
+                b"A long one",
+            )
         for _ in range(times):
-            for name, (arguments, words) in PROGRAMS.items():
+            for name, (arguments, words) in programs.items():
                 taken[name].append(first_frame(home, arguments, words))
     print(f"medians of {times}, taken in turn, at load {os.getloadavg()[0]:.1f}")
     medians = {name: [*map(statistics.median, zip(*each, strict=True))] for name, each in taken.items()}

@@ -10,11 +10,12 @@ import argparse
 import json
 import os
 import re
+import signal
 import statistics
 import sys
 import tempfile
 import time
-from contextlib import closing, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pexpect
@@ -62,12 +63,19 @@ Bare().run()
 """
 
 
+@contextmanager
 def spawn(home, *arguments):
     env = {"HOME": str(home), "TERM": "xterm-256color", "LANG": "C.UTF-8", "SWARM_TUI_HOME": str(home)}
     env |= {"SWARM_TUI_CONFIG": str(home / "config.toml"), "SWARM_TUI_LOCAL_SERVERS": ""}
     child = pexpect.spawn(sys.executable, list(arguments), env=env, dimensions=(48, 160))
     child.delaybeforesend = None
-    return child
+    try:
+        yield child
+    finally:
+        child.kill(signal.SIGTERM)
+        child.expect(pexpect.EOF, timeout=120)  # pexpect itself would allow it only tenths of a second
+        child.wait()
+        child.close()
 
 
 def configure(home, seats, command):
@@ -136,7 +144,7 @@ def measure(name, wanted, rounds):
         home = Path(folder)
         debate = ["debate", "Redis or Postgres?", "-a", configure(home, wanted.seats, command)]
         ours = ["-m", "swarm_tui", *debate, "-r", str(rounds)]
-        with closing(spawn(home, *(ours if rounds else ["-c", BARE, str(wanted.seats), command]))) as child:
+        with spawn(home, *(ours if rounds else ["-c", BARE, str(wanted.seats), command])) as child:
             while_streaming(name, child, home, wanted.seconds)
             if not rounds:
                 return

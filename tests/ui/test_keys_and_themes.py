@@ -24,6 +24,8 @@ async def test_a_remapped_key_acts_and_shows_in_footer_help_and_palette(panel):
         assert not user.session.state.queued
         await user.press("escape", "W", "ctrl+p", *"one more", "enter")
         await user.sees("wrap up; one more round")
+        await user.press("ctrl+p", *["pagedown"] * 5)
+        await user.no_longer_sees("Pause at the next gate")
 
 
 @pytest.mark.parametrize(
@@ -113,6 +115,14 @@ def test_every_colour_of_text_in_a_bundled_theme_is_legible():
 @pytest.fixture(scope="module")
 def dark():
     return load_themes()[0]["dark"]
+
+
+@pytest.mark.parametrize(
+    "nest", ["> " * 30 + "core", "".join(f"{'  ' * depth}- x\n" for depth in range(14)) + " " * 28 + "- core"]
+)
+def test_text_that_is_nested_very_deep_still_shows(dark, nest):
+    lines = Typesetter(24, dark).lines(Document("", "", (Part(f"{nest}\n\nafter", "markdown"),)))
+    assert {"core", "after"} <= {word for line in lines for word in line.text.split()}
 
 
 @settings(max_examples=60)

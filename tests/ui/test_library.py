@@ -1,4 +1,4 @@
-"""The library on home. No config is there, and no node."""
+"""The library on home. It needs no config and no node."""
 
 from pathlib import Path
 
@@ -28,6 +28,14 @@ async def test_filters_and_search_narrow_the_runs_and_a_preview_follows():
         await user.no_longer_sees(QUESTION)
         await user.press("escape", "/", *"spac", "enter")
         await user.sees("“spac”", "Tabs or spaces?")
+
+
+async def test_many_nodes_leave_room_for_the_saved_runs_on_a_small_screen(panel):
+    panel.configure(*(f"node{number}" for number in range(9)))
+    for number in range(4):
+        await saved(question=f"Case {number}?")
+    async with using((80, 24)) as user:
+        await user.sees("node0", "Case 0?", "Case 3?")
 
 
 async def test_a_decision_shows_and_a_delete_asks_first():

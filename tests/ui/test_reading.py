@@ -8,7 +8,7 @@ import pytest
 from swarm_tui.domain.facts import Pane, Result
 from swarm_tui.launch.running import folder_of
 from swarm_tui.launch.wishes import Wishes
-from tests.ui.driving import QUESTION, running, using
+from tests.ui.driving import QUESTION, running, saved, using
 from tests.ui.workshop import WORKSHOP, idea
 
 LONG = "\n\n".join(f"Paragraph {number} of the case." for number in range(120))
@@ -122,6 +122,14 @@ async def test_a_pane_of_very_many_items_scrolls_is_searched_and_shows_as_a_grid
         await user.sees("▌c299 Idea number 299.")
         await user.press("/", *"number 150", "enter", "V")
         await user.until(lambda: re.search(r"▌c150 Idea number 150\. +\$150", user.screen))
+
+
+async def test_a_log_that_is_read_in_slices_comes_to_its_end(monkeypatch):
+    monkeypatch.setattr("swarm_tui.ui.run.log._EVENTS_A_SLICE", 3)
+    async with using(review=await saved()) as user:
+        await user.sees("✓ Done")
+        await user.press("4", "g")
+        await user.sees("Nodes: alpha", "gamma answered")
 
 
 async def test_a_long_roster_goes_to_the_seat_that_is_still_at_work(panel):

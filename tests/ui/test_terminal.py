@@ -50,9 +50,14 @@ class Terminal:
 def terminal(*arguments, command=COMMAND, **variables):
     env = {**os.environ, "TERM": "xterm-256color", "LC_ALL": "C.UTF-8", **variables}
     child = pexpect.spawn(command[0], [*command[1:], *arguments], env=env, dimensions=(24, 80))
+    user = Terminal(child)
     try:
-        yield Terminal(child)
+        yield user
     finally:
+        # pexpect would allow it a few tenths of a second, kill it, and leave its nodes running.
+        if child.isalive():
+            child.kill(signal.SIGTERM)
+            user.exit_status()
         child.close(force=True)
 
 

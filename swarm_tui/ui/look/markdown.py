@@ -15,7 +15,7 @@ from swarm_tui.domain.plain import plain
 from swarm_tui.ui.look.themes import Colours
 from swarm_tui.ui.look.typesetting import SetLine, typeset
 
-_LONGEST_STYLED_BLOCK, _STEP = 20_000, 400
+_LONGEST_STYLED_BLOCK, _DEEPEST_STYLED_LEVEL, _STEP = 20_000, 11, 400
 
 
 def _parser(*without: str) -> MarkdownIt:
@@ -102,7 +102,10 @@ class MarkdownLines:
         if source in self._open:
             return self._open[source]
         too_long = len(source) > _LONGEST_STYLED_BLOCK and not source.lstrip().startswith(("```", "~~~"))
-        block = Text(source) if too_long else _Block(_tokens(source), self._colours.code)
+        tokens = [] if too_long else _tokens(source)
+        # The parser drops what is nested very deep, and a narrow page has no room for it anyway.
+        too_deep = any(token.level > _DEEPEST_STYLED_LEVEL for token in tokens)
+        block = Text(source) if too_long or too_deep else _Block(tokens, self._colours.code)
         lines = typeset(block, self._width, self._colours)
         filled = [index for index, line in enumerate(lines) if line.text.strip()]
         return [*lines[filled[0] : filled[-1] + 1], SetLine()] if filled else []

@@ -13,7 +13,7 @@ from swarm_tui.ui.run.seats import seat_colour
 from swarm_tui.ui.source import Source
 from swarm_tui.ui.widgets.lines import LazyRows, Row, Rows
 
-_LONGEST_LINE = 400
+_LONGEST_LINE, _EVENTS_A_SLICE = 400, 2_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,12 +39,14 @@ class Tree:
         last = max(0, self._told - 1)
         return last < len(state.events) and state.events[last] is self._last_told
 
-    def catch_up(self, state: State) -> None:
-        self.state = state
-        for moment, event in enumerate(state.events[self._told :], self._told):
+    def catch_up(self, state: State) -> bool:
+        """Takes in a slice of the new events. Returns whether that was all of them."""
+        self.state, end = state, min(len(state.events), self._told + _EVENTS_A_SLICE)
+        for moment, event in enumerate(state.events[self._told : end], self._told):
             for line in narrate(state, event):
                 self._add(Entry(line.section, line, event.at, moment))
-        self._told, self._last_told = len(state.events), state.events[-1]
+        self._told, self._last_told = end, state.events[end - 1]
+        return end == len(state.events)
 
     def _add(self, entry: Entry) -> None:
         home = entry.section if entry.line else entry.section[:-1]
@@ -76,7 +78,10 @@ class Log(Rows):
         state, selected = source.latest, self.entry
         if not self._tree or not self._tree.leads_to(state):
             self._tree = Tree(state)
-        self._tree.catch_up(state)
+        if not self._tree.catch_up(state):
+            self._moment = None
+            self.post_message(self.Reshaped())  # the other panes and the keys do not wait for a long log
+            return
         moment, entries = source.moment if source.rewound else None, self._tree.entries
         if moment is not None:
             entries = self._entries if moment == self._moment else [e for e in entries if e.moment <= moment]

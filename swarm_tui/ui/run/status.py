@@ -113,7 +113,7 @@ class Status(Still):
             notices.append(("stepping", "The run holds at every gate.", f"{key('step')} runs free"))
         if state.queued and not state.is_over:
             acts = "; ".join(describe_act(act, state.start.unit) for act in state.queued.values())
-            notices.append(("queued", acts, f"{key('withdraw')} withdraws" * source.steerable))
+            notices.append(("queued", acts, f"· {key('withdraw')} withdraws" * source.steerable))
         banners = []
         for word, text, cure in notices:
             style = f"bold reverse {colours.tone(_BANNER_TONES.get(word, 'warning'))}"

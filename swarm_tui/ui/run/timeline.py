@@ -28,6 +28,7 @@ class TimelineBar(Widget):
         super().__init__()
         self._line, self._cells, self._last = Text(), 2, 0
         self._gates: dict[int, str] = {}
+        self._marks: dict[int, str] = {}
 
     def draw(self, source: Source, width: int) -> None:
         """A run that is live here gives the line to its streams, until the user looks back."""
@@ -36,11 +37,13 @@ class TimelineBar(Widget):
             return
         happened, colours, key = source.latest.events, self.app.colours, self.app.keymap.shown
         for index in range(self._last, len(happened)):
-            if isinstance(gate := happened[index], ev.GateReached):
+            if type(gate := happened[index]) is ev.GateReached:
                 self._gates[index] = str(gate.after) if gate.after in range(1, 10) else "│"
-        self._last, self._cells = len(happened) - 1, max(2, width * 3 // 10)
-        here, marks = self._cell(source.moment), {self._cell(at): mark for at, mark in self._gates.items()}
-        track = "".join(marks.get(cell, "━" if cell < here else "─") for cell in range(self._cells))
+        if (scale := (len(happened) - 1, max(2, width * 3 // 10))) != (self._last, self._cells):
+            self._last, self._cells = scale
+            self._marks = {self._cell(at): mark for at, mark in self._gates.items()}
+        here = self._cell(source.moment)
+        track = "".join(self._marks.get(cell, "━" if cell < here else "─") for cell in range(self._cells))
         elapsed = clock(happened[source.moment].at - happened[0].at)
         line = Text.assemble(
             (f" {track[:here]}", colours.accent),

@@ -30,7 +30,7 @@ class OptionLine(FormLine):
     def __init__(self, field: OptionField, given: Any) -> None:
         self.field = field
         offered = (_YES, _NO) if field.type is bool else tuple(map(str, field.choices or field.suggestions))
-        placeholder = written(field.default) or " · ".join(offered)
+        placeholder = written(field.default) or " · ".join(offered) or "optional"
         entry = Choosing(written(given), among(offered), ";" * field.repeatable, placeholder)
         super().__init__(field.name, field.label, field.help, entry, offered)
 

@@ -30,6 +30,8 @@ from swarm_tui.ui.widgets.lines import Row, Rows
 
 _ON_A_RUN = ("resume_saved", "export_saved", "decide_saved", "delete_saved")
 _FILTERS = ("by_protocol", "by_status", "by_date")
+_FRAME, _LEAST_BELOW = 2, 8
+"""Lines: of a border, and of four saved runs with theirs, the title and the footer."""
 _TAGLINE = "  One hard question, several models, and nothing hidden."
 
 
@@ -90,10 +92,11 @@ class HomeScreen(ActionScreen):
         self.set_class(width >= WIDE, "wide")
         self.set_class(self._in_library, "browsing")
         self.query_one("#start").display = not (self._in_library and height < 30)
-        for pane, share in ((self._new, 2), (self._configured, 4)):
-            sized = self._new if width >= WIDE else pane
-            lines = max(sized.virtual_size.height, (len(rows) + 1) * (sized is self._new))
-            pane.styles.height = min(lines + 2, height // (2 if width >= WIDE else share))
+        new = min(max(self._new.virtual_size.height, len(rows) + 1) + _FRAME, height // 2)
+        nodes = min(self._configured.virtual_size.height + _FRAME, height // 4)
+        if self._infos:  # a list of nodes can scroll, and gives way to the saved runs
+            nodes = min(nodes, max(_FRAME + 1, height - new - _LEAST_BELOW))
+        self._new.styles.height, self._configured.styles.height = new, new if width >= WIDE else nodes
         super().redraw()
 
     @property

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from textual import events, on
 from textual.app import ComposeResult
+from textual.containers import Horizontal
 from textual.content import Content
 from textual.widgets import Input, OptionList, Static
 from textual.widgets.option_list import Option
@@ -53,8 +54,13 @@ class Chooser(Dialog[str]):
         self.answer(event.option_id)
 
     def take_key(self, event: events.Key) -> bool:
-        options = self._list
-        if move := {"down": options.action_cursor_down, "up": options.action_cursor_up}.get(event.key):
+        moves: dict[str, Callable[[], object]] = {
+            "down": self._list.action_cursor_down,
+            "up": self._list.action_cursor_up,
+            "pagedown": self._list.action_page_down,
+            "pageup": self._list.action_page_up,
+        }
+        if move := moves.get(event.key):
             move()
         return bool(move) or super().take_key(event)
 
@@ -156,7 +162,9 @@ class SearchBar(Dialog[bool]):
         self._search = search
 
     def compose(self) -> ComposeResult:
-        yield Choosing("", lambda _: (), placeholder="Search: enter keeps it, esc drops it")
+        with Horizontal():
+            yield Static("/")
+            yield Choosing("", lambda _: (), placeholder="Search: enter keeps it, esc drops it")
 
     def on_input_changed(self, event: Input.Changed) -> None:
         self._search(event.value.lower())
