@@ -5,10 +5,11 @@ from collections.abc import Iterable
 
 # A full stop inside a word, as in auth.ts or 1.5, does not end a sentence. Reaching the bound on its
 # length cuts it in half, so the bound is far off: it is there to end a model that has begun to loop.
+# A sentence starts with a capital, or beyond ASCII, so that it cannot open a code fence.
 _RULES = r"""
 letter ::= [^\x00-\x1f.!?#<>*]
 rest ::= letter{12} (letter | "." [a-z0-9]){0,300} [.!?]
-sentence ::= [^\x00-\x40a-z\[] rest
+sentence ::= [^\x00-\x40\x5b-\x7f] rest
 word ::= [^\x00-\x20\x7f"\\.!?:;#<>*{}\[\]]{1,24}
 """
 

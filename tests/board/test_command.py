@@ -104,6 +104,6 @@ def test_bad_options_are_refused_before_any_call(panel, arguments, said):
 
 @pytest.mark.model
 def test_the_smallest_embedded_model_takes_only_valid_actions():
-    done = board("--local", "--force", "--ticks", 2, "--seed", 1)
+    done = board("--local", "--force", "--ticks", 2, "--seed", 1, "--serial")
     assert (done.status, done.result["failures"], done.result["calls"]) == (0, [], 7)
     assert len(done.result["outcome"]["board"]["signals"]) >= 3
