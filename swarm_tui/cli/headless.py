@@ -14,7 +14,7 @@ from swarm_tui.domain.events import Event, Recorded, RunEnded
 from swarm_tui.domain.facts import Stage
 from swarm_tui.domain.narration import narrate
 from swarm_tui.domain.node import OnProgress
-from swarm_tui.domain.plain import one_line, plain
+from swarm_tui.domain.plain import counted, one_line, plain
 from swarm_tui.domain.result import exit_status, report, result_json
 from swarm_tui.domain.state import State
 from swarm_tui.engine.session import Session
@@ -95,7 +95,8 @@ def _tell(state: State, event: Event) -> None:
     for line in narrate(state, event):
         say(one_line(line.text) if isinstance(event, RunEnded) else f"  {one_line(line.text)}")
     if isinstance(event, RunEnded):
-        say(f"{state.calls} calls; tokens: {state.tally.tokens_text}; cost: {state.tally.cost_text}")
+        tally = state.tally
+        say(f"{counted(state.calls, 'call')}; tokens: {tally.tokens_text}; cost: {tally.cost_text}")
 
 
 def _warn(session: Session) -> None:

@@ -77,6 +77,8 @@ class Protocol(Generic[Opts]):
     calls: Callable[[Setup, Opts], tuple[int, int]]
     """The least and the most calls, leaving out the engine's retries and repairs."""
     subject: str = "question"
+    example: str = '"Redis or Postgres?"'
+    """Of the subject, as it is typed in a shell."""
     unit: str = "round"
     needs_two_families: bool = False
     runs_unattended: bool = False

@@ -5,7 +5,7 @@ from typing import Any, Literal
 from swarm_tui.domain.alternative import ALTERNATIVE_STEPS
 from swarm_tui.domain.markdown import demoted, literal, table
 from swarm_tui.domain.narration import day
-from swarm_tui.domain.plain import one_line
+from swarm_tui.domain.plain import counted, one_line
 from swarm_tui.domain.state import State
 from swarm_tui.domain.usage import Tally
 
@@ -141,8 +141,8 @@ def _origin_lines(state: State) -> list[str]:
         own = state.tally.since(inherited.tally)
         lines += [
             f"- **Forked from:** {literal(inherited.forked.parent)}, {literal(inherited.forked.title)}",
-            f"  - Inherited: {inherited.calls} calls, cost {inherited.tally.cost_text}",
-            f"  - New in this fork: {state.calls - inherited.calls} calls, cost {own.cost_text}",
+            f"  - Inherited: {counted(inherited.calls, 'call')}, cost {inherited.tally.cost_text}",
+            f"  - New in this fork: {counted(state.calls - inherited.calls, 'call')}, cost {own.cost_text}",
         ]
     if origin := state.start.imported:
         limit = (

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from swarm_tui.domain.node import Node, Request
+from swarm_tui.domain.plain import counted
 from swarm_tui.domain.state import State
 from swarm_tui.domain.usage import dollars, estimate_tokens
 from swarm_tui.engine.requests import REPLY_TOKENS
@@ -18,7 +19,9 @@ class Budget:
         """Set aside what an attempt may cost, or say why it cannot start."""
         caps = self.state.settings
         if caps.max_calls is not None and self.state.calls >= caps.max_calls:
-            return f"The cap of {caps.max_calls} calls is reached; resume with a higher --max-calls."
+            return (
+                f"The cap of {counted(caps.max_calls, 'call')} is reached; resume with a higher --max-calls."
+            )
         cost = 0.0
         if caps.max_cost is not None and node.info.billing != "subscription":
             cost = node.price(estimate_tokens(request.whole), request.max_tokens or REPLY_TOKENS) or 0.0

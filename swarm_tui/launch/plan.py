@@ -143,7 +143,7 @@ def _checked_question(question: str, protocol: Protocol[Any]) -> str:
         )
     if not (question := plain(question).strip()) and protocol.needs_question:
         raise Refused(
-            f'There is no {protocol.subject}; give one, as in: swarm-tui {protocol.name} "Redis or Postgres?"'
+            f"There is no {protocol.subject}; give one, as in: swarm-tui {protocol.name} {protocol.example}"
         )
     return question
 

@@ -14,6 +14,7 @@ PROTOCOL = Protocol(
     flow=run_board,
     calls=count_calls,
     subject="task",
+    example='"Plan our move to Postgres"',
     unit="tick",
     act_kinds=ACT_KINDS,
     alternative=SUPERVISOR,

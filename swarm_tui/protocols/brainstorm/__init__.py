@@ -7,6 +7,7 @@ from swarm_tui.protocols.brainstorm.flow import brainstorm
 
 PROTOCOL = Protocol(
     name="brainstorm",
+    example='"Name a tool for dotfiles"',
     version=1,
     summary="Personas pull in different directions, and their best ideas are crossed into a short list.",
     options=Brief,

@@ -13,6 +13,7 @@ PROTOCOL = Protocol(
     flow=evaluate,
     calls=count_calls,
     subject="file",
+    example="questions.jsonl",
     unit="question",
     needs_two_families=True,
     takes=(WRAP_UP,),

@@ -16,6 +16,7 @@ PROTOCOL = Protocol(
     flow=swarm,
     calls=count_calls,
     subject="task",
+    example='"Add a cache to the loader" -c src',
     unit="phase",
     needs_two_families=True,
     runs_unattended=True,
