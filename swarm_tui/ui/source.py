@@ -62,6 +62,14 @@ class Source:
         return self.session.streams if self.session and not self._past else {}
 
     @property
+    def awaited(self) -> list[tuple[str, float]]:
+        """The seat of each call that the run waits for, and since when."""
+        if self.session or self.rewound or self.latest.ended:
+            return [(each.call.seat.id, each.since) for each in self.streams.values() if each.phase != "held"]
+        steps = self.latest.steps.values()
+        return [(step.seat, step.attempts[-1].started.at) for step in steps if step.in_flight]
+
+    @property
     def steerable(self) -> bool:
         return bool(self.session and not self.latest.ended and not self._past)
 

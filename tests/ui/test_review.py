@@ -66,7 +66,7 @@ async def test_a_run_that_is_live_elsewhere_is_followed_to_its_end():
     session = await Bench(respond).start(options={"rounds": 2})
     elsewhere = asyncio.create_task(run_to_end(session))
     async with using(review=folder_of(session)) as user:
-        await user.sees("FOLLOWING", "view of alpha in round 1")
+        await user.sees("FOLLOWING", "view of alpha in round 1", "Round 2 of 2 · waiting for alpha")
         await user.press("n")
         await user.sees("steer it there")
         go.set()

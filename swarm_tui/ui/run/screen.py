@@ -110,8 +110,7 @@ class RunScreen(ActionScreen):
         if not only_streams:
             super().redraw()
         if self._clock:
-            waiting = any(stream.phase != "held" for stream in source.streams.values())
-            (self._clock.resume if waiting else self._clock.pause)()
+            (self._clock.resume if source.awaited else self._clock.pause)()
 
     def _call_user(self) -> None:
         state = self.source.latest

@@ -42,7 +42,8 @@ def doing(source: Source, key: str | None) -> Doing:
             _PHASES.get(stream.phase, stream.phase), "warning" if cause else "accent", seconds, cause
         )
     if step and step.in_flight and not source.state.ended:
-        return Doing("working", "accent")
+        waited = None if source.rewound else time.time() - step.attempts[-1].started.at
+        return Doing("working", "accent", waited)
     return Doing("stopped", "warning", spent, cause) if step else Doing("idle")
 
 

@@ -61,11 +61,11 @@ class Status(Still):
                 facts.append(Text("confidence reduced", colours.warning))
             return Text(" · ").join(facts)
         facts = [Text(one_line(stage.title) if stage else "Starting")]
-        if awaited := [stream for stream in source.streams.values() if stream.phase != "held"]:
-            seats = list(dict.fromkeys(stream.call.seat.id for stream in awaited))
+        if awaited := source.awaited:
+            seats = list(dict.fromkeys(seat for seat, _ in awaited))
             who = ", ".join(seats)
             who = who if len(seats) == 1 or len(who) <= max(12, width - 100) else f"{len(seats)} seats"
-            waited = clock(time.time() - min(stream.since for stream in awaited))
+            waited = clock(time.time() - min(since for _, since in awaited))
             facts.append(Text(one_line(f"waiting for {who} {waited}"), colours.accent))
         if stage and stage.then:
             facts.append(Text(f"next: {one_line(stage.then)}", colours.faded))
