@@ -48,13 +48,13 @@ class ActionScreen(Screen[None], Still):
         if not self._drawn:
             self._drawn = True
             self.refresh()
-            self.call_after_refresh(self.app.settle_in)
         self._draw_footer()
 
     def _compositor_refresh(self) -> None:
         """Textual would first paint the empty frames, which flickers and delays the real ones."""
         if self._drawn:
             super()._compositor_refresh()
+            self.app.settle_in()
 
     @on(Rows.Moved)
     def _draw_footer_soon(self) -> None:

@@ -79,7 +79,7 @@ class Choosing(Input):
     """Free text. Up and Down go through the offers, and Right takes the one that is hinted at."""
 
     def __init__(self, value: str, offers: Offers, separator: str = "", placeholder: str = "") -> None:
-        super().__init__(one_line(value), compact=True, select_on_focus=False)
+        super().__init__(one_line(value), select_on_focus=False)
         self.offers, self.separator, self.placeholder = offers, separator, one_line(placeholder)
         self.suggester, self.cursor_blink = _Completion(self), False
         self._cycle: Sequence[str] = ()
