@@ -11,6 +11,7 @@ import httpx
 import pytest
 
 from swarm_tui.domain.errors import Refused
+from swarm_tui.domain.grammar import grammar, text
 from swarm_tui.domain.node import NodeError, Request
 from swarm_tui.nodes.kinds import build_node
 from tests.support.heard import Heard
@@ -57,6 +58,14 @@ async def test_replies_keep_to_a_grammar_or_a_schema_and_report_their_usage(read
     assert (done.model, done.usage.cost_usd, done.usage.output_tokens > 0) == ("smollm2-135m", 0, True)
     schema = {"type": "object", "properties": {"pick": {"enum": ["a", "b"]}}, "required": ["pick"]}
     assert json.loads(await said(node, Request("", "Pick.", schema=schema)))["pick"] in ("a", "b")
+
+
+async def test_fixed_words_come_unchanged_and_in_the_models_own_tokens(ready):
+    node = await ready()
+    words = 'The deciding factor is rarely whether otters "juggle" [in] a café.\n'
+    done = await node.call(Request("", "Say hello.", grammar=grammar(text(words)), seed=1), heard := Heard())
+    assert heard.said == words
+    assert done.usage.output_tokens < 1.6 * await node._runtime.server.count_tokens(words)
 
 
 async def test_a_quoted_end_of_turn_marker_is_read_as_plain_text(ready):

@@ -94,7 +94,7 @@ class Runtime:
 
 
 async def _fitted(request: Request, server: Server) -> tuple[Request, int]:
-    """The request with a reply limit that fits the window, and all the tokens that it may take."""
+    """The request fitted to this model's window and tokens, and all the tokens that it may take."""
     prompt = await server.count_tokens(request.whole) + _TEMPLATE_TOKENS
     wanted = request.max_tokens or _DEFAULT_REPLY_TOKENS
     if server.window - prompt < min(wanted, _LEAST_REPLY_TOKENS):
@@ -104,4 +104,5 @@ async def _fitted(request: Request, server: Server) -> tuple[Request, int]:
             "permanent",
         )
     reply = min(wanted, server.window - prompt)
-    return replace(request, max_tokens=reply), prompt + reply
+    grammar = request.grammar and await server.respell(request.grammar)
+    return replace(request, max_tokens=reply, grammar=grammar), prompt + reply

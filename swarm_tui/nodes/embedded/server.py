@@ -18,6 +18,7 @@ import httpx
 from swarm_tui.domain.node import NodeError
 from swarm_tui.nodes.embedded.cores import thread_count
 from swarm_tui.nodes.embedded.download import messages
+from swarm_tui.nodes.embedded.spelling import fixed_words, in_tokens, spellings
 from swarm_tui.nodes.embedded.wire import LlamaChat
 from swarm_tui.nodes.http.endpoint import Endpoint
 from swarm_tui.nodes.process import Child, exit_error, spawn
@@ -75,6 +76,11 @@ class Server:
 
     async def count_tokens(self, text: str) -> int:
         return len((await self._json("POST", "/tokenize", {"content": text}))["tokens"])
+
+    async def respell(self, grammar: str) -> str:
+        words = fixed_words(grammar)
+        told = await self._json("POST", "/tokenize", {"content": "".join(words), "with_pieces": True})
+        return in_tokens(grammar, spellings(words, told["tokens"]))
 
     async def copy_first_slot(self, others: Iterable[int]) -> None:
         """Give other slots what the first has read. The server can only do that through a file."""
