@@ -6,6 +6,7 @@ and a grammar supplies the form and the first words of a sentence. What follows 
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from swarm_tui.domain.grammar import REST, SENTENCE, TOKENS_A_SENTENCE, grammar, more_sentences, one_of, text
 from swarm_tui.domain.plain import one_line
@@ -28,11 +29,17 @@ _OPTION_CHARS = 90
 _QUESTION_CHARS = 1_000
 
 
+class _Side(NamedTuple):
+    ask: str
+    opening: str = ""
+    position: str = _ADVICE
+
+
 def answer(talk: Debate, advisor: Advisor, expected: Expected, faults: Sequence[str]) -> Prompt:
     stance = advisor.stance or ("middle" if advisor.implementer else None)
     if talk.short_answer and stance == "middle":
         stance = None  # there is nothing to build
-    side, opening = _side(talk.run.setup.question, talk.brief.options, stance)
+    side = _side(talk.run.setup.question, talk.brief.options, stance, bool(expected.other_labels))
     sentences = max(2, round(expected.words / _WORDS_A_SENTENCE)) + bool(faults)
     least = max(2, sentences * 3 // 4)
     if expected.other_labels:
@@ -41,9 +48,9 @@ def answer(talk: Debate, advisor: Advisor, expected: Expected, faults: Sequence[
         first, given = f"{reply} {one_of(_OWN_VIEWS)} {REST}", 2
     else:
         task = "Give your best reasons, and the main risk of the other side."
-        first, given = f"{text(opening)} {REST}" if opening else SENTENCE, 1
+        first, given = f"{text(side.opening)} {REST}" if side.opening else SENTENCE, 1
     ask = paragraphs(
-        f"{side} {task}",
+        f"{side.ask} {task}",
         f"Name the file {expected.files[0]} where you rely on it." if expected.files else "",
         f"Write {sentences} short sentences.",
     )
@@ -53,7 +60,10 @@ def answer(talk: Debate, advisor: Advisor, expected: Expected, faults: Sequence[
         parts=_last_words(talk, advisor),
         ask=ask,
         grammar=grammar(
-            first, more_sentences(least - given, sentences - given), text("\n\nPOSITION: "), _position(talk)
+            first,
+            more_sentences(least - given, sentences - given),
+            text("\n\nPOSITION: "),
+            _position(talk, side),
         ),
         max_tokens=(sentences + 1) * TOKENS_A_SENTENCE,
     )
@@ -94,32 +104,35 @@ def synthesis(talk: Debate, parts: tuple[str | History, ...]) -> Prompt:
     return Prompt("You moderate a debate.", ask, shared(talk), parts, grammar=form, max_tokens=tokens)
 
 
-def _position(talk: Debate) -> str:
+def _position(talk: Debate, side: _Side) -> str:
     if talk.brief.options:
         return one_of((*talk.brief.options, OTHER))
-    return talk.short_answer.grammar if talk.short_answer else _ADVICE
+    return talk.short_answer.grammar if talk.short_answer else side.position
 
 
-def _side(question: str, options: Sequence[str], stance: Stance | None) -> tuple[str, str]:
+def _side(question: str, options: Sequence[str], stance: Stance | None, may_yield: bool) -> _Side:
     """What to argue, and the first words. "The first option" means nothing to it, so the option is quoted."""
     if stance is None:
-        return "Give your own answer to the question.", ""
+        return _Side("Give your own answer to the question.")
     if stance == "middle":
         side = "You would have to build this. Argue for a small, cheap first step before any big decision."
-        return side, "Before we commit to anything, the cheapest first step is to "
+        return _Side(side, "Before we commit to anything, the cheapest first step is to ")
     question = question[-_QUESTION_CHARS:]
     closed = "yes or no" in question.lower()
     if not options and not closed and (named := _EITHER_OR.search(question)):
         options = [one_line(_LEAD_IN.sub("", each.strip()), _OPTION_CHARS) for each in named.groups()]
     if options:
         mine, other = options[:2] if stance == "for" else options[1::-1]
-        return f'You argue for "{mine}", and against "{other}".', f'I choose "{mine}", because '
+        return _Side(f'You argue for "{mine}", and against "{other}".', f'I choose "{mine}", because ')
     if closed or _YES_OR_NO.search(question):
+        # After "We should", it repeats the question's words, even if it has just argued against them.
         word = "Yes" if stance == "for" else "No"
-        return f"Your answer is {word.lower()}. Argue only for {word.lower()}.", f"{word}, because "
+        position = f"{one_of(('Yes, ', 'No, ') if may_yield else (f'{word}, ',))} {REST}"
+        ask = f"Your answer is {word.lower()}. Argue only for {word.lower()}."
+        return _Side(ask, f"{word}, because ", position)
     if stance == "for":
-        return "Argue for one bold answer with the greatest gain.", "The boldest answer is to "
-    return (
+        return _Side("Argue for one bold answer with the greatest gain.", "The boldest answer is to ")
+    return _Side(
         "You are the skeptic. Argue against the obvious answer.",
         "The obvious answer would be a mistake, because ",
     )
