@@ -31,4 +31,8 @@ def load_plugin(group: str, name: str) -> Any:
 
 @cache
 def _installed(group: str) -> dict[str, EntryPoint]:
-    return {point.name: point for point in entry_points(group=group)}
+    return {point.name: point for point in _entry_points().select(group=group)}
+
+
+_entry_points = cache(entry_points)
+"""Each look reads a file of every installed package."""
