@@ -23,7 +23,9 @@ def test_files_are_listed_searched_and_read_a_page_at_a_time(root):
     assert page.startswith("2: Two\n") and page.endswith("401: more\n(There is more.)")
 
 
-@pytest.mark.parametrize("path", [".env", "deploy/id_rsa", ".git/config", "link", "../home/private"])
+@pytest.mark.parametrize(
+    "path", [".env", ".env-local", ".envs/prod", "deploy/id_rsa", ".git/config", "link", "../home/private"]
+)
 def test_nothing_outside_the_folder_and_no_place_for_secrets_is_read(root, path):
     assert run_tool(root, "read_file", {"path": path}).startswith("Only ")
 

@@ -50,7 +50,8 @@ def _is_open(root: Path, path: Path) -> bool:
     if not path.is_relative_to(root):
         return False
     inside = path.relative_to(root)
-    return ".git" not in inside.parts and not holds_secrets(inside)
+    closed = any(part == ".git" or part.startswith(".env") for part in inside.parts)
+    return not closed and not holds_secrets(inside)
 
 
 def _files(root: Path, path: Path) -> Iterator[Path]:
