@@ -59,8 +59,9 @@ def print_result(state: State, folder: Path, as_json: bool) -> int:
 
 
 def parting_words(state: State, folder: Path) -> str:
-    over = state.status == "done" or (state.ended and state.ended.final)
-    return f"Saved in {folder}" + ("" if over else f"\nGo on with: swarm-tui resume {state.start.id}")
+    return f"Saved in {folder}" + (
+        "" if state.is_over else f"\nGo on with: swarm-tui resume {state.start.id}"
+    )
 
 
 def say(text: str) -> None:

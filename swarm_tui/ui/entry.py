@@ -68,7 +68,7 @@ def make_app(
         source = Source.saved(opened) if isinstance(opened, Path) else Source.live(opened)
         return SwarmApp(configured_keys(), lambda app: app.open_run(source), preset_form)
     if form:
-        load_plugin(PROTOCOLS, form.protocol)
+        load_plugin(PROTOCOLS, form.protocol)  # to refuse a broken one now
     wishes = form.wishes if form else Wishes()
 
     def show(app: SwarmApp) -> None:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from swarm_tui.domain.facts import Comparison
 from swarm_tui.domain.markdown import demoted
+from swarm_tui.domain.plain import counted
 from swarm_tui.domain.result import spent_by_side
 from swarm_tui.domain.state import State
 from swarm_tui.ui.look.document import Document, Part
@@ -33,7 +34,7 @@ def answers(state: State, comparison: Comparison) -> Spread:
         if comparison.revealed:
             calls, tally = spent[side.who]
             title += f": {side.title}" + ", your pick" * (side.who == comparison.picked)
-            bill = f"{calls} call{'s' * (calls != 1)} · tokens {tally.tokens_text} · cost {tally.cost_text}"
+            bill = f"{counted(calls, 'call')} · tokens {tally.tokens_text} · cost {tally.cost_text}"
             parts.insert(0, Part(bill, tone="accent"))
         pages.append(Document(f"side/{title}", title, tuple(parts)))
     return Spread("Which was which" if comparison.revealed else "Which answer is better?", tuple(pages))

@@ -9,7 +9,7 @@ from textual.strip import Strip
 
 from swarm_tui.domain.facts import Tone
 from swarm_tui.domain.narration import day, describe_act
-from swarm_tui.domain.plain import one_line
+from swarm_tui.domain.plain import counted, one_line
 from swarm_tui.domain.result import confidence
 from swarm_tui.domain.state import State
 from swarm_tui.domain.steering import MORE
@@ -56,7 +56,7 @@ class Status(Still):
             tone = {"done": colours.good, "stopped": colours.bad, "failed": colours.bad}
             facts = [Text(state.status.capitalize(), f"bold {tone.get(state.status, colours.warning)}")]
             if failures := len(state.mishaps):
-                facts.append(Text(f"{failures} failure{'s' * (failures > 1)}", colours.bad))
+                facts.append(Text(counted(failures, "failure"), colours.bad))
             if confidence(state) == "reduced":
                 facts.append(Text("confidence reduced", colours.warning))
             return Text(" · ").join(facts)
@@ -77,7 +77,7 @@ class Status(Still):
         cost = {"none": "", "unknown": "cost unknown" if width > 100 else "cost ?"}.get(
             tally.cost_text, tally.cost_text
         )
-        calls = f"{state.calls} call{'s' * (state.calls != 1)}" if width > 100 or state.ended else ""
+        calls = counted(state.calls, "call") if width > 100 or state.ended else ""
         facts = (calls, f"{tokens} {'tokens' if width > 100 else 'tok'}" * (tokens != "0"), cost)
         return Text(" · ".join(filter(None, facts)), self.app.colours.faded)
 
