@@ -10,8 +10,8 @@ from swarm_tui.domain.narration import narrate
 from swarm_tui.domain.protocol import Protocol
 from swarm_tui.domain.result import result_json
 from swarm_tui.launch.plan import load_protocol, plan_run
+from swarm_tui.launch.run_options import RunOptions
 from swarm_tui.launch.running import folder_of, run_to_end, start_run
-from swarm_tui.launch.wishes import Wishes
 
 __all__ = ["Refused", "run", "run_async"]
 
@@ -32,7 +32,7 @@ async def run_async(
     for name in {"nodes", "context"} & common.keys():
         common[name] = (common[name],) if isinstance(common[name], str) else tuple(map(str, common[name]))
     chosen = load_protocol(protocol) if isinstance(protocol, str) else protocol
-    session = await start_run(plan_run(chosen, question, options or {}, Wishes(**common)), attended=False)
+    session = await start_run(plan_run(chosen, question, options or {}, RunOptions(**common)), attended=False)
 
     def tell(event: Event) -> None:
         if log:

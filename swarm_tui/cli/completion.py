@@ -45,14 +45,14 @@ def _offering(source: Callable[[], Iterable[str]]) -> Callable[[click.Context, s
 
 
 def _nodes() -> list[str]:
-    from swarm_tui.launch.config import load_config
+    from swarm_tui.config.loading import load_config
     from swarm_tui.nodes.agent import adapter_names
 
     return list(dict.fromkeys((*load_config().nodes, *adapter_names())))
 
 
 def _presets() -> list[str]:
-    from swarm_tui.launch.config import load_config
+    from swarm_tui.config.loading import load_config
 
     return list(load_config().presets)
 

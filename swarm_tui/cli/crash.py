@@ -7,9 +7,9 @@ import time
 import traceback
 from importlib.metadata import version
 
-from swarm_tui.domain.masking import mask_values, mask_well_known, secret_values
 from swarm_tui.host.files import make_private_dir, private
 from swarm_tui.host.paths import data_dir
+from swarm_tui.text.masking import mask_values, mask_well_known, secret_values
 
 _secrets: set[str] = set()
 _runs: list[str] = []

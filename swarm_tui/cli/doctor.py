@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 import click
 from pydantic_core import to_jsonable_python
 
+from swarm_tui.config.discovery import COSTS, discover
+from swarm_tui.config.loading import load_config
 from swarm_tui.domain.node import UNKNOWN_FAMILY, Node
 from swarm_tui.domain.usage import Tally
-from swarm_tui.launch.config import load_config
-from swarm_tui.launch.discovery import COSTS, discover
 from swarm_tui.launch.doctor import Checkup, examine
 from swarm_tui.launch.roster import find_node, local_node
 from swarm_tui.nodes.kinds import build_node

@@ -2,9 +2,9 @@
 
 import json
 
-from swarm_tui.domain.plain import one_line
 from swarm_tui.domain.usage import dollars
 from swarm_tui.launch.plan import Plan
+from swarm_tui.text.plain import one_line
 
 
 def print_plan(plan: Plan, as_json: bool) -> int:

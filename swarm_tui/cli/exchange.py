@@ -9,10 +9,10 @@ import click
 
 from swarm_tui.cli.saved_run import RUN_HELP, confirmed, tell
 from swarm_tui.domain.errors import Refused
-from swarm_tui.domain.plain import one_line, plain
 from swarm_tui.library.export import FORMATS, render, save, usual_name
 from swarm_tui.library.folders import find_run
 from swarm_tui.library.reading import load_run
+from swarm_tui.text.plain import one_line, plain
 
 _STDOUT = "-"
 _FORMAT_LINES = "\n".join(f"  {name:<6} {each.about}" for name, each in FORMATS.items())

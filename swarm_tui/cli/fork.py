@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from swarm_tui.cli.resume import go_on, steering_options, take_changes
-from swarm_tui.cli.run_options import Mode, running_options, take_wishes
+from swarm_tui.cli.run_flags import Mode, running_options, take_run_options
 from swarm_tui.cli.saved_run import RUN_HELP
 from swarm_tui.domain.errors import Refused
 from swarm_tui.launch.forking import forked, gate_choices, swaps_to_seat, why_no_fork
@@ -16,14 +16,16 @@ from swarm_tui.library.timeline import Timeline
 
 
 def _fork(run: str, at: str | None, **values: Any) -> int:
-    mode, wishes, changes = Mode.take(values), take_wishes(values), take_changes(values)
+    mode, run_options, changes = Mode.take(values), take_run_options(values), take_changes(values)
     parent = find_run(run)
     if at is None:
         timeline = Timeline(parent)
         raise Refused(why_no_fork(timeline) or f"Say where to fork with --at: {gate_choices(timeline)}.")
-    with forked(parent, at, wishes) as (folder, wishes):
-        swaps = swaps_to_seat(read_journal(folder).state, wishes.nodes, wishes.lead) | dict(changes.swaps)
-        return go_on(folder, replace(wishes, nodes=(), lead=None), replace(changes, swaps=swaps), mode)
+    with forked(parent, at, run_options) as (folder, run_options):
+        swaps = swaps_to_seat(read_journal(folder).state, run_options.nodes, run_options.lead) | dict(
+            changes.swaps
+        )
+        return go_on(folder, replace(run_options, nodes=(), lead=None), replace(changes, swaps=swaps), mode)
 
 
 command = click.Command(

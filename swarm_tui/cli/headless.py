@@ -14,11 +14,12 @@ from swarm_tui.domain.events import Event, Recorded, RunEnded
 from swarm_tui.domain.facts import Stage
 from swarm_tui.domain.narration import narrate
 from swarm_tui.domain.node import OnProgress
-from swarm_tui.domain.plain import counted, one_line, plain
 from swarm_tui.domain.result import exit_status, report, result_json
 from swarm_tui.domain.state import State
 from swarm_tui.engine.session import Session
 from swarm_tui.launch.running import folder_of, run_to_end
+from swarm_tui.text.phrases import counted
+from swarm_tui.text.plain import one_line, plain
 
 Opening = Callable[[OnProgress], Awaitable[Session]]
 

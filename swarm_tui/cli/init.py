@@ -12,10 +12,11 @@ from contextlib import contextmanager
 
 import click
 
-from swarm_tui.domain.errors import Refused, suggestion
-from swarm_tui.domain.plain import one_line
-from swarm_tui.launch.discovery import Found, discover
-from swarm_tui.launch.starter_config import configured_names, write_config
+from swarm_tui.config.discovery import Found, discover
+from swarm_tui.config.starter import configured_names, write_config
+from swarm_tui.domain.errors import Refused
+from swarm_tui.text.phrases import suggestion
+from swarm_tui.text.plain import one_line
 
 _MOVES = {"j": 1, "\x1b[B": 1, "\x1bOB": 1, "k": -1, "\x1b[A": -1, "\x1bOA": -1}
 _KEYS = "↑↓ move · Space ticks · Enter writes the config · q quits"

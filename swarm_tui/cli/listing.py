@@ -10,9 +10,9 @@ from typing import Any
 
 import click
 
-from swarm_tui.domain.plain import one_line
 from swarm_tui.library.catalog import Filter, Hit, list_runs, picks, search, told_picks
 from swarm_tui.library.entry import STATUSES, Entry
+from swarm_tui.text.plain import one_line
 
 _USUALLY_LISTED, _USUALLY_FOUND = 50, 20
 

@@ -9,8 +9,9 @@ from typing import TextIO
 
 import click
 
-from swarm_tui.domain.errors import Refused, suggestion
+from swarm_tui.domain.errors import Refused
 from swarm_tui.host.plugins import PROTOCOLS, plugin_names
+from swarm_tui.text.phrases import suggestion
 
 BAD_USAGE, INTERRUPTED = 2, 130
 
@@ -73,7 +74,7 @@ class _LazyGroup(click.Group):
             return command
         from swarm_tui.cli.presets import protocol_of
         from swarm_tui.cli.protocol_command import protocol_command
-        from swarm_tui.launch.config import load_config
+        from swarm_tui.config.loading import load_config
 
         if name in plugin_names(PROTOCOLS):
             return protocol_command(name)
@@ -84,7 +85,7 @@ class _LazyGroup(click.Group):
 
 
 def _presets() -> list[str]:
-    from swarm_tui.launch.config import load_config
+    from swarm_tui.config.loading import load_config
 
     with suppress(Refused):
         return list(load_config().presets)
@@ -164,7 +165,7 @@ def _run() -> int:
 
 
 def _refuse(message: str) -> int:
-    from swarm_tui.domain.plain import one_line
+    from swarm_tui.text.plain import one_line
 
     with suppress(OSError):
         print(f"swarm-tui: {one_line(message)}", file=sys.stderr)

@@ -4,9 +4,10 @@ from collections.abc import Iterable
 
 import click
 
-from swarm_tui.domain.errors import Refused, suggestion
+from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.persona import Persona, named, same_name
 from swarm_tui.host.personas import load_personas
+from swarm_tui.text.phrases import suggestion
 
 _folder = click.option(
     "--personas",

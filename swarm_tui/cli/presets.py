@@ -4,8 +4,9 @@ from typing import Any
 
 import click
 
-from swarm_tui.domain.errors import Refused, suggestion
-from swarm_tui.launch.config import Config, load_config
+from swarm_tui.config.loading import Config, load_config
+from swarm_tui.domain.errors import Refused
+from swarm_tui.text.phrases import suggestion
 
 
 def preset_option(default: str | None) -> click.Option:

@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
 from swarm_tui.domain.node import OnProgress, Progress
-from swarm_tui.domain.plain import one_line
+from swarm_tui.text.plain import one_line
 
 if TYPE_CHECKING:
     from rich.progress import Progress as Bars

@@ -7,16 +7,16 @@ from typing import Any
 
 import click
 
+from swarm_tui import limits
 from swarm_tui.cli.presets import preset_option
-from swarm_tui.cli.run_options import Mode, running_options, seating_options, take_wishes
-from swarm_tui.domain import limits
-from swarm_tui.domain.decoding import decode_text
+from swarm_tui.cli.run_flags import Mode, running_options, seating_options, take_run_options
+from swarm_tui.context.gathering import STDIN
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.options import OptionField
 from swarm_tui.domain.protocol import Protocol
-from swarm_tui.launch.context import STDIN
 from swarm_tui.launch.plan import load_protocol, plan_run
-from swarm_tui.launch.wishes import Wishes
+from swarm_tui.launch.run_options import RunOptions
+from swarm_tui.text.decoding import decode_text
 
 _PROSE_WITH_A_DASH = re.compile(r"-[^=\s]*\s")
 _MODEL_NAME = re.compile(r"\S+|.*\.gguf", re.IGNORECASE)
@@ -79,40 +79,44 @@ def _option(field: OptionField) -> click.Option:
 
 
 def _run(protocol: Protocol[Any], values: dict[str, Any]) -> int:
-    mode, wishes, dry_run = Mode.take(values), take_wishes(values), values.pop("dry_run")
-    question, wishes = _question(values.pop("question"), wishes)
+    mode, run_options, dry_run = Mode.take(values), take_run_options(values), values.pop("dry_run")
+    question, run_options = _question(values.pop("question"), run_options)
     if dry_run:
         from swarm_tui.cli.dry_run import print_plan
 
-        return print_plan(plan_run(protocol, question or "", values, wishes), mode.json)
+        return print_plan(plan_run(protocol, question or "", values, run_options), mode.json)
     if mode.headless:
         from swarm_tui.cli.headless import run_headless
         from swarm_tui.launch.running import start_run
 
-        plan = plan_run(protocol, question or "", values, wishes)
+        plan = plan_run(protocol, question or "", values, run_options)
         return run_headless(lambda progress: start_run(plan, attended=False, progress=progress), mode.json)
 
     from swarm_tui.cli.screen import show_form, show_new_run
 
     protocol.options.read(values)
-    inherits_question = wishes.after_run and protocol.sequel and protocol.sequel.same_question
+    inherits_question = run_options.after_run and protocol.sequel and protocol.sequel.same_question
     if question is None and protocol.needs_question and not inherits_question:
-        return show_form(protocol, values, wishes)
-    return show_new_run(protocol, question or "", values, wishes)
+        return show_form(protocol, values, run_options)
+    return show_new_run(protocol, question or "", values, run_options)
 
 
-def _question(given: str | None, wishes: Wishes) -> tuple[str | None, Wishes]:
-    if given is None and wishes.local and (wishes.local == STDIN or not _MODEL_NAME.fullmatch(wishes.local)):
-        given, wishes = wishes.local, replace(wishes, local="")  # `--local "Redis or not?"`
-    if given is None and wishes.diff and (wishes.diff == STDIN or " " in wishes.diff):
-        given, wishes = wishes.diff, replace(wishes, diff="")
+def _question(given: str | None, run_options: RunOptions) -> tuple[str | None, RunOptions]:
+    if (
+        given is None
+        and run_options.local
+        and (run_options.local == STDIN or not _MODEL_NAME.fullmatch(run_options.local))
+    ):
+        given, run_options = run_options.local, replace(run_options, local="")  # `--local "Redis or not?"`
+    if given is None and run_options.diff and (run_options.diff == STDIN or " " in run_options.diff):
+        given, run_options = run_options.diff, replace(run_options, diff="")
     if given != STDIN:
-        return given, wishes
-    if STDIN in wishes.context:
+        return given, run_options
+    if STDIN in run_options.context:
         raise Refused("Standard input cannot be both the question and context; put one of them in a file.")
     data = sys.stdin.buffer.read(limits.QUESTION_BYTES + 1)
     if len(data) > limits.QUESTION_BYTES:
         raise Refused("The question is over the limit of 1 MiB; attach the bulk of it with --context.")
     if (text := decode_text(data)) is None:
         raise Refused("Standard input is not text; pipe in the question as UTF-8.")
-    return text, wishes
+    return text, run_options

@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from swarm_tui.cli.headless import print_result, run_headless, say
-from swarm_tui.cli.run_options import Mode, running_options, take_wishes
+from swarm_tui.cli.run_flags import Mode, running_options, take_run_options
 from swarm_tui.domain import steering
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.node import OnProgress
@@ -18,7 +18,7 @@ from swarm_tui.domain.steering import Act, ActKind
 from swarm_tui.engine.session import Session
 from swarm_tui.launch.plan import load_protocol, protocol_names
 from swarm_tui.launch.resuming import Changes, resume_run
-from swarm_tui.launch.wishes import Wishes
+from swarm_tui.launch.run_options import RunOptions
 from swarm_tui.library.derived import DerivedFiles
 from swarm_tui.library.folders import find_run
 from swarm_tui.library.reading import read_journal
@@ -61,9 +61,9 @@ def take_changes(values: dict[str, Any]) -> Changes:
     return Changes(acts, swaps)
 
 
-def go_on(folder: Path, wishes: Wishes, changes: Changes, mode: Mode) -> int:
+def go_on(folder: Path, run_options: RunOptions, changes: Changes, mode: Mode) -> int:
     def opening(progress: OnProgress) -> Awaitable[Session]:
-        return resume_run(folder, wishes, changes, attended=not mode.headless, progress=progress)
+        return resume_run(folder, run_options, changes, attended=not mode.headless, progress=progress)
 
     if mode.headless:
         return run_headless(opening, mode.json)
@@ -73,14 +73,14 @@ def go_on(folder: Path, wishes: Wishes, changes: Changes, mode: Mode) -> int:
 
 
 def _resume(run: str, **values: Any) -> int:
-    mode, wishes, changes = Mode.take(values), take_wishes(values), take_changes(values)
+    mode, run_options, changes = Mode.take(values), take_run_options(values), take_changes(values)
     folder = find_run(run)
     state = read_journal(folder).state
     if not state.is_over:
-        return go_on(folder, wishes, changes, mode)
+        return go_on(folder, run_options, changes, mode)
     if (origin := state.start.imported) and origin.read_only and state.status != "done":
         raise Refused(f"Run {state.start.id} cannot be resumed, as {origin.read_only}; read it with show.")
-    if changes.acts or changes.swaps or wishes.context:
+    if changes.acts or changes.swaps or run_options.context:
         say(f"Run {state.start.id} has ended for good, so the steering was not applied.")
     with suppress(OSError):  # a crash may have come between the journal's last line and the files
         asyncio.run(DerivedFiles(folder).refresh(state))

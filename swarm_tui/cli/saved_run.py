@@ -8,10 +8,10 @@ import click
 
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.narration import day
-from swarm_tui.domain.plain import one_line, plain
 from swarm_tui.domain.result import report, result_json
 from swarm_tui.library.folders import find_run
 from swarm_tui.library.reading import load_run
+from swarm_tui.text.plain import one_line, plain
 
 RUN_HELP = "\n\nRUN is an id, its number, a unique prefix, `last`, or a run's folder."
 
@@ -73,7 +73,7 @@ def open_command(run: str) -> int:
 @click.argument("run")
 @click.argument("text", nargs=-1, required=True)
 def decide_command(run: str, text: tuple[str, ...]) -> int:
-    from swarm_tui.library.keeping import decide
+    from swarm_tui.library.saved_runs import decide
 
     folder = find_run(run)
     tell(f"Recorded the decision of {day(decide(folder, ' '.join(text)).at)} in {folder.name}.")
@@ -84,7 +84,7 @@ def decide_command(run: str, text: tuple[str, ...]) -> int:
 @click.argument("run")
 @click.option("-y", "--yes", is_flag=True, help="Do not ask first.")
 def delete_command(run: str, yes: bool) -> int:
-    from swarm_tui.library.keeping import check_deletable, delete_run
+    from swarm_tui.library.saved_runs import check_deletable, delete_run
 
     folder = find_run(run)
     check_deletable(folder)

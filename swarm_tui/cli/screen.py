@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from swarm_tui.cli.headless import Opening
     from swarm_tui.domain.protocol import Protocol
-    from swarm_tui.launch.wishes import Wishes
+    from swarm_tui.launch.run_options import RunOptions
     from swarm_tui.ui.entry import FormStart
 
 
@@ -29,32 +29,34 @@ def show_review(folder: Path) -> int:
     return asyncio.run(_show(review=folder))
 
 
-def show_form(protocol: Protocol[Any], values: Mapping[str, Any], wishes: Wishes) -> int:
+def show_form(protocol: Protocol[Any], values: Mapping[str, Any], run_options: RunOptions) -> int:
     from swarm_tui.ui.entry import FormStart
 
-    return asyncio.run(_show(form=FormStart(protocol.name, values, wishes)))
+    return asyncio.run(_show(form=FormStart(protocol.name, values, run_options)))
 
 
 def preset_form(name: str) -> FormStart:
     """A preset is made of flags, which the app leaves to the command line to read."""
     from swarm_tui.cli.presets import protocol_of
     from swarm_tui.cli.protocol_command import protocol_command
-    from swarm_tui.cli.run_options import take_wishes
-    from swarm_tui.launch.config import load_config
+    from swarm_tui.cli.run_flags import take_run_options
+    from swarm_tui.config.loading import load_config
     from swarm_tui.ui.entry import FormStart
 
     protocol = protocol_of(load_config(), name)
     values = protocol_command(protocol, preset=name).make_context(name, []).params
-    return FormStart(protocol, values, take_wishes(values))
+    return FormStart(protocol, values, take_run_options(values))
 
 
-def show_new_run(protocol: Protocol[Any], question: str, values: Mapping[str, Any], wishes: Wishes) -> int:
+def show_new_run(
+    protocol: Protocol[Any], question: str, values: Mapping[str, Any], run_options: RunOptions
+) -> int:
     from swarm_tui.launch.plan import plan_run
     from swarm_tui.launch.running import start_run
 
-    if wishes.local is None and not wishes.nodes and not wishes.after_run:
+    if run_options.local is None and not run_options.nodes and not run_options.after_run:
         asyncio.run(_offer_found_nodes())
-    plan = plan_run(protocol, question, values, wishes)
+    plan = plan_run(protocol, question, values, run_options)
     return show_session(lambda progress: start_run(plan, attended=True, progress=progress))
 
 
@@ -69,12 +71,12 @@ def show_session(opening: Opening) -> int:
 
 async def _offer_found_nodes() -> None:
     """On a first run, before any model is downloaded."""
-    from swarm_tui.launch.first_run import offers_nodes, remember_declined
+    from swarm_tui.config.first_run import offers_nodes, remember_declined
 
     if not offers_nodes():
         return
-    from swarm_tui.launch.discovery import discover
-    from swarm_tui.launch.starter_config import write_config
+    from swarm_tui.config.discovery import discover
+    from swarm_tui.config.starter import write_config
 
     if found := await discover():
         from swarm_tui.ui.entry import run_picker

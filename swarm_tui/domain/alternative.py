@@ -7,9 +7,9 @@ from typing import Literal
 from swarm_tui.domain import steering
 from swarm_tui.domain.facts import Comparison, Result, Side, Stage
 from swarm_tui.domain.forms import Draft, Form
-from swarm_tui.domain.plain import one_line
 from swarm_tui.domain.prompt import DATA, Prompt, paragraphs, quoted
 from swarm_tui.domain.run import Call, Failed, Reply, Run, Stop
+from swarm_tui.text.plain import one_line
 
 ALTERNATIVE_STEPS = "compare/"
 """How the alternative's step keys start, by which its cost is told from the panel's."""
@@ -59,9 +59,9 @@ async def compare(run: Run, result: Result, alternative: Alternative) -> None:
     )
     run.record("compare/blind", Comparison(sides=(first, second)), Stage(title="Your pick", last=True))
     asks = "Which answer is better? Pick one, or continue without picking."
-    passage = await run.gate("compare", "before the reveal", asks=asks, answered_by=(steering.PREFER,))
+    taken = await run.gate("compare", "before the reveal", asks=asks, answered_by=(steering.PREFER,))
     meanings: dict[str | None, Literal["panel", "alternative", "neither"]]
     meanings = {"1": first.who, "2": second.who, "neither": "neither"}
-    picks = [meanings[act.choice] for act in passage.of(steering.PREFER)]
+    picks = [meanings[act.choice] for act in taken.of(steering.PREFER)]
     revealed = Comparison(sides=(first, second), revealed=True, picked=picks[-1] if picks else None)
     run.record("compare/revealed", revealed)

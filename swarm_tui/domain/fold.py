@@ -6,7 +6,7 @@ from typing import assert_never
 
 from swarm_tui.domain import events as ev
 from swarm_tui.domain import steering
-from swarm_tui.domain.state import Attempt, Inheritance, Mishap, PassedGate, Shown, State, Step
+from swarm_tui.domain.state import Attempt, FailedAttempt, Inheritance, PassedGate, Shown, State, Step
 from swarm_tui.domain.usage import Tally
 
 SKIPPED = "skipped by the user"
@@ -92,7 +92,7 @@ def _end_call(state: State, event: ev.CallEnded) -> None:
         state.seat_tallies[step.seat] = (state.seat_tallies.get(step.seat) or Tally()).plus(event.usage)
     if event.failure:
         if event.failure.kind != "cancelled":
-            state.mishaps.append(Mishap(started.node, started.key, event.failure.error))
+            state.failed_attempts.append(FailedAttempt(started.node, started.key, event.failure.error))
     elif (seat := state.seats[step.seat]).lead and started.node != state.node_of(seat):
         state.takeovers[step.key] = started.node
 
@@ -139,7 +139,7 @@ def _steer(state: State, event: ev.Steered) -> None:
     elif act.kind == steering.SKIP:
         for step, node in act.steps.items():
             state.skipped[step] = state.skipped.get(step, frozenset()) | {node}
-            state.mishaps.append(Mishap(node, step, SKIPPED))
+            state.failed_attempts.append(FailedAttempt(node, step, SKIPPED))
 
 
 def _release(state: State) -> None:

@@ -7,8 +7,8 @@ from typing import Any, Generic, TypeVar
 from pydantic import BaseModel, BeforeValidator, ValidationError
 
 from swarm_tui.domain.facts import Item
-from swarm_tui.domain.loose_json import Malformed, find_objects
-from swarm_tui.domain.validation import explain
+from swarm_tui.text.loose_json import Malformed, find_objects
+from swarm_tui.text.validation import explain
 
 __all__ = ["PROSE", "AnyCase", "Draft", "Form", "Malformed", "json_form"]
 

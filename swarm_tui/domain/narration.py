@@ -5,8 +5,8 @@ from datetime import date
 from swarm_tui.domain import events as ev
 from swarm_tui.domain import steering
 from swarm_tui.domain.facts import Line, Remark, Tone
-from swarm_tui.domain.plain import one_line
 from swarm_tui.domain.state import Attempt, State
+from swarm_tui.text.plain import one_line
 
 _ENDINGS: dict[ev.Status, Tone] = {"done": "good", "stopped": "bad", "failed": "bad"}
 _WAITS = {"transient": "it asks for a wait of", "limit": "it resets in"}

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Self, Union, get_args, get_origin
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from swarm_tui.domain.errors import Refused
-from swarm_tui.domain.validation import explain
+from swarm_tui.text.validation import explain
 
 
 @dataclass(frozen=True)

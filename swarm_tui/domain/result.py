@@ -3,11 +3,12 @@
 from typing import Any, Literal
 
 from swarm_tui.domain.alternative import ALTERNATIVE_STEPS
-from swarm_tui.domain.markdown import demoted, literal, table
 from swarm_tui.domain.narration import day
-from swarm_tui.domain.plain import counted, one_line
 from swarm_tui.domain.state import State
 from swarm_tui.domain.usage import Tally
+from swarm_tui.text.markdown import demoted, literal, table
+from swarm_tui.text.phrases import counted
+from swarm_tui.text.plain import one_line
 
 _EXIT_STATUS = {"stopped": 1, "failed": 1, "paused": 3, "interrupted": 130}
 
@@ -49,7 +50,7 @@ def report(state: State) -> str:
         f"- **Tokens:** {state.tally.tokens_text}",
         f"- **Cost:** {state.tally.cost_text}",
         *_origin_lines(state),
-        f"- **Failures:** {len(state.mishaps) or 'none'}",
+        f"- **Failures:** {len(state.failed_attempts) or 'none'}",
         *(
             f"  - {each['node']} at {each['step']}: {one_line(each['error'], 400)}"
             for each in _failures(state)
@@ -176,5 +177,5 @@ def _usage(tally: Tally) -> dict[str, Any]:
 
 def _failures(state: State) -> list[dict[str, str]]:
     """By step, so that the list does not depend on which call happened to end first."""
-    in_order = sorted(state.mishaps, key=lambda mishap: mishap.step)
+    in_order = sorted(state.failed_attempts, key=lambda attempt: attempt.step)
     return [{"node": each.node, "step": each.step, "error": each.error} for each in in_order]

@@ -77,7 +77,7 @@ Reply: TypeAlias = Answer[T] | Failed
 
 
 @dataclass(frozen=True)
-class Passage:
+class GateActs:
     """The acts that a gate took, in the order in which they were given."""
 
     acts: tuple[steering.Act, ...]
@@ -150,7 +150,7 @@ class Run(ABC):
         asks: str = "",
         unanswered: Stop | None = None,
         answered_by: Container[str] = OFFER_ANSWERS,
-    ) -> Passage:
+    ) -> GateActs:
         """A barrier with no call in flight. `after` is the round, tick or phase that it closes.
 
         With `asks`, it waits for a user who is there to answer, and shows that text. With nobody there

@@ -55,7 +55,7 @@ class Step:
 
 
 @dataclass(frozen=True, slots=True)
-class Mishap:
+class FailedAttempt:
     """An attempt that failed, even if a later one did not."""
 
     node: str
@@ -111,7 +111,7 @@ class State:
     latest_step: dict[str, str] = field(default_factory=dict)
     """By seat."""
     calls: int = 0
-    mishaps: list[Mishap] = field(default_factory=list)
+    failed_attempts: list[FailedAttempt] = field(default_factory=list)
     tally: Tally = field(default_factory=Tally)
     seat_tallies: dict[str, Tally] = field(default_factory=dict)
 

@@ -9,11 +9,11 @@ from pydantic_core import to_jsonable_python
 
 from swarm_tui.domain.events import CallEnded, Failure
 from swarm_tui.domain.forms import Form, Malformed
-from swarm_tui.domain.masking import mask_secrets
 from swarm_tui.domain.node import Completion, FailureKind, Node, NodeError, Request
-from swarm_tui.domain.plain import plain
 from swarm_tui.domain.usage import Usage, estimate_tokens
 from swarm_tui.engine.live import Stream
+from swarm_tui.text.masking import mask_secrets
+from swarm_tui.text.plain import plain
 
 LONGEST_ATTEMPT_SECONDS = 20 * 60
 _ERROR_CHARS = 2_000

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 
 from swarm_tui.domain.node import Node, Request
-from swarm_tui.domain.plain import counted
 from swarm_tui.domain.state import State
 from swarm_tui.domain.usage import dollars, estimate_tokens
 from swarm_tui.engine.requests import REPLY_TOKENS
+from swarm_tui.text.phrases import counted
 
 
 @dataclass

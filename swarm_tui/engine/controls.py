@@ -2,17 +2,19 @@
 
 from collections.abc import Callable
 
-from swarm_tui.domain import limits, steering
-from swarm_tui.domain.errors import Refused, suggestion
+from swarm_tui import limits
+from swarm_tui.domain import steering
+from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.events import NodeJoined, Steered, Withdrawn
-from swarm_tui.domain.masking import mask_secrets, mask_values
 from swarm_tui.domain.node import Node
-from swarm_tui.domain.plain import plain
 from swarm_tui.domain.state import State
 from swarm_tui.domain.steering import Act
 from swarm_tui.engine.holds import Holds
 from swarm_tui.engine.journal import Journal
 from swarm_tui.engine.steps import Steps
+from swarm_tui.text.masking import mask_secrets, mask_values
+from swarm_tui.text.phrases import suggestion
+from swarm_tui.text.plain import plain
 
 
 class Controls:

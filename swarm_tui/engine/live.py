@@ -4,13 +4,13 @@ import time
 from collections.abc import Callable
 from typing import Any, Literal
 
-from swarm_tui.domain import limits
+from swarm_tui import limits
 from swarm_tui.domain.forms import Draft, Form
-from swarm_tui.domain.loose_json import partial_object
-from swarm_tui.domain.masking import mask_values
 from swarm_tui.domain.node import NodeError
-from swarm_tui.domain.plain import PlainText, one_line, split_reasoning
 from swarm_tui.domain.run import Call
+from swarm_tui.text.loose_json import partial_object
+from swarm_tui.text.masking import mask_values
+from swarm_tui.text.plain import PlainText, one_line, split_reasoning
 
 Phase = Literal["queued", "held", "waiting", "working", "thinking", "streaming", "backoff"]
 

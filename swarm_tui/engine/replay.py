@@ -9,7 +9,7 @@ from swarm_tui.domain.events import EffectRan, GatePassed, GateReached, Recorded
 from swarm_tui.domain.facts import Fact
 from swarm_tui.domain.forms import PROSE, Form
 from swarm_tui.domain.protocol import Effect
-from swarm_tui.domain.run import OFFER_ANSWERS, Answer, Call, Failed, Passage, Reply, Run, Stop
+from swarm_tui.domain.run import OFFER_ANSWERS, Answer, Call, Failed, GateActs, Reply, Run, Stop
 from swarm_tui.domain.seat import Seat
 from swarm_tui.domain.setup import Setup
 from swarm_tui.engine.holds import Holds
@@ -92,7 +92,7 @@ class JournaledRun(Run):
         asks: str = "",
         unanswered: Stop | None = None,
         answered_by: Container[str] = OFFER_ANSWERS,
-    ) -> Passage:
+    ) -> GateActs:
         if name not in self._state.gates:
             await self._wait_at(
                 GateReached(name=name, title=title, after=after), asks, unanswered, answered_by
@@ -100,7 +100,7 @@ class JournaledRun(Run):
             self._journal.append(GatePassed(name=name, acts=tuple(self._state.queued)))
         passed = self._state.gates[name]
         self._context_files = passed.context_files
-        return Passage(passed.acts)
+        return GateActs(passed.acts)
 
     async def _wait_at(
         self, gate: GateReached, asks: str, unanswered: Stop | None, answered_by: Container[str]

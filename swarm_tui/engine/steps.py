@@ -10,7 +10,6 @@ from swarm_tui.domain.events import CallEnded, CallStarted, Failure, StepFailed
 from swarm_tui.domain.fold import SKIPPED
 from swarm_tui.domain.forms import Form
 from swarm_tui.domain.node import Node
-from swarm_tui.domain.plain import one_line
 from swarm_tui.domain.run import Call
 from swarm_tui.engine.attempt import Trial
 from swarm_tui.engine.budget import Budget
@@ -19,6 +18,7 @@ from swarm_tui.engine.journal import Journal
 from swarm_tui.engine.live import Stream
 from swarm_tui.engine.requests import build_request
 from swarm_tui.engine.retries import Move, decisive, next_move, setbacks
+from swarm_tui.text.plain import one_line
 
 _UNKNOWN_RESET_SECONDS = 300
 

@@ -6,9 +6,9 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from swarm_tui.domain import limits
-from swarm_tui.domain.decoding import decode_text
+from swarm_tui import limits
 from swarm_tui.domain.errors import Refused
+from swarm_tui.text.decoding import decode_text
 
 
 def read_text(path: Path, limit: int = limits.SETTINGS_FILE_BYTES) -> str:

@@ -4,12 +4,12 @@ import os
 from pathlib import Path
 from typing import Any
 
-from swarm_tui.domain import limits
+from swarm_tui import limits
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.persona import Persona
-from swarm_tui.domain.plain import one_line, plain
 from swarm_tui.host.files import read_text, too_deep
 from swarm_tui.host.paths import bundled_dir, user_dir
+from swarm_tui.text.plain import one_line, plain
 
 _RULE = "---"
 

@@ -4,7 +4,8 @@ from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from typing import Any
 
-from swarm_tui.domain.errors import Refused, suggestion
+from swarm_tui.domain.errors import Refused
+from swarm_tui.text.phrases import suggestion
 
 PROTOCOLS = "swarm_tui.protocols"
 NODE_KINDS = "swarm_tui.nodes"

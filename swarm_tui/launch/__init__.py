@@ -1,1 +1,1 @@
-"""From what the user asked for to a live session: config, context, preflight and resume."""
+"""The life cycle of a run: preflight, start, resume and fork."""

@@ -10,7 +10,7 @@ from swarm_tui.domain.setup import Check, ContextFile, Settings
 from swarm_tui.domain.usage import estimate_tokens
 from swarm_tui.engine.requests import context_text, reply_room
 from swarm_tui.host.paths import storable
-from swarm_tui.launch.context import listing
+from swarm_tui.text.phrases import listing
 
 INSTRUCTION_TOKENS = 500
 """About what a protocol's own wording adds to a prompt."""

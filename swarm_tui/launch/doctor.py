@@ -6,18 +6,19 @@ import time
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from swarm_tui.domain.errors import Refused, suggestion
-from swarm_tui.domain.masking import mask_values, mask_well_known
+from swarm_tui.config.local_servers import list_models
+from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.node import Node, NodeError, Request
-from swarm_tui.domain.plain import one_line
 from swarm_tui.domain.usage import Billing, Usage
-from swarm_tui.launch.discovery_servers import list_models
 from swarm_tui.nodes.agent import adapter_folders
 from swarm_tui.nodes.agent.node import AgentNode, CliConfig, CliNode
 from swarm_tui.nodes.embedded import EmbeddedNode
 from swarm_tui.nodes.http import HttpNode
 from swarm_tui.nodes.http.addresses import is_loopback, origin
 from swarm_tui.nodes.http.providers import PROVIDERS
+from swarm_tui.text.masking import mask_values, mask_well_known
+from swarm_tui.text.phrases import suggestion
+from swarm_tui.text.plain import one_line
 
 _SERVER_SECONDS = 10.0
 _CALL_SECONDS = 120.0

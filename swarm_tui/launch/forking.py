@@ -6,36 +6,37 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from swarm_tui.domain.errors import Refused, suggestion
+from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.events import Decided, Event, Forked, Steered
 from swarm_tui.domain.node import OnProgress
 from swarm_tui.domain.state import State
 from swarm_tui.domain.steering import LEAD
 from swarm_tui.engine.session import Session
 from swarm_tui.launch.resuming import Changes, resume_run
-from swarm_tui.launch.wishes import Wishes
+from swarm_tui.launch.run_options import RunOptions
 from swarm_tui.library.folders import JOURNAL, discard_run_folder
-from swarm_tui.library.keeping import save_new_run
+from swarm_tui.library.saved_runs import save_new_run
 from swarm_tui.library.timeline import Gate, Timeline
+from swarm_tui.text.phrases import suggestion
 
 
 async def fork_run(
     parent: Path,
     at: str,
-    wishes: Wishes,
+    run_options: RunOptions,
     changes: Changes | None = None,
     *,
     attended: bool,
     progress: OnProgress = lambda _: None,
 ) -> Session:
     """`at` is a gate's name, or the number of the round that it closes. The rest is as for `resume_run`."""
-    with forked(parent, at, wishes) as (folder, with_caps):
+    with forked(parent, at, run_options) as (folder, with_caps):
         return await resume_run(folder, with_caps, changes, attended=attended, progress=progress)
 
 
 @contextmanager
-def forked(parent: Path, at: str, wishes: Wishes) -> Iterator[tuple[Path, Wishes]]:
-    """The fork's folder and the wishes to resume it with. If the block fails first, the fork is gone."""
+def forked(parent: Path, at: str, run_options: RunOptions) -> Iterator[tuple[Path, RunOptions]]:
+    """The fork's folder and the run options to resume it with. If the block fails first, the fork is gone."""
     timeline = Timeline(parent)
     if reason := why_no_fork(timeline):
         raise Refused(reason)
@@ -45,13 +46,13 @@ def forked(parent: Path, at: str, wishes: Wishes) -> Iterator[tuple[Path, Wishes
     folder = save_new_run(state.start.model_copy(update={"imported": None}), [*_shared(state, gate), origin])
     size = (folder / JOURNAL).stat().st_size
     caps = timeline.latest.settings  # one that was raised after the gate stays raised
-    wishes = replace(
-        wishes,
-        max_calls=caps.max_calls if wishes.max_calls is None else wishes.max_calls,
-        max_cost=caps.max_cost if wishes.max_cost is None else wishes.max_cost,
+    run_options = replace(
+        run_options,
+        max_calls=caps.max_calls if run_options.max_calls is None else run_options.max_calls,
+        max_cost=caps.max_cost if run_options.max_cost is None else run_options.max_cost,
     )
     try:
-        yield folder, wishes
+        yield folder, run_options
     except BaseException as error:
         if (folder / JOURNAL).stat().st_size == size:
             discard_run_folder(folder)

@@ -6,12 +6,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from swarm_tui.domain import limits
+from swarm_tui import limits
+from swarm_tui.config.catalogs import check_catalogs
+from swarm_tui.config.loading import Config, load_config
+from swarm_tui.context.gathering import Gathered, read_context
+from swarm_tui.context.git_changes import read_changes
 from swarm_tui.domain.alternative import lead_alone
 from swarm_tui.domain.errors import Refused
-from swarm_tui.domain.masking import mask_values
 from swarm_tui.domain.options import Options
-from swarm_tui.domain.plain import one_line, plain
 from swarm_tui.domain.protocol import Places, Prepared, Protocol
 from swarm_tui.domain.setup import Check, Settings, Setup
 from swarm_tui.domain.usage import estimate_tokens
@@ -21,13 +23,11 @@ from swarm_tui.host.paths import current_dir
 from swarm_tui.host.personas import load_personas
 from swarm_tui.host.plugins import PROTOCOLS, load_plugin, plugin_names
 from swarm_tui.launch import checks
-from swarm_tui.launch.catalogs import check_catalogs
-from swarm_tui.launch.config import Config, load_config
-from swarm_tui.launch.context import Gathered, read_context
-from swarm_tui.launch.git_changes import read_changes
-from swarm_tui.launch.inheriting import inherit
+from swarm_tui.launch.follow_up import inherit
 from swarm_tui.launch.roster import Roster, choose_roster
-from swarm_tui.launch.wishes import Wishes
+from swarm_tui.launch.run_options import RunOptions
+from swarm_tui.text.masking import mask_values
+from swarm_tui.text.plain import one_line, plain
 
 _SHORT_REPLY_TOKENS = 200
 
@@ -38,7 +38,7 @@ class Plan:
     options: Options
     setup: Setup
     roster: Roster
-    wishes: Wishes
+    run_options: RunOptions
     checks: tuple[Check, ...]
     calls: tuple[int, int]
     """The least and the most."""
@@ -72,21 +72,21 @@ def plan_run(
     protocol: Protocol[Any],
     question: str,
     option_values: Mapping[str, Any],
-    wishes: Wishes,
+    run_options: RunOptions,
     config: Config | None = None,
 ) -> Plan:
     options = protocol.options.read(option_values)
-    if (wishes.explore or wishes.web) and not protocol.explores:
+    if (run_options.explore or run_options.web) and not protocol.explores:
         raise Refused(f"A {protocol.name} gives its models no tools; leave out --explore and --web.")
     config = config or load_config()
-    inheritance = inherit(wishes.after_run) if wishes.after_run else None
+    inheritance = inherit(run_options.after_run) if run_options.after_run else None
     if inheritance:
-        wishes = inheritance.seating(wishes)
+        run_options = inheritance.seating(run_options)
         if protocol.sequel and protocol.sequel.same_question:
             question = question or inheritance.earlier.question
     question = _checked_question(question, protocol)
-    roster = choose_roster(config, wishes)
-    if roster.embedded_only and wishes.local is None and not protocol.falls_back:
+    roster = choose_roster(config, run_options)
+    if roster.embedded_only and run_options.local is None and not protocol.falls_back:
         raise Refused(
             f"No node is configured, and the embedded model is too weak to trust with a {protocol.name}; "
             "run swarm-tui init, or pass --local to use it anyway."
@@ -94,13 +94,13 @@ def plan_run(
     for node in roster.nodes:
         node.check()
 
-    wishes = replace(wishes, explore=checks.explored_folder(wishes.explore))
-    settings = wishes.over(Settings(seed=random.randrange(10**9), allow_one_family=roster.embedded_only))
+    run_options = replace(run_options, explore=checks.explored_folder(run_options.explore))
+    settings = run_options.over(Settings(seed=random.randrange(10**9), allow_one_family=roster.embedded_only))
     checks.check_prices(roster.nodes, settings)
     seated = tuple(node.info for node in roster.seated)
     found = [Check(text=f"Nodes: {', '.join(_describe(roster))}")]
     if roster.embedded_only:
-        found.append(_embedded_only(config, wishes, roster))
+        found.append(_embedded_only(config, run_options, roster))
     else:
         found += checks.check_families(seated, protocol.needs_two_families, settings.allow_one_family)
 
@@ -108,11 +108,11 @@ def plan_run(
     if protocol.runs_unattended:
         found += [*checks.check_confinement(roster.nodes), check_catalogs()]
 
-    gathered = read_context(wishes.context, nodes=(*config.nodes.values(), *roster.nodes))
+    gathered = read_context(run_options.context, nodes=(*config.nodes.values(), *roster.nodes))
     if protocol.attaches_named_files:
         gathered.add_named_in(question)
-    if wishes.diff is not None:
-        gathered.add_changes(read_changes(wishes.diff or None))
+    if run_options.diff is not None:
+        gathered.add_changes(read_changes(run_options.diff or None))
     if inheritance:
         gathered.add_inherited(inheritance.context)
         found.append(Check(text=f"Follows run {inheritance.earlier.id}"))
@@ -133,7 +133,7 @@ def plan_run(
     if settings.compare:
         extra = (protocol.alternative or lead_alone()).calls
         least, most = least + extra[0], most + extra[1]
-    return Plan(protocol, options, setup, roster, wishes, tuple(found), (least, most))
+    return Plan(protocol, options, setup, roster, run_options, tuple(found), (least, most))
 
 
 def _checked_question(question: str, protocol: Protocol[Any]) -> str:
@@ -183,8 +183,8 @@ def _describe(roster: Roster) -> list[str]:
     return described
 
 
-def _embedded_only(config: Config, wishes: Wishes, roster: Roster) -> Check:
-    cause = "The run uses" if wishes.local is not None else "With no node configured, the run uses"
+def _embedded_only(config: Config, run_options: RunOptions, roster: Roster) -> Check:
+    cause = "The run uses" if run_options.local is not None else "With no node configured, the run uses"
     text = f"{cause} the embedded model alone. That is one family, so confidence is reduced."
     if roster.seated[0].info.small:
         cure = "" if config.nodes else " Add real nodes with `swarm-tui init`."

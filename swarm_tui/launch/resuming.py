@@ -5,9 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from swarm_tui.config.loading import Config, load_config
+from swarm_tui.context.gathering import read_context
 from swarm_tui.domain import steering
 from swarm_tui.domain.errors import Refused
-from swarm_tui.domain.masking import secret_values
 from swarm_tui.domain.node import Node, OnProgress
 from swarm_tui.domain.state import State
 from swarm_tui.domain.steering import Act
@@ -15,14 +16,13 @@ from swarm_tui.engine.controls import check_act, check_swap_target
 from swarm_tui.engine.journal import Journal, JournalError, JournalFile
 from swarm_tui.engine.session import Session
 from swarm_tui.launch import checks
-from swarm_tui.launch.config import Config, load_config
-from swarm_tui.launch.context import read_context
 from swarm_tui.launch.plan import load_protocol
 from swarm_tui.launch.roster import LOCAL, built_in_model, find_node, local_node
+from swarm_tui.launch.run_options import RunOptions
 from swarm_tui.launch.running import preparing
-from swarm_tui.launch.wishes import Wishes
 from swarm_tui.library.folders import JOURNAL
 from swarm_tui.library.reading import Reading, read_journal
+from swarm_tui.text.masking import secret_values
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Changes:
 
 async def resume_run(
     folder: Path,
-    wishes: Wishes,
+    run_options: RunOptions,
     changes: Changes | None = None,
     *,
     attended: bool,
@@ -46,7 +46,9 @@ async def resume_run(
         read_journal(folder)  # says what is wrong, where opening it for writing would make an empty one
     file = JournalFile(folder / JOURNAL)
     try:
-        return await _resume(file, read_journal(folder), wishes, changes or Changes(), attended, progress)
+        return await _resume(
+            file, read_journal(folder), run_options, changes or Changes(), attended, progress
+        )
     except BaseException as error:
         file.close()
         if isinstance(error, JournalError):
@@ -57,7 +59,7 @@ async def resume_run(
 async def _resume(
     file: JournalFile,
     reading: Reading,
-    wishes: Wishes,
+    run_options: RunOptions,
     changes: Changes,
     attended: bool,
     progress: OnProgress,
@@ -75,18 +77,18 @@ async def _resume(
         )
 
     swaps = dict(changes.swaps)
-    if wishes.local is not None:
+    if run_options.local is not None:
         if swaps:
             raise Refused("--local seats the embedded model alone; leave out either it or --swap.")
         swaps = {name: LOCAL for name in (*_roster(state), *state.swaps) if name != LOCAL}
-        wishes = replace(wishes, allow_one_family=True)
+        run_options = replace(run_options, allow_one_family=True)
     for target in swaps:
         check_swap_target(state, target)
-    nodes = _todays_nodes(state, swaps, load_config(), wishes.local)
-    settings = replace(wishes, explore=checks.explored_folder(wishes.explore)).over(state.settings)
+    nodes = _todays_nodes(state, swaps, load_config(), run_options.local)
+    settings = replace(run_options, explore=checks.explored_folder(run_options.explore)).over(state.settings)
     checks.check_prices(list(nodes.values()), settings)
 
-    gathered = read_context(wishes.context, state.context, nodes.values())
+    gathered = read_context(run_options.context, state.context, nodes.values())
     infos = [node.info for node in nodes.values()]
     found = checks.check_context(state.question, [*state.context, *gathered.files], infos)
     acts = [
@@ -103,11 +105,11 @@ async def _resume(
             protocol,
             nodes.values(),
             attended=attended,
-            pause_after=wishes.pause_after,
+            pause_after=run_options.pause_after,
             secrets=secret_values(os.environ),
         )
         session.resume(settings, acts, {target: nodes[name] for target, name in swaps.items()})
-        if wishes.step:
+        if run_options.step:
             session.controls.set_stepping(True)
     if gathered.files:
         session.warnings += [check.text for check in (*found, *gathered.checks)]

@@ -3,13 +3,14 @@
 import os
 from dataclasses import dataclass
 
-from swarm_tui.domain import limits
-from swarm_tui.domain.errors import Refused, suggestion
+from swarm_tui import limits
+from swarm_tui.config.catalogs import catalog_node
+from swarm_tui.config.loading import Config
+from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.node import Node, NodeInfo
-from swarm_tui.launch.catalogs import catalog_node
-from swarm_tui.launch.config import Config
-from swarm_tui.launch.wishes import Wishes
+from swarm_tui.launch.run_options import RunOptions
 from swarm_tui.nodes.kinds import BadNodeTable, build_node
+from swarm_tui.text.phrases import suggestion
 
 LOCAL = "local"
 """The name of the embedded model's node, where no config gives it one."""
@@ -28,22 +29,27 @@ class Roster:
         return tuple(dict.fromkeys((*self.seated, self.lead)))
 
 
-def choose_roster(config: Config, wishes: Wishes) -> Roster:
-    if wishes.local is not None and (wishes.nodes or wishes.lead):
+def choose_roster(config: Config, run_options: RunOptions) -> Roster:
+    if run_options.local is not None and (run_options.nodes or run_options.lead):
         raise Refused("--local seats the embedded model alone; leave out either it, or --nodes and --lead.")
-    if wishes.local is not None or not (wishes.nodes or config.nodes):
-        node = local_node(wishes.local)
-        lead = find_node(config, wishes.lead) if wishes.lead not in (None, LOCAL) else node
+    if run_options.local is not None or not (run_options.nodes or config.nodes):
+        node = local_node(run_options.local)
+        lead = find_node(config, run_options.lead) if run_options.lead not in (None, LOCAL) else node
         return Roster((node,), lead, embedded_only=True)
-    if len(wishes.nodes) > limits.NODES:
-        raise Refused(f"{len(wishes.nodes)} nodes are over the limit of {limits.NODES} in a run; seat fewer.")
+    if len(run_options.nodes) > limits.NODES:
+        raise Refused(
+            f"{len(run_options.nodes)} nodes are over the limit of {limits.NODES} in a run; seat fewer."
+        )
     by_name: dict[str, Node] = {}
-    for node in [find_node(config, name) for name in wishes.nodes] or _default_nodes(config):
-        if by_name.setdefault(node.info.name, node) is not node or wishes.nodes.count(node.info.name) > 1:
+    for node in [find_node(config, name) for name in run_options.nodes] or _default_nodes(config):
+        if (
+            by_name.setdefault(node.info.name, node) is not node
+            or run_options.nodes.count(node.info.name) > 1
+        ):
             raise Refused(f"--nodes names {node.info.name!r} twice; name each node once.")
     seated = tuple(by_name.values())
-    if wishes.lead:
-        return Roster(seated, by_name.get(wishes.lead) or find_node(config, wishes.lead))
+    if run_options.lead:
+        return Roster(seated, by_name.get(run_options.lead) or find_node(config, run_options.lead))
     return Roster(seated, next((node for node in seated if node.info.premium), seated[0]))
 
 

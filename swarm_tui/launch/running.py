@@ -6,20 +6,20 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
+from swarm_tui.config.loading import load_config
+from swarm_tui.context.current_commit import current_commit
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.events import Event, Recorded, RunResumed, RunStarted
-from swarm_tui.domain.masking import secret_values
 from swarm_tui.domain.node import Node, OnProgress
 from swarm_tui.domain.state import State
 from swarm_tui.engine.journal import Journal, JournalError, JournalFile
 from swarm_tui.engine.session import Session
 from swarm_tui.launch.checks import check_context, check_prices
-from swarm_tui.launch.commit_seen import commit_seen
-from swarm_tui.launch.config import load_config
 from swarm_tui.launch.plan import Plan
 from swarm_tui.launch.roster import find_node
 from swarm_tui.library.derived import DerivedFiles
 from swarm_tui.library.folders import JOURNAL, create_run_folder
+from swarm_tui.text.masking import secret_values
 
 
 async def start_run(plan: Plan, *, attended: bool, progress: OnProgress = lambda _: None) -> Session:
@@ -41,7 +41,7 @@ async def start_run(plan: Plan, *, attended: bool, progress: OnProgress = lambda
             checks=plan.checks,
             act_kinds=plan.protocol.act_kinds,
             takes=plan.protocol.takes,
-            commit=commit_seen(setup.folder),
+            commit=current_commit(setup.folder),
         )
         file = JournalFile(folder / JOURNAL)
         try:
@@ -56,10 +56,10 @@ async def start_run(plan: Plan, *, attended: bool, progress: OnProgress = lambda
         plan.protocol,
         plan.roster.nodes,
         attended=attended,
-        pause_after=plan.wishes.pause_after,
+        pause_after=plan.run_options.pause_after,
         secrets=secret_values(os.environ),
     )
-    if plan.wishes.step:
+    if plan.run_options.step:
         session.controls.set_stepping(True)
     return session
 

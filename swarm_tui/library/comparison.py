@@ -7,14 +7,14 @@ from swarm_tui.domain import steering
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.events import GateReached, Steered, Withdrawn
 from swarm_tui.domain.facts import Item
-from swarm_tui.domain.markdown import demoted, literal, scan, table
 from swarm_tui.domain.narration import describe_act
-from swarm_tui.domain.plain import one_line, plain
 from swarm_tui.domain.prompt import paragraphs
 from swarm_tui.domain.result import confidence
 from swarm_tui.domain.state import State
 from swarm_tui.library.folders import run_ids, runs_dir
 from swarm_tui.library.reading import load_state
+from swarm_tui.text.markdown import demoted, literal, scan, table
+from swarm_tui.text.plain import one_line, plain
 
 _SECTION = re.compile(r"##[ \t]+(.+)")
 
@@ -99,7 +99,7 @@ def _figures(state: State, gate: str) -> dict[str, str]:
         f"{one_line(state.start.unit).capitalize()}s": str(state.rounds),
         "Calls, the shared ones too": str(state.calls),
         "Cost, the shared calls too": state.tally.cost_text,
-        "Failures": str(len(state.mishaps)),
+        "Failures": str(len(state.failed_attempts)),
         "Decision": one_line(state.decisions[-1].text) if state.decisions else "none",
     }
 

@@ -9,10 +9,10 @@ from pydantic import JsonValue
 
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.events import CallEnded, Steered
-from swarm_tui.domain.plain import one_line, plain
 from swarm_tui.domain.state import State
 from swarm_tui.library.entry import DAMAGED, NEWER, Entry
 from swarm_tui.library.reading import NewerFormat, load_run
+from swarm_tui.text.plain import one_line, plain
 
 # A report's title repeats the question, and its marks would clutter a snippet.
 _MARKUP = re.compile(r"\A# \w+: .*|^#+ |\*\*|\\(?=[^\w\s]|_)", re.MULTILINE)

@@ -10,10 +10,10 @@ from pathlib import Path
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.events import FORMAT, Event, RunEnded, RunStarted, decode_event
 from swarm_tui.domain.fold import advance, fold
-from swarm_tui.domain.limits import MIB
 from swarm_tui.domain.state import State
 from swarm_tui.library.folders import JOURNAL, runs_dir
 from swarm_tui.library.locks import is_live as is_live
+from swarm_tui.limits import MIB
 
 _LONG_READ = 2 * MIB
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from swarm_tui.config.mcp_limits import McpLimits
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.state import State
 from swarm_tui.domain.usage import dollars
-from swarm_tui.launch.mcp_limits import McpLimits
 from swarm_tui.mcp.arguments import Going
 
 

@@ -8,14 +8,15 @@ from typing import Any, NamedTuple, get_type_hints
 
 from pydantic import ValidationError
 
-from swarm_tui.domain.errors import Refused, suggestion
-from swarm_tui.domain.masking import mask_values, mask_well_known, secret_values
-from swarm_tui.domain.validation import explain
-from swarm_tui.launch.config import load_config
+from swarm_tui.config.loading import load_config
+from swarm_tui.domain.errors import Refused
 from swarm_tui.mcp.arguments import Arguments
 from swarm_tui.mcp.jobs import Jobs, OnBug, told_bug
 from swarm_tui.mcp.tools import ACTING, READING, Tool
 from swarm_tui.mcp.views import Json
+from swarm_tui.text.masking import mask_values, mask_well_known, secret_values
+from swarm_tui.text.phrases import suggestion
+from swarm_tui.text.validation import explain
 
 TOOLS = {tool.__name__: tool for tool in (*READING, *ACTING)}
 

@@ -5,12 +5,12 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
+from swarm_tui.config.mcp_limits import McpLimits
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.events import Event
 from swarm_tui.domain.node import OnProgress, Progress
 from swarm_tui.domain.usage import dollars
 from swarm_tui.engine.session import Session
-from swarm_tui.launch.mcp_limits import McpLimits
 from swarm_tui.launch.running import run_to_end
 from swarm_tui.mcp.arguments import Going
 from swarm_tui.mcp.budget import Amount, grant, left_of_total

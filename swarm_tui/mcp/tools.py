@@ -7,12 +7,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from swarm_tui.config.loading import load_config
 from swarm_tui.domain import steering
 from swarm_tui.domain.errors import Refused
-from swarm_tui.domain.masking import MASK
 from swarm_tui.domain.result import report, result_json
 from swarm_tui.domain.state import State
-from swarm_tui.launch.config import load_config
 from swarm_tui.launch.plan import protocol_names
 from swarm_tui.library import catalog
 from swarm_tui.library.folders import find_run, runs_dir
@@ -22,8 +21,9 @@ from swarm_tui.mcp.arguments import Arguments, Note, OfRun, Poll, Resume, Search
 from swarm_tui.mcp.budget import Amount
 from swarm_tui.mcp.jobs import Job, Jobs, Saved
 from swarm_tui.mcp.nesting import refuse_inside_a_run
-from swarm_tui.mcp.opening import open_new, open_saved
+from swarm_tui.mcp.sessions import open_new, open_saved
 from swarm_tui.mcp.views import Json
+from swarm_tui.text.masking import MASK
 
 Tool = Callable[[Jobs, Any], Awaitable[Json | str]]
 _LOOK_AGAIN_SECONDS = 0.2

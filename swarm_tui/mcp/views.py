@@ -6,14 +6,14 @@ from typing import Any
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.narration import narrate
 from swarm_tui.domain.node import Node
-from swarm_tui.domain.plain import one_line
 from swarm_tui.domain.state import State
 from swarm_tui.engine.session import Session
 from swarm_tui.launch.plan import load_protocol
 from swarm_tui.library.catalog import Hit
 from swarm_tui.library.folders import run_number
 from swarm_tui.mcp.jobs import Job
-from swarm_tui.mcp.opening import is_priced
+from swarm_tui.mcp.sessions import is_priced
+from swarm_tui.text.plain import one_line
 
 Json = dict[str, Any]
 _MOST_LOG_LINES = 100

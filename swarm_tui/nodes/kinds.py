@@ -5,10 +5,10 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from swarm_tui.domain.errors import suggestion
 from swarm_tui.domain.node import Node
-from swarm_tui.domain.validation import explain
 from swarm_tui.host.plugins import NODE_KINDS, load_plugin, plugin_names
+from swarm_tui.text.phrases import suggestion
+from swarm_tui.text.validation import explain
 
 
 class BadNodeTable(ValueError):

@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager, suppress
 from functools import partial
 from pathlib import Path
 
-from swarm_tui.domain import limits
+from swarm_tui import limits
 from swarm_tui.domain.node import NodeError
 from swarm_tui.nodes import lifeline
 

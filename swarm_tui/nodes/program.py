@@ -9,7 +9,7 @@ from contextlib import AbstractAsyncContextManager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from swarm_tui.domain import limits
+from swarm_tui import limits
 from swarm_tui.nodes import login_shell
 from swarm_tui.nodes.process import Child, spawn
 

@@ -31,7 +31,7 @@ class SwarmApp(Shell):
     def open_form(self, start: FormStart) -> None:
         from swarm_tui.ui.screens.form import FormScreen
 
-        self.go(FormScreen(load_plugin(PROTOCOLS, start.protocol), start.values, start.wishes))
+        self.go(FormScreen(load_plugin(PROTOCOLS, start.protocol), start.values, start.run_options))
 
     def open_run(self, source: "Source") -> None:
         from swarm_tui.ui.run.screen import RunScreen

@@ -13,8 +13,8 @@ from typing import Any
 from textual.app import App, SuspendNotSupported
 
 from swarm_tui.domain.errors import Refused
-from swarm_tui.domain.plain import one_line, plain
 from swarm_tui.host.files import read_text
+from swarm_tui.text.plain import one_line, plain
 
 _CLIPBOARDS = (
     ("HOME", ("pbcopy",)),

@@ -12,17 +12,17 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from swarm_tui.config.first_run import offers_nodes
 from swarm_tui.host.plugins import PROTOCOLS, load_plugin
-from swarm_tui.launch.first_run import offers_nodes
-from swarm_tui.launch.wishes import Wishes
+from swarm_tui.launch.run_options import RunOptions
 from swarm_tui.ui.app import SwarmApp
 from swarm_tui.ui.keymap import configured_keys
 from swarm_tui.ui.shell import FormStart as FormStart
 
 if TYPE_CHECKING:
+    from swarm_tui.config.discovery import Found
     from swarm_tui.domain.state import State
     from swarm_tui.engine.session import Session
-    from swarm_tui.launch.discovery import Found
 
 _ENDING_SIGNALS = (signal.SIGTERM, signal.SIGHUP)
 
@@ -69,7 +69,7 @@ def make_app(
         return SwarmApp(configured_keys(), lambda app: app.open_run(source), preset_form)
     if form:
         load_plugin(PROTOCOLS, form.protocol)  # to refuse a broken one now
-    wishes = form.wishes if form else Wishes()
+    run_options = form.run_options if form else RunOptions()
 
     def show(app: SwarmApp) -> None:
         if form:
@@ -79,7 +79,12 @@ def make_app(
 
     def begin(app: SwarmApp) -> None:
         show(app)
-        if offers_nodes() and wishes.local is None and not wishes.nodes and not wishes.after_run:
+        if (
+            offers_nodes()
+            and run_options.local is None
+            and not run_options.nodes
+            and not run_options.after_run
+        ):
             from swarm_tui.ui.screens.finding import offer_nodes
 
             offer_nodes(app, then=lambda: show(app), quietly=True)

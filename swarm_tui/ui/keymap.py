@@ -7,9 +7,10 @@ from itertools import combinations
 from textual.events import Key
 from textual.keys import Keys
 
-from swarm_tui.domain.errors import Refused, suggestion
+from swarm_tui.domain.errors import Refused
 from swarm_tui.host.files import read_toml
 from swarm_tui.host.paths import config_file
+from swarm_tui.text.phrases import suggestion
 from swarm_tui.ui.actions import ACTIONS, PROTOCOLS_OWN, SCREEN_GROUPS, Action
 
 _NAMES = {key.value for key in Keys} | {"space"}

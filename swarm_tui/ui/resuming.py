@@ -8,7 +8,7 @@ from swarm_tui.domain.state import State
 from swarm_tui.domain.usage import dollars
 from swarm_tui.engine.session import Session
 from swarm_tui.launch.resuming import Changes, resume_run
-from swarm_tui.launch.wishes import Wishes
+from swarm_tui.launch.run_options import RunOptions
 from swarm_tui.ui.shell import Shell
 from swarm_tui.ui.source import Source
 from swarm_tui.ui.widgets.preparing import Preparing
@@ -16,17 +16,17 @@ from swarm_tui.ui.widgets.prompts import LinePrompt
 
 
 def resume(app: Shell, folder: Path, state: State, changes: Changes | None = None) -> None:
-    wishes = Wishes()
+    run_options = RunOptions()
 
     async def job(progress: OnProgress) -> Session:
         await app.runs.settled()
-        return await resume_run(folder, wishes, changes, attended=True, progress=progress)
+        return await resume_run(folder, run_options, changes, attended=True, progress=progress)
 
     def go_on(_: object = None) -> None:
         app.ask(Preparing("Resuming", job, app.warn), lambda session: app.open_run(Source.live(session)))
 
     def set_cap(text: str) -> None:
-        nonlocal wishes
+        nonlocal run_options
         try:
             cap = int(text) if out_of_calls else float(text.strip().removeprefix("$"))
         except ValueError:
@@ -35,7 +35,7 @@ def resume(app: Shell, folder: Path, state: State, changes: Changes | None = Non
             raise Refused(
                 f"That is no cap; write a number above 0, such as {'20' if out_of_calls else '2.50'}."
             )
-        wishes = Wishes(max_calls=int(cap)) if out_of_calls else Wishes(max_cost=cap)
+        run_options = RunOptions(max_calls=int(cap)) if out_of_calls else RunOptions(max_cost=cap)
 
     caps = state.settings
     out_of_calls = caps.max_calls is not None and state.calls >= caps.max_calls

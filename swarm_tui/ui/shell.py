@@ -14,8 +14,8 @@ from textual.notifications import SeverityLevel
 from textual.screen import Screen
 
 from swarm_tui.domain.errors import Refused
-from swarm_tui.domain.plain import plain
-from swarm_tui.launch.wishes import Wishes
+from swarm_tui.launch.run_options import RunOptions
+from swarm_tui.text.plain import plain
 from swarm_tui.ui.keyboard import Keyboard
 from swarm_tui.ui.keymap import Keymap
 from swarm_tui.ui.live_runs import LiveRuns
@@ -35,7 +35,7 @@ class FormStart:
     protocol: str
     values: Mapping[str, Any] = field(default_factory=dict)
     """The options that flags gave."""
-    wishes: Wishes = field(default_factory=Wishes)
+    run_options: RunOptions = field(default_factory=RunOptions)
 
 
 class Shell(App[None], inherit_bindings=False):

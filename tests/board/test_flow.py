@@ -22,14 +22,14 @@ whole_runs = settings(
 )
 
 
-async def played(bench, options=None, **wishes):
-    session = await bench.start("board", options, TASK, **wishes)
+async def played(bench, options=None, **run_options):
+    session = await bench.start("board", options, TASK, **run_options)
     await session.run()
     return session
 
 
-async def resumed(bench, session, *acts, **wishes):
-    session = bench.resume(session.journal.file.path.parent, acts=acts, **wishes)
+async def resumed(bench, session, *acts, **run_options):
+    session = bench.resume(session.journal.file.path.parent, acts=acts, **run_options)
     await session.run()
     return session
 

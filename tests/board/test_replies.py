@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 from swarm_tui.domain.forms import Malformed
-from swarm_tui.domain.loose_json import partial_object
 from swarm_tui.protocols.board.replies import action_form
 from swarm_tui.protocols.board.scoring import play_tick
 from swarm_tui.protocols.board.signals import Board, Move
+from swarm_tui.text.loose_json import partial_object
 from tests.board.replies import merge, on
 
 FREE = Path(__file__).parent / "free_replies"

@@ -17,14 +17,14 @@ ISOLATED = {"mode": "isolated"}
 SETTLING = {"r2/synthesizer": synthesis("c6", "c3")}
 
 
-async def played(bench, options=None, **wishes):
-    session = await bench.start("brainstorm", options, QUESTION, **wishes)
+async def played(bench, options=None, **run_options):
+    session = await bench.start("brainstorm", options, QUESTION, **run_options)
     await session.run()
     return session
 
 
-async def resumed(bench, session, *acts, **wishes):
-    session = bench.resume(session.journal.file.path.parent, acts=acts, **wishes)
+async def resumed(bench, session, *acts, **run_options):
+    session = bench.resume(session.journal.file.path.parent, acts=acts, **run_options)
     await session.run()
     return session
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from swarm_tui.launch import resuming
-from swarm_tui.launch.wishes import Wishes
+from swarm_tui.launch.run_options import RunOptions
 from tests.support.inline import Bench
 from tests.support.scripted import COMMAND, is_gone, swarm_tui, wait_until
 
@@ -154,5 +154,5 @@ async def test_a_resume_with_local_calls_no_other_node(panel, monkeypatch, proto
     Path("q.jsonl").write_text('{"question": "Is ice cold?", "answer": "yes"}')
     folder = swarm_tui(protocol, "q.jsonl", "--max-calls", 0, "--json").folder
     monkeypatch.setattr(resuming, "local_node", lambda _: Bench(names=("local",)).nodes["local"])
-    session = await resuming.resume_run(folder, Wishes(local="", max_calls=99), attended=False)
-    assert ((await session.run()).status, panel.steps(), session.state.mishaps) == ("done", [], [])
+    session = await resuming.resume_run(folder, RunOptions(local="", max_calls=99), attended=False)
+    assert ((await session.run()).status, panel.steps(), session.state.failed_attempts) == ("done", [], [])

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from pydantic import BaseModel
 
 from swarm_tui.domain.forms import Malformed, json_form
-from swarm_tui.domain.loose_json import find_objects, partial_object
-from swarm_tui.domain.markdown import closed, scan, split_sections
+from swarm_tui.text.loose_json import find_objects, partial_object
+from swarm_tui.text.markdown import closed, scan, split_sections
 
 
 class Choice(BaseModel):

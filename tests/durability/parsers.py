@@ -1,10 +1,6 @@
 """Every parser of foreign text that we wrote, and the pieces from which hard input is built."""
 
 from swarm_tui.domain.forms import Malformed
-from swarm_tui.domain.loose_json import find_objects, partial_object
-from swarm_tui.domain.markdown import code_blocks, demoted, split_sections
-from swarm_tui.domain.masking import mask_well_known
-from swarm_tui.domain.plain import PlainText, plain, split_reasoning
 from swarm_tui.domain.prompt import quoted
 from swarm_tui.protocols.debate.quality import count_words, position_of
 from swarm_tui.protocols.dialectic.flow import split_status
@@ -12,6 +8,10 @@ from swarm_tui.protocols.evaluation.scoring import stated_answer
 from swarm_tui.protocols.swarm.diffs import BadDiff, apply, diffs_in, recounted
 from swarm_tui.protocols.swarm.merges import read_merge
 from swarm_tui.protocols.swarm.verdicts import BREAKER_WORDS, read_verdict
+from swarm_tui.text.loose_json import find_objects, partial_object
+from swarm_tui.text.markdown import code_blocks, demoted, split_sections
+from swarm_tui.text.masking import mask_well_known
+from swarm_tui.text.plain import PlainText, plain, split_reasoning
 
 DIFF_START = "```diff\n--- a/f\n+++ b/f\n@@ -1 +1 @@\n"
 PIECES = [

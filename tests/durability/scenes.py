@@ -58,9 +58,11 @@ class Scene:
             subprocess.run([*git, "init", "-q", "-b", "main"], check=True)
             subprocess.run([*git, "commit", "-q", "--allow-empty", "-m", "start"], check=True)
 
-    async def start(self, **wishes):
+    async def start(self, **run_options):
         bench = Bench(self.respond)
-        return bench, await bench.start(self.protocol, self.options, self.question, attended=True, **wishes)
+        return bench, await bench.start(
+            self.protocol, self.options, self.question, attended=True, **run_options
+        )
 
     async def steer_to_the_end(self, session):
         """At each gate, give whichever of its acts the journal does not hold yet."""

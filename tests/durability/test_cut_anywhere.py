@@ -47,7 +47,7 @@ async def test_the_outcome_is_the_unbroken_runs_and_no_finished_call_is_made_aga
     unbroken_bench, unbroken = await scene.start()
     await scene.steer_to_the_end(unbroken)
     assert unbroken.state.status == "done"
-    assert unbroken.state.mishaps
+    assert unbroken.state.failed_attempts
     assert all(unbroken.state.gates[gate].acts == tuple(acts) for gate, acts in scene.acts.items())
     journal, all_attempts = (folder_of(unbroken) / "journal.jsonl").read_bytes(), attempts(unbroken_bench)
 

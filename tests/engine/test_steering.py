@@ -22,8 +22,8 @@ class Held:
         if call["step"] == self.step and call["node"] != "delta":
             await self.let_go.wait()
 
-    async def start(self, rounds=2, **wishes):
-        self.session = await self.bench.start(options={"rounds": rounds}, attended=True, **wishes)
+    async def start(self, rounds=2, **run_options):
+        self.session = await self.bench.start(options={"rounds": rounds}, attended=True, **run_options)
         self.controls, self.state = self.session.controls, self.session.state
         self._task = asyncio.create_task(self.session.run())
         await eventually(

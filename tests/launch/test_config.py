@@ -1,15 +1,15 @@
 import pytest
 
+from swarm_tui.config.loading import load_config
 from swarm_tui.domain.errors import Refused
-from swarm_tui.launch.config import load_config
 from swarm_tui.launch.plan import load_protocol, plan_run
-from swarm_tui.launch.wishes import Wishes
+from swarm_tui.launch.run_options import RunOptions
 
 CLEAN = '[[node]]\nname = "café"\ncommand = ["cat"]\n'
 
 
-def plan(**wishes):
-    return plan_run(load_protocol("debate"), "q", {}, Wishes(**wishes))
+def plan(**run_options):
+    return plan_run(load_protocol("debate"), "q", {}, RunOptions(**run_options))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])

@@ -3,10 +3,10 @@ from pathlib import Path
 
 import pytest
 
+from swarm_tui.context.gathering import read_context
 from swarm_tui.domain.errors import Refused
-from swarm_tui.launch.context import read_context
 from swarm_tui.launch.plan import load_protocol, plan_run
-from swarm_tui.launch.wishes import Wishes
+from swarm_tui.launch.run_options import RunOptions
 
 
 def write(files):
@@ -89,7 +89,7 @@ def test_the_limits_on_context_are_named():
 def test_a_file_that_the_question_names_is_attached_only_from_under_the_current_folder(panel, home):
     write({"src/auth.ts": "code", "test": "script", ".env": "KEY=1", home / "out.txt": "private"})
     question = f"Review `src/auth.ts`, and test it. See .env, ../home/out.txt and {home}/out.txt."
-    plan = plan_run(load_protocol("debate"), question, {}, Wishes())
+    plan = plan_run(load_protocol("debate"), question, {}, RunOptions())
     assert [file.name for file in plan.setup.context] == ["src/auth.ts"]
     assert any(
         "src/auth.ts" in check.text and "sent to alpha, beta, gamma" in check.text for check in plan.checks
@@ -100,7 +100,7 @@ def test_context_that_cannot_fit_a_window_is_refused_with_the_way_out(panel):
     panel.configure("alpha", "beta", beta={"context_window": 4000})
     write({"long.md": "word " * 4000})
     with pytest.raises(Refused, match=r"beta's window of 4,000.*--explore"):
-        plan_run(load_protocol("debate"), "q", {}, Wishes(context=("long.md",)))
+        plan_run(load_protocol("debate"), "q", {}, RunOptions(context=("long.md",)))
 
 
 def test_a_link_to_a_folder_is_named_as_left_out(home):

@@ -15,8 +15,8 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from PIL import Image
 
+from swarm_tui.context.gathering import read_context
 from swarm_tui.domain.errors import Refused
-from swarm_tui.launch.context import read_context
 
 
 @pytest.fixture(autouse=True)

@@ -42,8 +42,8 @@ def hostile(address):
     )
 
 
-async def saved_debate(question="Redis or not?", respond=lambda call: None, rounds=2, **wishes):
-    return await _finished(await Bench(respond).start("debate", {"rounds": rounds}, question, **wishes))
+async def saved_debate(question="Redis or not?", respond=lambda call: None, rounds=2, **run_options):
+    return await _finished(await Bench(respond).start("debate", {"rounds": rounds}, question, **run_options))
 
 
 async def saved_board(task="Roll out the cache"):

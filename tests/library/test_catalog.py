@@ -15,8 +15,8 @@ from swarm_tui.host.paths import data_dir
 from swarm_tui.launch.running import run_to_end
 from swarm_tui.library.catalog import Filter, list_runs, related, search
 from swarm_tui.library.index import INDEX
-from swarm_tui.library.keeping import decide, delete_run, preview, report_as_context
 from swarm_tui.library.reading import load_state
+from swarm_tui.library.saved_runs import decide, delete_run, preview, report_as_context
 from tests.library.runs import FOREIGN, debate_that_says, files_in, saved_board, saved_debate
 from tests.support.inline import Bench
 from tests.support.scripted import COMMAND, swarm_tui, wait_until

@@ -27,8 +27,8 @@ from swarm_tui.library.export.blocks import Chart, Document
 from swarm_tui.library.export.document import document
 from swarm_tui.library.export.markdown_file import markdown
 from swarm_tui.library.export.parsing import parse
-from swarm_tui.library.keeping import decide
 from swarm_tui.library.reading import load_state
+from swarm_tui.library.saved_runs import decide
 from swarm_tui.library.timeline import Timeline
 from tests.library.runs import (
     EVENTFUL,

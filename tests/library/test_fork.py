@@ -6,12 +6,12 @@ from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.result import report, result_json
 from swarm_tui.domain.steering import Act
 from swarm_tui.launch.forking import fork_run, forked
+from swarm_tui.launch.run_options import RunOptions
 from swarm_tui.launch.running import folder_of, run_to_end
-from swarm_tui.launch.wishes import Wishes
 from swarm_tui.library.comparison import compare_with_parent
 from swarm_tui.library.folders import run_ids
-from swarm_tui.library.keeping import decide, delete_run
 from swarm_tui.library.reading import load_state
+from swarm_tui.library.saved_runs import decide, delete_run
 from swarm_tui.library.timeline import Timeline
 from tests.library.runs import EVENTFUL, eventful, files_in, saved_debate
 from tests.support.inline import Bench
@@ -19,7 +19,7 @@ from tests.support.scripted import swarm_tui
 
 
 async def fork_of(parent, at, bench, acts=()):
-    with forked(parent, at, Wishes()) as (folder, _):
+    with forked(parent, at, RunOptions()) as (folder, _):
         return await run_to_end(bench.resume(folder, acts=acts))
 
 
@@ -100,7 +100,7 @@ async def test_a_refused_fork_leaves_nothing_behind(panel):
     assert "1 (after round 1 of 2), 2 (" in swarm_tui("fork", 1, "--at", 7).refusal
     assert "no node 'nobody'" in swarm_tui("fork", 1, "--at", 1, "--swap", "beta=nobody").refusal
     with pytest.raises(Refused, match="is not there"):
-        await fork_run(parent, "1", Wishes(context=("missing.md",)), attended=False)
+        await fork_run(parent, "1", RunOptions(context=("missing.md",)), attended=False)
     assert run_ids() == [parent.name]
     assert (await saved_debate()).name.startswith("002-")
 
@@ -108,7 +108,7 @@ async def test_a_refused_fork_leaves_nothing_behind(panel):
 async def test_a_cap_that_was_raised_later_does_not_pause_the_fork(panel):
     parent = await saved_debate(max_calls=4)
     await run_to_end(Bench().resume(parent, max_calls=20))
-    assert (await run_to_end(await fork_run(parent, "1", Wishes(), attended=False))).status == "done"
+    assert (await run_to_end(await fork_run(parent, "1", RunOptions(), attended=False))).status == "done"
 
 
 async def test_a_fork_outlives_its_parent():

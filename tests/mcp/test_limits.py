@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from swarm_tui.config.loading import load_config
 from swarm_tui.domain.errors import Refused
-from swarm_tui.launch.config import load_config
 from swarm_tui.library.folders import run_ids
 from tests.conftest import ROOT
 from tests.mcp.agent import connected

@@ -4,11 +4,11 @@ import sys
 import pexpect
 import pytest
 
+from swarm_tui.config.discovery import USUAL_MODELS, discover
+from swarm_tui.config.loading import load_config
+from swarm_tui.config.starter import write_config
 from swarm_tui.domain.errors import Refused
 from swarm_tui.host.paths import config_file
-from swarm_tui.launch.config import load_config
-from swarm_tui.launch.discovery import USUAL_MODELS, discover
-from swarm_tui.launch.starter_config import write_config
 from swarm_tui.nodes.http.providers import PROVIDERS
 from tests.nodes.programs import install, swarm_tui, write_adapter
 from tests.support.provider import Provider, Reply

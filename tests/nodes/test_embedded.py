@@ -11,9 +11,9 @@ import httpx
 import pytest
 
 from swarm_tui.domain.errors import Refused
-from swarm_tui.domain.grammar import grammar, text
 from swarm_tui.domain.node import NodeError, Request
 from swarm_tui.nodes.kinds import build_node
+from swarm_tui.text.grammar import grammar, text
 from tests.support.heard import Heard
 
 pytestmark = pytest.mark.model

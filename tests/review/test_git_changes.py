@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from swarm_tui.context.git_changes import read_changes
 from swarm_tui.domain.errors import Refused
-from swarm_tui.launch.git_changes import read_changes
 from swarm_tui.protocols.review.preflight import numbered
 
 LINES = "".join(f"line {number}\n" for number in range(20))

@@ -5,14 +5,14 @@ import inspect
 import json
 from pathlib import Path
 
+from swarm_tui.config.loading import Config
 from swarm_tui.domain.node import Completion, Node, NodeInfo
 from swarm_tui.domain.result import result_json
 from swarm_tui.engine.journal import Journal, JournalFile
 from swarm_tui.engine.session import Session
-from swarm_tui.launch.config import Config
 from swarm_tui.launch.plan import load_protocol, plan_run
+from swarm_tui.launch.run_options import RunOptions
 from swarm_tui.launch.running import start_run
-from swarm_tui.launch.wishes import Wishes
 from swarm_tui.library.reading import read_journal
 from tests.support.scripted import FAMILIES
 from tests.support.scripted_node import usual_reply
@@ -50,20 +50,20 @@ class Bench:
         }
 
     async def start(
-        self, protocol="debate", options=None, question="Redis or not?", attended=False, **wishes
+        self, protocol="debate", options=None, question="Redis or not?", attended=False, **run_options
     ):
         protocol = load_protocol(protocol) if isinstance(protocol, str) else protocol
         config = Config(Path("config.toml"), True, self.nodes)
-        plan = plan_run(protocol, question, options or {}, Wishes(**{"seed": 1, **wishes}), config)
+        plan = plan_run(protocol, question, options or {}, RunOptions(**{"seed": 1, **run_options}), config)
         return await start_run(plan, attended=attended)
 
-    def resume(self, folder, protocol=None, attended=False, acts=(), **wishes):
+    def resume(self, folder, protocol=None, attended=False, acts=(), **run_options):
         reading = read_journal(folder)
         file = JournalFile(folder / "journal.jsonl")
         file.mend(reading.sound_bytes, reading.ends_with_newline)
         protocol = protocol or load_protocol(reading.state.start.protocol)
         session = Session(Journal(file, reading.state), protocol, self.nodes.values(), attended=attended)
-        session.resume(Wishes(**wishes).over(reading.state.settings), acts, {})
+        session.resume(RunOptions(**run_options).over(reading.state.settings), acts, {})
         return session
 
     def steps(self):

@@ -11,10 +11,10 @@ from pathlib import Path
 
 import pytest
 
+from swarm_tui.config.catalogs import catalog_node, load_catalogs
 from swarm_tui.domain.errors import Refused
 from swarm_tui.host.paths import bundled_dir
 from swarm_tui.host.personas import load_personas, read_persona
-from swarm_tui.launch.catalogs import catalog_node, load_catalogs
 from swarm_tui.nodes.prices import price_of
 from tests.support.scripted import swarm_tui
 

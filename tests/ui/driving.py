@@ -6,8 +6,8 @@ from textual import events
 
 from swarm_tui.cli.screen import preset_form
 from swarm_tui.launch.plan import load_protocol, plan_run
+from swarm_tui.launch.run_options import RunOptions
 from swarm_tui.launch.running import folder_of, run_to_end, start_run
-from swarm_tui.launch.wishes import Wishes
 from swarm_tui.ui.entry import make_app
 from swarm_tui.ui.widgets.preparing import Preparing
 from tests.support.inline import Bench
@@ -89,15 +89,15 @@ async def using(size=(160, 48), **start):
         await app.runs.end_all()
 
 
-async def saved(protocol="debate", options=None, question=QUESTION, respond=lambda call: None, **wishes):
+async def saved(protocol="debate", options=None, question=QUESTION, respond=lambda call: None, **run_options):
     """The folder of a run that has ended."""
-    session = await Bench(respond).start(protocol, options, question, **wishes)
+    session = await Bench(respond).start(protocol, options, question, **run_options)
     await run_to_end(session)
     return folder_of(session)
 
 
 @asynccontextmanager
-async def running(protocol=None, question=QUESTION, size=(160, 48), wishes=None, **options):
-    plan = plan_run(protocol or load_protocol("debate"), question, options, wishes or Wishes())
+async def running(protocol=None, question=QUESTION, size=(160, 48), run_options=None, **options):
+    plan = plan_run(protocol or load_protocol("debate"), question, options, run_options or RunOptions())
     async with using(size, session=await start_run(plan, attended=True)) as user:
         yield user

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from textual import events
 
-from swarm_tui.launch.config import load_config
+from swarm_tui.config.loading import load_config
 from swarm_tui.launch.plan import protocol_names
 from swarm_tui.library.folders import run_ids, runs_dir
 from swarm_tui.ui.entry import FormStart

@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 
 from swarm_tui.domain.facts import Pane, Result
+from swarm_tui.launch.run_options import RunOptions
 from swarm_tui.launch.running import folder_of
-from swarm_tui.launch.wishes import Wishes
 from tests.ui.driving import QUESTION, running, saved, using
 from tests.ui.workshop import WORKSHOP, idea
 
@@ -81,7 +81,9 @@ async def test_a_saved_run_opens_its_calls_and_can_be_searched_zoomed_and_copied
 async def test_seats_that_do_not_fit_are_a_key_away(panel):
     panel.configure("alpha", "beta", "gamma", "delta")
     panel.script({"wait_for": "never"})
-    async with running(size=(80, 24), wishes=Wishes(nodes=("alpha", "beta", "gamma", "delta"))) as user:
+    async with running(
+        size=(80, 24), run_options=RunOptions(nodes=("alpha", "beta", "gamma", "delta"))
+    ) as user:
         await user.sees("1–3 of 4")
         await user.press("l", "l", "l", "l")
         await user.sees("2–4 of 4", "said-by-delta")
@@ -136,5 +138,5 @@ async def test_a_long_roster_goes_to_the_seat_that_is_still_at_work(panel):
     names = tuple(f"seat{number}" for number in range(10))
     panel.configure(*names, **{name: {"family": name} for name in names})
     panel.script({"node": "seat9", "wait_for": "never"})
-    async with running(size=(80, 24), wishes=Wishes(nodes=names)) as user:
+    async with running(size=(80, 24), run_options=RunOptions(nodes=names)) as user:
         await user.sees("▌seat9", "seat9 writing")

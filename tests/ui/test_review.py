@@ -6,8 +6,8 @@ import re
 import pytest
 
 from swarm_tui.launch.plan import load_protocol
+from swarm_tui.launch.run_options import RunOptions
 from swarm_tui.launch.running import folder_of, run_to_end
-from swarm_tui.launch.wishes import Wishes
 from swarm_tui.library.reading import load_state
 from tests.board import replies as board
 from tests.support.inline import Bench
@@ -113,7 +113,7 @@ async def test_a_finished_run_is_followed_up_and_a_waiting_ask_becomes_a_debate(
 
 
 async def test_the_panel_works_out_of_sight_before_a_blind_pick_unless_the_user_looks(panel):
-    async with running(load_protocol("ask"), wishes=Wishes(compare=True)) as user:
+    async with running(load_protocol("ask"), run_options=RunOptions(compare=True)) as user:
         await user.sees("HELD", "The replies stay hidden")
         for key in ("enter", "2", "4", "[", "v", "/"):
             await user.press(key)
@@ -127,7 +127,7 @@ async def test_the_panel_works_out_of_sight_before_a_blind_pick_unless_the_user_
 @pytest.mark.parametrize("step", [False, True])
 async def test_two_answers_are_blind_until_the_pick_and_the_library_keeps_the_tally(panel, step):
     panel.script({"role": "alone", "say": "Just use a file."})
-    async with running(wishes=Wishes(compare=True, step=step), size=(80, 24)) as user:
+    async with running(run_options=RunOptions(compare=True, step=step), size=(80, 24)) as user:
         while not user.state.shown.comparison:
             await user.until(lambda: user.state.hold)
             if not user.state.shown.comparison:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from swarm_tui.launch.wishes import Wishes
+from swarm_tui.launch.run_options import RunOptions
 from tests.ui.driving import running
 
 STREAMING = ("said-by-alpha-at-r1", "said-by-beta-at-r1", "said-by-gamma-at-r1")
@@ -136,7 +136,7 @@ async def test_a_stopped_run_shows_the_cause_and_resumes_from_its_screen(panel):
 
 async def test_a_run_at_its_cap_resumes_with_a_new_one(panel):
     panel.script()
-    async with running(wishes=Wishes(max_calls=3)) as user:
+    async with running(run_options=RunOptions(max_calls=3)) as user:
         await user.sees("PAUSED")
         await user.press("R", "x", "enter")
         await user.sees("That is no cap")

@@ -54,8 +54,8 @@ async def flow(run, options):
         return run.ask(call, json_form(Ideas, draft=draft))
 
     await run.each(seats, ask)
-    passage = await run.gate("sketched", "Sketching", after=1)
-    return Result(outcome={"acts": [[a.kind, [*a.targets], a.text, a.choice] for a in passage.acts]})
+    taken = await run.gate("sketched", "Sketching", after=1)
+    return Result(outcome={"acts": [[a.kind, [*a.targets], a.text, a.choice] for a in taken.acts]})
 
 
 def kind(name, key, pane="frontier", **more):

@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from swarm_tui.domain.plain import one_line, plain
+from swarm_tui.text.plain import one_line, plain
 
 
 @dataclass(frozen=True)

@@ -81,7 +81,7 @@ def _facts(state: State) -> Listing:
             ("Advised by", nodes),
             (state.start.protocol.capitalize(), state.status + reason),
             ("Confidence", confidence(state)),
-            ("Failed calls", str(len(state.mishaps) or "")),
+            ("Failed calls", str(len(state.failed_attempts) or "")),
             *(("Remark", remark) for remark in remarks(state)),
         ]
     )

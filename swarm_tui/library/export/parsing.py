@@ -8,9 +8,9 @@ from functools import cache
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-from swarm_tui.domain.markdown import demoted
 from swarm_tui.library.export import blocks as shape
 from swarm_tui.library.export.blocks import Block, Span, Spans, printable
+from swarm_tui.text.markdown import demoted
 
 # Past its own limit on nesting the parser drops text, so anything near it is kept as it was written.
 _DEEPEST = 16

@@ -80,7 +80,7 @@ def _fit(shape: Any, text: str, box: Box, largest: int, bold: bool = False) -> N
     _fill(paragraph, (Span(text, bold),), size)
 
 
-def _write(frame: Any, passages: list[plan.Passage]) -> None:
+def _write(frame: Any, passages: list[plan.GateActs]) -> None:
     counts: dict[int, tuple[int, int]] = {}
     for index, passage in enumerate(passages):
         paragraph = frame.add_paragraph() if index else frame.paragraphs[0]

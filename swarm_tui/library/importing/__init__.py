@@ -10,17 +10,17 @@ from pathlib import Path
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.events import Event, Origin, RunEnded
 from swarm_tui.domain.importing import Importer
-from swarm_tui.domain.plain import one_line
 from swarm_tui.host.plugins import load_plugin, plugin_names
 from swarm_tui.library.catalog import list_runs
 from swarm_tui.library.derived import write_derived_files
 from swarm_tui.library.folders import JOURNAL, run_ids, runs_dir
 from swarm_tui.library.importing.own import ends_of, is_export, read_export, why_read_only
+from swarm_tui.library.importing.sanitizing import fingerprint, vetted
 from swarm_tui.library.importing.source import FolderSource
-from swarm_tui.library.importing.vetting import fingerprint, vetted
-from swarm_tui.library.keeping import save_new_run
 from swarm_tui.library.locks import taking_turns
 from swarm_tui.library.reading import load_state
+from swarm_tui.library.saved_runs import save_new_run
+from swarm_tui.text.plain import one_line
 
 IMPORTERS = "swarm_tui.importers"
 _FOREIGN = "its files do not hold the prompts and settings that it ran with"

@@ -4,16 +4,16 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
-from swarm_tui.domain.decoding import decode_text
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.events import FORMAT, Event, decode_event
-from swarm_tui.domain.limits import MIB
 from swarm_tui.domain.state import State
 from swarm_tui.host.files import read_json
 from swarm_tui.host.plugins import PROTOCOLS, load_plugin
 from swarm_tui.library.export.redaction import LEFT_OUT, attached_files
 from swarm_tui.library.export.whole_run import MARK
 from swarm_tui.library.reading import NewerFormat
+from swarm_tui.limits import MIB
+from swarm_tui.text.decoding import decode_text
 
 _LARGEST = 1024 * MIB
 _GLANCE = 4096

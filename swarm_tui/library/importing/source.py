@@ -4,11 +4,11 @@ import os
 from pathlib import Path
 from typing import Any
 
-from swarm_tui.domain import limits
+from swarm_tui import limits
 from swarm_tui.domain.importing import Source
-from swarm_tui.domain.masking import mask_well_known
-from swarm_tui.domain.plain import plain
 from swarm_tui.host.files import read_json, read_text
+from swarm_tui.text.masking import mask_well_known
+from swarm_tui.text.plain import plain
 
 
 class FolderSource(Source):

@@ -7,12 +7,13 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, JsonValue, ValidationError, model_validator
 
-from swarm_tui.domain import limits
-from swarm_tui.domain.errors import Refused, suggestion
+from swarm_tui import limits
+from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.usage import Billing
-from swarm_tui.domain.validation import explain
 from swarm_tui.host.files import read_toml
 from swarm_tui.nodes.agent import adapter_folders
+from swarm_tui.text.phrases import suggestion
+from swarm_tui.text.validation import explain
 
 PLACEHOLDER = re.compile(r"\$\{(\w+)\}")
 _PLACEHOLDERS = (

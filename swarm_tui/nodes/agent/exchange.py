@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from swarm_tui.domain import limits
+from swarm_tui import limits
 from swarm_tui.domain.node import NodeError, Output
 from swarm_tui.nodes.agent.failures import Failure
 from swarm_tui.nodes.agent.invocation import Invocation

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from swarm_tui.domain.errors import Refused
-from swarm_tui.domain.masking import mask_well_known
-from swarm_tui.domain.secret_places import holds_secrets
 from swarm_tui.host.files import read_text
+from swarm_tui.text.masking import mask_well_known
+from swarm_tui.text.secret_paths import holds_secrets
 
 _MOST_LINES = 400
 _LONGEST_LINE = 500

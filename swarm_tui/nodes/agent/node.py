@@ -13,7 +13,7 @@ from typing import TypeVar
 
 from pydantic import field_validator
 
-from swarm_tui.domain.errors import Refused, suggestion
+from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.node import Completion, NodeError, OnProgress, Output, Progress, Request
 from swarm_tui.domain.usage import Billing, Usage, estimate_tokens
 from swarm_tui.nodes.agent import adapter_folders, adapter_names
@@ -26,6 +26,7 @@ from swarm_tui.nodes.config import ConfiguredNode, NodeConfig
 from swarm_tui.nodes.families import family_of
 from swarm_tui.nodes.prices import price_of
 from swarm_tui.nodes.program import Program
+from swarm_tui.text.phrases import suggestion
 
 _VARIABLE = re.compile(r"[A-Z_][A-Z0-9_]*")
 

@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING
 
 from pydantic import Field
 
-from swarm_tui.domain.errors import Refused, suggestion
+from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.node import Completion, NodeError, OnProgress, Output, Progress, Request
 from swarm_tui.nodes.config import ConfiguredNode, NodeConfig
 from swarm_tui.nodes.embedded.download import download
 from swarm_tui.nodes.embedded.sources import BUILT_IN, source_of
+from swarm_tui.text.phrases import suggestion
 
 if TYPE_CHECKING:
     from swarm_tui.nodes.embedded.runtime import Runtime

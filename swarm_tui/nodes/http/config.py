@@ -6,9 +6,9 @@ from urllib.parse import urlsplit
 
 from pydantic import Field, SecretStr, field_validator, model_validator
 
-from swarm_tui.domain.errors import suggestion
 from swarm_tui.nodes.config import NodeConfig
 from swarm_tui.nodes.http.providers import PROVIDERS, Format
+from swarm_tui.text.phrases import suggestion
 
 HEADER_VALUE = re.compile(r"[ -~]*")
 _HEADER_NAME = re.compile(r"[A-Za-z0-9_-]+")

@@ -8,7 +8,7 @@ from typing import Any, cast
 import httpx
 from httpx_sse import EventSource
 
-from swarm_tui.domain import limits
+from swarm_tui import limits
 from swarm_tui.domain.node import NodeError
 from swarm_tui.nodes.http.complaints import Complaint
 from swarm_tui.nodes.http.wire import Json, Reply, Wire

@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 from pydantic import JsonValue
 
 from swarm_tui.domain.facts import Item, Pane, Remark, Result, Stage
-from swarm_tui.domain.markdown import closed, demoted, literal
 from swarm_tui.domain.options import Options
-from swarm_tui.domain.plain import one_line
 from swarm_tui.domain.prompt import DATA, History, Prompt, paragraphs, quoted
 from swarm_tui.domain.run import Answer, Call, Reply, Run, Stop, answers, failures
 from swarm_tui.domain.seat import Seat, seat_id
 from swarm_tui.domain.setup import Setup
 from swarm_tui.domain.steering import NOTE, WRAP_UP, Act
+from swarm_tui.text.markdown import closed, demoted, literal
+from swarm_tui.text.plain import one_line
 
 PERSONA = (
     f"You answer someone who is about to make a decision. Be direct, and say what you do not know. {DATA}"
@@ -50,10 +50,10 @@ async def converse(run: Run, options: Options) -> Result:
             raise Stop(
                 f"No seat answered ({cause}). Mend a node or swap one in, then resume.", failures(replies)
             )
-        passage = await run.gate(
+        taken = await run.gate(
             f"r{number}", f"after turn {number}", number, OFFER, answered_by=(NOTE, WRAP_UP)
         )
-        said = passage.of(NOTE)
+        said = taken.of(NOTE)
     return result(run, seats, turns)
 
 

@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field, field_validator
 
-from swarm_tui.domain.errors import suggestion
 from swarm_tui.domain.options import Flag, Options
+from swarm_tui.text.phrases import suggestion
 
 MOST_TICKS = 20
 FEWEST_ROLES, MOST_ROLES = 3, 5

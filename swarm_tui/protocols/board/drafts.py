@@ -4,9 +4,9 @@ from typing import Any
 
 from swarm_tui.domain.facts import Item
 from swarm_tui.domain.forms import Draft
-from swarm_tui.domain.markdown import literal
 from swarm_tui.domain.prompt import paragraphs
 from swarm_tui.protocols.board.signals import Board
+from swarm_tui.text.markdown import literal
 
 _DOING = {
     "create": "Creates",

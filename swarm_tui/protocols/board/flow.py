@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 
 from swarm_tui.domain.facts import Line, Remark, Result, Stage
-from swarm_tui.domain.plain import one_line
-from swarm_tui.domain.run import Answer, Call, Failed, Passage, Reply, Run, Stop, failures
+from swarm_tui.domain.run import Answer, Call, Failed, GateActs, Reply, Run, Stop, failures
 from swarm_tui.domain.seat import Seat
 from swarm_tui.domain.setup import Setup
 from swarm_tui.protocols.board import compact, prompts, records, report
@@ -21,15 +20,16 @@ from swarm_tui.protocols.board.drafts import arriving
 from swarm_tui.protocols.board.replies import Action, Fit, action_form, fit_form
 from swarm_tui.protocols.board.scoring import amend_tick, play_tick
 from swarm_tui.protocols.board.signals import QUIET_TICKS, USER, Board, Move
+from swarm_tui.text.plain import one_line
 
 
 async def run_board(run: Run, brief: Brief) -> Result:
     task, board, strict = run.setup.question, Board(), brief.scoring == "strict"
     run.record("opening", Stage(title="Choosing the roles", then="tick 1"), *records.standing(task, board))
-    seats, passage = await start(run, brief)
+    seats, taken = await start(run, brief)
     roster = [*(seat.id for seat in seats), USER]
-    wrapped_up, planned = passage.wrap_up, min(brief.ticks + passage.more, MOST_TICKS)
-    from_user = user_moves(passage.acts, board)
+    wrapped_up, planned = taken.wrap_up, min(brief.ticks + taken.more, MOST_TICKS)
+    from_user = user_moves(taken.acts, board)
     while True:
         tick, snapshot = board.tick + 1, board
         run.record(f"t{tick}/stage", records.tick_stage(tick, planned))
@@ -37,10 +37,10 @@ async def run_board(run: Run, brief: Brief) -> Result:
         board = play_tick(snapshot, [*moves, *from_user], roster, strict)
         run.record(f"t{tick}/done", *records.played(task, snapshot, board, roster))
 
-        passage = await run.gate(f"t{tick}", f"after tick {tick} of {planned}", after=tick)
-        wrapped_up, planned = wrapped_up or passage.wrap_up, min(planned + passage.more, MOST_TICKS)
-        from_user = user_moves(passage.acts, board)
-        if wrapped_up or tick == planned or (board.converged and not from_user and not passage.more):
+        taken = await run.gate(f"t{tick}", f"after tick {tick} of {planned}", after=tick)
+        wrapped_up, planned = wrapped_up or taken.wrap_up, min(planned + taken.more, MOST_TICKS)
+        from_user = user_moves(taken.acts, board)
+        if wrapped_up or tick == planned or (board.converged and not from_user and not taken.more):
             break
     if from_user:
         snapshot, board = board, amend_tick(board, from_user, roster, strict)
@@ -58,7 +58,7 @@ def count_calls(setup: Setup, brief: Brief) -> tuple[int, int]:
     return fit + least, fit + (roles or MOST_ROLES) * brief.ticks
 
 
-async def start(run: Run, brief: Brief) -> tuple[list[Seat], Passage]:
+async def start(run: Run, brief: Brief) -> tuple[list[Seat], GateActs]:
     roles, forced, doubt = brief.chosen_roles, run.setup.settings.force, ""
     if not (roles and forced):
         fit = await judge_fit(run, needs_roles=not roles)

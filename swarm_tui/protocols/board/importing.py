@@ -8,12 +8,12 @@ from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.facts import Fact, Line, Remark
 from swarm_tui.domain.importing import Source
 from swarm_tui.domain.node import NodeInfo
-from swarm_tui.domain.plain import one_line
 from swarm_tui.domain.seat import Seat
 from swarm_tui.domain.setup import Setup
 from swarm_tui.protocols.board import PROTOCOL, records, report, view
 from swarm_tui.protocols.board.saved import read_board, read_moves, replayed, with_moves
 from swarm_tui.protocols.board.signals import USER, Board
+from swarm_tui.text.plain import one_line
 
 BOARD, SIGNALS = "board.json", "signals.jsonl"
 _NOT_KNOWN = "Its files do not show whether the board converged."

@@ -1,9 +1,9 @@
 """What a board says to its models."""
 
-from swarm_tui.domain.plain import one_line
 from swarm_tui.domain.prompt import DATA, History, Prompt, paragraphs, quoted
 from swarm_tui.protocols.board.brief import CARES
 from swarm_tui.protocols.board.signals import Board, Move, Signal, decimal
+from swarm_tui.text.plain import one_line
 
 _CONTENT_CHARS, _REASON_CHARS = 1_000, 400
 

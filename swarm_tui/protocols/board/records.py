@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Sequence
 
 from swarm_tui.domain.facts import Fact, Line, Remark, Removed, Stage, Tone
-from swarm_tui.domain.plain import one_line
 from swarm_tui.domain.steering import MORE
 from swarm_tui.protocols.board import report, view
 from swarm_tui.protocols.board.brief import MOST_TICKS
 from swarm_tui.protocols.board.drafts import arriving_id
 from swarm_tui.protocols.board.signals import USER, Board, Move
+from swarm_tui.text.plain import one_line
 
 _TONES: dict[str, Tone] = {
     "create": "accent",

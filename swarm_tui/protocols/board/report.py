@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from pydantic import JsonValue
 
 from swarm_tui.domain.facts import Artifact, Result
-from swarm_tui.domain.markdown import literal
-from swarm_tui.domain.plain import one_line
 from swarm_tui.domain.prompt import paragraphs
 from swarm_tui.protocols.board.signals import Board, Signal, decimal
 from swarm_tui.protocols.board.view import bullets
+from swarm_tui.text.markdown import literal
+from swarm_tui.text.plain import one_line
 
 _TOP = 3
 

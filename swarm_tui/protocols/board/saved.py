@@ -9,10 +9,10 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from swarm_tui.domain.errors import Refused
-from swarm_tui.domain.plain import plain
-from swarm_tui.domain.validation import explain
 from swarm_tui.protocols.board.scoring import amend_tick, play_tick
 from swarm_tui.protocols.board.signals import USER, Board, Kind, Move, Signal, Status
+from swarm_tui.text.plain import plain
+from swarm_tui.text.validation import explain
 
 _FOLDED = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 _MOST_TICKS = 1000

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 
 from swarm_tui.domain.forms import Draft, Malformed, json_form
-from swarm_tui.domain.markdown import literal
 from swarm_tui.domain.run import Call, Reply, Run
 from swarm_tui.domain.seat import Seat, seat_id
 from swarm_tui.domain.steering import LEAD
@@ -13,6 +12,7 @@ from swarm_tui.protocols.brainstorm.brief import Brief
 from swarm_tui.protocols.brainstorm.pool import Pool
 from swarm_tui.protocols.brainstorm.replies import Cast, Cross, Panel, Synthesis, Turn
 from swarm_tui.protocols.brainstorm.rounds import find_axis, judge
+from swarm_tui.text.markdown import literal
 
 CASTER, PANEL, SYNTHESIZER = "caster", "panel", "synthesizer"
 

@@ -4,7 +4,7 @@ from itertools import count
 
 from swarm_tui.domain.facts import Remark
 from swarm_tui.domain.forms import Malformed
-from swarm_tui.domain.run import Failed, Passage, Stop
+from swarm_tui.domain.run import Failed, GateActs, Stop
 from swarm_tui.protocols.brainstorm import records, view
 from swarm_tui.protocols.brainstorm.acts import EDIT
 from swarm_tui.protocols.brainstorm.axes import Axis, check_axes, from_text
@@ -12,10 +12,10 @@ from swarm_tui.protocols.brainstorm.calls import Calls
 from swarm_tui.protocols.brainstorm.replies import Cast
 
 
-async def cast_roster(calls: Calls) -> tuple[tuple[Axis, ...], Passage]:
+async def cast_roster(calls: Calls) -> tuple[tuple[Axis, ...], GateActs]:
     """Also returns all that the user gave at the gates on the way."""
     run = calls.run
-    cast, earlier = await _cast(calls), Passage(())
+    cast, earlier = await _cast(calls), GateActs(())
     if cast.fit != "judgment":
         doubt = records.doubt(cast)
         run.record("cast/doubt", Remark(text=doubt))
@@ -27,8 +27,8 @@ async def cast_roster(calls: Calls) -> tuple[tuple[Axis, ...], Passage]:
         except Malformed:
             cast = await _cast(calls, anyway=True)
     run.record("cast/roster", *records.roster(run.setup.question, cast.axes))
-    axes, passage = await _edited(calls, cast.axes)
-    return axes, Passage((*earlier.acts, *passage.acts))
+    axes, taken = await _edited(calls, cast.axes)
+    return axes, GateActs((*earlier.acts, *taken.acts))
 
 
 async def _cast(calls: Calls, anyway: bool = False) -> Cast:
@@ -38,13 +38,13 @@ async def _cast(calls: Calls, anyway: bool = False) -> Cast:
     return reply.value
 
 
-async def _edited(calls: Calls, axes: tuple[Axis, ...]) -> tuple[tuple[Axis, ...], Passage]:
+async def _edited(calls: Calls, axes: tuple[Axis, ...]) -> tuple[tuple[Axis, ...], GateActs]:
     """An edit that cannot be used comes back to the user as it was written, at one more gate."""
     run = calls.run
-    passage = await run.gate("cast", "the roster is cast", after=0)
-    acts = passage.acts
+    taken = await run.gate("cast", "the roster is cast", after=0)
+    acts = taken.acts
     for attempt in count(2):
-        if not (edits := passage.of(EDIT)):
+        if not (edits := taken.of(EDIT)):
             break
         try:
             axes = from_text(edits[-1].text)
@@ -53,9 +53,9 @@ async def _edited(calls: Calls, axes: tuple[Axis, ...]) -> tuple[tuple[Axis, ...
             told = f"Your roster cannot be used: {problem}."
             asks = f"{told} Edit it again, or continue with the one that was cast."
             stop = Stop(f"{told} Resume on the screen to edit it again.")
-            passage = await run.gate(f"cast/{attempt}", "the roster is cast", asks=asks, unanswered=stop)
-            acts += passage.acts
+            taken = await run.gate(f"cast/{attempt}", "the roster is cast", asks=asks, unanswered=stop)
+            acts += taken.acts
         else:
             run.record("cast/edited", *records.roster(run.setup.question, axes))
             break
-    return axes, Passage(acts)
+    return axes, GateActs(acts)

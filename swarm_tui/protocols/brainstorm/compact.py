@@ -8,13 +8,13 @@ import re
 from collections.abc import Sequence
 from itertools import permutations
 
-from swarm_tui.domain.grammar import either, grammar, json_choice, json_list, json_object, json_words, text
-from swarm_tui.domain.plain import one_line
 from swarm_tui.domain.prompt import Prompt, paragraphs, quoted
 from swarm_tui.protocols.brainstorm.axes import Axis
 from swarm_tui.protocols.brainstorm.brief import FEWEST_AXES
 from swarm_tui.protocols.brainstorm.pool import Candidate
 from swarm_tui.protocols.brainstorm.prompts import NOT_CODING, Seen, Topic
+from swarm_tui.text.grammar import either, grammar, json_choice, json_list, json_object, json_words, text
+from swarm_tui.text.plain import one_line
 
 _VERDICTS = {
     "judgment": ("It asks for advice.", "It asks for ideas.", "It asks for a new name."),

@@ -5,11 +5,11 @@ from typing import Any
 
 from swarm_tui.domain.facts import Item
 from swarm_tui.domain.forms import Draft
-from swarm_tui.domain.markdown import literal
 from swarm_tui.domain.prompt import paragraphs
 from swarm_tui.protocols.brainstorm.axes import axis_id
 from swarm_tui.protocols.brainstorm.pool import Pool
 from swarm_tui.protocols.brainstorm.rounds import MOST_PROPOSALS
+from swarm_tui.text.markdown import literal
 
 Json = dict[str, Any]
 

@@ -3,8 +3,7 @@
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.facts import Line, Remark, Result, Stage
 from swarm_tui.domain.narration import describe_act
-from swarm_tui.domain.plain import one_line
-from swarm_tui.domain.run import Answer, Failed, Passage, Reply, Run, failures
+from swarm_tui.domain.run import Answer, Failed, GateActs, Reply, Run, failures
 from swarm_tui.protocols.brainstorm import drafts, records, report
 from swarm_tui.protocols.brainstorm.acts import CROSS, ON_CANDIDATES, steer
 from swarm_tui.protocols.brainstorm.axes import Axis
@@ -14,6 +13,7 @@ from swarm_tui.protocols.brainstorm.casting import cast_roster
 from swarm_tui.protocols.brainstorm.pool import Pool
 from swarm_tui.protocols.brainstorm.replies import Turn
 from swarm_tui.protocols.brainstorm.rounds import find_axis, gather, judge
+from swarm_tui.text.plain import one_line
 
 Turns = dict[str, Turn]
 """Those of one round, by axis."""
@@ -24,26 +24,26 @@ OFFER = "The frontier is still moving. Ask for one more round, or continue to th
 async def brainstorm(run: Run, brief: Brief) -> Result:
     calls, question = Calls(run, brief), run.setup.question
     run.record("opening", *records.opening(question))
-    axes, passage = await cast_roster(calls)
+    axes, taken = await cast_roster(calls)
     calls.seat_all(axes)
     pool, history = Pool(axes), list[Turns]()
-    planned, wrapping_up, ending = min(brief.rounds + passage.more, MOST_ROUNDS), passage.wrap_up, ""
+    planned, wrapping_up, ending = min(brief.rounds + taken.more, MOST_ROUNDS), taken.wrap_up, ""
     while not ending:
         number = pool.round + 1
         run.record(f"r{number}/stage", *records.round_stage(number, planned))
-        pool = await take_acts(calls, pool, passage)
+        pool = await take_acts(calls, pool, taken)
         history.append(await (ask_panel if brief.mode == "batched" else ask_personas)(calls, pool, history))
         pool = await synthesize(calls, gather(pool, history[-1]))
 
         offer = OFFER if pool.moving and number == planned == 2 else ""
-        passage = await run.gate(f"r{number}", f"after round {number} of {planned}", after=number, asks=offer)
-        planned, wrapping_up = min(planned + passage.more, MOST_ROUNDS), wrapping_up or passage.wrap_up
+        taken = await run.gate(f"r{number}", f"after round {number} of {planned}", after=number, asks=offer)
+        planned, wrapping_up = min(planned + taken.more, MOST_ROUNDS), wrapping_up or taken.wrap_up
         # A frontier has not settled while a persona went unheard, or while the user is stirring it.
-        stirred = passage.more or any(act.kind in ON_CANDIDATES for act in passage.acts)
+        stirred = taken.more or any(act.kind in ON_CANDIDATES for act in taken.acts)
         settled = not pool.moving and len(history[-1]) == len(axes) and not stirred
         ending = why_it_ends(number, planned, settled, wrapping_up)
     run.record("ending", Stage(title="Short list", last=True), Line(text=ending))
-    return report.result(question, await take_acts(calls, pool, passage), ending)
+    return report.result(question, await take_acts(calls, pool, taken), ending)
 
 
 def why_it_ends(number: int, planned: int, settled: bool, wrapping_up: bool) -> str:
@@ -89,10 +89,10 @@ async def synthesize(calls: Calls, pool: Pool) -> Pool:
     return pool
 
 
-async def take_acts(calls: Calls, pool: Pool, passage: Passage) -> Pool:
+async def take_acts(calls: Calls, pool: Pool, taken: GateActs) -> Pool:
     """In the order given. A cross that comes without its hybrid costs a call."""
-    run, acts = calls.run, [act for act in passage.acts if act.kind in ON_CANDIDATES]
-    pairs = list(dict.fromkeys(act.targets for act in passage.of(CROSS) if not act.text))
+    run, acts = calls.run, [act for act in taken.acts if act.kind in ON_CANDIDATES]
+    pairs = list(dict.fromkeys(act.targets for act in taken.of(CROSS) if not act.text))
     before = pool
     hybrids = dict(zip(pairs, await run.each(pairs, lambda pair: calls.cross(before, pair)), strict=True))
     remarks = []

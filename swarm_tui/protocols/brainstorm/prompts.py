@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from swarm_tui.domain.plain import one_line
 from swarm_tui.domain.prompt import History, Prompt, paragraphs, quoted
 from swarm_tui.protocols.brainstorm.axes import Axis
 from swarm_tui.protocols.brainstorm.pool import Candidate, Pool
 from swarm_tui.protocols.brainstorm.replies import Turn
+from swarm_tui.text.plain import one_line
 
 _TEXT_CHARS = 600
 

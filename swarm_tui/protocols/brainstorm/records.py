@@ -1,7 +1,6 @@
 """What a brainstorm shows as it goes."""
 
 from swarm_tui.domain.facts import Fact, Line, Removed, Stage
-from swarm_tui.domain.plain import one_line
 from swarm_tui.domain.run import Failed, Stop
 from swarm_tui.domain.steering import MORE
 from swarm_tui.protocols.brainstorm import report, view
@@ -12,6 +11,7 @@ from swarm_tui.protocols.brainstorm.calls import section
 from swarm_tui.protocols.brainstorm.drafts import arriving_ids
 from swarm_tui.protocols.brainstorm.pool import Pool
 from swarm_tui.protocols.brainstorm.replies import Cast
+from swarm_tui.text.plain import one_line
 
 _KINDS = {"ground_truth": "has one right answer", "research": "needs research"}
 

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from pydantic import JsonValue
 
 from swarm_tui.domain.facts import Result
-from swarm_tui.domain.markdown import literal
-from swarm_tui.domain.plain import one_line
 from swarm_tui.domain.prompt import paragraphs
 from swarm_tui.protocols.brainstorm.axes import roster_line
 from swarm_tui.protocols.brainstorm.pool import USER, Candidate, Pool
 from swarm_tui.protocols.brainstorm.view import critiques, trade_off
+from swarm_tui.text.markdown import literal
+from swarm_tui.text.plain import one_line
 
 
 def result(question: str, pool: Pool, ending: str = "The run has not ended.") -> Result:

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field, field_validator
 
 from swarm_tui.domain.options import Flag, Options
-from swarm_tui.domain.plain import one_line
+from swarm_tui.text.plain import one_line
 
 OTHER = "other"
 MOST_ROUNDS = 10

@@ -8,13 +8,13 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from swarm_tui.domain.grammar import REST, SENTENCE, TOKENS_A_SENTENCE, grammar, more_sentences, one_of, text
-from swarm_tui.domain.plain import one_line
 from swarm_tui.domain.prompt import History, Prompt, paragraphs, quoted
 from swarm_tui.protocols.debate.brief import OTHER
 from swarm_tui.protocols.debate.panel import Advisor, Debate, Stance
 from swarm_tui.protocols.debate.prompts import SECTIONS, shared
 from swarm_tui.protocols.debate.quality import Expected
+from swarm_tui.text.grammar import REST, SENTENCE, TOKENS_A_SENTENCE, grammar, more_sentences, one_of, text
+from swarm_tui.text.plain import one_line
 
 _WORDS_A_SENTENCE = 20
 _EITHER_OR = re.compile(r"([^.?!:\n]{1,300}?),? (?:or|vs\.?|versus) (?!not\b)([^?\n]{1,300})", re.IGNORECASE)

@@ -1,7 +1,6 @@
 """A debate, from the blind first round to the synthesis."""
 
 from swarm_tui.domain.facts import Remark, Result
-from swarm_tui.domain.markdown import Sections, split_sections
 from swarm_tui.domain.run import Answer, Failed, Run, Stop, failures, families
 from swarm_tui.domain.setup import Setup
 from swarm_tui.protocols.debate import calls, records
@@ -10,6 +9,7 @@ from swarm_tui.protocols.debate.panel import LONE_NODE_STANCES, Advisor, Debate,
 from swarm_tui.protocols.debate.prompts import SECTIONS
 from swarm_tui.protocols.debate.quality import grade, option_of, position_of
 from swarm_tui.protocols.debate.report import final_result
+from swarm_tui.text.markdown import Sections, split_sections
 
 
 async def debate(run: Run, brief: Brief) -> Result:
@@ -82,9 +82,9 @@ async def moderate(talk: Debate) -> None:
 
 async def pass_gate(talk: Debate) -> None:
     number = len(talk.rounds)
-    passage = await talk.run.gate(f"r{number}", f"after round {number} of {talk.planned}", after=number)
-    talk.planned = min(talk.planned + passage.more, MOST_ROUNDS)
-    if passage.wrap_up and number < talk.planned:
+    taken = await talk.run.gate(f"r{number}", f"after round {number} of {talk.planned}", after=number)
+    talk.planned = min(talk.planned + taken.more, MOST_ROUNDS)
+    if taken.wrap_up and number < talk.planned:
         remark = Remark(text=f"The user wrapped up after round {number} of {talk.planned}.")
         talk.run.record(f"r{number}/wrapped", remark)
         talk.planned = number

@@ -7,9 +7,7 @@ from pydantic import JsonValue
 from swarm_tui.domain import events as ev
 from swarm_tui.domain.facts import Artifact, Fact, Item, Pane, Remark, Result, Stage, Tone
 from swarm_tui.domain.importing import Source
-from swarm_tui.domain.markdown import closed, demoted
 from swarm_tui.domain.node import UNKNOWN_FAMILY, NodeInfo
-from swarm_tui.domain.plain import one_line
 from swarm_tui.domain.prompt import paragraphs
 from swarm_tui.domain.seat import Seat, seat_id
 from swarm_tui.domain.setup import Setup
@@ -19,6 +17,8 @@ from swarm_tui.protocols.debate.calls import round_section
 from swarm_tui.protocols.debate.octopus import DELIVERABLE, SYNTHESIS, Folder, read_folder
 from swarm_tui.protocols.debate.panel import MODERATOR
 from swarm_tui.protocols.debate.quality import position_of
+from swarm_tui.text.markdown import closed, demoted
+from swarm_tui.text.plain import one_line
 
 _UNKNOWNS = "Its files hold no prompts, times or costs, and its tokens are estimated from the answers alone."
 

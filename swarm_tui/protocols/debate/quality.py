@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from swarm_tui.domain.markdown import has_code_block, scan
-from swarm_tui.domain.plain import one_line
 from swarm_tui.domain.setup import Setup
 from swarm_tui.protocols.debate.brief import OTHER
+from swarm_tui.text.markdown import has_code_block, scan
+from swarm_tui.text.plain import one_line
 
 FEWEST_WORDS, MOST_WORDS, PASS_MARK = 50, 1_000, 50
 

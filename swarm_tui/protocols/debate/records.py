@@ -5,7 +5,6 @@ from datetime import UTC, datetime
 from pydantic import JsonValue
 
 from swarm_tui.domain.facts import Artifact, Fact, Item, Line, Pane, Remark, Result, Stage
-from swarm_tui.domain.plain import one_line
 from swarm_tui.domain.run import Answer, Failed, failures
 from swarm_tui.domain.steering import MORE
 from swarm_tui.protocols.debate.brief import MOST_ROUNDS
@@ -14,6 +13,7 @@ from swarm_tui.protocols.debate.panel import MODERATOR, Debate, Round, Turn
 from swarm_tui.protocols.debate.prompts import brief_lines
 from swarm_tui.protocols.debate.quality import Grade
 from swarm_tui.protocols.debate.report import outcome, title, unfinished_report
+from swarm_tui.text.plain import one_line
 
 
 def opening(talk: Debate) -> list[Fact]:

@@ -3,12 +3,12 @@
 from pydantic import JsonValue
 
 from swarm_tui.domain.facts import Remark, Result
-from swarm_tui.domain.markdown import Sections, closed, literal, table
-from swarm_tui.domain.plain import one_line
 from swarm_tui.domain.prompt import paragraphs
 from swarm_tui.domain.run import answers
 from swarm_tui.protocols.debate.panel import Advisor, Debate, Turn
 from swarm_tui.protocols.debate.prompts import SECTIONS
+from swarm_tui.text.markdown import Sections, closed, literal, table
+from swarm_tui.text.plain import one_line
 
 MISSING = "*Missing: the moderator wrote nothing under this heading, even when asked again.*"
 ALONE = "None can be claimed: only one advisor answered in the last round."

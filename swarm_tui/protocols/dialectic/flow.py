@@ -8,15 +8,15 @@ from pydantic import Field, JsonValue
 
 from swarm_tui.domain.facts import Item, Pane, Remark, Result, Stage
 from swarm_tui.domain.forms import PROSE, Form, Malformed
-from swarm_tui.domain.markdown import demoted, scan
 from swarm_tui.domain.options import Flag, Options
-from swarm_tui.domain.plain import one_line
 from swarm_tui.domain.prompt import paragraphs
 from swarm_tui.domain.run import Answer, Call, Failed, Run, Stop
 from swarm_tui.domain.seat import Seat
 from swarm_tui.domain.setup import Setup
 from swarm_tui.domain.steering import MORE
 from swarm_tui.protocols.dialectic import prompts
+from swarm_tui.text.markdown import demoted, scan
+from swarm_tui.text.plain import one_line
 
 MOST_ROUNDS = 10
 _ROLES = ("thesis", "antithesis", "synthesis")
@@ -57,11 +57,11 @@ async def dialectic(run: Run, options: DialecticOptions) -> Result:
         rounds.append(Round(thesis, antithesis.text, *split_status(latest.text)))
         run.record(f"r{number}/done", result(question, rounds))
 
-        passage = await run.gate(f"r{number}", f"after round {number} of at most {planned}", after=number)
-        planned = min(planned + passage.more, MOST_ROUNDS)
-        if rounds[-1].final and not passage.more:
+        taken = await run.gate(f"r{number}", f"after round {number} of at most {planned}", after=number)
+        planned = min(planned + taken.more, MOST_ROUNDS)
+        if rounds[-1].final and not taken.more:
             break
-        if passage.wrap_up:
+        if taken.wrap_up:
             run.record("wrapped", Remark(text=f"The user wrapped up after round {number}."))
             break
     return result(question, rounds)

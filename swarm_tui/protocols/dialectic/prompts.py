@@ -1,7 +1,7 @@
 """What a dialectic says to its models. Each function gives the full prompt and the one for a small model."""
 
-from swarm_tui.domain.grammar import REST, SENTENCE, grammar, more_sentences, one_of, text
 from swarm_tui.domain.prompt import DATA, Prompt, quoted
+from swarm_tui.text.grammar import REST, SENTENCE, grammar, more_sentences, one_of, text
 
 Prompts = tuple[Prompt, Prompt]
 

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from swarm_tui.domain.facts import Pane, Remark, Result, Stage
-from swarm_tui.domain.grammar import SENTENCE, grammar, more_sentences, one_of, text
-from swarm_tui.domain.plain import one_line
 from swarm_tui.domain.prompt import Prompt, quoted
 from swarm_tui.domain.run import Answer, Call, Failed, Reply, Run, Stop, answers, failures
 from swarm_tui.domain.seat import Seat, seat_id
@@ -17,6 +15,8 @@ from swarm_tui.protocols.evaluation.nested import NestedRun
 from swarm_tui.protocols.evaluation.questions import EvalOptions, Material, Question
 from swarm_tui.protocols.evaluation.report import Arm, Scored
 from swarm_tui.protocols.evaluation.scoring import majority, normal, stated_answer
+from swarm_tui.text.grammar import SENTENCE, grammar, more_sentences, one_of, text
+from swarm_tui.text.plain import one_line
 
 PERSONA = "You answer questions carefully."
 CLOSING = "End with one last line: `ANSWER: ` followed by the short answer, and nothing else."

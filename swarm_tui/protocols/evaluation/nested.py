@@ -8,7 +8,7 @@ from pydantic import JsonValue
 
 from swarm_tui.domain.facts import Fact
 from swarm_tui.domain.forms import PROSE, Form
-from swarm_tui.domain.run import OFFER_ANSWERS, Call, Passage, Reply, Run, Stop
+from swarm_tui.domain.run import OFFER_ANSWERS, Call, GateActs, Reply, Run, Stop
 from swarm_tui.domain.seat import Seat
 from swarm_tui.domain.setup import Setup
 
@@ -53,8 +53,8 @@ class NestedRun(Run):
         asks: str = "",
         unanswered: Stop | None = None,
         answered_by: Container[str] = OFFER_ANSWERS,
-    ) -> Passage:
-        return Passage(())
+    ) -> GateActs:
+        return GateActs(())
 
     def shuffled(self, key: str, things: Sequence[Any]) -> list[Any]:
         return self._outer.shuffled(self._key(key), things)

@@ -6,15 +6,15 @@ from pathlib import Path
 
 from pydantic import Field
 
-from swarm_tui.domain import limits
+from swarm_tui import limits
 from swarm_tui.domain.errors import Refused
-from swarm_tui.domain.masking import mask_well_known
-from swarm_tui.domain.plain import plain
 from swarm_tui.domain.protocol import Places, Prepared
 from swarm_tui.domain.record import Record
 from swarm_tui.domain.setup import Check, Setup
 from swarm_tui.protocols.debate.brief import Brief
 from swarm_tui.protocols.evaluation.scoring import normal
+from swarm_tui.text.masking import mask_well_known
+from swarm_tui.text.plain import plain
 
 _FORM = '{"question": "…", "answer": "…"}'
 

@@ -7,12 +7,12 @@ from functools import reduce
 from pydantic import JsonValue
 
 from swarm_tui.domain.facts import Fact, Item, Line, Result
-from swarm_tui.domain.markdown import literal, table
-from swarm_tui.domain.plain import one_line
 from swarm_tui.domain.prompt import paragraphs
 from swarm_tui.domain.run import Reply
 from swarm_tui.domain.usage import Tally
 from swarm_tui.protocols.evaluation.scoring import wilson_interval
+from swarm_tui.text.markdown import literal, table
+from swarm_tui.text.plain import one_line
 
 ARMS = ("single", "vote", "debate")
 

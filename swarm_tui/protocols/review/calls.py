@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from swarm_tui.domain.facts import Remark
-from swarm_tui.domain.plain import one_line
 from swarm_tui.domain.run import Call, Reply, Run, Stop, answers, failures, families
 from swarm_tui.domain.seat import Seat
 from swarm_tui.domain.setup import ContextFile
 from swarm_tui.protocols.review import prompts, report
 from swarm_tui.protocols.review.preflight import Material
 from swarm_tui.protocols.review.report import Review
+from swarm_tui.text.plain import one_line
 
 T = TypeVar("T")
 

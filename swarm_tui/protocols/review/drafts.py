@@ -3,7 +3,7 @@
 from typing import Any
 
 from swarm_tui.domain.forms import Draft
-from swarm_tui.domain.markdown import literal
+from swarm_tui.text.markdown import literal
 
 
 def of_findings(reply: dict[str, Any]) -> Draft:

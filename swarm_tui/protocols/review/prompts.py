@@ -3,11 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from swarm_tui.domain.grammar import either, grammar, json_choice, json_list, json_object, json_words, text
 from swarm_tui.domain.prompt import DATA, Prompt, paragraphs, quoted
 from swarm_tui.domain.setup import ContextFile
 from swarm_tui.protocols.review.findings import SEVERITIES, Finding
 from swarm_tui.protocols.review.preflight import NUMBERED_LINE, path_of
+from swarm_tui.text.grammar import either, grammar, json_choice, json_list, json_object, json_words, text
 
 Prompts = tuple[Prompt, Prompt]
 

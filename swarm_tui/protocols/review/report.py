@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from pydantic import JsonValue
 
 from swarm_tui.domain.facts import Item, Result, Tone
-from swarm_tui.domain.markdown import demoted, fenced, literal
-from swarm_tui.domain.plain import one_line
 from swarm_tui.domain.prompt import paragraphs
 from swarm_tui.protocols.review.findings import Finding, Voice
 from swarm_tui.protocols.review.preflight import Severity
+from swarm_tui.text.markdown import demoted, fenced, literal
+from swarm_tui.text.plain import one_line
 
 FOUND, INCOMPLETE = 4, 1
 _TONES: dict[Severity, Tone] = {"high": "bad", "medium": "warning", "low": "plain"}

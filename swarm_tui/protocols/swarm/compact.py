@@ -3,7 +3,13 @@
 from collections.abc import Sequence
 from typing import Any, get_args
 
-from swarm_tui.domain.grammar import (
+from swarm_tui.domain.prompt import History, Prompt, quoted
+from swarm_tui.protocols.swarm import domains as roles
+from swarm_tui.protocols.swarm.merges import Level
+from swarm_tui.protocols.swarm.prompts import Parts, shared, task_record
+from swarm_tui.protocols.swarm.verdicts import BREAKER_WORDS, REVIEW_WORDS
+from swarm_tui.protocols.swarm.work import Swarm
+from swarm_tui.text.grammar import (
     REST,
     SENTENCE,
     TOKENS_A_SENTENCE,
@@ -13,12 +19,6 @@ from swarm_tui.domain.grammar import (
     one_of,
     text,
 )
-from swarm_tui.domain.prompt import History, Prompt, quoted
-from swarm_tui.protocols.swarm import domains as roles
-from swarm_tui.protocols.swarm.merges import Level
-from swarm_tui.protocols.swarm.prompts import Parts, shared, task_record
-from swarm_tui.protocols.swarm.verdicts import BREAKER_WORDS, REVIEW_WORDS
-from swarm_tui.protocols.swarm.work import Swarm
 
 LEAD = "You lead a small team."
 MOST_TASKS = 2

@@ -2,11 +2,11 @@
 
 from pydantic import JsonValue
 
-from swarm_tui.domain.markdown import closed, demoted, literal, split_sections
-from swarm_tui.domain.plain import one_line
 from swarm_tui.domain.prompt import paragraphs
 from swarm_tui.protocols.swarm.merges import LOG_HEADING, SPECIFICATION_HEADINGS, SUMMARY_HEADINGS, Accord
 from swarm_tui.protocols.swarm.work import PHASES, Blocker, Swarm, TaskWork
+from swarm_tui.text.markdown import closed, demoted, literal, split_sections
+from swarm_tui.text.plain import one_line
 
 SUMMARY_FILE, SPECIFICATION_FILE = "phase1_summary.md", "specification.md"
 DELIVERABLE_FILE, BLOCKER_FILE, PATCH_FILE = "deliverable.md", "blocker_summary.md", "changes.patch"

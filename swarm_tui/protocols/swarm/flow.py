@@ -10,7 +10,7 @@ from swarm_tui.domain.forms import json_form
 from swarm_tui.domain.record import Record
 from swarm_tui.domain.run import Run, answers, failures
 from swarm_tui.protocols.swarm import acts, compact, documents, prompts, records
-from swarm_tui.protocols.swarm.asking import OUTPUT, ask_group, ask_lead, merge, no_output, required
+from swarm_tui.protocols.swarm.calls import OUTPUT, ask_group, ask_lead, merge, no_output, required
 from swarm_tui.protocols.swarm.domains import ANALYSIS, DOMAINS, INGEST, DomainName
 from swarm_tui.protocols.swarm.merges import SUMMARY_HEADINGS
 from swarm_tui.protocols.swarm.options import SwarmOptions
@@ -82,8 +82,8 @@ async def ask_user_for_domain(work: Swarm) -> tuple[DomainName, str | None]:
     unanswered = Blocker(
         unclear, way_on="Start again with `--domain`, or resume in a terminal and choose there."
     )
-    passage = await work.run.gate("domain", "before Phase 1", asks=asks, unanswered=unanswered)
-    if not (chosen := passage.of(acts.CHOOSE_DOMAIN)):
+    taken = await work.run.gate("domain", "before Phase 1", asks=asks, unanswered=unanswered)
+    if not (chosen := taken.of(acts.CHOOSE_DOMAIN)):
         raise Blocker(unclear)
     return _DOMAIN_NAMES[chosen[-1].choice or "code"], chosen[-1].text or work.options.deliverable
 
@@ -107,8 +107,8 @@ async def gather(work: Swarm) -> None:
 
 async def document_gate(work: Swarm, phase: int) -> None:
     work.run.record(f"p{phase}/done", *records.document(work, phase, editable=True))
-    passage = await work.run.gate(f"p{phase}", f"after Phase {phase}", after=phase)
-    for act in passage.of(acts.EDIT_DOCUMENT):
+    taken = await work.run.gate(f"p{phase}", f"after Phase {phase}", after=phase)
+    for act in taken.of(acts.EDIT_DOCUMENT):
         if phase == 1:
             work.summary = act.text
         elif act.text != work.specification.strip():
@@ -118,17 +118,17 @@ async def document_gate(work: Swarm, phase: int) -> None:
         work.run.record("p2/edited", remark)
         await check_specification(work, "p2/edited")
     work.run.record(f"p{phase}/closed", *records.document(work, phase))
-    if passage.wrap_up:
+    if taken.wrap_up:
         raise WrappedUp(f"after Phase {phase}")
 
 
 async def plan_gate(work: Swarm) -> None:
     planned = [each.task for each in work.tasks]
     work.run.record("p3/planned", *records.tasks(work, editable=True))
-    passage = await work.run.gate("plan", "after the plan")
-    work.tasks = [TaskWork(task) for task in steered(planned, passage.acts)]
+    taken = await work.run.gate("plan", "after the plan")
+    work.tasks = [TaskWork(task) for task in steered(planned, taken.acts)]
     work.run.record("p3/settled", *records.tasks(work), *records.dropped(work, planned))
-    if passage.wrap_up:
+    if taken.wrap_up:
         raise WrappedUp("after the plan")
 
 

@@ -7,9 +7,9 @@ from typing import Annotated, Literal, get_args
 from pydantic import BeforeValidator
 
 from swarm_tui.domain.forms import Form, Malformed
-from swarm_tui.domain.markdown import demoted, scan, split_sections
 from swarm_tui.domain.record import Record
 from swarm_tui.protocols.swarm.verdicts import SHORTEST_OUTPUT, bare
+from swarm_tui.text.markdown import demoted, scan, split_sections
 
 Level = Literal["AGREED", "DISAGREED", "UNCERTAIN"]
 LOG_HEADING = "Synthesis Log"

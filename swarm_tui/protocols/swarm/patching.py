@@ -7,10 +7,10 @@ from pathlib import Path, PurePosixPath
 
 from pydantic import JsonValue
 
-from swarm_tui.domain import limits
+from swarm_tui import limits
 from swarm_tui.domain.record import Record
-from swarm_tui.domain.secret_places import holds_secrets
 from swarm_tui.protocols.swarm.diffs import BadDiff, FileDiff, apply, diffs_in, recounted, render
+from swarm_tui.text.secret_paths import holds_secrets
 
 EFFECT = "check_diffs"
 

@@ -9,7 +9,7 @@ from swarm_tui.domain.prompt import quoted
 from swarm_tui.domain.record import Record
 from swarm_tui.domain.run import Answer, Failed, answers, failures
 from swarm_tui.protocols.swarm import compact, patching, prompts, records
-from swarm_tui.protocols.swarm.asking import ask_group, ask_lead, judge, required, take_accord, usable
+from swarm_tui.protocols.swarm.calls import ask_group, ask_lead, judge, required, take_accord, usable
 from swarm_tui.protocols.swarm.domains import BREAKER, DECOMPOSE, FIXER, MAKER
 from swarm_tui.protocols.swarm.plan import ancestors, in_order, plan_form
 from swarm_tui.protocols.swarm.verdicts import BREAKER_WORDS, FAIL, PASS, verdict_form

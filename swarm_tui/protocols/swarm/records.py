@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from swarm_tui.domain.facts import Artifact, Fact, Item, Line, Pane, Remark, Result, Stage, Tone
-from swarm_tui.domain.markdown import demoted, literal
-from swarm_tui.domain.plain import one_line
 from swarm_tui.domain.prompt import paragraphs
 from swarm_tui.domain.steering import WRAP_UP
 from swarm_tui.protocols.swarm import acts, documents
 from swarm_tui.protocols.swarm.plan import Task
 from swarm_tui.protocols.swarm.work import PHASES, Blocker, Place, Swarm, TaskWork
+from swarm_tui.text.markdown import demoted, literal
+from swarm_tui.text.plain import one_line
 
 _TONES: dict[str, Tone] = {"waiting": "faded", "passed": "good", "blocked": "bad"}
 _NEXT = {1: "Phase 2", 2: "Phase 3", 3: "the tasks"}

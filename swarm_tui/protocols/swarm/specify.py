@@ -6,7 +6,7 @@ from swarm_tui.domain.facts import Remark
 from swarm_tui.domain.prompt import History, quoted
 from swarm_tui.domain.run import failures
 from swarm_tui.protocols.swarm import prompts, records
-from swarm_tui.protocols.swarm.asking import ask_group, judge, merge, no_output, usable
+from swarm_tui.protocols.swarm.calls import ask_group, judge, merge, no_output, usable
 from swarm_tui.protocols.swarm.domains import REVIEW, REVISE, SENIOR, SYNTHESIS
 from swarm_tui.protocols.swarm.merges import SPECIFICATION_HEADINGS, Merge
 from swarm_tui.protocols.swarm.patching import Change

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from swarm_tui.domain.forms import Form, Malformed
-from swarm_tui.domain.markdown import scan
-from swarm_tui.domain.plain import one_line
+from swarm_tui.text.markdown import scan
+from swarm_tui.text.plain import one_line
 
 APPROVED, REJECTED = "APPROVED", "REJECTED"
 PASS, NEEDS_REVISION, FAIL = "PASS", "NEEDS REVISION", "FAIL"

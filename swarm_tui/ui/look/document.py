@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal
 from rich.text import Text
 
 from swarm_tui.domain.facts import Tone
-from swarm_tui.domain.plain import plain
+from swarm_tui.text.plain import plain
 from swarm_tui.ui.look.themes import Colours
 from swarm_tui.ui.look.typesetting import SetLine, typeset
 

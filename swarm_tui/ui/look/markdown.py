@@ -11,7 +11,7 @@ from rich.console import Console, ConsoleOptions, RenderResult
 from rich.syntax import Syntax
 from rich.text import Text
 
-from swarm_tui.domain.plain import plain
+from swarm_tui.text.plain import plain
 from swarm_tui.ui.look.themes import Colours
 from swarm_tui.ui.look.typesetting import SetLine, typeset
 

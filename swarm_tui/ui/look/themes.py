@@ -10,9 +10,9 @@ from textual.theme import Theme
 
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.facts import Tone
-from swarm_tui.domain.validation import explain
 from swarm_tui.host import paths
 from swarm_tui.host.files import read_text, read_toml, write_atomically
+from swarm_tui.text.validation import explain
 
 DEFAULT = "dark"
 

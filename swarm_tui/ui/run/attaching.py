@@ -1,11 +1,11 @@
 """Attaching files to a live run, as context from its next gate on."""
 
+from swarm_tui.context.gathering import STDIN, read_context
 from swarm_tui.domain import steering
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.steering import Act
 from swarm_tui.engine.session import Session
 from swarm_tui.launch.checks import check_context
-from swarm_tui.launch.context import STDIN, read_context
 from swarm_tui.ui.shell import Shell
 from swarm_tui.ui.widgets.fields import path_offers
 from swarm_tui.ui.widgets.prompts import LinePrompt

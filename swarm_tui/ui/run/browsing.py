@@ -5,7 +5,7 @@ from functools import partial
 
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.facts import Item
-from swarm_tui.domain.plain import plain
+from swarm_tui.text.plain import plain
 from swarm_tui.ui import desktop, widgets
 from swarm_tui.ui.look.document import Document, Part
 from swarm_tui.ui.run import documents, spreads

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 from swarm_tui.domain.events import CallEnded
 from swarm_tui.domain.facts import Item
 from swarm_tui.domain.narration import duration
-from swarm_tui.domain.plain import one_line
 from swarm_tui.domain.result import report
 from swarm_tui.domain.state import Attempt, State
 from swarm_tui.domain.usage import Tally
+from swarm_tui.text.plain import one_line
 from swarm_tui.ui.look.document import Document, Part
 from swarm_tui.ui.look.glyphs import sparkline
 from swarm_tui.ui.run.seats import doing, model_of

@@ -7,7 +7,7 @@ from swarm_tui.domain.steering import Act
 from swarm_tui.engine.session import Session
 from swarm_tui.launch.forking import fork_run, why_no_fork
 from swarm_tui.launch.resuming import Changes
-from swarm_tui.launch.wishes import Wishes
+from swarm_tui.launch.run_options import RunOptions
 from swarm_tui.ui.run.swapping import other_nodes
 from swarm_tui.ui.shell import Shell
 from swarm_tui.ui.source import Source
@@ -73,9 +73,9 @@ class Forking:
 
         async def job(progress: OnProgress) -> Session:
             await self._app.runs.settled()
-            wishes = Wishes(step=self._way == _HELD)
+            run_options = RunOptions(step=self._way == _HELD)
             return await fork_run(
-                self._folder, self._gate.name, wishes, changes, attended=True, progress=progress
+                self._folder, self._gate.name, run_options, changes, attended=True, progress=progress
             )
 
         def refused(refusal: Refused) -> None:

@@ -9,8 +9,8 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from swarm_tui.domain.facts import Item, Pane, PaneName
-from swarm_tui.domain.plain import one_line
 from swarm_tui.domain.state import State
+from swarm_tui.text.plain import one_line
 from swarm_tui.ui.look.glyphs import bar, sparkline
 from swarm_tui.ui.run.seats import seat_colour
 from swarm_tui.ui.source import Source

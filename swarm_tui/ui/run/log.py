@@ -6,8 +6,8 @@ from rich.text import Text
 
 from swarm_tui.domain.facts import Line
 from swarm_tui.domain.narration import narrate
-from swarm_tui.domain.plain import one_line
 from swarm_tui.domain.state import State
+from swarm_tui.text.plain import one_line
 from swarm_tui.ui.look.glyphs import TONE_MARKS
 from swarm_tui.ui.run.seats import seat_colour
 from swarm_tui.ui.source import Source

@@ -11,11 +11,11 @@ from swarm_tui.ui.run.reader import Reader
 from swarm_tui.ui.run.roster import Roster
 from swarm_tui.ui.shell import Shell
 from swarm_tui.ui.source import Source
+from swarm_tui.ui.widgets.cached import CachedWidget
 from swarm_tui.ui.widgets.lines import Lines
-from swarm_tui.ui.widgets.still import Still
 
 
-class Panes(Still):
+class Panes(CachedWidget):
     app = getters.app(Shell)
 
     def __init__(self) -> None:

@@ -6,14 +6,14 @@ from rich.text import Text
 from textual import getters
 from textual.app import ComposeResult
 
-from swarm_tui.domain.plain import one_line
+from swarm_tui.text.plain import one_line
 from swarm_tui.ui.look.document import Document, Part
 from swarm_tui.ui.run import documents, spreads
 from swarm_tui.ui.run.seats import seat_colour
 from swarm_tui.ui.shell import Shell
 from swarm_tui.ui.source import Source
+from swarm_tui.ui.widgets.cached import CachedWidget
 from swarm_tui.ui.widgets.page import Page
-from swarm_tui.ui.widgets.still import Still
 
 Section = tuple[str, ...]
 Subject = Callable[[], Document | spreads.Spread] | Section
@@ -26,7 +26,7 @@ _VEIL = (
 )
 
 
-class Reader(Still):
+class Reader(CachedWidget):
     app = getters.app(Shell)
 
     def __init__(self) -> None:

@@ -69,12 +69,12 @@ class Reviewing:
         self._browsing.open(partial(spreads.answers, self._source.state, comparison), zoomed=True)
 
     def do_export(self) -> None:
-        from swarm_tui.ui.keeping import export
+        from swarm_tui.ui.saved_run_actions import export
 
         export(self._app, self._source.folder)
 
     def do_decide(self) -> None:
-        from swarm_tui.ui.keeping import decide
+        from swarm_tui.ui.saved_run_actions import decide
 
         folder = self._source.folder
         decide(self._app, folder, lambda: self._app.open_run(Source.saved(folder)))

@@ -2,9 +2,9 @@
 
 from rich.text import Text
 
-from swarm_tui.domain.plain import one_line
 from swarm_tui.domain.seat import Seat
 from swarm_tui.domain.usage import Tally, estimate_tokens
+from swarm_tui.text.plain import one_line
 from swarm_tui.ui.look.glyphs import TONE_MARKS, clock, count
 from swarm_tui.ui.run.seats import current_step, doing, model_of, seat_colour
 from swarm_tui.ui.source import Source

@@ -4,8 +4,8 @@ import time
 from dataclasses import dataclass
 
 from swarm_tui.domain.facts import Tone
-from swarm_tui.domain.plain import one_line
 from swarm_tui.domain.state import State
+from swarm_tui.text.plain import one_line
 from swarm_tui.ui.look.themes import Colours
 from swarm_tui.ui.source import Source
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from swarm_tui.domain.facts import Comparison
-from swarm_tui.domain.markdown import demoted
-from swarm_tui.domain.plain import counted
 from swarm_tui.domain.result import spent_by_side
 from swarm_tui.domain.state import State
+from swarm_tui.text.markdown import demoted
+from swarm_tui.text.phrases import counted
 from swarm_tui.ui.look.document import Document, Part
 from swarm_tui.ui.run import documents
 from swarm_tui.ui.source import Source

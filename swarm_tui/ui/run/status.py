@@ -9,21 +9,22 @@ from textual.strip import Strip
 
 from swarm_tui.domain.facts import Tone
 from swarm_tui.domain.narration import day, describe_act
-from swarm_tui.domain.plain import counted, one_line
 from swarm_tui.domain.result import confidence
 from swarm_tui.domain.state import State
 from swarm_tui.domain.steering import MORE
 from swarm_tui.engine.controls import why_not
+from swarm_tui.text.phrases import counted
+from swarm_tui.text.plain import one_line
 from swarm_tui.ui.look.glyphs import clock, count
 from swarm_tui.ui.shell import Shell
 from swarm_tui.ui.source import Source
-from swarm_tui.ui.widgets.still import Still
+from swarm_tui.ui.widgets.cached import CachedWidget
 
 _MOST_BANNER_LINES = 3
 _BANNER_TONES: dict[str, Tone] = {"queued": "accent", "following": "accent", "decided": "good"}
 
 
-class Status(Still):
+class Status(CachedWidget):
     app = getters.app(Shell)
     ALLOW_SELECT = False
 
@@ -55,7 +56,7 @@ class Status(Still):
         if state.ended:
             tone = {"done": colours.good, "stopped": colours.bad, "failed": colours.bad}
             facts = [Text(state.status.capitalize(), f"bold {tone.get(state.status, colours.warning)}")]
-            if failures := len(state.mishaps):
+            if failures := len(state.failed_attempts):
                 facts.append(Text(counted(failures, "failure"), colours.bad))
             if confidence(state) == "reduced":
                 facts.append(Text("confidence reduced", colours.warning))

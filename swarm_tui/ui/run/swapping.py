@@ -1,10 +1,10 @@
 """Seating another node. A run that has stopped resumes with it."""
 
+from swarm_tui.config.loading import load_config
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.node import OnProgress
 from swarm_tui.domain.state import State
 from swarm_tui.engine.controls import check_swap_target
-from swarm_tui.launch.config import load_config
 from swarm_tui.launch.resuming import Changes
 from swarm_tui.launch.roster import LOCAL
 from swarm_tui.launch.running import swap_node

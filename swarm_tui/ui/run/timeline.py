@@ -8,8 +8,8 @@ from textual.widget import Widget
 
 from swarm_tui.domain import events as ev
 from swarm_tui.domain.narration import narrate
-from swarm_tui.domain.plain import one_line
 from swarm_tui.domain.state import State
+from swarm_tui.text.plain import one_line
 from swarm_tui.ui.look.glyphs import clock
 from swarm_tui.ui.shell import Shell
 from swarm_tui.ui.source import Source

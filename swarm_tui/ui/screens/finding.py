@@ -3,22 +3,22 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from swarm_tui.config.first_run import remember_declined
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.node import OnProgress
 from swarm_tui.host.paths import config_file
-from swarm_tui.launch.first_run import remember_declined
 from swarm_tui.ui.screens.picker import PickerScreen
 from swarm_tui.ui.shell import Shell
 from swarm_tui.ui.widgets.preparing import Preparing
 
 if TYPE_CHECKING:
-    from swarm_tui.launch.discovery import Found
+    from swarm_tui.config.discovery import Found
 
 
 def offer_nodes(app: Shell, then: Callable[[], None], *, quietly: bool) -> None:
     """`then` follows the picker. `quietly` says nothing if there is nothing to offer."""
-    from swarm_tui.launch.discovery import discover
-    from swarm_tui.launch.starter_config import configured_names, write_config
+    from swarm_tui.config.discovery import discover
+    from swarm_tui.config.starter import configured_names, write_config
 
     async def look(_: OnProgress) -> list["Found"]:
         return [each for each in await discover() if each.name.casefold() not in configured_names()]

@@ -17,15 +17,15 @@ from textual.widgets import Button, Input, Static, TextArea
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.narration import day
 from swarm_tui.domain.node import OnProgress
-from swarm_tui.domain.plain import one_line
 from swarm_tui.domain.protocol import Protocol
 from swarm_tui.domain.usage import dollars
 from swarm_tui.launch.plan import Plan, plan_run
-from swarm_tui.launch.wishes import Wishes
+from swarm_tui.launch.run_options import RunOptions
+from swarm_tui.text.plain import one_line
 from swarm_tui.ui import widgets
 from swarm_tui.ui.actions import Action
 from swarm_tui.ui.screens.form_fields import OptionLine
-from swarm_tui.ui.screens.form_wishes import WishLines
+from swarm_tui.ui.screens.form_run_options import RunOptionLines
 from swarm_tui.ui.widgets.action_screen import ActionScreen
 from swarm_tui.ui.widgets.dialogs import Choice, Confirm
 from swarm_tui.ui.widgets.fields import Writing
@@ -49,11 +49,11 @@ class FormScreen(ActionScreen):
         self,
         protocol: Protocol[Any],
         values: Mapping[str, Any] | None = None,
-        wishes: Wishes | None = None,
+        run_options: RunOptions | None = None,
         question: str = "",
     ) -> None:
         super().__init__()
-        self._protocol, self._wishes = protocol, wishes or Wishes()
+        self._protocol, self._run_options = protocol, run_options or RunOptions()
         self._question = Writing(
             question,
             f"Your {protocol.subject}" + ", if you have one" * (not protocol.needs_question),
@@ -62,14 +62,14 @@ class FormScreen(ActionScreen):
             OptionLine(each, (values or {}).get(each.name)) for each in protocol.options.fields()
         ]
         self._help, self._outlook = Static(id="help", classes="aside"), Static(id="forecast")
-        self._common = WishLines(protocol, self._wishes)
+        self._common = RunOptionLines(protocol, self._run_options)
         self._lines = [*self._options, *self._common.usual, *self._common.more]
         self._more, self._earlier_line = Vertical(id="more"), Static(id="earlier")
         self._more.display = any(line.entry.value for line in self._common.more)
         self._earlier: list[Entry] = []
 
     def compose(self) -> ComposeResult:
-        follows = self._wishes.after_run and f"Follows run {Path(self._wishes.after_run).name}."
+        follows = self._run_options.after_run and f"Follows run {Path(self._run_options.after_run).name}."
         about = (f"  {one_line(follows or self._protocol.summary)}", "not bold $text-muted")
         yield Static(Content.assemble(f"New {self._protocol.name}", about), classes="title")
         self._question.border_title = Content(self._protocol.subject.capitalize())
@@ -129,13 +129,13 @@ class FormScreen(ActionScreen):
         await asyncio.sleep(_TYPING_PAUSE_SECONDS)
         self._show_earlier(await asyncio.to_thread(_related, self._question.text))
         try:
-            question, values, wishes = self._filled_in()
+            question, values, run_options = self._filled_in()
             plan = await asyncio.to_thread(
                 plan_run,
                 self._protocol,
                 question or _NOT_YET * self._protocol.needs_question,
                 values,
-                replace(wishes, context=()),
+                replace(run_options, context=()),
             )
             self._tell(await asyncio.to_thread(_outlook, plan))
         except Refused as refusal:
@@ -151,9 +151,9 @@ class FormScreen(ActionScreen):
         self._earlier_line.update(Content("\n").join(lines))
         self.redraw()
 
-    def _filled_in(self) -> tuple[str, dict[str, Any], Wishes]:
+    def _filled_in(self) -> tuple[str, dict[str, Any], RunOptions]:
         values = {line.key: line.value for line in self._options}
-        return self._question.text.strip(), values, self._common.wishes()
+        return self._question.text.strip(), values, self._common.run_options()
 
     def _tell(self, content: Content) -> None:
         self._outlook.update(content)
@@ -175,7 +175,7 @@ class FormScreen(ActionScreen):
 
     def do_earlier(self) -> None:
         from swarm_tui.library.folders import find_run
-        from swarm_tui.library.keeping import report_as_context
+        from swarm_tui.library.saved_runs import report_as_context
 
         def attach(id: str) -> None:
             self._common.attach(report_as_context(find_run(id)))
@@ -189,10 +189,10 @@ class FormScreen(ActionScreen):
         from swarm_tui.ui.source import Source
 
         async def job(progress: OnProgress) -> Session:
-            question, values, wishes = self._filled_in()
+            question, values, run_options = self._filled_in()
             if not question and self._protocol.needs_question:
                 raise Refused(f"There is no {self._protocol.subject} yet; write it in the box at the top.")
-            plan = await asyncio.to_thread(plan_run, self._protocol, question, values, wishes)
+            plan = await asyncio.to_thread(plan_run, self._protocol, question, values, run_options)
             return await start_run(plan, attended=True, progress=progress)
 
         if self.is_active:
@@ -210,7 +210,7 @@ class FormScreen(ActionScreen):
             self._leave()
 
     def _leave(self) -> None:
-        self.app.go_home(self._wishes.after_run and Path(self._wishes.after_run).name)
+        self.app.go_home(self._run_options.after_run and Path(self._run_options.after_run).name)
 
 
 def _related(question: str) -> list[Entry]:

@@ -9,7 +9,7 @@ from textual.widgets import Label
 
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.options import OptionField
-from swarm_tui.domain.plain import one_line
+from swarm_tui.text.plain import one_line
 from swarm_tui.ui.widgets.fields import Choosing, Offers
 
 _YES, _NO = "yes", "no"

@@ -11,13 +11,13 @@ from textual.containers import Container
 from textual.content import Content
 from textual.widgets import Static
 
+from swarm_tui.config.loading import Config, load_config
 from swarm_tui.domain.errors import Refused
-from swarm_tui.domain.plain import one_line
 from swarm_tui.host.paths import config_file
 from swarm_tui.host.plugins import PROTOCOLS, load_plugin, plugin_names
-from swarm_tui.launch.config import Config, load_config
 from swarm_tui.library.catalog import EVERY_RUN, Filter
 from swarm_tui.library.entry import STATUSES
+from swarm_tui.text.plain import one_line
 from swarm_tui.ui import widgets
 from swarm_tui.ui.actions import Action
 from swarm_tui.ui.run.layout import WIDE
@@ -181,17 +181,17 @@ class HomeScreen(ActionScreen):
         resume(self.app, self._folder, load_state(self._folder))
 
     def do_export_saved(self) -> None:
-        from swarm_tui.ui.keeping import export
+        from swarm_tui.ui.saved_run_actions import export
 
         export(self.app, self._folder)
 
     def do_decide_saved(self) -> None:
-        from swarm_tui.ui.keeping import decide
+        from swarm_tui.ui.saved_run_actions import decide
 
         decide(self.app, self._folder, self._saved.load)
 
     def do_delete_saved(self) -> None:
-        from swarm_tui.ui.keeping import delete
+        from swarm_tui.ui.saved_run_actions import delete
 
         delete(self.app, self._folder, self._saved.load)
 

@@ -7,14 +7,14 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.widgets import Static
 
-from swarm_tui.domain.plain import one_line
+from swarm_tui.text.plain import one_line
 from swarm_tui.ui.actions import Action
 from swarm_tui.ui.widgets.action_screen import ActionScreen
 from swarm_tui.ui.widgets.footer import KeyFooter
 from swarm_tui.ui.widgets.lines import Row, Rows
 
 if TYPE_CHECKING:
-    from swarm_tui.launch.discovery import Found
+    from swarm_tui.config.discovery import Found
 
 _INTRODUCTION = (
     "These agent CLIs, keys and servers are on this machine. None is called unless you choose it. "

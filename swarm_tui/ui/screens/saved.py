@@ -8,9 +8,9 @@ from datetime import date
 from rich.text import Text
 from textual import work
 
-from swarm_tui.domain.plain import one_line
 from swarm_tui.library.catalog import EVERY_RUN, Filter, Hit, list_runs, picks, search, told_picks
 from swarm_tui.library.entry import Entry
+from swarm_tui.text.plain import one_line
 from swarm_tui.ui.look.document import Document, Part
 from swarm_tui.ui.widgets.lines import Row, Rows
 from swarm_tui.ui.widgets.page import Page
@@ -129,7 +129,7 @@ _NOTHING = Document("", "", (Part("The report of the selected run shows here.", 
 
 def _previewed(run: Entry) -> Document:
     from swarm_tui.domain.narration import day
-    from swarm_tui.library.keeping import preview
+    from swarm_tui.library.saved_runs import preview
 
     facts = (
         (run.id, day(run.started), f"{run.calls} calls", f"cost {run.cost}") if run.protocol else (run.id,)

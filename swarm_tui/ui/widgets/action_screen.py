@@ -7,19 +7,19 @@ from textual import events, getters, on, work
 from textual.screen import Screen
 
 from swarm_tui.domain.errors import Refused
-from swarm_tui.domain.plain import one_line
+from swarm_tui.text.plain import one_line
 from swarm_tui.ui import widgets
 from swarm_tui.ui.actions import HEADINGS, Action
 from swarm_tui.ui.keymap import key_label, pressed
 from swarm_tui.ui.look.themes import remember_theme
 from swarm_tui.ui.shell import Shell
+from swarm_tui.ui.widgets.cached import CachedWidget
 from swarm_tui.ui.widgets.dialogs import Choice, Confirm, Sheet
 from swarm_tui.ui.widgets.footer import KeyFooter
 from swarm_tui.ui.widgets.lines import Lines, Rows
-from swarm_tui.ui.widgets.still import Still
 
 
-class ActionScreen(Screen[None], Still):
+class ActionScreen(Screen[None], CachedWidget):
     app = getters.app(Shell)
     KIND: ClassVar[str]
     """Names its groups of actions in SCREEN_GROUPS."""

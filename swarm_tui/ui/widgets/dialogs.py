@@ -12,7 +12,7 @@ from textual.screen import ModalScreen
 from textual.widgets import Static
 
 from swarm_tui.domain.errors import Refused
-from swarm_tui.domain.plain import one_line, plain
+from swarm_tui.text.plain import one_line, plain
 from swarm_tui.ui.keymap import pressed
 from swarm_tui.ui.shell import Shell
 

@@ -11,7 +11,7 @@ from textual.suggester import Suggester
 from textual.widgets import Input, TextArea
 
 from swarm_tui.domain.errors import Refused
-from swarm_tui.domain.plain import one_line, plain
+from swarm_tui.text.plain import one_line, plain
 from swarm_tui.ui import desktop
 from swarm_tui.ui.shell import Shell
 

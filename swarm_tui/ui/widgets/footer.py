@@ -6,8 +6,8 @@ from rich.cells import cell_len
 from textual import events
 from textual.content import Content
 
-from swarm_tui.domain.plain import one_line
-from swarm_tui.ui.widgets.still import Still
+from swarm_tui.text.plain import one_line
+from swarm_tui.ui.widgets.cached import CachedWidget
 
 Hint = tuple[str, str, str]
 """An action's id, its key and its label."""
@@ -15,7 +15,7 @@ Hint = tuple[str, str, str]
 _ALWAYS = ("back", "help", "quit")
 
 
-class KeyFooter(Still):
+class KeyFooter(CachedWidget):
     ALLOW_SELECT = False
 
     def __init__(self, perform: Callable[[str], None]) -> None:

@@ -17,7 +17,7 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from swarm_tui.ui.shell import Shell
-from swarm_tui.ui.widgets.still import Still
+from swarm_tui.ui.widgets.cached import CachedWidget
 
 T = TypeVar("T")
 
@@ -25,7 +25,7 @@ _MATCH = Style(reverse=True, bold=True)
 _FAR = 10**9
 
 
-class Lines(ScrollView, Still, can_focus=True, inherit_bindings=False):
+class Lines(ScrollView, CachedWidget, can_focus=True, inherit_bindings=False):
     app = getters.app(Shell)
 
     class Reshaped(Message):

@@ -10,7 +10,7 @@ from textual.widgets import Static
 
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.node import OnProgress, Progress
-from swarm_tui.domain.plain import one_line
+from swarm_tui.text.plain import one_line
 from swarm_tui.ui.look.glyphs import bar
 from swarm_tui.ui.widgets.dialogs import Dialog
 

@@ -10,7 +10,7 @@ from textual.widgets import Input, OptionList, Static
 from textual.widgets.option_list import Option
 
 from swarm_tui.domain.errors import Refused
-from swarm_tui.domain.plain import one_line
+from swarm_tui.text.plain import one_line
 from swarm_tui.ui.widgets.dialogs import Choice, Dialog
 from swarm_tui.ui.widgets.fields import Choosing, Offers, Writing
 

@@ -106,10 +106,6 @@ def one_line(text: str, width: int | None = None) -> str:
     return line if width is None or len(line) <= width else f"{line[: width - 1].rstrip()}…"
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
-
-
 def split_reasoning(text: str) -> tuple[str, str]:
     """The <think> blocks that a reply starts with, and the rest."""
     thoughts, position = [], 0

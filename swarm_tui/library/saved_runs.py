@@ -7,11 +7,9 @@ from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from swarm_tui.domain import limits
+from swarm_tui import limits
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.events import Decided, Event, RunStarted, encode_event
-from swarm_tui.domain.masking import mask_well_known
-from swarm_tui.domain.plain import plain
 from swarm_tui.domain.result import report
 from swarm_tui.host.files import private
 from swarm_tui.library.derived import REPORT, write_derived_files
@@ -19,6 +17,8 @@ from swarm_tui.library.folders import JOURNAL, create_run_folder, discard_run_fo
 from swarm_tui.library.index import consult
 from swarm_tui.library.locks import is_live, take_journal
 from swarm_tui.library.reading import NewerFormat, Reading, load_state, read_journal
+from swarm_tui.text.masking import mask_well_known
+from swarm_tui.text.plain import plain
 
 
 def preview(folder: Path) -> str:
@@ -30,7 +30,7 @@ def preview(folder: Path) -> str:
 
 
 def report_as_context(folder: Path) -> str:
-    """The path of the run's report, brought up to date, for the `context` of another run's wishes."""
+    """The path of the run's report, brought up to date, for the `context` of another run."""
     state = load_state(folder)
     if not is_live(folder):
         write_derived_files(folder, state)

@@ -8,7 +8,7 @@ import click
 
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.setup import OnLimit
-from swarm_tui.launch.wishes import Wishes
+from swarm_tui.launch.run_options import RunOptions
 
 
 @dataclass(frozen=True)
@@ -115,9 +115,9 @@ def running_options() -> list[click.Parameter]:
     ]
 
 
-def take_wishes(values: dict[str, Any]) -> Wishes:
+def take_run_options(values: dict[str, Any]) -> RunOptions:
     """Removes the common options from `values`."""
-    given = {field.name: values.pop(field.name) for field in fields(Wishes) if field.name in values}
+    given = {field.name: values.pop(field.name) for field in fields(RunOptions) if field.name in values}
     for name in ("max_cost", "timeout"):
         if given.get(name) is not None and not math.isfinite(given[name]):
             raise Refused(f"--{name.replace('_', '-')} needs an ordinary number, not {given[name]}.")
@@ -125,7 +125,7 @@ def take_wishes(values: dict[str, Any]) -> Wishes:
         given["nodes"] = tuple(name.strip() for each in lists for name in each.split(",") if name.strip())
         if not given["nodes"]:
             raise Refused("--nodes names no node; give their names, as in: --nodes claude,codex")
-    return Wishes(**given)
+    return RunOptions(**given)
 
 
 def _switch(flag: str, help: str) -> click.Option:

@@ -7,7 +7,7 @@ from pathlib import Path
 _PATIENCE_SECONDS = 1
 
 
-def commit_seen(folder: str | None) -> str | None:
+def current_commit(folder: str | None) -> str | None:
     """Of the repository that holds the run's folder, or else the current one. Outside one, git is not run."""
     try:
         for start in map(Path, filter(None, (folder, os.getcwd()))):

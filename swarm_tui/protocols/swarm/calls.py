@@ -6,7 +6,6 @@ from typing import TypeVar
 
 from swarm_tui.domain.facts import Line, Remark
 from swarm_tui.domain.forms import Form
-from swarm_tui.domain.plain import one_line
 from swarm_tui.domain.prompt import Prompt
 from swarm_tui.domain.run import Answer, Call, Failed, Reply, answers, failures, families
 from swarm_tui.domain.seat import Seat, seat_id
@@ -16,6 +15,7 @@ from swarm_tui.protocols.swarm.crew import choose_nodes, free_nodes, pool_of, wi
 from swarm_tui.protocols.swarm.domains import GROUPS, REVIEW, REVISE, SENIOR, SYNTHESIS
 from swarm_tui.protocols.swarm.merges import Accord, Merge, merge_form
 from swarm_tui.protocols.swarm.work import Blocker, Judgment, Place, Swarm
+from swarm_tui.text.plain import one_line
 
 T = TypeVar("T")
 A = TypeVar("A", bound=Accord)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 from pydantic import ValidationError
 
-from swarm_tui.domain.errors import suggestion
+from swarm_tui.text.phrases import suggestion
 
 _MOST_PROBLEMS = 3
 _LONGEST_VALUE = 60

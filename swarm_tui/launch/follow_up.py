@@ -8,7 +8,7 @@ from swarm_tui.domain.setup import ContextFile, Earlier, FinalAnswer
 from swarm_tui.domain.state import State
 from swarm_tui.domain.steering import LEAD
 from swarm_tui.launch.roster import LOCAL, built_in_model
-from swarm_tui.launch.wishes import Wishes
+from swarm_tui.launch.run_options import RunOptions
 from swarm_tui.library.folders import find_run
 from swarm_tui.library.reading import load_state
 
@@ -19,17 +19,17 @@ class Inheritance:
     context: tuple[ContextFile, ...]
     state: State
 
-    def seating(self, wishes: Wishes) -> Wishes:
+    def seating(self, run_options: RunOptions) -> RunOptions:
         """The same nodes, as any swap left them, unless the user names others."""
-        if wishes.nodes or wishes.local is not None:
-            return wishes
+        if run_options.nodes or run_options.local is not None:
+            return run_options
         state, setup = self.state, self.state.start.setup
         nodes = tuple(dict.fromkeys(state.swaps.get(node.name, node.name) for node in setup.nodes))
         if nodes == (LOCAL,) and state.nodes[LOCAL].kind == "embedded":
-            return replace(wishes, local=built_in_model(state.nodes[LOCAL]) or "")
-        lead = wishes.lead or state.swaps.get(LEAD) or state.swaps.get(setup.lead.name, setup.lead.name)
-        allowed = wishes.allow_one_family or state.settings.allow_one_family
-        return replace(wishes, nodes=nodes, lead=lead, allow_one_family=allowed)
+            return replace(run_options, local=built_in_model(state.nodes[LOCAL]) or "")
+        lead = run_options.lead or state.swaps.get(LEAD) or state.swaps.get(setup.lead.name, setup.lead.name)
+        allowed = run_options.allow_one_family or state.settings.allow_one_family
+        return replace(run_options, nodes=nodes, lead=lead, allow_one_family=allowed)
 
 
 def inherit(run: str) -> Inheritance:

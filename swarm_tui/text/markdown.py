@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from swarm_tui.domain.plain import one_line
+from swarm_tui.text.plain import one_line
 
 _FENCE = re.compile(r"[ \t]*+(`{3,}+|~{3,}+)(.*)")
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]++(.+)")

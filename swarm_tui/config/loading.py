@@ -8,13 +8,14 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from swarm_tui.domain.errors import Refused, suggestion
+from swarm_tui.config.mcp_limits import McpLimits
+from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.node import Node
-from swarm_tui.domain.validation import explain
 from swarm_tui.host.files import parse_toml, read_text
 from swarm_tui.host.paths import config_file
-from swarm_tui.launch.mcp_limits import McpLimits
 from swarm_tui.nodes.kinds import BadNodeTable, build_node
+from swarm_tui.text.phrases import suggestion
+from swarm_tui.text.validation import explain
 
 _TABLES = ("node", "keys", "preset", "mcp")
 _NODE_HEADER = re.compile(r"\s*\[\[\s*node\s*\]\]")

@@ -9,10 +9,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from swarm_tui.config.local_servers import list_models, local_servers
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.node import NodeError
 from swarm_tui.domain.usage import Billing
-from swarm_tui.launch.discovery_servers import list_models, local_servers
 from swarm_tui.nodes.agent import adapter_names
 from swarm_tui.nodes.agent.node import AgentConfig, AgentNode
 from swarm_tui.nodes.agent.probes import Account

@@ -3,7 +3,7 @@
 import io
 from collections.abc import Iterator
 
-from swarm_tui.domain import limits
+from swarm_tui import limits
 
 _PDF, _ZIP, _OFFICE_CONTAINER = b"%PDF-", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _TOO_LARGE = f"it is over the limit of {limits.DOCUMENT_BYTES // limits.MIB} MiB for a document"
@@ -71,7 +71,7 @@ def _pdf(file: io.BytesIO, figures: list[str]) -> Iterator[str]:
 def _docx(file: io.BytesIO, figures: list[str]) -> Iterator[str]:
     import zipfile
 
-    from swarm_tui.launch.word_text import blocks_of
+    from swarm_tui.context.word_text import blocks_of
 
     if sum(part.file_size for part in zipfile.ZipFile(file).infolist()) > limits.DOCUMENT_BYTES:
         raise Unreadable(_TOO_LARGE, "export the pages that matter")

@@ -5,13 +5,13 @@ import re
 import subprocess
 from pathlib import Path
 
-from swarm_tui.domain import limits
-from swarm_tui.domain.decoding import decode_text
+from swarm_tui import limits
 from swarm_tui.domain.errors import Refused
-from swarm_tui.domain.plain import one_line, plain
 from swarm_tui.domain.protocol import GitChanges
-from swarm_tui.domain.secret_places import holds_secrets
 from swarm_tui.host.paths import current_dir, storable
+from swarm_tui.text.decoding import decode_text
+from swarm_tui.text.plain import one_line, plain
+from swarm_tui.text.secret_paths import holds_secrets
 
 _MAIN_BRANCHES = ("origin/HEAD", "main", "master", "origin/main", "origin/master")
 _DIFF = (

@@ -5,7 +5,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 
-class Still(Widget):
+class CachedWidget(Widget):
     """Textual asks every widget on a changed line for all its lines, and works out its styles each time."""
 
     _painted: tuple[Region, list[Strip]] | None = None

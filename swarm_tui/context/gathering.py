@@ -9,22 +9,22 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO
 
-from swarm_tui.domain import limits
-from swarm_tui.domain.decoding import decode_text
+from swarm_tui import limits
+from swarm_tui.context.documents import Unreadable, document_text, is_document
+from swarm_tui.context.folder_walk import walk
 from swarm_tui.domain.errors import Refused
-from swarm_tui.domain.masking import mask_secrets, secret_values
 from swarm_tui.domain.node import Node
-from swarm_tui.domain.plain import one_line, plain
 from swarm_tui.domain.protocol import GitChanges
-from swarm_tui.domain.secret_places import holds_secrets
 from swarm_tui.domain.setup import Check, ContextFile
 from swarm_tui.host.paths import current_dir, storable
-from swarm_tui.launch.documents import Unreadable, document_text, is_document
-from swarm_tui.launch.folder_walk import walk
+from swarm_tui.text.decoding import decode_text
+from swarm_tui.text.masking import mask_secrets, secret_values
+from swarm_tui.text.phrases import listing
+from swarm_tui.text.plain import one_line, plain
+from swarm_tui.text.secret_paths import holds_secrets
 
 STDIN = "-"
 _SNIFF_BYTES = 4096
-_MOST_NAMES = 12
 _PATH_IN_PROSE = re.compile(r"""[^\s"'`,;:()\[\]{}<>?!*@]{1,300}+""")
 _WAY_OUT = "attach less, or let agent CLIs read it themselves with --explore"
 
@@ -195,11 +195,6 @@ def read_context(
     )
     gathered.add_sources(sources)
     return gathered
-
-
-def listing(names: Sequence[str]) -> str:
-    more = f" and {len(names) - _MOST_NAMES:,} more" if len(names) > _MOST_NAMES else ""
-    return ", ".join(names[:_MOST_NAMES]) + more
 
 
 def _name(path: Path) -> str:

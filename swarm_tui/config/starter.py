@@ -6,11 +6,11 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from swarm_tui.config.discovery import Found
 from swarm_tui.domain.errors import Refused
-from swarm_tui.domain.plain import one_line
 from swarm_tui.host import paths
 from swarm_tui.host.files import make_private_dir, parse_toml, private, read_text
-from swarm_tui.launch.discovery import Found
+from swarm_tui.text.plain import one_line
 
 _OPENING = """\
 # The nodes that swarm-tui may seat. A node is one model behind one backend.

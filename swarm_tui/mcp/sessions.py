@@ -6,23 +6,24 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
+from swarm_tui.config.loading import Config
+from swarm_tui.context.gathering import STDIN
 from swarm_tui.domain import steering
-from swarm_tui.domain.errors import Refused, suggestion
+from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.node import Node, OnProgress
-from swarm_tui.domain.secret_places import holds_secrets
 from swarm_tui.domain.state import State
 from swarm_tui.engine.session import Session
-from swarm_tui.launch.config import Config
-from swarm_tui.launch.context import STDIN
-from swarm_tui.launch.inheriting import inherit
+from swarm_tui.launch.follow_up import inherit
 from swarm_tui.launch.plan import Plan, load_protocol, plan_run
 from swarm_tui.launch.resuming import Changes, resume_run
 from swarm_tui.launch.roster import LOCAL, choose_roster
+from swarm_tui.launch.run_options import RunOptions
 from swarm_tui.launch.running import start_run
-from swarm_tui.launch.wishes import Wishes
 from swarm_tui.library.folders import runs_dir
 from swarm_tui.mcp.arguments import Going, Resume, Start
 from swarm_tui.mcp.budget import Amount
+from swarm_tui.text.phrases import suggestion
+from swarm_tui.text.secret_paths import holds_secrets
 
 
 async def open_new(asked: Start, config: Config, caps: Amount, progress: OnProgress) -> Session:
@@ -39,10 +40,10 @@ async def open_saved(
     asked: Resume, state: State, config: Config, caps: Amount, progress: OnProgress
 ) -> Session:
     nodes = _configured(config, state.nodes)
-    wishes = await asyncio.to_thread(_capped, Wishes(), asked, config, caps, nodes)
+    run_options = await asyncio.to_thread(_capped, RunOptions(), asked, config, caps, nodes)
     acts = [] if asked.note is None else [steering.Act(kind=steering.NOTE, text=asked.note)]
     folder = runs_dir() / state.start.id
-    return await resume_run(folder, wishes, Changes(acts), attended=False, progress=progress)
+    return await resume_run(folder, run_options, Changes(acts), attended=False, progress=progress)
 
 
 def is_priced(node: Node) -> bool:
@@ -53,7 +54,7 @@ def _plan(asked: Start, config: Config, caps: Amount) -> Plan:
     protocol = load_protocol(asked.protocol)
     for source in (*asked.context, *([asked.question.strip()] if protocol.subject == "file" else [])):
         _check_source(source)
-    wishes = Wishes(
+    run_options = RunOptions(
         nodes=tuple(asked.nodes),
         lead=asked.lead,
         context=tuple(asked.context),
@@ -67,22 +68,24 @@ def _plan(asked: Start, config: Config, caps: Amount) -> Plan:
     if asked.follows is not None:
         if not protocol.sequel:
             raise Refused(f"The protocol {protocol.name} cannot follow a run; list_protocols says which can.")
-        wishes = inherit(asked.follows).seating(wishes)
-        if wishes.local is not None:
-            wishes = replace(wishes, local=None, nodes=(LOCAL,))
-    _configured(config, (*wishes.nodes, *filter(None, [wishes.lead])))
-    nodes = _configured(config, (node.info.name for node in choose_roster(config, wishes).nodes))
+        run_options = inherit(asked.follows).seating(run_options)
+        if run_options.local is not None:
+            run_options = replace(run_options, local=None, nodes=(LOCAL,))
+    _configured(config, (*run_options.nodes, *filter(None, [run_options.lead])))
+    nodes = _configured(config, (node.info.name for node in choose_roster(config, run_options).nodes))
     return plan_run(
-        protocol, asked.question, asked.options, _capped(wishes, asked, config, caps, nodes), config
+        protocol, asked.question, asked.options, _capped(run_options, asked, config, caps, nodes), config
     )
 
 
-def _capped(wishes: Wishes, asked: Going, config: Config, caps: Amount, nodes: list[Node]) -> Wishes:
+def _capped(
+    run_options: RunOptions, asked: Going, config: Config, caps: Amount, nodes: list[Node]
+) -> RunOptions:
     """A cap on cost that somebody chose refuses a node of unknown price. The default one lets it sit."""
     chosen = asked.max_cost is not None or config.mcp.model_fields_set & {"max_cost", "total_cost"}
     cost = caps.cost if chosen or all(map(is_priced, nodes)) else None
     return replace(
-        wishes, max_calls=caps.calls, max_cost=cost, pause_after=asked.pause_after, on_limit="pause"
+        run_options, max_calls=caps.calls, max_cost=cost, pause_after=asked.pause_after, on_limit="pause"
     )
 
 

@@ -10,12 +10,12 @@ from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.node import Node
 from swarm_tui.domain.record import Record
 from swarm_tui.domain.setup import Check
-from swarm_tui.domain.validation import explain
 from swarm_tui.host.files import read_json
 from swarm_tui.host.paths import bundled_dir, user_dir
 from swarm_tui.nodes.config import REASONING_IDLE_TIMEOUT
 from swarm_tui.nodes.families import is_reasoning_model
 from swarm_tui.nodes.kinds import BadNodeTable, build_node
+from swarm_tui.text.validation import explain
 
 TIERS = ("free", "premium")
 API = "api"

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.node import OnProgress
-from swarm_tui.domain.plain import one_line
 from swarm_tui.library import export as exports
-from swarm_tui.library import keeping
+from swarm_tui.library import saved_runs
 from swarm_tui.library.reading import load_state
+from swarm_tui.text.plain import one_line
 from swarm_tui.ui.shell import Shell
 from swarm_tui.ui.widgets.dialogs import Choice, Confirm
 from swarm_tui.ui.widgets.fields import path_offers
@@ -54,7 +54,7 @@ def _render(app: Shell, folder: Path, choice: str) -> None:
 
 def decide(app: Shell, folder: Path, then: Callable[[], object]) -> None:
     def send(text: str, _: str | None) -> None:
-        keeping.decide(folder, text)
+        saved_runs.decide(folder, text)
         app.say("The decision is recorded, with today's date.")
 
     app.ask(Composer("What was decided?", send, asks="What you really chose, and why"), lambda _: then())
@@ -62,11 +62,11 @@ def decide(app: Shell, folder: Path, then: Callable[[], object]) -> None:
 
 def delete(app: Shell, folder: Path, then: Callable[[], object]) -> None:
     async def job(_: OnProgress) -> bool:
-        await asyncio.to_thread(keeping.delete_run, folder)
+        await asyncio.to_thread(saved_runs.delete_run, folder)
         app.say(f"Deleted {folder.name}.")
         return True
 
-    keeping.check_deletable(folder)
+    saved_runs.check_deletable(folder)
     text = one_line(f"{folder.name} and all its files go for good. Its forks stay.")
     app.ask(
         Confirm("Delete the run?", text, "delete"),

@@ -1,4 +1,4 @@
-"""The lines of the launch form that every protocol has, and the wishes that they amount to."""
+"""The lines of the launch form that every protocol has, and the run options that they amount to."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -6,12 +6,12 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, TypeVar
 
+from swarm_tui.config.loading import load_config
+from swarm_tui.context.gathering import STDIN
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.protocol import Protocol
-from swarm_tui.launch.config import load_config
-from swarm_tui.launch.context import STDIN
 from swarm_tui.launch.roster import LOCAL
-from swarm_tui.launch.wishes import Wishes
+from swarm_tui.launch.run_options import RunOptions
 from swarm_tui.ui.screens.form_fields import FormLine, among, written
 from swarm_tui.ui.widgets.fields import Choosing, Offers, path_offers
 
@@ -20,15 +20,15 @@ Number = TypeVar("Number", int, float)
 _YES_OR_NO = ("yes", "no")
 
 
-class WishLines:
-    def __init__(self, protocol: Protocol[Any], wishes: Wishes) -> None:
-        self._given, self._lines = wishes, dict[str, FormLine]()
+class RunOptionLines:
+    def __init__(self, protocol: Protocol[Any], run_options: RunOptions) -> None:
+        self._given, self._lines = run_options, dict[str, FormLine]()
         known = [LOCAL]
         with suppress(Refused):  # the forecast says what is wrong
             known = [*load_config().nodes, LOCAL]
         line = self._line
-        usual = "those of the earlier run" if wishes.after_run else "up to three, of different makers"
-        usual = usual if wishes.local is None else wishes.local or "the embedded model"
+        usual = "those of the earlier run" if run_options.after_run else "up to three, of different makers"
+        usual = usual if run_options.local is None else run_options.local or "the embedded model"
         self.usual = [
             line("nodes", "Nodes", "The nodes to seat, in order.", usual, known, separator=","),
             line(
@@ -75,7 +75,7 @@ class WishLines:
         entry = self._lines["context"].entry
         entry.value = "; ".join(dict.fromkeys([*entry.values, path]))
 
-    def wishes(self) -> Wishes:
+    def run_options(self) -> RunOptions:
         nodes, context = (tuple(self._lines[key].entry.values) for key in ("nodes", "context"))
         if STDIN in context:
             raise Refused("Standard input is the keyboard now; name a file as context.")

@@ -6,7 +6,7 @@ from swarm_tui.domain.setup import OnLimit, Settings
 
 
 @dataclass(frozen=True)
-class Wishes:
+class RunOptions:
     nodes: tuple[str, ...] = ()
     lead: str | None = None
     context: tuple[str, ...] = ()

@@ -8,8 +8,8 @@ from typing import Any
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.events import Event, RunResumed, RunStarted, decode_event
 from swarm_tui.domain.fold import advance, fold
-from swarm_tui.domain.plain import plain
 from swarm_tui.domain.state import State
+from swarm_tui.text.plain import plain
 
 _NO_REACH = {"explore": None, "web": False}
 

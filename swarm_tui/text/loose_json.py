@@ -8,8 +8,8 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from swarm_tui.domain import limits
-from swarm_tui.domain.plain import plain
+from swarm_tui import limits
+from swarm_tui.text.plain import plain
 
 _OBJECT_START = re.compile(r'\{\s*+["}]')
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|"|[{}\[\]]|,(?=\s*+[}\]])', re.DOTALL)

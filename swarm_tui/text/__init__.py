@@ -1,0 +1,1 @@
+"""Pure functions on text: cleaning and masking it, Markdown, and reading what models reply."""
