@@ -12,6 +12,7 @@ from swarm_tui.launch.running import folder_of
 from swarm_tui.library.reading import read_journal
 from tests.durability.scenes import SCENES
 from tests.support.inline import Bench, result_of
+from tests.support.marks import slow
 from tests.support.scripted import COMMAND, swarm_tui
 
 
@@ -37,7 +38,7 @@ def attempts(bench):
 
 
 @pytest.mark.timeout(600)
-@pytest.mark.parametrize("protocol", SCENES)
+@pytest.mark.parametrize("protocol", ["debate", *slow(*(name for name in SCENES if name != "debate"))])
 async def test_the_outcome_is_the_unbroken_runs_and_no_finished_call_is_made_again(
     protocol, tmp_path, monkeypatch
 ):

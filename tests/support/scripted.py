@@ -9,7 +9,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from tests.support import scripted_node
+from tests.support import scripted_node, warm
 
 COMMAND = [sys.executable, "-m", "swarm_tui"]
 FAMILIES = {"alpha": "anthropic", "beta": "openai", "gamma": "google", "delta": "meta"}
@@ -37,8 +37,17 @@ class Finished:
         return self.stderr
 
 
-def swarm_tui(*arguments, stdin=b""):
-    done = subprocess.run([*COMMAND, *map(str, arguments)], input=stdin, capture_output=True, check=False)
+def swarm_tui(*arguments, stdin=b"", fresh=False):
+    """Run the real command, forked from a warm process.
+
+    `fresh=True` starts a new interpreter, which costs about a second more. So does a test that has set a
+    variable that Python reads at start-up, such as PYTHONPATH.
+    """
+    arguments = [str(argument) for argument in arguments]
+    if fresh or not warm.can_run():
+        done = subprocess.run([*COMMAND, *arguments], input=stdin, capture_output=True, check=False)
+    else:
+        done = warm.run(arguments, stdin)
     assert b"Traceback" not in done.stderr and b"hit a bug" not in done.stderr, (
         done.stderr.decode() + crash_logs()
     )

@@ -1,0 +1,6 @@
+import pytest
+
+
+def slow(*cases):
+    """Cases of a parametrized test that only `scripts/test --slow` runs."""
+    return [pytest.param(case, marks=pytest.mark.slow) for case in cases]
