@@ -16,6 +16,7 @@ from pathlib import Path
 
 from swarm_tui.domain import events as ev
 from swarm_tui.domain.facts import Item, Result
+from swarm_tui.domain.journal_lines import encode_journal
 from swarm_tui.domain.node import NodeInfo
 from swarm_tui.domain.seat import Seat
 from swarm_tui.domain.setup import Setup
@@ -77,7 +78,7 @@ def save(folder, events):
         ev.RunEnded(status="done"),
     )
     with (folder / "journal.jsonl").open("wb") as journal:
-        journal.writelines(ev.encode_event(event) for part in (events, ending) for event in part)
+        journal.writelines(encode_journal([*events, *ending]))
     return folder
 
 

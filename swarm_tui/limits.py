@@ -9,5 +9,8 @@ DOCUMENT_BYTES = 64 * MIB
 """A PDF or DOCX file, packed or unpacked. Only its text counts as context."""
 REPLY_BYTES = 4 * MIB
 SETTINGS_FILE_BYTES = MIB
+JOURNAL_COPIES = 128 * MIB
+JOURNAL_COPIES_PER_BYTE = 100
+"""The characters that a journal's lines may copy from one another: the first, and this many for each byte."""
 NODES = 64
 NESTING = 64

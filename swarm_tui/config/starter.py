@@ -1,7 +1,6 @@
 """Writes the nodes that the user ticked into a commented config."""
 
 import json
-import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,7 +8,7 @@ from pathlib import Path
 from swarm_tui.config.discovery import Found
 from swarm_tui.domain.errors import Refused
 from swarm_tui.host import paths
-from swarm_tui.host.files import make_private_dir, parse_toml, private, read_text
+from swarm_tui.host.files import parse_toml, read_text, save_text
 from swarm_tui.text.plain import one_line
 
 _OPENING = """\
@@ -63,14 +62,7 @@ def _toml(value: object) -> str:
 
 
 def _replace(path: Path, text: str) -> None:
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
     try:
-        make_private_dir(path.parent)
-        try:
-            with open(draft, "w", encoding="utf-8", errors="replace", opener=private) as file:
-                file.write(text)
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+        save_text(path, text)
     except OSError as error:
         raise Refused(f"Cannot write {path}: {error.strerror}; mend that, or set SWARM_TUI_CONFIG.") from None

@@ -2,39 +2,29 @@
 
 import os
 import re
-import subprocess
 from pathlib import Path
 
 from swarm_tui import limits
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.protocol import GitChanges
+from swarm_tui.host.git import DIFF, git_fields, git_line, git_output, in_repository, run_git
 from swarm_tui.host.paths import current_dir, storable
 from swarm_tui.text.decoding import decode_text
 from swarm_tui.text.plain import one_line, plain
 from swarm_tui.text.secret_paths import holds_secrets
 
 _MAIN_BRANCHES = ("origin/HEAD", "main", "master", "origin/main", "origin/master")
-_DIFF = (
-    *("diff", "--no-ext-diff", "--no-textconv", "--no-color", "--submodule=short"),
-    *("--src-prefix=a/", "--dst-prefix=b/", "-M"),
-)
-_SETTINGS = (
-    "core.fsmonitor=false",
-    "core.quotePath=false",
-    "diff.suppressBlankEmpty=false",
-    "diff.autoRefreshIndex=false",  # or `git diff` would write the index
-)
 _LONE_RETURN = re.compile(rb"\r(?!\n)")
 
 
 def read_changes(base: str | None = None, staged: bool = False, context_lines: int = 3) -> GitChanges:
     """By default the branch and the working tree, new files too, against their merge base with `base`."""
-    if not (top := _line(current_dir(), "rev-parse", "--show-toplevel")):
+    if not (top := git_line(current_dir(), "rev-parse", "--show-toplevel")):
         raise _no_repository(current_dir())
     root = Path(storable(Path(top)))
     against, about = ("--cached", "the staged changes") if staged else _merge_base(root, base)
     tracked = {paths[-1]: paths for paths in _changed_paths(root, against)}
-    untracked = set() if staged else set(_fields(root, "ls-files", "--others", "--exclude-standard", "-z"))
+    untracked = set() if staged else set(git_fields(root, "ls-files", "--others", "--exclude-standard", "-z"))
     if len(changed := sorted(tracked.keys() | untracked)) > limits.CONTEXT_FILES:
         raise Refused(f"The diff is over the limit of {limits.CONTEXT_FILES:,} files; name a nearer base.")
     every_tracked = [path for paths in tracked.values() for path in paths]
@@ -49,7 +39,7 @@ def read_changes(base: str | None = None, staged: bool = False, context_lines: i
             arguments = ["--no-index", "--", os.devnull, path]
         else:
             arguments = [against, "--", *_exactly(paths, every_tracked)]
-        data = _git(root, *_DIFF, f"-U{context_lines}", *arguments)
+        data = git_output(root, *DIFF, f"-U{context_lines}", *arguments)
         if (room := room - len(data)) < 0:
             raise Refused(f"With {name}, the diff is over the limit of 8 MiB; name a nearer base.")
         text = decode_text(_LONE_RETURN.sub(b" ", data))  # for git, only a newline ends a line
@@ -78,32 +68,31 @@ def _printable(path: str) -> str:
 
 def _no_repository(here: Path) -> Refused:
     """In a container, git often refuses a repository for its owner, and then names the cure itself."""
-    if not any(os.path.exists(each / ".git") for each in (here, *here.parents)):
+    if not in_repository(here):
         return Refused(f"{here} is not inside a git repository; run this from one.")
-    command = ["git", "rev-parse", "--show-toplevel"]
-    said = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=False).stderr
-    return Refused(f"Git will not open the repository here: {one_line(os.fsdecode(said), 400)}")
+    said = run_git(here, "rev-parse", "--show-toplevel").error
+    return Refused(f"Git will not open the repository here: {said}")
 
 
 def _merge_base(root: Path, base: str | None) -> tuple[str, str]:
     def commit(name: str) -> str:
-        return _line(root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
+        return git_line(root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
 
     if base and ("\0" in base or not commit(base)):
         raise Refused(f"Git knows no ref {base!r}; name a branch, a tag or a commit.")
     if not base and not commit("HEAD"):
-        return _line(root, "hash-object", "-t", "tree", os.devnull), "the files of a first commit"
+        return git_line(root, "hash-object", "-t", "tree", os.devnull), "the files of a first commit"
     # Where both a local and a remote main branch exist, the nearer fork point leaves out others' work.
     bases = {
         name: fork
         for name in ([base] if base else _MAIN_BRANCHES)
-        if (tip := commit(name)) and (fork := _line(root, "merge-base", "HEAD", tip))
+        if (tip := commit(name)) and (fork := git_line(root, "merge-base", "HEAD", tip))
     }
     if not bases:
         raise _no_base(root, base or next(filter(commit, _MAIN_BRANCHES), None))
-    branch = _line(root, "rev-parse", "--abbrev-ref", "HEAD")
+    branch = git_line(root, "rev-parse", "--abbrev-ref", "HEAD")
     others = {name: fork for name, fork in bases.items() if name != branch} or bases
-    name = min(others, key=lambda name: int(_line(root, "rev-list", "--count", f"{others[name]}..HEAD")))
+    name = min(others, key=lambda name: int(git_line(root, "rev-list", "--count", f"{others[name]}..HEAD")))
     return others[name], one_line(
         f"{'the working tree' if branch in (name, 'HEAD') else branch} against {name}"
     )
@@ -111,36 +100,13 @@ def _merge_base(root: Path, base: str | None) -> tuple[str, str]:
 
 def _no_base(root: Path, unrelated: str | None) -> Refused:
     what = f"{unrelated} shares no history with HEAD" if unrelated else "There is no main or master branch"
-    if _line(root, "rev-parse", "--is-shallow-repository") == "true":
+    if git_line(root, "rev-parse", "--is-shallow-repository") == "true":
         return Refused(f"{what} in this shallow clone; fetch the whole history of both branches.")
     return Refused(f"{what}; name the ref to compare with, or HEAD for what is not committed yet.")
 
 
 def _changed_paths(root: Path, against: str) -> list[list[str]]:
     """For a renamed file, its old path and its new one. Counting lines leaves out what was only touched."""
-    fields = iter(_fields(root, *_DIFF, "--numstat", "-z", against, "--"))
+    fields = iter(git_fields(root, *DIFF, "--numstat", "-z", against, "--"))
     named = (counts.split("\t", 2)[2] for counts in fields)
     return [[path] if path else [next(fields), next(fields)] for path in named]
-
-
-def _fields(root: Path, *arguments: str) -> list[str]:
-    return [os.fsdecode(field) for field in _git(root, *arguments).split(b"\0") if field]
-
-
-def _line(root: Path, *arguments: str) -> str:
-    return os.fsdecode(_git(root, *arguments, may_fail=True)).strip()
-
-
-def _git(root: Path, *arguments: str, may_fail: bool = False) -> bytes:
-    settings = (word for setting in _SETTINGS for word in ("-c", setting))
-    command = ["git", "--no-optional-locks", "--no-literal-pathspecs", *settings, *arguments]
-    quiet = subprocess.DEVNULL
-    try:
-        with subprocess.Popen(command, cwd=root, stdin=quiet, stdout=subprocess.PIPE, stderr=quiet) as git:
-            assert git.stdout
-            output = git.stdout.read(limits.CONTEXT_BYTES + 1)
-    except OSError as error:
-        raise Refused(f"Git cannot be run ({error.strerror}); install it.") from None
-    if git.returncode > 1 and not may_fail and len(output) <= limits.CONTEXT_BYTES:
-        raise Refused(f"`git {arguments[0]}` failed with status {git.returncode}; check the repository.")
-    return output

@@ -1,8 +1,7 @@
-"""The lines of a journal. A change to what they mean needs a new FORMAT, and a migration."""
+"""The events of a journal. A change to what they mean needs a new FORMAT, and a migration."""
 
-from collections.abc import Callable
 from functools import cache
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, JsonValue, TypeAdapter
 
@@ -14,7 +13,8 @@ from swarm_tui.domain.setup import Check, Settings, Setup
 from swarm_tui.domain.steering import Act, ActKind
 from swarm_tui.domain.usage import Usage
 
-FORMAT = 1
+FORMAT = 2
+"""How these events are stored is told in journal_lines.py."""
 
 Status = Literal["running", "done", "stopped", "failed", "paused", "interrupted"]
 HoldCause = Literal["gate", "pause", "interrupt", "budget", "limit"]
@@ -226,14 +226,22 @@ Event = (
 
 
 def encode_event(event: Event) -> bytes:
+    """A line that stands alone, with all of its text written out. Every format may hold such a line."""
     return event.model_dump_json().encode() + b"\n"
 
 
 def decode_event(line: bytes) -> Event:
-    """Raises ValueError if the line is no event."""
-    return _reader()(line)
+    """For a line that stands alone. Raises ValueError if it is no event."""
+    event: Event = _validator().validate_json(line)
+    return event
+
+
+def event_from_fields(fields: object) -> Event:
+    """Raises ValueError if they are no event's."""
+    event: Event = _validator().validate_python(fields)
+    return event
 
 
 @cache
-def _reader() -> Callable[[bytes], Event]:
-    return TypeAdapter(Annotated[Event, Field(discriminator="type")]).validator.validate_json
+def _validator() -> Any:
+    return TypeAdapter(Annotated[Event, Field(discriminator="type")]).validator

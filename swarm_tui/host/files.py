@@ -2,6 +2,7 @@
 
 import json
 import os
+import threading
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -79,14 +80,30 @@ def make_private_dir(path: Path) -> None:
             folder.mkdir(mode=0o700, exist_ok=True)
 
 
-async def write_atomically(path: Path, text: str) -> None:
-    import aiofiles
-
-    make_private_dir(path.parent)
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
+def replace_file(path: Path, data: bytes, *, mode: int = 0o600, durably: bool = False) -> None:
+    """Write a file so that a reader, or a crash, finds all of the old one or all of the new one."""
+    draft = path.with_name(f".draft.{os.getpid()}.{threading.get_ident()}")
     try:
-        async with aiofiles.open(draft, "w", encoding="utf-8", opener=private) as file:
-            await file.write(text)
+        with open(draft, "wb", opener=private) as file:
+            file.write(data)
+            if durably:
+                file.flush()
+                os.fsync(file.fileno())
+        if mode != 0o600:
+            draft.chmod(mode)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def save_text(path: Path, text: str) -> None:
+    """Replace a private file, and make its folder if need be."""
+    make_private_dir(path.parent)
+    replace_file(path, text.encode(errors="replace"))
+
+
+async def write_atomically(path: Path, text: str) -> None:
+    """`save_text`, off the event loop."""
+    from aiofiles.ospath import wrap  # it loads asyncio, which the quick commands do without
+
+    await wrap(save_text)(path, text)

@@ -1,7 +1,6 @@
 """Every file of a run but its journal. They follow from the state, and can be written again at any time."""
 
 import json
-import os
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
@@ -9,7 +8,7 @@ from swarm_tui.domain.events import Recorded
 from swarm_tui.domain.facts import Artifact
 from swarm_tui.domain.result import report
 from swarm_tui.domain.state import State
-from swarm_tui.host.files import make_private_dir, private, write_atomically
+from swarm_tui.host.files import save_text, write_atomically
 from swarm_tui.library.folders import JOURNAL
 
 REPORT = "report.md"
@@ -21,6 +20,8 @@ class DerivedFiles:
         self._written: dict[str, str] = {}
 
     async def refresh(self, state: State) -> None:
+        if not (self._folder / JOURNAL).exists():  # the run was deleted, and must not come back in part
+            return
         wanted = derived_files(state)
         for path in _ever_recorded(state) - wanted.keys():  # such as the account of a stop since mended
             (self._folder / path).unlink(missing_ok=True)
@@ -32,15 +33,9 @@ class DerivedFiles:
 
 def write_derived_files(folder: Path, state: State) -> None:
     """For a run that is not live. A file that cannot be written is left out, as the journal holds it all."""
-    draft = folder / f".draft.{os.getpid()}"
     for path, text in derived_files(state).items():
         with suppress(OSError, RecursionError):
-            make_private_dir((folder / path).parent)
-            with open(draft, "w", encoding="utf-8", opener=private) as file:
-                file.write(text)
-            draft.replace(folder / path)
-    with suppress(OSError):
-        draft.unlink(missing_ok=True)
+            save_text(folder / path, text)
 
 
 def derived_files(state: State) -> dict[str, str]:

@@ -4,12 +4,13 @@ import gc
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from swarm_tui.domain.errors import Refused
-from swarm_tui.domain.events import FORMAT, Event, RunEnded, RunStarted, decode_event
+from swarm_tui.domain.events import FORMAT, Event, RunEnded, RunStarted
 from swarm_tui.domain.fold import advance, fold
+from swarm_tui.domain.journal_lines import LineDecoder
 from swarm_tui.domain.state import State
 from swarm_tui.library.folders import JOURNAL, runs_dir
 from swarm_tui.library.locks import is_live as is_live
@@ -35,6 +36,7 @@ class Reading:
     ends_with_newline: bool
     damage: str | None = None
     """What is wrong with a line that no crash explains. The state stops short of it."""
+    _decoder: LineDecoder = field(default_factory=LineDecoder, repr=False, compare=False)
 
     @classmethod
     def begin(cls, folder: Path) -> "Reading":
@@ -44,14 +46,15 @@ class Reading:
                 line = file.readline()
         except OSError as error:
             raise _unreadable(folder, error) from None
-        start = _start(line, folder)
+        decoder = LineDecoder()
+        start = _start(line, folder, decoder)
         if start.id != folder.name and folder.parent == runs_dir():  # it was copied in, or renamed
             start = start.model_copy(update={"id": folder.name})
-        return cls(folder, fold([start]), len(line), line.endswith(b"\n"))
+        return cls(folder, fold([start]), len(line), line.endswith(b"\n"), _decoder=decoder)
 
     def onwards(self) -> Iterator[Event]:
         """Fold the lines that have not been read yet, and yield each event once the state holds it."""
-        state, self.damage = self.state, None
+        state, self.damage, decode = self.state, None, self._decoder.decode
         try:
             with (self.folder / JOURNAL).open("rb", buffering=MIB // 4) as file:
                 large = file.seek(0, 2) - file.seek(self.sound_bytes) > _LONG_READ
@@ -59,7 +62,7 @@ class Reading:
                     for line in file:
                         whole = line[-1:] == b"\n"
                         try:
-                            advance(state, event := decode_event(line))
+                            advance(state, event := decode(line, state.events, self.sound_bytes))
                         except (ValueError, LookupError):
                             if line.isspace():
                                 self.sound_bytes, self.ends_with_newline = self.sound_bytes + len(line), whole
@@ -120,10 +123,10 @@ def _collector_paused(wanted: bool) -> Iterator[None]:
         gc.enable()
 
 
-def _start(line: bytes, folder: Path) -> RunStarted:
+def _start(line: bytes, folder: Path, decoder: LineDecoder) -> RunStarted:
     version = None
     with suppress(ValueError):
-        if isinstance(start := decode_event(line), RunStarted) and start.format <= FORMAT:
+        if isinstance(start := decoder.decode(line, (), 0), RunStarted) and start.format <= FORMAT:
             return start
     with suppress(ValueError, AttributeError, RecursionError):
         version = json.loads(line).get("format")

@@ -1,21 +1,22 @@
 """What can be done with one saved run: preview it, attach it, record its decision, delete it."""
 
-import os
 import shutil
 import time
 from collections.abc import Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
 from swarm_tui import limits
 from swarm_tui.domain.errors import Refused
-from swarm_tui.domain.events import Decided, Event, RunStarted, encode_event
+from swarm_tui.domain.events import FORMAT, Decided, Event, RunStarted, encode_event
+from swarm_tui.domain.journal_lines import encode_journal
 from swarm_tui.domain.result import report
-from swarm_tui.host.files import private
+from swarm_tui.host.files import replace_file
+from swarm_tui.host.journal_file import JournalError, JournalFile, RunIsLive, take_lock
 from swarm_tui.library.derived import REPORT, write_derived_files
 from swarm_tui.library.folders import JOURNAL, create_run_folder, discard_run_folder, run_ids, runs_dir
 from swarm_tui.library.index import consult
-from swarm_tui.library.locks import is_live, take_journal
+from swarm_tui.library.locks import is_live
 from swarm_tui.library.reading import NewerFormat, Reading, load_state, read_journal
 from swarm_tui.text.masking import mask_well_known
 from swarm_tui.text.plain import plain
@@ -47,24 +48,21 @@ def decide(folder: Path, text: str) -> Decided:
     Reading.begin(folder)
     decision = Decided(text=text, at=round(time.time(), 3))
     try:
-        with (folder / JOURNAL).open("r+b") as file:
-            if not take_journal(file):
-                raise Refused(
-                    f"Run {folder.name} is still live; record the decision when it has ended or paused."
-                )
+        with closing(JournalFile(folder / JOURNAL)) as file:
             reading = read_journal(folder)
             if reading.damage:
                 raise Refused(
                     f"Run {folder.name} is damaged: {reading.damage} in its journal; it can only be read."
                 )
-            file.truncate(file.seek(reading.sound_bytes))
-            file.write((b"" if reading.ends_with_newline else b"\n") + encode_event(decision))
-            file.flush()
-            os.fsync(file.fileno())
-    except OSError as error:
+            file.mend(reading.sound_bytes, reading.ends_with_newline)
+            file.write(encode_event(decision))
+            file.flush_to_disk()
+    except RunIsLive:
         raise Refused(
-            f"Cannot write {folder / JOURNAL}: {error.strerror}; mend that, and try again."
+            f"Run {folder.name} is still live; record the decision when it has ended or paused."
         ) from None
+    except (JournalError, OSError) as error:
+        raise Refused(f"The decision was not recorded. {str(error).partition(';')[0]}; try again.") from None
     write_derived_files(folder, load_state(folder))
     return decision
 
@@ -90,7 +88,7 @@ def delete_run(folder: Path) -> None:
     try:
         with ExitStack() as held:
             with suppress(OSError):
-                if not take_journal(held.enter_context((folder / JOURNAL).open("rb"))):
+                if not take_lock(held.enter_context((folder / JOURNAL).open("rb")).fileno()):
                     raise _still_live(folder)
             (runs_dir() / folder.name).rename(doomed)  # so that nobody sees half a run
         if doomed.is_dir() and not doomed.is_symlink():
@@ -105,13 +103,9 @@ def delete_run(folder: Path) -> None:
 def save_new_run(start: RunStarted, rest: Sequence[Event]) -> Path:
     """Put a whole journal into the library under the next number, as a fork or an import does."""
     folder = create_run_folder(start.setup.question)
-    draft = folder / f".{JOURNAL}"
+    start = start.model_copy(update={"id": folder.name, "format": FORMAT})
     try:
-        with open(draft, "wb", opener=private) as file:
-            file.writelines(map(encode_event, (start.model_copy(update={"id": folder.name}), *rest)))
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(folder / JOURNAL)
+        replace_file(folder / JOURNAL, b"".join(encode_journal((start, *rest))), durably=True)
     except BaseException as error:
         discard_run_folder(folder)
         if isinstance(error, OSError):

@@ -11,9 +11,9 @@ import os
 import tempfile
 from pathlib import Path
 
-from swarm_tui.domain.events import FORMAT
+from swarm_tui.domain.events import FORMAT, decode_event, encode_event
+from swarm_tui.domain.journal_lines import encode_journal
 from swarm_tui.domain.result import result_json
-from swarm_tui.launch.running import folder_of
 from swarm_tui.library.reading import read_journal
 from tests.durability.scenes import SCENES
 
@@ -23,9 +23,10 @@ FIXTURES = Path(__file__).resolve().parent / "fixtures"
 async def record(scene, target, **wishes):
     _, session = await scene.start(**wishes)
     await scene.steer_to_the_end(session)
-    journal = (folder_of(session) / "journal.jsonl").read_text()
+    here = str(Path.cwd()).encode()
+    events = (decode_event(encode_event(each).replace(here, b"/project")) for each in session.state.events)
     target.mkdir(parents=True)
-    (target / "journal.jsonl").write_text(journal.replace(str(Path.cwd()), "/project"))
+    (target / "journal.jsonl").write_bytes(b"".join(encode_journal(events)))
     result = result_json(read_journal(target).state, "")
     kept = {key: result[key] for key in ("status", "confidence", "rounds", "calls", "failures", "outcome")}
     (target / "result.json").write_text(json.dumps(kept, indent=1, ensure_ascii=False) + "\n")

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.state import State
+from swarm_tui.host.files import replace_file
 from swarm_tui.library.folders import JOURNAL
 
 
@@ -61,7 +62,6 @@ def save(data: bytes, path: Path, overwrite: bool = False) -> None:
     target = Path(os.path.realpath(path))
     if target.name == JOURNAL and os.path.exists(target):
         raise Refused(f"{path} is a run's journal; export to another file.")
-    draft = target.with_name(f".swarm-tui-export.{os.getpid()}")
     try:
         if not os.path.exists(path):
             _create(target, data)
@@ -70,9 +70,7 @@ def save(data: bytes, path: Path, overwrite: bool = False) -> None:
         elif not overwrite:
             raise FileExistsError(path)
         else:
-            _create(draft, data)
-            draft.chmod(stat.S_IMODE(target.stat().st_mode))
-            draft.replace(target)
+            replace_file(target, data, mode=stat.S_IMODE(target.stat().st_mode))
     except FileExistsError:
         raise
     except OSError as error:

@@ -37,7 +37,10 @@ def fingerprint(state: State) -> str:
     digest = hashlib.sha256()
     for event in state.events:
         passing = {"at", "id", "imported"} if event is state.start else {"at"}
-        digest.update(json.dumps(event.model_dump(exclude=passing), sort_keys=True).encode())
+        fields = event.model_dump(exclude=passing)
+        if event is state.start:
+            fields["format"] = 1  # an import is saved in today's format, and is still the same run
+        digest.update(json.dumps(fields, sort_keys=True).encode())
     return digest.hexdigest()
 
 

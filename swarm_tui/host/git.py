@@ -1,0 +1,96 @@
+"""The one way to run git. It only reads, and runs no program that a repository's config names."""
+
+import os
+import subprocess
+import tempfile
+import threading
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from swarm_tui import limits
+from swarm_tui.domain.errors import Refused
+from swarm_tui.text.plain import one_line
+
+DIFF = (
+    *("diff", "--no-ext-diff", "--no-textconv", "--no-color", "--submodule=short"),
+    *("--src-prefix=a/", "--dst-prefix=b/", "-M"),
+)
+"""The start of a diff command whose output does not depend on the user's config."""
+
+_SETTINGS = (
+    "core.fsmonitor=false",
+    "core.quotePath=false",
+    "diff.suppressBlankEmpty=false",
+    "diff.autoRefreshIndex=false",  # or `git diff` would write the index
+)
+_ERROR_BYTES = 4096
+
+
+@dataclass(frozen=True)
+class GitResult:
+    status: int
+    output: bytes
+    """At most one byte over the limit that was given, so that a caller can tell that it was cut."""
+    error: str
+
+
+def run_git(
+    folder: Path,
+    *arguments: str,
+    limit: int = limits.CONTEXT_BYTES,
+    timeout: float | None = None,
+    env: Mapping[str, str] | None = None,
+) -> GitResult:
+    """Raises Refused only if git cannot be started. `env` is added to the environment."""
+    settings = (word for setting in _SETTINGS for word in ("-c", setting))
+    command = ["git", "--no-optional-locks", "--no-literal-pathspecs", *settings, *arguments]
+    try:
+        with (
+            tempfile.TemporaryFile() as errors,
+            subprocess.Popen(
+                command,
+                cwd=folder,
+                env={**os.environ, **(env or {})},
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=errors,
+            ) as git,
+        ):
+            assert git.stdout
+            timer = threading.Timer(timeout or 0, git.kill)
+            if timeout:
+                timer.start()
+            try:
+                output = git.stdout.read(limit + 1)
+                git.stdout.close()  # which ends a git that has more to say
+                status = git.wait()
+            finally:
+                timer.cancel()
+            errors.seek(0)
+            return GitResult(status, output, one_line(os.fsdecode(errors.read(_ERROR_BYTES)), 400))
+    except OSError as error:
+        raise Refused(f"Git cannot be run ({error.strerror}); install it.") from None
+
+
+def git_output(folder: Path, *arguments: str, limit: int = limits.CONTEXT_BYTES) -> bytes:
+    """Raises Refused if git fails. Status 1 is no failure: it means "they differ" or "no match"."""
+    result = run_git(folder, *arguments, limit=limit)
+    if result.status not in (0, 1) and len(result.output) <= limit:
+        raise Refused(f"`git {arguments[0]}` failed ({result.error or result.status}); check the repository.")
+    return result.output
+
+
+def git_line(folder: Path, *arguments: str) -> str:
+    """Git's one-line answer, or an empty string if it has none."""
+    return os.fsdecode(run_git(folder, *arguments).output).strip()
+
+
+def git_fields(folder: Path, *arguments: str) -> list[str]:
+    """The output of a command that was given `-z`."""
+    return [os.fsdecode(field) for field in git_output(folder, *arguments).split(b"\0") if field]
+
+
+def in_repository(folder: Path) -> bool:
+    """Found out without running git."""
+    return any(os.path.exists(each / ".git") for each in (folder, *folder.parents))
