@@ -123,7 +123,8 @@ def _pieces(text: str, repeats: Iterable[Repeat[_Source]]) -> list[str | _Path]:
 
 def _at(value: Any, path: Iterable[str | int]) -> Any:
     for key in path:
-        value = (vars(value) if isinstance(value, BaseModel) else value)[key]
+        container: Any = vars(value) if isinstance(value, BaseModel) else value
+        value = container[key]
     return value
 
 

@@ -104,6 +104,6 @@ def save_text(path: Path, text: str) -> None:
 
 async def write_atomically(path: Path, text: str) -> None:
     """`save_text`, off the event loop."""
-    from aiofiles.ospath import wrap  # it loads asyncio, which the quick commands do without
+    import aiofiles.os  # it loads asyncio, which the quick commands do without
 
-    await wrap(save_text)(path, text)
+    await aiofiles.os.wrap(save_text)(path, text)
