@@ -10,19 +10,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from swarm_tui import limits
+from swarm_tui.domain.node import NodeError
 from swarm_tui.nodes import login_shell
+from swarm_tui.nodes.inheritance import AddressWithoutKey, inherited
 from swarm_tui.nodes.process import Child, spawn
 
 CANNOT_RUN = (126, 127)
 """The exit statuses by which a shell says that a program is missing or not executable."""
 
-# What an agent sets for its children. With these, another agent refuses to start or joins its session.
-_PARENT_AGENT = (
-    "CLAUDECODE|CLAUDE_CODE_(ENTRYPOINT|SSE_PORT|SESSION_ID|CHILD_SESSION|EXECPATH)|CLAUDE_PROJECT_DIR"
-    "|CODEX_(SANDBOX.*|THREAD_ID|CI)|GEMINI_CLI|GEMINI_CLI_IDE_.*|OPENCODE|OPENCODE_(PID|CLIENT)"
-    "|COPILOT_(CLI|AGENT_SESSION_ID)"
-)
-_BILLED_KEYS = ".*_API_KEY|ANTHROPIC_AUTH_TOKEN"
 _ANSWER_SECONDS = 30.0
 
 
@@ -49,32 +44,39 @@ class Program:
     login_shell: bool = False
     only_keys: Sequence[str] | None = None
     """If given, it inherits no other API key, which it might bill in place of a subscription."""
+    sets_itself: Sequence[str] = ()
+    """The variables that it takes from its own settings files."""
 
     def locate(self) -> str | None:
         """Where it is on our own PATH. A login shell may know of more."""
         return shutil.which(os.path.expanduser(self.argv[0]), path=self.env.get("PATH"))
 
+    def inherits(self) -> dict[str, str]:
+        try:
+            return inherited(os.environ, self.only_keys, [*self.env, *self.sets_itself])
+        except AddressWithoutKey as error:
+            raise NodeError(str(error), "permanent") from None
+
     def start(self) -> AbstractAsyncContextManager[Child]:
-        withheld = _PARENT_AGENT
-        if self.only_keys is not None:
-            withheld += f"|(?!({'|'.join(map(re.escape, self.only_keys))})$)({_BILLED_KEYS})"
-        inherited = {name: value for name, value in os.environ.items() if not re.fullmatch(withheld, name)}
         argv, env = [os.path.expanduser(self.argv[0]), *self.argv[1:]], dict(self.env)
         if self.cwd:
             env["PWD"] = str(self.cwd)  # some programs trust it over the real working folder
             argv[0] = os.path.abspath(argv[0]) if os.sep in argv[0] else argv[0]
         if not self.login_shell:
-            return spawn(argv, inherited | env, self.cwd)
-        argv, settings = login_shell.wrap(argv, env, withheld, str(self.cwd or os.getcwd()))
-        return spawn(argv, inherited | env | settings, self.cwd, starts_after=login_shell.MARKER)
+            return spawn(argv, self.inherits() | env, self.cwd)
+        own, cwd = [*self.env, *self.sets_itself], str(self.cwd or os.getcwd())
+        argv, settings = login_shell.wrap(argv, env, self.only_keys, own, cwd)
+        return spawn(argv, os.environ | env | settings, self.cwd, starts_after=login_shell.MARKER)
 
-    async def ask(self, question: str = "", until: str | None = None) -> Answered:
+    async def ask(
+        self, question: str = "", until: str | None = None, seconds: float = _ANSWER_SECONDS
+    ) -> Answered:
         """Run it briefly. A server, which does not exit, is left once a whole line matches `until`."""
         stdout, status = "", None
         async with self.start() as child:
             child.write(question.encode(), close=not question)
             with suppress(TimeoutError):
-                async with asyncio.timeout(_ANSWER_SECONDS):
+                async with asyncio.timeout(seconds):
                     async for line in child.lines():
                         stdout += f"{line}\n"
                         if len(stdout) > limits.MIB or (until and re.search(until, line)):

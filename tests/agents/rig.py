@@ -8,6 +8,7 @@ import fcntl
 import json
 import os
 import pickle
+import re
 import shutil
 import socket
 import struct
@@ -44,6 +45,8 @@ class Scene:
     """More files under HOME, in which URL stands for the mock's address."""
     env: dict = field(default_factory=dict)
     """Laid over that table's env in the same way."""
+    inherited: dict = field(default_factory=dict)
+    """Variables of the user's shell. Here too, URL stands for the mock's address."""
     temp: str | None = None
     """A folder under HOME that stands for the one that all users share."""
     hold: bool = False
@@ -126,7 +129,8 @@ async def _play(scene):
     with Provider(*script) as provider:
         table = {"name": scene.cli, "agent": scene.cli, **cli.aim(provider.url), **scene.table}
         table["env"] = _without_none(table["env"] | scene.env)
-        own = {name: text.replace("URL", provider.url) for name, text in scene.files.items()}
+        os.environ.update({name: text.replace("URL", provider.url) for name, text in scene.inherited.items()})
+        own = {name: re.sub(r"\bURL", provider.url, text) for name, text in scene.files.items()}
         for name, content in (cli.files(provider.url) | own).items():
             (Path.home() / name).parent.mkdir(parents=True, exist_ok=True)
             (Path.home() / name).write_text(content if isinstance(content, str) else json.dumps(content))

@@ -186,3 +186,30 @@ def test_codex_reports_when_its_usage_limit_resets(play):
     played = play(Scene("codex", [Reply(status=429, body=body, headers=headers)]))
 
     assert played.kind == "limit" and 3600 < played.retry_after <= 7200
+
+
+GATEWAY = {"ANTHROPIC_BASE_URL": "URL", "ANTHROPIC_AUTH_TOKEN": "the-gateways"}
+NO_AIM = {"ANTHROPIC_BASE_URL": None, "ANTHROPIC_API_KEY": None}
+
+
+def test_claude_sends_a_gateway_its_own_token_and_not_the_subscriptions(play):
+    shell = GATEWAY | {"CLAUDE_CODE_OAUTH_TOKEN": "the-subscriptions"}
+    table = {"api_key_env": "ANTHROPIC_AUTH_TOKEN"}
+    played = play(Scene("claude", [Reply("Hi.")], table=table, env=NO_AIM, inherited=shell))
+    assert [sent.headers["authorization"] for sent in played.requests] == ["Bearer the-gateways"]
+
+
+def test_claude_keeps_the_gateway_of_its_settings_while_it_explores(tmp_path, homes, folder):
+    files = {".claude/settings.json": json.dumps({"env": GATEWAY})}
+    scene = Scene("claude", [Reply("Hi.")], Request("p", "t", explore=str(folder)), files=files, env=NO_AIM)
+    played = rig.play(scene, tmp_path / "own")
+    assert [sent.headers["authorization"] for sent in played.requests] == ["Bearer the-gateways"], (
+        played.error
+    )
+
+
+def test_codex_gets_the_key_that_its_own_provider_names(play):
+    scene = Scene(
+        "codex", [Reply("Hi.")], env={"MOCK_API_KEY": None}, inherited={"MOCK_API_KEY": "inherited"}
+    )
+    assert [sent.headers["authorization"] for sent in play(scene).requests] == ["Bearer inherited"]

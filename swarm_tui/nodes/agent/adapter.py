@@ -18,7 +18,7 @@ from swarm_tui.text.validation import explain
 PLACEHOLDER = re.compile(r"\$\{(\w+)\}")
 _PLACEHOLDERS = (
     *("model", "effort", "via", "timeout", "persona", "persona_file"),
-    *("explore", "scratch", "cwd", "tools", "settings", "password", "port"),
+    *("explore", "scratch", "cwd", "tools", "settings", "password", "port", "sign_in"),
 )
 
 Condition = Literal["model", "effort", "key", "explore", "web"]
@@ -67,6 +67,7 @@ class Probe(_Table):
     agents: list[str] = []
     account: list[str] = []
     account_input: str = ""
+    account_answered: Pattern = ""
     signed_out: Pattern = ""
     subscription: Pattern = ""
     metered: Pattern = ""

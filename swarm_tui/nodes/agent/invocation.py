@@ -38,7 +38,7 @@ class Invocation:
 def compose(
     adapter: Adapter, request: Request, chosen: Mapping[str, str], args: Sequence[str], scratch: Path
 ) -> Invocation:
-    """`chosen` holds the node's own model, effort, key, via and timeout."""
+    """`chosen` holds the node's own model, effort, key, via, timeout and sign-in settings."""
     explore = request.explore if "explore" in adapter.when else None
     values = {
         **chosen,

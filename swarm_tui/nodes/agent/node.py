@@ -1,10 +1,12 @@
 """The node for `agent = "…"`."""
 
 import asyncio
+import json
 import os
 import re
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
+from functools import cached_property
 from importlib import import_module
 from math import ceil
 from pathlib import Path
@@ -18,12 +20,14 @@ from swarm_tui.domain.node import Completion, NodeError, OnProgress, Output, Pro
 from swarm_tui.domain.usage import Billing, Usage, estimate_tokens
 from swarm_tui.nodes.agent import adapter_folders, adapter_names
 from swarm_tui.nodes.agent.adapter import Adapter, load_adapter
+from swarm_tui.nodes.agent.cli_settings import CliSettings, read_cli_settings
 from swarm_tui.nodes.agent.exchange import Exchange
 from swarm_tui.nodes.agent.failures import Failure
 from swarm_tui.nodes.agent.invocation import compose
 from swarm_tui.nodes.agent.probes import Prober, routes_for
 from swarm_tui.nodes.config import ConfiguredNode, NodeConfig
 from swarm_tui.nodes.families import family_of
+from swarm_tui.nodes.inheritance import withheld_gateway
 from swarm_tui.nodes.prices import price_of
 from swarm_tui.nodes.program import Program
 from swarm_tui.text.phrases import suggestion
@@ -80,7 +84,11 @@ class CliNode(ConfiguredNode[C]):
             raise Refused(
                 f"Node {name!r} runs {program.argv[0]!r}, which is not on PATH; {self.adapter.install}."
             )
-        for variable in self.config.api_key_env:
+        try:
+            program.inherits()
+        except NodeError as error:
+            raise Refused(f"Node {name!r} cannot be used: {error}.") from None
+        for variable in filter(None, (*self.config.api_key_env, self._cli_settings.needs)):
             if not (self.config.env.get(variable) or os.environ.get(variable)):
                 raise Refused(f"Node {name!r} needs a key in {variable}, which is not set; export it.")
 
@@ -96,7 +104,9 @@ class CliNode(ConfiguredNode[C]):
             raise Refused(f"Node {self.info.name!r} cannot be used: {error}.") from None
         self.signed_in = account != "signed_out" if account else None
         if account == "signed_out":
-            raise Refused(f"Node {self.info.name!r} is not signed in; {self.adapter.sign_in}.")
+            raise Refused(
+                f"Node {self.info.name!r} is not signed in; {self._unused_gateway or self.adapter.sign_in}."
+            )
         if account and not self.config.api_key_env:
             self._learn(account)
 
@@ -108,6 +118,7 @@ class CliNode(ConfiguredNode[C]):
             "model": self.config.model or "",
             "effort": self.config.effort or "",
             "key": "yes" if self._has_key else "",
+            "sign_in": json.dumps(self._cli_settings.sign_in),
             "via": await self._route(),
             "timeout": str(ceil(request.timeout or self.timeout or self.idle_timeout)),
         }
@@ -139,7 +150,8 @@ class CliNode(ConfiguredNode[C]):
 
     @property
     def secrets(self) -> tuple[str, ...]:
-        inherited = (os.environ.get(name) for name in (*self.config.api_key_env, *self.adapter.keys))
+        names = (*self.config.api_key_env, *self.adapter.keys, *self._cli_settings.uses)
+        inherited = (os.environ.get(name) for name in names)
         return (*filter(None, inherited), *super().secrets)
 
     def program(
@@ -148,7 +160,8 @@ class CliNode(ConfiguredNode[C]):
         """The adapter's variables win over the node's, since read-only may rest on them."""
         config = self.config
         login_shell = self.adapter.login_shell if config.login_shell is None else config.login_shell
-        return Program(argv, {**config.env, **(env or {})}, cwd, login_shell, only_keys=config.api_key_env)
+        keys = [*config.api_key_env, *self._cli_settings.uses]
+        return Program(argv, {**config.env, **(env or {})}, cwd, login_shell, keys, self._cli_settings.sets)
 
     @asynccontextmanager
     async def prober(self) -> AsyncIterator[Prober]:
@@ -156,6 +169,15 @@ class CliNode(ConfiguredNode[C]):
         constant = {name: value for name, value in self.adapter.env.items() if "${" not in value}
         with _scratch_folder() as scratch:
             yield Prober(self.adapter, self.program(self.adapter.command, constant, Path(scratch)))
+
+    @cached_property
+    def _cli_settings(self) -> CliSettings:
+        return read_cli_settings(self.adapter.decoder, os.environ | self.config.env)
+
+    @property
+    def _unused_gateway(self) -> str | None:
+        kept = [*self.program(self.adapter.command).inherits(), *self.config.env]
+        return withheld_gateway(os.environ, kept, self.adapter.keys)
 
     @property
     def _candidates(self) -> list[str]:

@@ -11,6 +11,7 @@ from swarm_tui.nodes.program import CANNOT_RUN, Answered, Program
 
 Account = Literal["signed_out", "subscription", "metered"]
 _ACCOUNTS: tuple[Account, ...] = ("signed_out", "subscription", "metered")
+_ACCOUNT_SECONDS = 10.0
 _FLAG = re.compile(r"--[a-z][\w-]*")
 
 
@@ -34,8 +35,10 @@ class Prober:
         if not self._probe.account or not patterns:
             return None
         question = self._probe.account_input
-        until = "|".join(patterns.values()) if question else None
-        said = (await self._ask(self._probe.account, question, until)).text
+        until = (
+            "|".join(filter(None, (*patterns.values(), self._probe.account_answered))) if question else None
+        )
+        said = (await self._ask(self._probe.account, question, until, _ACCOUNT_SECONDS)).text
         return next((account for account, pattern in patterns.items() if re.search(pattern, said)), None)
 
     async def lost_flags(self) -> list[str]:
@@ -81,8 +84,10 @@ class Prober:
             "permanent",
         )
 
-    async def _ask(self, args: list[str], question: str = "", until: str | None = None) -> Answered:
-        answer = await replace(self._program, argv=[*self._program.argv, *args]).ask(question, until)
+    async def _ask(
+        self, args: list[str], question: str = "", until: str | None = None, seconds: float = 30.0
+    ) -> Answered:
+        answer = await replace(self._program, argv=[*self._program.argv, *args]).ask(question, until, seconds)
         if answer.status in CANNOT_RUN:
             raise NodeError(f"{answer.stderr or 'it cannot start'}; {self._adapter.install}", "permanent")
         return answer

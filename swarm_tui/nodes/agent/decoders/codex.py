@@ -12,6 +12,7 @@ from swarm_tui.nodes.agent.failures import Failure
 from swarm_tui.nodes.agent.folder_tools import TOOLS, run_tool
 
 _NO_SUCH_METHOD = -32601
+_ACCOUNT = "account/read"
 
 
 async def converse(exchange: Exchange) -> None:
@@ -30,8 +31,8 @@ class _Server:
         client = {"name": "swarm-tui", "version": version("swarm-tui")}
         await self._request("initialize", {"clientInfo": client, "capabilities": {"experimentalApi": True}})
         exchange.send({"method": "initialized"})
-        account = await self._request("account/read", {})
-        exchange.subscription = dig(account, "account", "type") == "chatgpt"
+        # The account only says who pays, so the call neither waits for it nor fails with it.
+        exchange.send({"id": _ACCOUNT, "method": _ACCOUNT, "params": {}})
         own = dig(await self._request("config/read", {}), "config") or {}
         thread = await self._request("thread/start", self._thread(own))
         exchange.model = thread.get("model")
@@ -67,6 +68,8 @@ class _Server:
         """True once the turn is over."""
         exchange, params = self._exchange, event.get("params") or {}
         match event.get("method"), params:
+            case None, _ if event.get("id") == _ACCOUNT and "result" in event:
+                exchange.subscription = dig(event, "result", "account", "type") == "chatgpt"
             case str(method), _ if "id" in event:
                 exchange.send({"id": event["id"], **await self._serve(method, params)})
             case "item/agentMessage/delta", {"delta": str(text)}:
