@@ -41,13 +41,15 @@ async def resume_run(
     *,
     attended: bool,
     progress: OnProgress = lambda _: None,
+    config: Config | None = None,
 ) -> Session:
+    """The nodes come from `config`, which is the user's config file by default."""
     if not (folder / JOURNAL).exists():
         read_journal(folder)  # says what is wrong, where opening it for writing would make an empty one
     file = JournalFile(folder / JOURNAL)
     try:
         return await _resume(
-            file, read_journal(folder), run_options, changes or Changes(), attended, progress
+            file, read_journal(folder), run_options, changes or Changes(), attended, progress, config
         )
     except BaseException as error:
         file.close()
@@ -63,6 +65,7 @@ async def _resume(
     changes: Changes,
     attended: bool,
     progress: OnProgress,
+    config: Config | None,
 ) -> Session:
     state, start = reading.state, reading.state.start
     if reading.damage:
@@ -84,7 +87,7 @@ async def _resume(
         run_options = replace(run_options, allow_one_family=True)
     for target in swaps:
         check_swap_target(state, target)
-    nodes = _todays_nodes(state, swaps, load_config(), run_options.local)
+    nodes = _todays_nodes(state, swaps, config or load_config(), run_options.local)
     settings = replace(run_options, explore=checks.explored_folder(run_options.explore)).over(state.settings)
     checks.check_prices(list(nodes.values()), settings)
 

@@ -3,17 +3,18 @@
 import asyncio
 import inspect
 import json
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from pathlib import Path
+from unittest.mock import patch
 
 from swarm_tui.config.loading import Config
 from swarm_tui.domain.node import Completion, Node, NodeInfo
 from swarm_tui.domain.result import result_json
-from swarm_tui.engine.journal import Journal, JournalFile
-from swarm_tui.engine.session import Session
+from swarm_tui.launch import resuming
 from swarm_tui.launch.plan import load_protocol, plan_run
 from swarm_tui.launch.run_options import RunOptions
 from swarm_tui.launch.running import start_run
-from swarm_tui.library.reading import read_journal
 from tests.support.scripted import FAMILIES
 from tests.support.scripted_node import usual_reply
 
@@ -49,22 +50,30 @@ class Bench:
             name: InlineNode(name, respond, self.calls, **keys_by_node.get(name, {})) for name in names
         }
 
+    @property
+    def config(self):
+        return Config(Path("config.toml"), True, self.nodes)
+
     async def start(
         self, protocol="debate", options=None, question="Redis or not?", attended=False, **run_options
     ):
         protocol = load_protocol(protocol) if isinstance(protocol, str) else protocol
-        config = Config(Path("config.toml"), True, self.nodes)
-        plan = plan_run(protocol, question, options or {}, RunOptions(**{"seed": 1, **run_options}), config)
+        plan = plan_run(
+            protocol, question, options or {}, RunOptions(**{"seed": 1, **run_options}), self.config
+        )
         return await start_run(plan, attended=attended)
 
     def resume(self, folder, protocol=None, attended=False, acts=(), **run_options):
-        reading = read_journal(folder)
-        file = JournalFile(folder / "journal.jsonl")
-        file.mend(reading.sound_bytes, reading.ends_with_newline)
-        protocol = protocol or load_protocol(reading.state.start.protocol)
-        session = Session(Journal(file, reading.state), protocol, self.nodes.values(), attended=attended)
-        session.resume(RunOptions(**run_options).over(reading.state.settings), acts, {})
-        return session
+        """As `swarm-tui resume` does it, with all its checks. `protocol` stands in for the installed one."""
+        opening = resuming.resume_run(
+            folder, RunOptions(**run_options), resuming.Changes(acts), attended=attended, config=self.config
+        )
+        installed = patch.object(resuming, "load_protocol", lambda _: protocol) if protocol else nullcontext()
+        with (
+            installed,
+            ThreadPoolExecutor(1) as thread,
+        ):  # its own event loop, so callers need no await
+            return thread.submit(asyncio.run, opening).result()
 
     def steps(self):
         return sorted(call["step"] for call in self.calls)
