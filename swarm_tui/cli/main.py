@@ -1,6 +1,5 @@
 """The `swarm-tui` command. Each subcommand is imported only when it is used."""
 
-import gc
 import importlib
 import os
 import sys
@@ -10,6 +9,7 @@ from typing import TextIO
 import click
 
 from swarm_tui.domain.errors import Refused
+from swarm_tui.host import collector
 from swarm_tui.host.plugins import PROTOCOLS, plugin_names
 from swarm_tui.text.phrases import suggestion
 
@@ -109,7 +109,7 @@ def cli(context: click.Context) -> int | None:
 
 
 def main() -> None:
-    gc.set_threshold(200_000)  # start-up makes no garbage, and looking for some takes a tenth of its time
+    collector.tune_for_start_up()
     # httpx imports its own command line, and with it rich and pygments, unless that import fails.
     sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     _open_closed_streams()
@@ -117,7 +117,7 @@ def main() -> None:
     if not _flushed(sys.stdout):
         status = status or 1
     _flushed(sys.stderr)
-    gc.freeze()  # nor is there any point in looking for garbage on the way out
+    collector.skip_existing_objects()  # makes the exit quicker
     sys.exit(status)
 
 

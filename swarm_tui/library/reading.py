@@ -1,9 +1,8 @@
 """Reading a journal back. It needs no config, node or protocol, and changes nothing."""
 
-import gc
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -15,8 +14,6 @@ from swarm_tui.domain.state import State
 from swarm_tui.library.folders import JOURNAL, runs_dir
 from swarm_tui.library.locks import is_live as is_live
 from swarm_tui.limits import MIB
-
-_LONG_READ = 2 * MIB
 
 
 class NewerFormat(Refused):
@@ -57,20 +54,19 @@ class Reading:
         state, self.damage, decode = self.state, None, self._decoder.decode
         try:
             with (self.folder / JOURNAL).open("rb", buffering=MIB // 4) as file:
-                large = file.seek(0, 2) - file.seek(self.sound_bytes) > _LONG_READ
-                with _collector_paused(large):
-                    for line in file:
-                        whole = line[-1:] == b"\n"
-                        try:
-                            advance(state, event := decode(line, state.events, self.sound_bytes))
-                        except (ValueError, LookupError):
-                            if line.isspace():
-                                self.sound_bytes, self.ends_with_newline = self.sound_bytes + len(line), whole
-                                continue
-                            self.damage = f"line {len(state.events) + 1} cannot be read" if whole else None
-                            return
-                        self.sound_bytes, self.ends_with_newline = self.sound_bytes + len(line), whole
-                        yield event
+                file.seek(self.sound_bytes)
+                for line in file:
+                    whole = line[-1:] == b"\n"
+                    try:
+                        advance(state, event := decode(line, state.events, self.sound_bytes))
+                    except (ValueError, LookupError):
+                        if line.isspace():
+                            self.sound_bytes, self.ends_with_newline = self.sound_bytes + len(line), whole
+                            continue
+                        self.damage = f"line {len(state.events) + 1} cannot be read" if whole else None
+                        return
+                    self.sound_bytes, self.ends_with_newline = self.sound_bytes + len(line), whole
+                    yield event
         except OSError as error:
             raise _unreadable(self.folder, error) from None
 
@@ -104,23 +100,6 @@ def untold_ending(reading: Reading, live: bool) -> RunEnded | None:
     if not reading.state.ended and not live:
         return RunEnded(status="interrupted", reason="Its process was killed.", at=at)
     return None
-
-
-@contextmanager
-def _collector_paused(wanted: bool) -> Iterator[None]:
-    """Events form no cycles. Searching them for some would treble a long read, and stall a seek later."""
-    if not (wanted and gc.isenabled()):
-        yield
-        return
-    if gc.get_freeze_count():  # what the last long read set aside may have become garbage since
-        gc.unfreeze()
-        gc.collect()
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
 
 
 def _start(line: bytes, folder: Path, decoder: LineDecoder) -> RunStarted:

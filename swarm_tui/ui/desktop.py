@@ -15,6 +15,7 @@ from textual.app import App, SuspendNotSupported
 from swarm_tui.domain.errors import Refused
 from swarm_tui.host.files import read_text
 from swarm_tui.text.plain import one_line, plain
+from swarm_tui.ui.textual_private import write_to_terminal
 
 _CLIPBOARDS = (
     ("HOME", ("pbcopy",)),
@@ -75,8 +76,8 @@ async def copy(app: App[Any], text: str) -> None:
 async def call_user(app: App[Any], news: str) -> None:
     """The bell, and a notice too if the terminal has said that it lost the focus."""
     app.bell()
-    if not app.app_focus and not await _use_first(_NOTIFIERS, "", one_line(news)) and app._driver:
-        app._driver.write(f"\x1b]9;swarm-tui: {one_line(news)}\x1b\\")  # a notice by way of the terminal
+    if not app.app_focus and not await _use_first(_NOTIFIERS, "", one_line(news)):
+        write_to_terminal(app, f"\x1b]9;swarm-tui: {one_line(news)}\x1b\\")  # a terminal notification
 
 
 async def _use_first(tools: Sequence[tuple[str, tuple[str, ...]]], text: str, *arguments: str) -> bool:

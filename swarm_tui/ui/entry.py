@@ -6,13 +6,13 @@ The engine and each screen are imported only by the way that needs them, to keep
 from __future__ import annotations
 
 import asyncio
-import gc
 import signal
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from swarm_tui.config.first_run import offers_nodes
+from swarm_tui.host import collector
 from swarm_tui.host.plugins import PROTOCOLS, load_plugin
 from swarm_tui.launch.run_options import RunOptions
 from swarm_tui.ui.app import SwarmApp
@@ -101,7 +101,7 @@ async def _run(app: SwarmApp) -> list[State]:
 
     for number in _ENDING_SIGNALS:
         loop.add_signal_handler(number, end)
-    gc.freeze()  # or the first frame would wait for a search through all that was imported
+    collector.skip_existing_objects()  # or the first frame would wait while all imports are searched
     try:
         await app.run_async()
     finally:

@@ -13,6 +13,8 @@ from textual.app import App
 from textual.dom import DOMNode
 from textual.events import Key, Paste
 
+from swarm_tui.ui import textual_private
+
 _HOPS = 3
 """A key goes up to the app, the message that it causes goes up to a dialog, and its answer to the asker."""
 
@@ -49,7 +51,7 @@ class Keyboard:
                         await _caught_up(node)
                 self._typed.popleft()
         except Exception as error:
-            self._app._handle_exception(error)
+            textual_private.crash(self._app, error)
 
     def _in_a_word(self) -> bool:
         """Letters for one field stay in order by themselves, and a terminal may send a page of them."""
@@ -71,6 +73,5 @@ async def _caught_up(node: DOMNode) -> None:
     """Until it has handled the messages that it has now, or is gone."""
     reached = asyncio.get_running_loop().create_future()
     if node.call_later(reached.set_result, None):
-        await asyncio.wait(
-            [reached, node._task] if node._task else [reached], return_when=asyncio.FIRST_COMPLETED
-        )
+        task = textual_private.message_task(node)
+        await asyncio.wait([reached, task] if task else [reached], return_when=asyncio.FIRST_COMPLETED)

@@ -1,6 +1,5 @@
 """What every screen can count on from the app: colours, keys, messages and an orderly end."""
 
-import gc
 import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -8,12 +7,12 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from textual import events
-from textual.app import App
 from textual.filter import LineFilter, NoColor
 from textual.notifications import SeverityLevel
 from textual.screen import Screen
 
 from swarm_tui.domain.errors import Refused
+from swarm_tui.host import collector
 from swarm_tui.launch.run_options import RunOptions
 from swarm_tui.text.plain import plain
 from swarm_tui.ui.keyboard import Keyboard
@@ -21,6 +20,7 @@ from swarm_tui.ui.keymap import Keymap
 from swarm_tui.ui.live_runs import LiveRuns
 from swarm_tui.ui.look.glyphs import AsciiFilter, ascii_only
 from swarm_tui.ui.look.themes import DEFAULT, Colours, load_themes, remembered_theme
+from swarm_tui.ui.textual_private import PatchedApp
 
 if TYPE_CHECKING:
     from swarm_tui.ui.source import Source
@@ -38,7 +38,7 @@ class FormStart:
     run_options: RunOptions = field(default_factory=RunOptions)
 
 
-class Shell(App[None], inherit_bindings=False):
+class Shell(PatchedApp, inherit_bindings=False):
     TITLE = "swarm-tui"
     CSS_PATH: ClassVar = "app.tcss"
     ENABLE_COMMAND_PALETTE = False  # ours is made from the registry of actions
@@ -50,7 +50,6 @@ class Shell(App[None], inherit_bindings=False):
         self.keymap = Keymap(keys)
         self.themes, theme_problems = load_themes()
         self.problems = [*self.keymap.problems, *theme_problems]
-        self.bug: BaseException | None = None
         self.runs = LiveRuns(self._crash)
         self.editing = False
         """The terminal is lent to an editor, so a key that still arrives was meant for that."""
@@ -83,8 +82,7 @@ class Shell(App[None], inherit_bindings=False):
         """Once the first screen is drawn."""
         if not self._started:
             self._started = True
-            gc.freeze()  # what start-up made lives for good, and walking it again would stall frames
-            gc.set_threshold(700, 2, 500)  # small and frequent collections, and seldom a full one
+            collector.tune_for_screen()
             sys.setswitchinterval(0.001)  # keys come in on one thread, and frames go out on another
 
     def on_ready(self) -> None:
@@ -137,13 +135,6 @@ class Shell(App[None], inherit_bindings=False):
     def open_run(self, source: "Source") -> None:
         raise NotImplementedError
 
-    def exit(self, *arguments: Any, **keywords: Any) -> None:
-        """tmux leaves lines of a screen that has grown in the user's history, unless it is wiped first."""
-        if self._driver and not self._exit:
-            self._begin_batch()  # no frame follows
-            self._driver.write("\x1b[0m\x1b[2J")
-        super().exit(*arguments, **keywords)
-
     def _crash(self, error: BaseException) -> None:
         self.bug = self.bug or error
         self.exit()
@@ -155,7 +146,7 @@ class Shell(App[None], inherit_bindings=False):
             await super().on_event(event)
 
     async def _deliver(self, event: events.Key | events.Paste) -> None:
-        if self.editing or self._exit or not self.screen_stack:
+        if self.editing or self.is_exiting or not self.screen_stack:
             return
         take_key = getattr(self.screen, "take_key", None)
         if not (isinstance(event, events.Key) and take_key and take_key(event)):
@@ -163,11 +154,3 @@ class Shell(App[None], inherit_bindings=False):
 
     def on_unmount(self) -> None:
         self.keyboard.drop()
-
-    def _handle_exception(self, error: Exception) -> None:
-        self.bug = self.bug or getattr(error, "error", error)  # a worker's error comes wrapped
-        super()._handle_exception(error)
-
-    def _print_error_renderables(self) -> None:
-        """Textual's traceback shows local variables, which can hold keys. The caller gets `bug` instead."""
-        self._exit_renderables.clear()

@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from swarm_tui.domain.forms import Draft
 from swarm_tui.domain.state import State
 from swarm_tui.engine.live import Stream
+from swarm_tui.host import collector
+from swarm_tui.library.folders import JOURNAL
 from swarm_tui.library.timeline import Timeline
+from swarm_tui.limits import MIB
 
 if TYPE_CHECKING:
     from swarm_tui.engine.session import Session
@@ -38,7 +42,8 @@ class Source:
 
     @classmethod
     def saved(cls, folder: Path) -> Source:
-        timeline = Timeline(folder)
+        with collector.loading_many_objects() if _is_long(folder) else nullcontext():
+            timeline = Timeline(folder)
         source = cls(folder, timeline.latest)
         source._timeline = timeline
         if timeline.damage and source.latest.status == "done":  # otherwise its ending says so
@@ -128,3 +133,10 @@ class Source:
             and (reading[0] == stream.version or (place + self._turn) % turns)
         }
         return any(reading[0] != stream.version for stream, reading in self._readings.items())
+
+
+def _is_long(folder: Path) -> bool:
+    try:
+        return (folder / JOURNAL).stat().st_size > 2 * MIB
+    except OSError:  # reading it will say what is wrong
+        return False

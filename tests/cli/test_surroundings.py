@@ -53,7 +53,7 @@ def test_a_run_under_nohup_outlives_the_hang_up(panel):
 
 def test_a_current_folder_that_was_deleted_is_named(panel):
     Path.cwd().rmdir()
-    assert "current folder is gone" in swarm_tui("ask", "q").refusal
+    assert "current folder is gone" in swarm_tui("ask", "q", fresh=True).refusal
 
 
 @pytest.mark.parametrize("flag", ["-c", "--explore"])

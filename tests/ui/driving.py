@@ -41,7 +41,7 @@ class User:
         """For a key: the last one is carried out, the screen is drawn, and no job stands in front of it."""
         if self.app.keyboard.busy or self.app.editing or isinstance(self.app.screen, Preparing):
             return False
-        return getattr(self.app.screen, "_drawn", True)
+        return getattr(self.app.screen, "has_content", True)
 
     async def press(self, *keys):
         for key in keys:

@@ -75,7 +75,7 @@ class HomeScreen(ActionScreen):
     def redraw(self) -> None:
         if not self.is_current:
             return
-        if not self._drawn:
+        if not self.has_content:
             self.call_after_refresh(self._read_on)
         colours, (width, height) = self.app.colours, self.size
         rows = []

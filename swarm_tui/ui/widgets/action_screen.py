@@ -4,7 +4,6 @@ from typing import ClassVar
 
 from rich.text import Text
 from textual import events, getters, on, work
-from textual.screen import Screen
 
 from swarm_tui.domain.errors import Refused
 from swarm_tui.text.plain import one_line
@@ -13,17 +12,17 @@ from swarm_tui.ui.actions import HEADINGS, Action
 from swarm_tui.ui.keymap import key_label, pressed
 from swarm_tui.ui.look.themes import remember_theme
 from swarm_tui.ui.shell import Shell
+from swarm_tui.ui.textual_private import PatchedScreen
 from swarm_tui.ui.widgets.cached import CachedWidget
 from swarm_tui.ui.widgets.dialogs import Choice, Confirm, Sheet
 from swarm_tui.ui.widgets.footer import KeyFooter
 from swarm_tui.ui.widgets.lines import Lines, Rows
 
 
-class ActionScreen(Screen[None], CachedWidget):
+class ActionScreen(PatchedScreen, CachedWidget):
     app = getters.app(Shell)
     KIND: ClassVar[str]
     """Names its groups of actions in SCREEN_GROUPS."""
-    _drawn = False
 
     def actions(self) -> list[Action]:
         return self.app.keymap.of_screen(self.KIND)
@@ -45,16 +44,13 @@ class ActionScreen(Screen[None], CachedWidget):
         getattr(self, f"do_{id}")()
 
     def redraw(self) -> None:
-        if not self._drawn:
-            self._drawn = True
+        if not self.has_content:
+            self.has_content = True
             self.refresh()
         self._draw_footer()
 
-    def _compositor_refresh(self) -> None:
-        """Textual would first paint the empty frames, which flickers and delays the real ones."""
-        if self._drawn:
-            super()._compositor_refresh()
-            self.app.settle_in()
+    def after_paint(self) -> None:
+        self.app.settle_in()
 
     @on(Rows.Moved)
     def _draw_footer_soon(self) -> None:
@@ -94,7 +90,7 @@ class ActionScreen(Screen[None], CachedWidget):
         self.app.theme_changed_signal.subscribe(self, lambda _: self.redraw())
 
     def on_screen_resume(self, event: events.ScreenResume) -> None:
-        event.refresh_styles &= self._drawn  # a new screen has only just been styled
+        event.refresh_styles &= self.has_content  # a new screen has only just been styled
 
     @on(events.ScreenResume)
     @on(events.DescendantFocus)
@@ -188,6 +184,5 @@ class ActionScreen(Screen[None], CachedWidget):
     def _move(self, by: int) -> None:
         if isinstance(self.focused, Lines):
             self.focused.move(by)
-            # Painted here and now, the move need not queue behind the streams on its way to the screen.
-            self._dirty_widgets.add(self.focused)
-            self._on_timer_update()
+            # Paint at once, so that the move does not wait behind streaming replies.
+            self.paint_now(self.focused)

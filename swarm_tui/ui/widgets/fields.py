@@ -30,7 +30,7 @@ class Writing(TextArea):
         super().__init__(plain(text), compact=True, highlight_cursor_line=False)
         self.placeholder, self.cursor_blink = placeholder, False
 
-    async def _on_key(self, event: events.Key) -> None:
+    async def on_key(self, event: events.Key) -> None:
         if event.key in ("enter", "ctrl+j", "shift+enter"):
             event.stop().prevent_default()
             if event.key == "enter":
@@ -38,7 +38,7 @@ class Writing(TextArea):
             else:
                 self.insert("\n")
 
-    async def _on_paste(self, event: events.Paste) -> None:
+    async def on_paste(self, event: events.Paste) -> None:
         event.text = plain(event.text.replace("\r\n", "\n").replace("\r", "\n"))
 
     def open_editor(self) -> None:
@@ -105,7 +105,7 @@ class Choosing(Input):
         self.value = head + self._cycle[(place + (1 if event.key == "down" else -1)) % len(self._cycle)]
         self.cursor_position = len(self.value)
 
-    def _on_paste(self, event: events.Paste) -> None:
+    def on_paste(self, event: events.Paste) -> None:
         event.text = one_line(event.text)
 
 

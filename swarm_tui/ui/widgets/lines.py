@@ -17,6 +17,7 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from swarm_tui.ui.shell import Shell
+from swarm_tui.ui.textual_private import update_scrollbars
 from swarm_tui.ui.widgets.cached import CachedWidget
 
 T = TypeVar("T")
@@ -69,7 +70,7 @@ class Lines(ScrollView, CachedWidget, can_focus=True, inherit_bindings=False):
         following, longest = self.following, max(lines, self.virtual_size.height)
         # Assigning the size would lay out the whole screen again for each new line.
         self.set_reactive(ScrollView.virtual_size, Size(0, lines))
-        self._scroll_update(self.virtual_size)
+        update_scrollbars(self)
         if following:
             self.go_to(lines)
         self.following = following
