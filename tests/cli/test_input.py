@@ -57,7 +57,7 @@ def test_a_question_reaches_the_nodes_unchanged_and_runs_nothing(panel, home, qu
     done = swarm_tui("debate", question, "--json")
     assert done.folder == home / "data" / "runs" / folder
     assert done.result["question"] == question
-    assert all(question in call["prompt"] for call in panel.calls())
+    assert {question in call["prompt"] for call in panel.calls()} == {True}
     assert os.listdir() == []
 
 

@@ -57,6 +57,7 @@ def test_a_bad_preset_is_named_with_the_cause(configured, extra, arguments, caus
     assert cause in swarm_tui(*arguments, "q").refusal
 
 
+@pytest.mark.slow
 def test_bash_completes_commands_flags_nodes_and_runs(configured):
     swarm_tui("ask", "Redis?")
     env = {**os.environ, "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}

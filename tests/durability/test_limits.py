@@ -56,6 +56,7 @@ def test_the_number_of_nodes(panel):
     assert "limit of 64" in capped("ask", "q", "-a", ",".join(names)).refusal
 
 
+@pytest.mark.slow
 def test_sixty_four_nodes_are_within_it(panel):
     names = [f"n{number}" for number in range(64)]
     panel.configure(*names)
@@ -71,6 +72,7 @@ def test_a_file_of_settings(panel, home, monkeypatch, name):
     assert f"{name} is over the limit of 1 MiB" in capped("swarm", "q", *nodes).refusal
 
 
+@pytest.mark.slow
 def test_a_reply_without_end(panel):
     endless = [sys.executable, "-c", "while True: print('word ' * 9999)"]
     panel.configure("alpha", "beta", "gamma", beta={"command": endless})

@@ -24,7 +24,7 @@ from tests.ui.driving import using
 
 SAVED = sorted(FIXTURES.glob("format-*/*"))
 each_saved = pytest.mark.parametrize("saved", SAVED, ids=lambda each: f"{each.parent.name}-{each.name}")
-each_kind = pytest.mark.parametrize("kind", ["finished", "paused"])
+each_kind = pytest.mark.parametrize("kind", ["finished", *slow("paused")])
 
 # Words of a model, or of the question set, that the finished run's answer has to show.
 IN_THE_ANSWER = {
@@ -105,7 +105,7 @@ def test_its_json_export_imports_as_the_same_run(saved, kind):
 
 @each_saved
 @each_kind
-@pytest.mark.parametrize("format", ["md", "html", *slow("pdf", "docx")])
+@pytest.mark.parametrize("format", ["md", *slow("html", "pdf", "docx")])
 def test_an_export_with_a_transcript_holds_the_question_and_the_replies(saved, kind, format):
     folder = copied(saved / kind)
     state, text = read_journal(folder).state, letters(exported(folder, format))

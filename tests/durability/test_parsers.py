@@ -1,5 +1,7 @@
 """Our parsers on input that is built to be hard. Their timing is in benchmarks/parsers.py."""
 
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -9,8 +11,9 @@ from swarm_tui.domain.events import RunEnded, RunStarted, encode_event
 from swarm_tui.domain.node import NodeInfo
 from swarm_tui.domain.setup import Setup
 from swarm_tui.library.reading import read_journal
-from tests.durability.parsers import PARSERS, PIECES, refusing
+from tests.durability.parsers import BREAKER_WORDS, PARSERS, PIECES, BadDiff, Malformed
 
+HARD_TEXT = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=40).map("".join)
 NODE = NodeInfo(name="alpha", kind="command")
 START = RunStarted(
     id="001-q",
@@ -34,9 +37,37 @@ LINES = [
 
 
 @pytest.mark.parametrize("name", PARSERS)
-@given(text=st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=40).map("".join))
-def test_a_parser_gives_a_value_or_its_own_refusal_and_the_same_each_time(name, text):
-    assert refusing(PARSERS[name], text) == refusing(PARSERS[name], text)
+@given(text=HARD_TEXT)
+def test_a_parser_raises_nothing_but_its_own_refusal_which_says_what_is_wrong(name, text):
+    try:
+        PARSERS[name](text)
+    except (Malformed, BadDiff) as refusal:
+        assert str(refusal).strip()
+
+
+@given(text=HARD_TEXT)
+def test_no_control_character_is_left_in_plain_text_however_it_arrives(text):
+    for name in ("control sequences", "control sequences, streamed"):
+        assert not re.search(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", PARSERS[name](text))
+
+
+@given(text=HARD_TEXT)
+def test_quoted_text_cannot_close_its_quotation(text):
+    quotation = PARSERS["quoting"](text)
+    assert quotation.count(quotation.rpartition("\n")[2]) == 1
+
+
+@given(text=HARD_TEXT)
+def test_no_verdict_is_read_from_text_that_holds_no_verdict_word(text):
+    without = re.sub("|".join(BREAKER_WORDS), "?", text, flags=re.IGNORECASE)
+    with pytest.raises(Malformed):
+        PARSERS["verdicts"](without)
+
+
+@given(text=HARD_TEXT)
+def test_a_key_is_masked_whatever_comes_before_it(text):
+    key = "ghp_" + "a1" * 18
+    assert key not in PARSERS["masking"](f"{text} {key}")[0]
 
 
 @given(lines=st.lists(st.sampled_from(LINES), max_size=8), starts_well=st.booleans())

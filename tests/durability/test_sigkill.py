@@ -4,9 +4,9 @@ import pytest
 
 from tests.durability.killing import Stage
 from tests.durability.scenes import SCENES
-from tests.support.marks import slow
 
 
-@pytest.mark.parametrize("protocol", ["debate", *slow("brainstorm", "board", "swarm")])
+@pytest.mark.parametrize("protocol", ["debate", "brainstorm", "board", "swarm"])
+@pytest.mark.slow
 def test_real_kills_at_seeded_moments_lose_nothing_and_leave_nothing_running(protocol, panel):
     assert Stage.set_up(SCENES[protocol], panel).kill_until_done(random.Random(protocol), most_kills=4) >= 2

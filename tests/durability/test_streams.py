@@ -113,6 +113,7 @@ def play(cli, transcript, cut):
 @pytest.mark.parametrize("cli", CLIS)
 @with_processes
 @given(cut=st.integers(7, 200))
+@pytest.mark.slow
 def test_a_clis_stream_reads_the_same_however_it_is_cut(cli, cut):
     assert play(cli, TRANSCRIPTS / f"{cli}-answer.jsonl", cut).text.strip() == scenes.ANSWER
 
@@ -120,6 +121,7 @@ def test_a_clis_stream_reads_the_same_however_it_is_cut(cli, cut):
 @pytest.mark.parametrize("cli", sorted(CLIS.keys() - {"llm"}))  # which prints no events
 @settings(with_processes, max_examples=15)
 @given(data=st.data())
+@pytest.mark.slow
 def test_a_clis_event_of_another_shape_is_a_failure_and_no_crash(cli, tmp_path, data):
     *lines, last = map(json.loads, (TRANSCRIPTS / f"{cli}-answer.jsonl").read_text().splitlines())
     # An answer to one of our requests stays whole, or the player would wait for a request that never comes.

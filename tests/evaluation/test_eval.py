@@ -51,7 +51,7 @@ def test_three_arms_are_scored_on_calls_of_their_own(panel, questions):
     assert (done.result["moves"]["right_to_wrong"], done.result["moves"]["wrong_to_right"]) == (1, 2)
     assert [len(panel.calls(role="vote", node=node)) for node in ("alpha", "beta", "gamma")] == [6, 6, 4]
     for role in ("single", "vote", "synthesis"):
-        assert all("ANSWER:" in call["prompt"] for call in panel.calls(role=role))
+        assert {"ANSWER:" in call["prompt"] for call in panel.calls(role=role)} == {True}
     assert "| single | 1 of 2 | 50% (9% to 91%) | 2 |" in done.result["report"]
     assert "for want of an `ANSWER:` line: single 1." in done.result["report"]
     assert "Question 2 of 2" in done.stderr

@@ -137,6 +137,7 @@ def test_text_that_is_nested_too_deeply_to_parse_is_kept():
 
 
 @pytest.mark.skipif(not BROWSER, reason="needs Debian's chromium")
+@pytest.mark.slow
 def test_a_browser_shows_the_page_with_its_transcript_folded_and_fetches_nothing(hostile_run, tmp_path):
     page = render(hostile_run, "html").decode()
     # Without its policy and with a probe, so that only the escaping stands between the text and the browser.

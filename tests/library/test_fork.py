@@ -34,7 +34,7 @@ def test_a_fork_pays_only_for_what_follows_its_gate_and_leaves_the_parent_alone(
     assert (fork.status, id, fork.result["fork"]["parent"]) == (0, "002-redis", "001-redis")
     assert panel.steps(run=id) == ["r2/alpha", "r2/beta", "r2/gamma", "synthesis"]
     assert panel.steps(run=id, node="delta") == ["r2/beta"]
-    assert all("We have no ops team" in call["prompt"] for call in panel.calls(run=id))
+    assert {"We have no ops team" in call["prompt"] for call in panel.calls(run=id)} == {True}
     assert files_in(parent.folder) == before
     assert (fork.folder / "rounds/r001_alpha.md").read_bytes() == before["rounds/r001_alpha.md"]
 

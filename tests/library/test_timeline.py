@@ -23,6 +23,7 @@ async def test_every_moment_is_the_fold_of_the_events_up_to_it(protocol):
         assert timeline.state_at(index) == fold(timeline.events[: index + 1])
 
 
+@pytest.mark.slow
 async def test_a_long_journal_seeks_both_ways_without_one_moment_leaking_into_another():
     folder = await saved_debate(pause_after=1)
     with (folder / "journal.jsonl").open("ab") as journal:

@@ -51,6 +51,7 @@ async def test_neither_asking_nor_resuming_nor_many_runs_get_past_the_budget(pan
     assert len(panel.calls()) == 9
 
 
+@pytest.mark.slow
 async def test_cost_is_capped_by_default_even_beside_a_node_of_unknown_price(panel):
     panel.configure(*PANEL, alpha=DEAR, beta=DEAR)
     panel.script({"node": "alpha", "say": "word " * 4000})
@@ -117,6 +118,7 @@ async def test_a_bad_request_is_told_its_cause_and_the_server_goes_on(panel, tmp
         assert "Earlier?" in await agent.call("read_report", run="1")
 
 
+@pytest.mark.slow
 async def test_under_a_nodes_environment_runs_can_be_read_but_not_started_or_resumed(panel):
     async with connected(SWARM_RUN="007-outer") as agent:
         assert "node of run 007-outer" in await agent.refusal("start_run", protocol="ask", question="Why?")
@@ -124,6 +126,7 @@ async def test_under_a_nodes_environment_runs_can_be_read_but_not_started_or_res
         assert await agent.call("search_runs") == {"runs": []}
 
 
+@pytest.mark.slow
 def test_a_node_whose_client_strips_the_environment_cannot_start_a_run_either(panel):
     panel.configure("alpha", "beta", alpha={"command": [sys.executable, "-c", NODE_THAT_CONVENES]})
     assert "node of run 001-outer" in swarm_tui("ask", "Outer?", "-a", "alpha").stdout

@@ -93,6 +93,7 @@ async def test_an_agent_steers_a_run_that_outlasts_its_calls_while_a_person_watc
         assert [each["id"] for each in (await agent.call("search_runs"))["runs"]] == [sequel["run"], run]
 
 
+@pytest.mark.slow
 async def test_every_built_in_protocol_is_listed_and_runs_to_its_end(panel):
     panel.configure("alpha", "beta", "gamma", extra="[mcp]\nmax_calls = 200")
     async with connected() as agent:
@@ -109,6 +110,7 @@ async def test_every_built_in_protocol_is_listed_and_runs_to_its_end(panel):
             assert len(panel.calls(run=seen["run"])) == seen["calls"] > 0
 
 
+@pytest.mark.slow
 async def test_a_plugin_is_served_and_a_bug_in_one_run_spares_the_others(panel, odd_plugins):
     panel.script({"say": {"cause": "Nobody knew Rust."}, "wait_for": "go"})
     async with connected() as agent:
@@ -124,6 +126,7 @@ async def test_a_plugin_is_served_and_a_bug_in_one_run_spares_the_others(panel, 
     assert "12 months later" in panel.prompt("r1/beta")
 
 
+@pytest.mark.slow
 async def test_a_slow_preparation_gives_a_ticket_to_follow_or_cancel(panel, odd_plugins):
     panel.configure("alpha", "beta", alpha={"model": "slow"})
     panel.script()

@@ -57,6 +57,7 @@ def test_a_malformed_line_gets_an_error_and_the_next_is_answered(server):
 
 
 @pytest.mark.parametrize("ending", ["input closed", "output closed", "terminated"])
+@pytest.mark.slow
 def test_a_server_that_ends_leaves_its_runs_resumable_and_no_node_behind(panel, server, ending):
     panel.script({"wait_for": "never"})
     exchange(server, call(1, "start_run", protocol="debate", question="Why?"))

@@ -34,6 +34,7 @@ def plugin(panel, tmp_path, monkeypatch):
     panel.script({"role": "pessimist", "say": {"cause": "Nobody knew Rust."}})
 
 
+@pytest.mark.slow
 def test_the_plugin_gets_flags_resume_fork_and_export_and_its_runs_open_without_it(
     panel, plugin, monkeypatch
 ):

@@ -48,6 +48,7 @@ def test_the_protocol_gets_flags_resume_fork_and_export(panel, installed):
     assert "Nobody knew Rust." in swarm_tui("export", "1", "-f", "html").stdout
 
 
+@pytest.mark.slow
 def test_the_protocol_stops_in_its_own_words_and_a_resume_asks_again(panel, installed):
     panel.script({"say": "No JSON here."})
     stopped = swarm_tui("premortem", "Rewrite billing in Rust", "--json")
@@ -83,6 +84,7 @@ def test_the_script_runs_a_debate(panel):
     assert "gamma answered" in printed
 
 
+@pytest.mark.slow
 def test_the_script_can_catch_a_refusal(panel):
     panel.config.write_text("[[node]")
     done = subprocess.run([sys.executable, FROZEN / "script.py"], capture_output=True, text=True, check=False)

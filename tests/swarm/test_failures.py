@@ -25,6 +25,7 @@ def blocker(done):
 
 
 @pytest.mark.parametrize("fault", [{"exit": 1}, {"wait_for": "never"}, {"say": "too short"}])
+@pytest.mark.slow
 def test_tier_one_retries_on_a_free_family(swarm, panel, fault):
     panel.configure("alpha", "beta", "gamma", beta={"timeout": 3} if "wait_for" in fault else {})
     result = swarm({"step": "p1/ingest/beta", "node": "beta", **fault}).result
@@ -60,6 +61,7 @@ def test_a_merge_without_its_headings_is_repaired_and_then_left_to_the_next_node
     assert "The lead failed at p1/merge, and beta took over." in result["remarks"]
 
 
+@pytest.mark.slow
 def test_tier_two_goes_on_with_one_family_and_claims_no_agreement_of_one_output(swarm):
     result = swarm({"node": "beta", "step": "p2/*", "exit": 1}, flags=TWO_NODES).result
     assert (result["status"], result["confidence"]) == ("done", "reduced")
@@ -68,6 +70,7 @@ def test_tier_two_goes_on_with_one_family_and_claims_no_agreement_of_one_output(
 
 
 @pytest.mark.parametrize("say", [merged("DISAGREED"), merged().rpartition("Agreement")[0]])
+@pytest.mark.slow
 def test_tier_two_goes_on_after_a_merge_that_is_not_agreed(swarm, say):
     result = swarm({"step": "p1/merge", "say": say}).result
     assert (result["status"], result["confidence"]) == ("done", "reduced")
@@ -103,6 +106,7 @@ def test_tier_three_stops_when_phase_one_is_irreconcilable(swarm, panel):
 
 
 @pytest.mark.parametrize("role", ["analysis", "review", "maker", "breaker", "summary"])
+@pytest.mark.slow
 def test_when_nobody_answers_nothing_passes_and_a_resume_asks_only_what_failed(swarm, panel, role):
     done = swarm({"role": role, "exit": 1, "stderr": "out of cheese"}, flags=TWO_NODES)
     assert "out of cheese" in blocker(done)

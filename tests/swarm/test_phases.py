@@ -50,6 +50,7 @@ def test_every_domain_runs_in_the_least_calls_that_it_promised(swarm, domain):
     assert (result["status"], result["calls"]) == ("done", promised)
 
 
+@pytest.mark.slow
 def test_the_longest_run_makes_the_most_calls_that_it_promised(swarm):
     flags = ("--domain", "code", "--width", 3, "--max-tasks", 1)
     rules = [{"role": "review", "say": REJECTED}, {"role": "breaker", "say": FAIL}]
@@ -116,7 +117,7 @@ def test_a_task_is_fixed_with_the_worst_verdicts_flaws_and_its_dependents_get_th
     assert [(each["id"], each["status"], each["fixes"]) for each in tasks] == [
         *(("t1", "passed", 1), ("t2", "passed", 0), ("t3", "passed", 0))
     ]
-    assert all("No test." in call["prompt"] for call in panel.calls(role="maker-fix"))
+    assert {"No test." in call["prompt"] for call in panel.calls(role="maker-fix")} == {True}
     makers = {
         id: [c["prompt"] for c in panel.calls(role="maker") if f"/{id}/" in c["step"]] for id in ("t2", "t3")
     }

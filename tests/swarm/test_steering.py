@@ -37,8 +37,10 @@ async def test_edited_documents_are_used_and_an_edited_specification_is_marked_u
             "p2": [Act(kind="edit_document", targets=("specification",), text="my own spec")],
         }
     )
-    assert all("my own summary" in call["prompt"] for call in bench.calls if call["role"] == "synthesis")
-    assert all("my own spec" in call["prompt"] for call in bench.calls if call["role"] == "maker")
+    assert {"my own summary" in call["prompt"] for call in bench.calls if call["role"] == "synthesis"} == {
+        True
+    }
+    assert {"my own spec" in call["prompt"] for call in bench.calls if call["role"] == "maker"} == {True}
     assert "**Unreviewed:**" in state.shown.artifacts["specification.md"].content
     assert "unreviewed" in result["report"]
 

@@ -3,6 +3,7 @@
 import subprocess
 from pathlib import Path
 
+import pytest
 from textual import events
 
 from swarm_tui.config.loading import load_config
@@ -88,6 +89,7 @@ async def test_declining_the_nodes_that_were_found_is_remembered(monkeypatch):
         await user.sees("Choose your nodes")
 
 
+@pytest.mark.slow
 async def test_the_form_attaches_an_earlier_run_and_takes_the_less_usual_options(panel):
     await saved(question="Redis or Postgres for sessions?")
     async with using((80, 24), form=FormStart("debate")) as user:

@@ -46,6 +46,7 @@ async def test_a_live_run_can_be_looked_back_on_but_not_steered_from_there(panel
         await user.sees("said-by-gamma-at-r2", "n note")
 
 
+@pytest.mark.slow
 async def test_any_two_replies_stand_side_by_side_and_a_search_finds_one_out_of_sight():
     async with using(review=await saved(options={"rounds": 2})) as user:
         await user.press("v", *"r1/alpha", "enter", *"r2/gamma", "enter")
@@ -97,6 +98,7 @@ async def test_a_fork_starts_at_the_timelines_gate_and_is_set_beside_its_parent(
     assert (parent / "journal.jsonl").read_bytes() == journal
 
 
+@pytest.mark.slow
 async def test_a_finished_run_is_followed_up_and_a_waiting_ask_becomes_a_debate(panel):
     async with using(review=await saved()) as user:
         await user.sees("a follow up")

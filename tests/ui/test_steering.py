@@ -88,6 +88,7 @@ async def test_skip_stops_waiting_for_the_selected_seat(panel):
 
 
 @pytest.mark.parametrize(("key", "planned", "held"), [("w", 3, 1), ("+", 1, 2)])
+@pytest.mark.slow
 async def test_wrap_up_and_one_more_change_the_rounds(panel, key, planned, held):
     async with running(rounds=planned) as user:
         await user.sees(*STREAMING)
@@ -122,6 +123,7 @@ async def test_quitting_a_live_run_asks_first():
     assert user.session.state.status == "interrupted"
 
 
+@pytest.mark.slow
 async def test_a_stopped_run_shows_the_cause_and_resumes_from_its_screen(panel):
     panel.script({"node": "[bg]*", "wait_for": "never"})
     async with running(size=(80, 24)) as user:
@@ -134,6 +136,7 @@ async def test_a_stopped_run_shows_the_cause_and_resumes_from_its_screen(panel):
     assert len(panel.calls(step="r1/alpha")) == 1
 
 
+@pytest.mark.slow
 async def test_a_run_at_its_cap_resumes_with_a_new_one(panel):
     panel.script()
     async with running(run_options=RunOptions(max_calls=3)) as user:

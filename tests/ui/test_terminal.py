@@ -83,6 +83,7 @@ def test_a_debate_takes_typed_and_edited_notes_and_gives_the_terminal_back(panel
     assert "quick wins" in panel.prompt("r2/beta") and "from-the-editor" in panel.prompt("r2/beta")
 
 
+@pytest.mark.slow
 def test_a_terminal_that_lost_the_focus_gets_a_notice_when_the_run_ends(panel):
     panel.script({"step": "r1/*", "wait_for": "go"})
     with terminal("debate", "Why?") as user:
@@ -94,6 +95,7 @@ def test_a_terminal_that_lost_the_focus_gets_a_notice_when_the_run_ends(panel):
 
 
 @pytest.mark.parametrize("ending", ["terminated", "closed"])
+@pytest.mark.slow
 def test_a_signal_or_a_closed_terminal_ends_the_run_and_its_nodes(panel, ending):
     panel.script({"wait_for": "never"})
     with terminal("debate", "Why?") as user:
@@ -111,6 +113,7 @@ def test_a_signal_or_a_closed_terminal_ends_the_run_and_its_nodes(panel, ending)
             os.kill(call["pid"], 0)
 
 
+@pytest.mark.slow
 def test_a_plain_terminal_gets_no_colour_and_only_ascii(panel):
     panel.script({"say": "- café ✓ " * 8, "wait_for": "never"})
     with terminal("debate", "Why?", NO_COLOR="1", LC_ALL="C") as user:
