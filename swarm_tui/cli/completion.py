@@ -6,7 +6,10 @@ from contextlib import suppress
 import click
 from click.shell_completion import CompletionItem, get_completion_class
 
+from swarm_tui.config.loading import load_config
 from swarm_tui.domain.errors import Refused
+from swarm_tui.library.folders import run_ids
+from swarm_tui.nodes.agent import adapter_names
 
 VARIABLE = "_SWARM_TUI_COMPLETE"
 
@@ -45,21 +48,14 @@ def _offering(source: Callable[[], Iterable[str]]) -> Callable[[click.Context, s
 
 
 def _nodes() -> list[str]:
-    from swarm_tui.config.loading import load_config
-    from swarm_tui.nodes.agent import adapter_names
-
     return list(dict.fromkeys((*load_config().nodes, *adapter_names())))
 
 
 def _presets() -> list[str]:
-    from swarm_tui.config.loading import load_config
-
     return list(load_config().presets)
 
 
 def _runs() -> list[str]:
-    from swarm_tui.library.folders import run_ids
-
     return ["last", *reversed(run_ids())]
 
 

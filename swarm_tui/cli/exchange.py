@@ -11,6 +11,7 @@ from swarm_tui.cli.saved_run import RUN_HELP, confirmed, tell
 from swarm_tui.domain.errors import Refused
 from swarm_tui.library.export import FORMATS, render, save, usual_name
 from swarm_tui.library.folders import find_run
+from swarm_tui.library.importing import import_runs
 from swarm_tui.library.reading import load_run
 from swarm_tui.text.plain import one_line, plain
 
@@ -75,8 +76,6 @@ def export_command(run: str, format: str | None, output: str | None, no_context:
 @click.argument("path", type=click.Path(readable=False))
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON array.")
 def import_command(path: str, as_json: bool) -> int:
-    from swarm_tui.library.importing import import_runs
-
     results = import_runs(Path(os.path.expanduser(path)))
     if len(results) == 1 and results[0].problem:
         raise Refused(results[0].problem)

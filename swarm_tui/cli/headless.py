@@ -4,7 +4,7 @@ import asyncio
 import json
 import signal
 import sys
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -18,6 +18,7 @@ from swarm_tui.domain.result import exit_status, report, result_json
 from swarm_tui.domain.state import State
 from swarm_tui.engine.session import Session
 from swarm_tui.launch.running import folder_of, run_to_end
+from swarm_tui.library.folders import runs_dir
 from swarm_tui.text.phrases import counted
 from swarm_tui.text.plain import one_line, plain
 
@@ -63,6 +64,13 @@ def parting_words(state: State, folder: Path) -> str:
     return f"Saved in {folder}" + (
         "" if state.is_over else f"\nGo on with: swarm-tui resume {state.start.id}"
     )
+
+
+def say_where_saved(states: Sequence[State]) -> int:
+    """For the runs that were live on a screen that has closed. Returns the exit status of the last."""
+    for state in {state.start.id: state for state in states}.values():
+        say(parting_words(state, runs_dir() / state.start.id))
+    return exit_status(states[-1])
 
 
 def say(text: str) -> None:

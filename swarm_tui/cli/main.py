@@ -1,4 +1,8 @@
-"""The `swarm-tui` command. Each subcommand is imported only when it is used."""
+"""The `swarm-tui` command.
+
+Each subcommand is imported only when it is used, so that `list` and `--version` load neither pydantic nor
+Textual. That is the reason for every import inside a function here.
+"""
 
 import importlib
 import os
@@ -8,10 +12,13 @@ from typing import TextIO
 
 import click
 
+from swarm_tui.cli.crash import report_crash
+from swarm_tui.cli.terminal import has_terminal
 from swarm_tui.domain.errors import Refused
 from swarm_tui.host import collector
 from swarm_tui.host.plugins import PROTOCOLS, plugin_names
 from swarm_tui.text.phrases import suggestion
+from swarm_tui.text.plain import one_line
 
 BAD_USAGE, INTERRUPTED = 2, 130
 
@@ -37,7 +44,9 @@ _COMMANDS = {
 
 class _LazyGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(dict.fromkeys((*plugin_names(PROTOCOLS), *_COMMANDS, *_presets())))
+        from swarm_tui.cli.protocol_command import preset_names
+
+        return list(dict.fromkeys((*plugin_names(PROTOCOLS), *_COMMANDS, *preset_names())))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if not ctx.resilient_parsing:
@@ -72,24 +81,14 @@ class _LazyGroup(click.Group):
             module, attribute = _COMMANDS[name].split(":")
             command: click.Command = getattr(importlib.import_module(f"swarm_tui.cli.{module}"), attribute)
             return command
-        from swarm_tui.cli.presets import protocol_of
-        from swarm_tui.cli.protocol_command import protocol_command
-        from swarm_tui.config.loading import load_config
+        from swarm_tui.cli.protocol_command import preset_command, protocol_command
 
         if name in plugin_names(PROTOCOLS):
             return protocol_command(name)
-        if name in (config := load_config()).presets:
-            return protocol_command(protocol_of(config, name), preset=name)
+        if preset := preset_command(name):
+            return preset
         hint = suggestion(name, self.list_commands(ctx))
         raise Refused(f"There is no command {name!r}{hint}; see swarm-tui --help.")
-
-
-def _presets() -> list[str]:
-    from swarm_tui.config.loading import load_config
-
-    with suppress(Refused):
-        return list(load_config().presets)
-    return []
 
 
 @click.group(
@@ -101,10 +100,10 @@ def cli(context: click.Context) -> int | None:
     """Put a hard question to several language models at once. With no command, open the home screen."""
     if context.invoked_subcommand:
         return None
-    from swarm_tui.cli.screen import has_terminal, show_home
-
     if not has_terminal():
         raise Refused("The home screen needs a terminal; give a command, as in: swarm-tui debate QUESTION")
+    from swarm_tui.cli.screen import show_home
+
     return show_home()
 
 
@@ -158,15 +157,11 @@ def _run() -> int:
     except BrokenPipeError:
         return 1
     except Exception as error:
-        from swarm_tui.cli.crash import report_crash
-
         report_crash(error)
         return 1
 
 
 def _refuse(message: str) -> int:
-    from swarm_tui.text.plain import one_line
-
     with suppress(OSError):
         print(f"swarm-tui: {one_line(message)}", file=sys.stderr)
     return BAD_USAGE

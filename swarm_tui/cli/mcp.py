@@ -1,8 +1,11 @@
 """`swarm-tui mcp`. The SDK is slow to import, so even --help leaves it alone."""
 
+import asyncio
 from typing import TYPE_CHECKING
 
 import click
+
+from swarm_tui.cli.crash import remember_run, report_crash
 
 if TYPE_CHECKING:
     from swarm_tui.engine.session import Session
@@ -15,16 +18,12 @@ if TYPE_CHECKING:
     "steer and read runs. It seats only configured nodes, under the budget of [mcp] in the config.",
 )
 def command() -> int:
-    import asyncio
-
-    from swarm_tui.mcp.server import serve
+    from swarm_tui.mcp.server import serve  # loads the MCP SDK
 
     return asyncio.run(serve(_report_bug))
 
 
 def _report_bug(error: Exception, session: "Session | None") -> None:
-    from swarm_tui.cli.crash import remember_run, report_crash
-
     if session:
         remember_run(session.state.start.id, session.secrets)
     report_crash(error)

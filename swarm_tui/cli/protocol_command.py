@@ -2,29 +2,29 @@
 
 import re
 import sys
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import click
 
 from swarm_tui import limits
-from swarm_tui.cli.presets import preset_option
-from swarm_tui.cli.run_flags import Mode, running_options, seating_options, take_run_options
+from swarm_tui.cli.dry_run import print_plan
+from swarm_tui.cli.headless import run_headless
+from swarm_tui.cli.presets import protocol_of
+from swarm_tui.cli.protocol_flags import protocol_flags
+from swarm_tui.cli.run_flags import Mode, take_run_options
+from swarm_tui.config.loading import load_config
 from swarm_tui.context.gathering import STDIN
 from swarm_tui.domain.errors import Refused
-from swarm_tui.domain.options import OptionField
 from swarm_tui.domain.protocol import Protocol
 from swarm_tui.launch.plan import load_protocol, plan_run
 from swarm_tui.launch.run_options import RunOptions
+from swarm_tui.launch.running import start_run
 from swarm_tui.text.decoding import decode_text
 
 _PROSE_WITH_A_DASH = re.compile(r"-[^=\s]*\s")
 _MODEL_NAME = re.compile(r"\S+|.*\.gguf", re.IGNORECASE)
-_AFTER_RUN = click.Option(
-    ["--run", "after_run"],
-    metavar="RUN",
-    help="Follow a saved run: inherit its roster, its context and each seat's final answer.",
-)
 
 
 class _QuestionCommand(click.Command):
@@ -50,54 +50,41 @@ def protocol_command(name: str, preset: str | None = None) -> click.Command:
         callback=lambda **values: _run(protocol, values),
         params=[
             click.Argument(["question"], required=False, metavar=f"[{subject}]"),
-            *map(_option, protocol.options.fields()),
-            *([_AFTER_RUN] if protocol.sequel else []),
-            preset_option(preset),
-            *seating_options(),
-            *running_options(),
+            *protocol_flags(protocol, preset),
         ],
         short_help=f"Your preset of {name}." if preset else protocol.summary,
         help=f"{protocol.summary}\n\n{without if protocol.needs_question else ''}",
     )
 
 
-def _option(field: OptionField) -> click.Option:
-    if field.type is bool:
-        return click.Option([*field.flags, field.name], is_flag=True, default=None, help=field.help)
-    notes = [f"For example: {', '.join(field.suggestions)}." if field.suggestions else ""]
-    notes += [
-        "Repeatable." if field.repeatable else "",
-        f"Default: {field.default}." if field.default else "",
-    ]
-    return click.Option(
-        [*field.flags, field.name],
-        type=click.Choice(field.choices, case_sensitive=False) if field.choices else field.type,
-        multiple=field.repeatable,
-        metavar=field.metavar or ("N" if field.type is int else None),
-        help=" ".join(filter(None, (field.help, *notes))),
-    )
+def preset_names() -> list[str]:
+    with suppress(Refused):
+        return list(load_config().presets)
+    return []
+
+
+def preset_command(name: str) -> click.Command | None:
+    config = load_config()
+    return protocol_command(protocol_of(config, name), preset=name) if name in config.presets else None
 
 
 def _run(protocol: Protocol[Any], values: dict[str, Any]) -> int:
     mode, run_options, dry_run = Mode.take(values), take_run_options(values), values.pop("dry_run")
     question, run_options = _question(values.pop("question"), run_options)
     if dry_run:
-        from swarm_tui.cli.dry_run import print_plan
-
         return print_plan(plan_run(protocol, question or "", values, run_options), mode.json)
     if mode.headless:
-        from swarm_tui.cli.headless import run_headless
-        from swarm_tui.launch.running import start_run
-
         plan = plan_run(protocol, question or "", values, run_options)
         return run_headless(lambda progress: start_run(plan, attended=False, progress=progress), mode.json)
-
-    from swarm_tui.cli.screen import show_form, show_new_run
 
     protocol.options.read(values)
     inherits_question = run_options.after_run and protocol.sequel and protocol.sequel.same_question
     if question is None and protocol.needs_question and not inherits_question:
-        return show_form(protocol, values, run_options)
+        from swarm_tui.cli.screen import show_form  # loads Textual
+
+        return show_form(protocol.name, values, run_options)
+    from swarm_tui.cli.screen_run import show_new_run  # loads Textual
+
     return show_new_run(protocol, question or "", values, run_options)
 
 

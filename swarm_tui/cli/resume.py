@@ -67,7 +67,7 @@ def go_on(folder: Path, run_options: RunOptions, changes: Changes, mode: Mode) -
 
     if mode.headless:
         return run_headless(opening, mode.json)
-    from swarm_tui.cli.screen import show_session
+    from swarm_tui.cli.screen_run import show_session  # loads Textual
 
     return show_session(opening)
 

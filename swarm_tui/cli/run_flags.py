@@ -6,6 +6,7 @@ from typing import Any, get_args
 
 import click
 
+from swarm_tui.cli.terminal import has_terminal
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.setup import OnLimit
 from swarm_tui.launch.run_options import RunOptions
@@ -20,8 +21,6 @@ class Mode:
 
     @classmethod
     def take(cls, values: dict[str, Any]) -> "Mode":
-        from swarm_tui.cli.screen import has_terminal
-
         as_json, headless = values.pop("json"), values.pop("headless")
         return cls(headless or as_json or not has_terminal(), as_json)
 

@@ -6,11 +6,14 @@ from dataclasses import asdict
 
 import click
 
+from swarm_tui.cli.terminal import has_terminal
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.narration import day
 from swarm_tui.domain.result import report, result_json
+from swarm_tui.library.comparison import compare_with_parent, comparison_markdown
 from swarm_tui.library.folders import find_run
 from swarm_tui.library.reading import load_run
+from swarm_tui.library.saved_runs import check_deletable, decide, delete_run
 from swarm_tui.text.plain import one_line, plain
 
 RUN_HELP = "\n\nRUN is an id, its number, a unique prefix, `last`, or a run's folder."
@@ -36,8 +39,6 @@ def show_command(run: str, compare: bool, as_json: bool) -> int:
 
 
 def _show(run: str, compare: bool = False, as_json: bool = False) -> int:
-    from swarm_tui.library.comparison import compare_with_parent, comparison_markdown
-
     reading = load_run(find_run(run))
     state = reading.state
     if reading.damage:
@@ -59,9 +60,12 @@ def _show(run: str, compare: bool = False, as_json: bool = False) -> int:
 )
 @click.argument("run")
 def open_command(run: str) -> int:
-    from swarm_tui.cli.screen import has_terminal, show_review
+    if not has_terminal():
+        return _show(run)
+    folder = find_run(run)
+    from swarm_tui.cli.screen import show_review  # loads Textual
 
-    return show_review(find_run(run)) if has_terminal() else _show(run)
+    return show_review(folder)
 
 
 @click.command(
@@ -73,8 +77,6 @@ def open_command(run: str) -> int:
 @click.argument("run")
 @click.argument("text", nargs=-1, required=True)
 def decide_command(run: str, text: tuple[str, ...]) -> int:
-    from swarm_tui.library.saved_runs import decide
-
     folder = find_run(run)
     tell(f"Recorded the decision of {day(decide(folder, ' '.join(text)).at)} in {folder.name}.")
     return 0
@@ -84,8 +86,6 @@ def decide_command(run: str, text: tuple[str, ...]) -> int:
 @click.argument("run")
 @click.option("-y", "--yes", is_flag=True, help="Do not ask first.")
 def delete_command(run: str, yes: bool) -> int:
-    from swarm_tui.library.saved_runs import check_deletable, delete_run
-
     folder = find_run(run)
     check_deletable(folder)
     refusal = f"Deleting {folder.name} cannot be undone, and there is no terminal to ask on; add --yes."

@@ -9,6 +9,7 @@ from swarm_tui.config.loading import Config
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.node import Node, NodeInfo
 from swarm_tui.launch.run_options import RunOptions
+from swarm_tui.nodes.agent import adapter_names
 from swarm_tui.nodes.kinds import BadNodeTable, build_node
 from swarm_tui.text.phrases import suggestion
 
@@ -59,8 +60,6 @@ def find_node(config: Config, name: str | None) -> Node:
         return config.nodes[name]
     if name == LOCAL:
         return local_node(None)
-    from swarm_tui.nodes.agent import adapter_names
-
     if name in adapter_names():
         try:
             return build_node({"name": name, "agent": name})
@@ -76,7 +75,7 @@ def find_node(config: Config, name: str | None) -> Node:
 
 
 def local_node(model: str | None) -> Node:
-    from swarm_tui.nodes.embedded import DEFAULT_MODEL
+    from swarm_tui.nodes.embedded import DEFAULT_MODEL  # slow to import, and most runs do not use it
 
     model = model or os.environ.get("SWARM_TUI_LOCAL_MODEL") or DEFAULT_MODEL
     try:
@@ -87,7 +86,7 @@ def local_node(model: str | None) -> Node:
 
 def built_in_model(saved: NodeInfo) -> str | None:
     """Of a journal's word, only a built-in model's name is taken. A file has to be named again."""
-    from swarm_tui.nodes.embedded import BUILT_IN
+    from swarm_tui.nodes.embedded import BUILT_IN  # as above
 
     return saved.model if saved.model in BUILT_IN else None
 

@@ -1,7 +1,6 @@
 """Everything that the user can do. Keys, footer, help and palette are all made from this one list."""
 
 from dataclasses import dataclass
-from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -170,26 +169,3 @@ def sequel_action(protocol: "Protocol[Any]") -> Action:
     key, label = protocol.sequel.key, protocol.sequel.label
     help = f"{label}, in a new {protocol.name} run"
     return Action(SEQUEL_PREFIX + protocol.name, "Sequel", (key,), label.lower(), help, True)
-
-
-def reference() -> str:
-    """Markdown tables of all the default keys, with those of the installed protocols."""
-    from swarm_tui.launch.plan import load_protocol, protocol_names
-
-    protocols = [load_protocol(name) for name in protocol_names()]
-    actions = [*ACTIONS, *(sequel_action(each) for each in protocols if each.sequel)]
-    tables = [(HEADINGS.get(group, group), list(rows)) for group, rows in groupby(actions, lambda a: a.group)]
-    for protocol in protocols:
-        for pane in dict.fromkeys(kind.pane for kind in protocol.act_kinds):
-            acts = [act_action(kind) for kind in protocol.act_kinds if kind.pane == pane]
-            tables.append((f"In the {pane.capitalize()} of a {protocol.name}", acts))
-    return "\n".join(
-        f"### {heading}\n\n| key | action | name |\n|---|---|---|\n" + "".join(map(_table_row, rows))
-        for heading, rows in tables
-    )
-
-
-def _table_row(action: Action) -> str:
-    keys = " ".join(f"`{key}`" for key in action.keys)
-    cells = (keys, action.help.removesuffix("."), f"`{action.id}`")
-    return "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |\n"

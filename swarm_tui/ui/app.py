@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
 from swarm_tui.host.plugins import PROTOCOLS, load_plugin
+from swarm_tui.ui import deferred
 from swarm_tui.ui.shell import FormStart, Shell
 
 if TYPE_CHECKING:
@@ -24,18 +25,12 @@ class SwarmApp(Shell):
         self._begin_with(self)
 
     def go_home(self, run: str | None = None) -> None:
-        from swarm_tui.ui.screens.home import HomeScreen
-
-        self.go(HomeScreen(run))
+        self.go(deferred.HomeScreen(run))
 
     def open_form(self, start: FormStart) -> None:
-        from swarm_tui.ui.screens.form import FormScreen
-
-        self.go(FormScreen(load_plugin(PROTOCOLS, start.protocol), start.values, start.run_options))
+        self.go(deferred.FormScreen(load_plugin(PROTOCOLS, start.protocol), start.values, start.run_options))
 
     def open_run(self, source: "Source") -> None:
-        from swarm_tui.ui.run.screen import RunScreen
-
         if source.session:
             self.runs.drive(source.session)
-        self.go(RunScreen(source))
+        self.go(deferred.RunScreen(source))

@@ -1,7 +1,4 @@
-"""The ways into the app. Each is awaited in the caller's own event loop.
-
-The engine and each screen are imported only by the way that needs them, to keep the first frame early.
-"""
+"""The app's entry points. Each is awaited in the caller's own event loop."""
 
 from __future__ import annotations
 
@@ -15,6 +12,7 @@ from swarm_tui.config.first_run import offers_nodes
 from swarm_tui.host import collector
 from swarm_tui.host.plugins import PROTOCOLS, load_plugin
 from swarm_tui.launch.run_options import RunOptions
+from swarm_tui.ui import deferred
 from swarm_tui.ui.app import SwarmApp
 from swarm_tui.ui.keymap import configured_keys
 from swarm_tui.ui.shell import FormStart as FormStart
@@ -39,15 +37,13 @@ async def run_app(*, session: Session | None = None, **start: Any) -> list[State
 
 async def run_picker(found: Sequence[Found]) -> list[Found]:
     """Those that the user ticked. Quitting raises KeyboardInterrupt, so that no run follows."""
-    from swarm_tui.ui.screens.picker import PickerScreen
-
     answers: list[list[Found]] = []
 
     def chosen(ticked: list[Found]) -> None:
         answers.append(ticked)
         app.exit()
 
-    app = SwarmApp(configured_keys(), lambda app: app.go(PickerScreen(found, chosen)))
+    app = SwarmApp(configured_keys(), lambda app: app.go(deferred.PickerScreen(found, chosen)))
     await _run(app)
     if not answers:
         raise KeyboardInterrupt
@@ -63,9 +59,7 @@ def make_app(
 ) -> SwarmApp:
     """What can be refused is refused here, before the terminal is taken."""
     if opened := session or review:
-        from swarm_tui.ui.source import Source
-
-        source = Source.saved(opened) if isinstance(opened, Path) else Source.live(opened)
+        source = deferred.Source.saved(opened) if isinstance(opened, Path) else deferred.Source.live(opened)
         return SwarmApp(configured_keys(), lambda app: app.open_run(source), preset_form)
     if form:
         load_plugin(PROTOCOLS, form.protocol)  # to refuse a broken one now
@@ -85,9 +79,7 @@ def make_app(
             and not run_options.nodes
             and not run_options.after_run
         ):
-            from swarm_tui.ui.screens.finding import offer_nodes
-
-            offer_nodes(app, then=lambda: show(app), quietly=True)
+            deferred.offer_nodes(app, then=lambda: show(app), quietly=True)
 
     return SwarmApp(configured_keys(), begin, preset_form)
 

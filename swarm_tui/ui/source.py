@@ -14,6 +14,7 @@ from swarm_tui.host import collector
 from swarm_tui.library.folders import JOURNAL
 from swarm_tui.library.timeline import Timeline
 from swarm_tui.limits import MIB
+from swarm_tui.ui import deferred
 
 if TYPE_CHECKING:
     from swarm_tui.engine.session import Session
@@ -36,9 +37,7 @@ class Source:
 
     @classmethod
     def live(cls, session: Session) -> Source:
-        from swarm_tui.launch.running import folder_of
-
-        return cls(folder_of(session), session.state, session)
+        return cls(deferred.folder_of(session), session.state, session)
 
     @classmethod
     def saved(cls, folder: Path) -> Source:

@@ -5,7 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from swarm_tui.host.paths import user_dir
-from swarm_tui.ui.actions import ACTIONS, SCREEN_GROUPS, reference
+from swarm_tui.ui.actions import ACTIONS, SCREEN_GROUPS
+from swarm_tui.ui.key_reference import reference
 from swarm_tui.ui.keymap import Keymap
 from swarm_tui.ui.look.document import Document, Part, Typesetter
 from swarm_tui.ui.look.themes import load_themes, remembered_theme

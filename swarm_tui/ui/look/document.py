@@ -10,6 +10,7 @@ from rich.text import Text
 
 from swarm_tui.domain.facts import Tone
 from swarm_tui.text.plain import plain
+from swarm_tui.ui import deferred
 from swarm_tui.ui.look.themes import Colours
 from swarm_tui.ui.look.typesetting import SetLine, typeset
 
@@ -79,9 +80,7 @@ class Typesetter:
         return self._setter(place).of(text)
 
     def _setter(self, place: int) -> "MarkdownLines":
-        from swarm_tui.ui.look.markdown import MarkdownLines  # the first frame need not wait for a parser
-
-        return self._markdown.setdefault(place, MarkdownLines(self.width, self.colours))
+        return self._markdown.setdefault(place, deferred.MarkdownLines(self.width, self.colours))
 
     def _verbatim(self, place: int, text: str, colour: str, tone: Tone) -> list[SetLine]:
         """Reasoning can stream for long, so the lines before its last break are not wrapped again."""

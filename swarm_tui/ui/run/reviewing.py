@@ -3,6 +3,8 @@
 from functools import partial
 
 from swarm_tui.domain.errors import Refused
+from swarm_tui.library.comparison import compare_with_parent
+from swarm_tui.ui import deferred
 from swarm_tui.ui.run import spreads
 from swarm_tui.ui.run.browsing import Browsing
 from swarm_tui.ui.shell import Shell
@@ -53,13 +55,9 @@ class Reviewing:
         self._source.seek(None)
 
     def do_fork(self) -> None:
-        from swarm_tui.ui.run.forking import Forking
-
-        Forking(self._app, self._source).begin()
+        deferred.Forking(self._app, self._source).begin()
 
     def do_parent(self) -> None:
-        from swarm_tui.library.comparison import compare_with_parent
-
         spread = spreads.fork_and_parent(compare_with_parent(self._source.latest))
         self._browsing.open(lambda: spread, zoomed=True)
 
@@ -69,12 +67,8 @@ class Reviewing:
         self._browsing.open(partial(spreads.answers, self._source.state, comparison), zoomed=True)
 
     def do_export(self) -> None:
-        from swarm_tui.ui.saved_run_actions import export
-
-        export(self._app, self._source.folder)
+        deferred.export(self._app, self._source.folder)
 
     def do_decide(self) -> None:
-        from swarm_tui.ui.saved_run_actions import decide
-
         folder = self._source.folder
-        decide(self._app, folder, lambda: self._app.open_run(Source.saved(folder)))
+        deferred.decide(self._app, folder, lambda: self._app.open_run(Source.saved(folder)))

@@ -13,6 +13,7 @@ from swarm_tui.domain.steering import Act
 from swarm_tui.engine import controls
 from swarm_tui.host.plugins import PROTOCOLS, load_plugin, plugin_names
 from swarm_tui.launch.run_options import RunOptions
+from swarm_tui.ui import deferred
 from swarm_tui.ui.shell import Shell
 from swarm_tui.ui.source import Source
 from swarm_tui.ui.widgets.preparing import Preparing
@@ -43,10 +44,6 @@ def why_no_sequel(source: Source, protocol: Protocol[Any]) -> str | None:
 
 
 def start_sequel(app: Shell, source: Source, protocol: Protocol[Any]) -> None:
-    from swarm_tui.launch.plan import plan_run
-    from swarm_tui.launch.running import start_run
-    from swarm_tui.ui.screens.form import FormScreen
-
     run_options = RunOptions(after_run=str(source.folder))
 
     async def finish(_: OnProgress) -> bool:
@@ -57,11 +54,11 @@ def start_sequel(app: Shell, source: Source, protocol: Protocol[Any]) -> None:
         return True
 
     async def start(progress: OnProgress) -> Session:
-        plan = await asyncio.to_thread(plan_run, protocol, "", {}, run_options)
-        return await start_run(plan, attended=True, progress=progress)
+        plan = await asyncio.to_thread(deferred.plan_run, protocol, "", {}, run_options)
+        return await deferred.start_run(plan, attended=True, progress=progress)
 
     def to_form(refusal: Refused) -> None:
-        app.go(FormScreen(protocol, run_options=run_options, question=source.latest.question))
+        app.go(deferred.FormScreen(protocol, run_options=run_options, question=source.latest.question))
         app.warn(refusal)
 
     def go_on(_: bool) -> None:
@@ -69,6 +66,6 @@ def start_sequel(app: Shell, source: Source, protocol: Protocol[Any]) -> None:
             preparing = Preparing("Getting the nodes ready", start, to_form)
             app.ask(preparing, lambda session: app.open_run(Source.live(session)))
         else:
-            app.go(FormScreen(protocol, run_options=run_options))
+            app.go(deferred.FormScreen(protocol, run_options=run_options))
 
     app.ask(Preparing("Finishing the run", finish, app.warn), go_on)

@@ -1,19 +1,16 @@
 """Two pages side by side: the answers of --compare, a fork and its parent, or any two replies."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 from swarm_tui.domain.facts import Comparison
 from swarm_tui.domain.result import spent_by_side
 from swarm_tui.domain.state import State
+from swarm_tui.library import comparison as forks
 from swarm_tui.text.markdown import demoted
 from swarm_tui.text.phrases import counted
 from swarm_tui.ui.look.document import Document, Part
 from swarm_tui.ui.run import documents
 from swarm_tui.ui.source import Source
-
-if TYPE_CHECKING:
-    from swarm_tui.library import comparison as forks
 
 
 @dataclass(frozen=True)
@@ -40,7 +37,7 @@ def answers(state: State, comparison: Comparison) -> Spread:
     return Spread("Which was which" if comparison.revealed else "Which answer is better?", tuple(pages))
 
 
-def fork_and_parent(comparison: "forks.Comparison") -> Spread:
+def fork_and_parent(comparison: forks.Comparison) -> Spread:
     def page(side: str, id: str) -> Document:
         figures = "\n".join(
             f"{'≠' if pair.differs else ' '} {pair.label}: {getattr(pair, side) or '–'}"

@@ -7,7 +7,7 @@ from swarm_tui.domain import steering
 from swarm_tui.domain.narration import describe_act
 from swarm_tui.domain.steering import Act, ActKind
 from swarm_tui.engine import controls
-from swarm_tui.ui import widgets
+from swarm_tui.ui import deferred, widgets
 from swarm_tui.ui.run.panes import Panes
 from swarm_tui.ui.shell import Shell
 from swarm_tui.ui.source import Source
@@ -88,9 +88,7 @@ class Steering:
         self._session.controls.queue(Act(kind=steering.MORE))
 
     def do_resume(self) -> None:
-        from swarm_tui.ui.resuming import resume
-
-        resume(self._app, self._source.folder, self._source.state)
+        deferred.resume(self._app, self._source.folder, self._source.state)
 
     def do_note(self) -> None:
         def send(text: str, seat: str | None) -> None:
@@ -101,9 +99,7 @@ class Steering:
         self._app.show(widgets.Composer("Note", send, asks="What should they know?", choices=seats))
 
     def do_attach(self) -> None:
-        from swarm_tui.ui.run.attaching import attach
-
-        attach(self._app, self._session)
+        deferred.attach(self._app, self._session)
 
     def do_withdraw(self) -> None:
         state = self._source.state
@@ -113,9 +109,7 @@ class Steering:
         self._choose("Withdraw", acts, lambda id: self._session.controls.withdraw(int(id)))
 
     def do_swap(self) -> None:
-        from swarm_tui.ui.run.swapping import swap
-
-        swap(self._app, self._source, self._seat)
+        deferred.swap(self._app, self._source, self._seat)
 
     def act(self, kind: ActKind) -> None:
         """The selected item is the first target, and a second one is chosen from a list."""

@@ -1,9 +1,10 @@
 """Looking for nodes on this machine, and writing those that the user picks to the config."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
+from swarm_tui.config.discovery import Found, discover
 from swarm_tui.config.first_run import remember_declined
+from swarm_tui.config.starter import configured_names, write_config
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.node import OnProgress
 from swarm_tui.host.paths import config_file
@@ -11,19 +12,14 @@ from swarm_tui.ui.screens.picker import PickerScreen
 from swarm_tui.ui.shell import Shell
 from swarm_tui.ui.widgets.preparing import Preparing
 
-if TYPE_CHECKING:
-    from swarm_tui.config.discovery import Found
-
 
 def offer_nodes(app: Shell, then: Callable[[], None], *, quietly: bool) -> None:
     """`then` follows the picker. `quietly` says nothing if there is nothing to offer."""
-    from swarm_tui.config.discovery import discover
-    from swarm_tui.config.starter import configured_names, write_config
 
-    async def look(_: OnProgress) -> list["Found"]:
+    async def look(_: OnProgress) -> list[Found]:
         return [each for each in await discover() if each.name.casefold() not in configured_names()]
 
-    def offer(found: list["Found"]) -> None:
+    def offer(found: list[Found]) -> None:
         if found:
             app.go(PickerScreen(found, save))
         elif not quietly:
@@ -31,7 +27,7 @@ def offer_nodes(app: Shell, then: Callable[[], None], *, quietly: bool) -> None:
                 f"No new agent CLI, key or local server was found; add a [[node]] to {config_file()}."
             )
 
-    def save(chosen: list["Found"]) -> None:
+    def save(chosen: list[Found]) -> None:
         if chosen:
             app.say(f"Saved to {write_config(chosen)}.")
         else:

@@ -21,8 +21,9 @@ from swarm_tui.domain.protocol import Protocol
 from swarm_tui.domain.usage import dollars
 from swarm_tui.launch.plan import Plan, plan_run
 from swarm_tui.launch.run_options import RunOptions
+from swarm_tui.library.folders import find_run
 from swarm_tui.text.plain import one_line
-from swarm_tui.ui import widgets
+from swarm_tui.ui import deferred, widgets
 from swarm_tui.ui.actions import Action
 from swarm_tui.ui.screens.form_fields import OptionLine
 from swarm_tui.ui.screens.form_run_options import RunOptionLines
@@ -174,30 +175,24 @@ class FormScreen(ActionScreen):
             self.query_one("#fields").scroll_end(animate=False)
 
     def do_earlier(self) -> None:
-        from swarm_tui.library.folders import find_run
-        from swarm_tui.library.saved_runs import report_as_context
-
         def attach(id: str) -> None:
-            self._common.attach(report_as_context(find_run(id)))
+            self._common.attach(deferred.report_as_context(find_run(id)))
             self.app.say(f"The report of {id} is now in the context.")
 
         choices = [Choice(run.id, _about(run)) for run in self._earlier]
         self.app.ask(widgets.Chooser("Attach the report of", choices), attach)
 
     def do_start(self) -> None:
-        from swarm_tui.launch.running import start_run
-        from swarm_tui.ui.source import Source
-
         async def job(progress: OnProgress) -> Session:
             question, values, run_options = self._filled_in()
             if not question and self._protocol.needs_question:
                 raise Refused(f"There is no {self._protocol.subject} yet; write it in the box at the top.")
             plan = await asyncio.to_thread(plan_run, self._protocol, question, values, run_options)
-            return await start_run(plan, attended=True, progress=progress)
+            return await deferred.start_run(plan, attended=True, progress=progress)
 
         if self.is_active:
             preparing = Preparing("Getting the nodes ready", job, self._refuse)
-            self.app.ask(preparing, lambda session: self.app.open_run(Source.live(session)))
+            self.app.ask(preparing, lambda session: self.app.open_run(deferred.Source.live(session)))
 
     def do_editor(self) -> None:
         self._question.open_editor()
@@ -214,9 +209,7 @@ class FormScreen(ActionScreen):
 
 
 def _related(question: str) -> list[Entry]:
-    from swarm_tui.library.catalog import related
-
-    return related(question)
+    return deferred.related(question)
 
 
 def _about(run: Entry) -> str:

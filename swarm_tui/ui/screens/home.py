@@ -18,7 +18,7 @@ from swarm_tui.host.plugins import PROTOCOLS, load_plugin, plugin_names
 from swarm_tui.library.catalog import EVERY_RUN, Filter
 from swarm_tui.library.entry import STATUSES
 from swarm_tui.text.plain import one_line
-from swarm_tui.ui import widgets
+from swarm_tui.ui import deferred, widgets
 from swarm_tui.ui.actions import Action
 from swarm_tui.ui.run.layout import WIDE
 from swarm_tui.ui.screens.filters import choose_among, choose_days
@@ -161,10 +161,8 @@ class HomeScreen(ActionScreen):
         return action.in_footer and action.id not in elsewhere
 
     def do_open(self) -> None:
-        from swarm_tui.ui.source import Source
-
         if self._in_library:
-            self.app.open_run(Source.saved(self._folder))
+            self.app.open_run(deferred.Source.saved(self._folder))
         elif self.focused is self._configured:
             self.do_find_nodes()
         else:
@@ -175,25 +173,16 @@ class HomeScreen(ActionScreen):
         self.app.open_form(preset_form(name) if preset_form and name in self._presets else FormStart(name))
 
     def do_resume_saved(self) -> None:
-        from swarm_tui.library.reading import load_state
-        from swarm_tui.ui.resuming import resume
-
-        resume(self.app, self._folder, load_state(self._folder))
+        deferred.resume(self.app, self._folder, deferred.load_state(self._folder))
 
     def do_export_saved(self) -> None:
-        from swarm_tui.ui.saved_run_actions import export
-
-        export(self.app, self._folder)
+        deferred.export(self.app, self._folder)
 
     def do_decide_saved(self) -> None:
-        from swarm_tui.ui.saved_run_actions import decide
-
-        decide(self.app, self._folder, self._saved.load)
+        deferred.decide(self.app, self._folder, self._saved.load)
 
     def do_delete_saved(self) -> None:
-        from swarm_tui.ui.saved_run_actions import delete
-
-        delete(self.app, self._folder, self._saved.load)
+        deferred.delete(self.app, self._folder, self._saved.load)
 
     def do_by_protocol(self) -> None:
         only = self._saved.only
@@ -209,9 +198,7 @@ class HomeScreen(ActionScreen):
         choose_days(self.app, self._saved.only, self._filter)
 
     def do_find_nodes(self) -> None:
-        from swarm_tui.ui.screens.finding import offer_nodes
-
-        offer_nodes(self.app, then=self.app.go_home, quietly=False)
+        deferred.offer_nodes(self.app, then=self.app.go_home, quietly=False)
 
     def do_search(self) -> None:
         self.set_focus(self._saved)
