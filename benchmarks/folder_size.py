@@ -15,7 +15,7 @@ from pathlib import Path
 from swarm_tui.launch.running import folder_of
 from swarm_tui.library.reading import read_journal
 
-sys.path.append(str(Path(__file__).resolve().parent.parent))
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent))  # only now that swarm_tui is imported
 from tests.durability.long_runs import long_run
 from tests.durability.scenes import SCENES
 

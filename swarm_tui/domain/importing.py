@@ -17,6 +17,10 @@ class Source(ABC):
     def names(self, folder: str = "") -> list[str]:
         """Of the plain files there, sorted."""
 
+    def folders(self, folder: str = "") -> list[str]:
+        """Of the folders there, sorted."""
+        return []
+
     @abstractmethod
     def text(self, path: str) -> str | None:
         """None if there is no such plain file. Raises Refused if it is there, but no text."""

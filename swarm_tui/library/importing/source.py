@@ -16,12 +16,10 @@ class FolderSource(Source):
         self._folder, self.named = folder.resolve(), named
 
     def names(self, folder: str = "") -> list[str]:
-        try:
-            with os.scandir(self._folder / folder) as entries:
-                names = sorted(entry.name for entry in entries if entry.is_file(follow_symlinks=False))
-        except OSError:
-            return []
-        return names if self._is_direct(folder) else []
+        return sorted(entry.name for entry in self._entries(folder) if entry.is_file(follow_symlinks=False))
+
+    def folders(self, folder: str = "") -> list[str]:
+        return sorted(entry.name for entry in self._entries(folder) if entry.is_dir(follow_symlinks=False))
 
     def text(self, path: str) -> str | None:
         if not (os.path.isfile(self._folder / path) and self._is_direct(path)):
@@ -35,6 +33,13 @@ class FolderSource(Source):
 
     def modified(self, path: str) -> float:
         return max(0.0, round((self._folder / path).stat().st_mtime, 3))
+
+    def _entries(self, folder: str) -> list[os.DirEntry[str]]:
+        try:
+            with os.scandir(self._folder / folder) as entries:
+                return list(entries) if self._is_direct(folder) else []
+        except OSError:
+            return []
 
     def _is_direct(self, path: str) -> bool:
         return Path(os.path.realpath(self._folder / path)) == self._folder / path

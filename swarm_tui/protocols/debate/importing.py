@@ -103,6 +103,8 @@ def _turn(seat: Seat, rank: int, number: int, text: str) -> list[Fact]:
 
 def _shortfalls(folder: Folder) -> Iterator[Remark]:
     yield from (Remark(text=f"Its {path} could not be read as text.") for path in sorted(folder.unread))
+    if folder.unused:
+        yield Remark(text=f"Not imported, as they are no advisor's last answer: {', '.join(folder.unused)}.")
     if folder.planned and len(folder.rounds) < folder.planned:
         yield Remark(
             text=f"Its files hold {len(folder.rounds)} of the {folder.planned} rounds that were planned."

@@ -9,17 +9,23 @@ from typing import Any
 
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.importing import Source
+from swarm_tui.protocols.debate.octopus_rounds import ROUNDS, advisors, round_files
 
 CONTEXT, STATE, SYNTHESIS, DELIVERABLE = "context.md", "state.json", "synthesis.md", "deliverable.md"
 
-_ROUND_FILE = re.compile(r"r(\d{1,3})_(.+)\.md", re.ASCII)
-_TITLE = re.compile(r"^#[ \t]*(?:Debate|Final Synthesis):[ \t]*(.+)", re.MULTILINE | re.IGNORECASE)
-# A question can have headings of its own, so only those that the script writes end it.
-_QUESTION = re.compile(
-    r"^## Question[ \t]*\n(.*?)(?=^## (?:Clarifying |Additional )?Context[ \t]*$|\Z)",
-    re.MULTILINE | re.DOTALL,
+_BRIEFS = (CONTEXT, "prompt.md", "00-prompt.md", "brief.md", "question.md")
+_USUAL_ROUND_FILE = re.compile(rf"{ROUNDS}/r\d{{1,3}}_.+\.md", re.ASCII)
+# As in "# Debate 12: Drinks", "# Debate 003 — Drinks" and "# Final Synthesis: Drinks".
+_TITLE = re.compile(
+    r"^#[ \t]*+(?:\w++ ){0,2}(?:Debate|Synthesis)\b[^:：—–\n]{0,30}?(?:[:：—–]| -+ )[ \t]*(.+)",
+    re.MULTILINE | re.IGNORECASE,
 )
-_LABELLED = re.compile(r"^\*\*([A-Za-z ]{1,30})(?:\*\*:|:\*\*)(.*)", re.MULTILINE)
+_ANY_TITLE = re.compile(r"^# +(.+)", re.MULTILINE)
+_QUESTION = re.compile(r"^## (?:The )?(?:Debate )?(?:Question|Topic):?[ \t]*\n", re.MULTILINE | re.IGNORECASE)
+# A question can have headings of its own, so where the script's own next heading is there, that ends it.
+_CONTEXT_HEADING = re.compile(r"^## (?:Clarifying |Additional )?Context[ \t]*$", re.MULTILINE)
+_HEADING = re.compile(r"^## ", re.MULTILINE)
+_LABELLED = re.compile(r"^(?:[-*>] )?\*\*([A-Za-z ]{1,30})(?:\*\*:|:\*\*)(.*)", re.MULTILINE)
 _JSON_KEY = re.compile(r'[{,\n][ \t]*+"(\w{1,40})"[ \t]*+:')
 
 
@@ -37,10 +43,12 @@ class Folder:
     """The files beside the rounds."""
     unread: set[str]
     """Files that are no text, or too large."""
+    unused: list[str]
+    """Files among the rounds that are no advisor's answer, or that a second try replaced."""
 
 
 def read_folder(source: Source) -> Folder | None:
-    if source.named not in (None, CONTEXT, STATE, SYNTHESIS):
+    if source.named and source.named.lower() not in (*_BRIEFS, STATE, SYNTHESIS):
         return None
     unread: set[str] = set()
 
@@ -51,25 +59,35 @@ def read_folder(source: Source) -> Folder | None:
             unread.add(path)
             return ""
 
-    round_files = [match for name in source.names("rounds") if (match := _ROUND_FILE.fullmatch(name))]
-    present = [name for name in (CONTEXT, STATE, SYNTHESIS, DELIVERABLE) if name in source.names()]
-    context, state = read(CONTEXT), _state(read(STATE))
-    title = _TITLE.search(context)
-    if not (round_files or title or "debate_id" in state or {"topic", "participants"} <= state.keys()):
+    spelt = {name.lower(): name for name in source.names()}
+    present = [spelt[name] for name in (*_BRIEFS, STATE, SYNTHESIS, DELIVERABLE) if name in spelt]
+    files = round_files(source)
+    pages = {name.lower(): text for name in present if (text := read(name))}
+    state = _state(pages.pop(STATE, ""))
+    context, synthesis = (
+        next((pages[name] for name in _BRIEFS if name in pages), ""),
+        pages.get(SYNTHESIS, ""),
+    )
+    if not (
+        any(_USUAL_ROUND_FILE.fullmatch(file.path) for file in files)
+        or (files and (synthesis or _TITLE.search(context) or "advisors" in _labels(context)))
+        or ((title := _TITLE.search(pages.get(CONTEXT, ""))) and "debate" in title[0].lower())
+        or "debate_id" in state
+        or {"topic", "participants"} <= state.keys()
+    ):
         return None
-    pages = {name: text for name in present if name != STATE and (text := read(name))}
-    title, asked = title or _TITLE.search(pages.get(SYNTHESIS, "")), _QUESTION.search(context)
-    told = (asked and asked[1].strip(), title and title[1].strip(), state.get("question"), state.get("topic"))
-    if not (question := next((each for each in told if each and isinstance(each, str)), None)):
+    if not (question := _question(context, state, synthesis)):
         raise Refused(
             f"It has rounds, but no question; add a {CONTEXT} that starts with '# Debate: QUESTION'."
         )
 
-    labels = {name.casefold(): value.strip() for name, value in reversed(_LABELLED.findall(context))}
     rounds: dict[int, dict[str, str]] = {}
-    for match in sorted(round_files, key=lambda match: int(match[1])):
-        rounds.setdefault(int(match[1]), {})[match[2]] = read(f"rounds/{match[0]}")
-    listed = _names(labels.get("advisors") or state.get("advisors") or state.get("participants"))
+    used: dict[tuple[int, str], str] = {}
+    for path, number, speaker in files:
+        if speaker and ((text := read(path)).strip() or (number, speaker) not in used):
+            rounds.setdefault(number, {})[speaker], used[number, speaker] = text, path
+    labels = _labels(context or synthesis)
+    listed = labels.get("advisors") or state.get("advisors") or state.get("participants")
     heard = list(dict.fromkeys(name for answers in rounds.values() for name in answers))
     planned = re.match(
         r"\d{1,3}\b", str(labels.get("rounds") or state.get("rounds_total") or state.get("rounds"))
@@ -82,16 +100,39 @@ def read_folder(source: Source) -> Folder | None:
     }
     return Folder(
         question,
-        list(dict.fromkeys((*(_as_filed(name, heard) for name in listed), *heard))),
+        advisors(listed or labels.get("participants"), heard),
         int(planned[0]) if planned else None,
-        _moment(labels.get("started"))
+        _moment(labels.get("started") or labels.get("date"))
         or _moment(state.get("created_at"))
-        or source.modified(present[0] if present else f"rounds/{round_files[0][0]}"),
+        or source.modified(present[0] if present else files[0].path),
         {key: value for key, value in brief.items() if value},
         rounds,
         pages,
         unread,
+        sorted({file.path for file in files} - {*used.values()} - unread),
     )
+
+
+def _labels(page: str) -> dict[str, str]:
+    return {name.casefold(): value.strip() for name, value in reversed(_LABELLED.findall(page))}
+
+
+def _question(context: str, state: dict[str, Any], synthesis: str) -> str | None:
+    """A title is often only a subject, so a question that is named as one comes first."""
+    section = ""
+    if heading := _QUESTION.search(context):
+        end = _CONTEXT_HEADING.search(context, heading.end()) or _HEADING.search(context, heading.end())
+        section = context[heading.end() : end.start() if end else None]
+    labels = _labels(context or synthesis)
+    told = (
+        *(section, labels.get("question"), _title(_TITLE, context), labels.get("topic")),
+        *(state.get("question"), state.get("topic"), _title(_TITLE, synthesis), _title(_ANY_TITLE, context)),
+    )
+    return next((each.strip() for each in told if isinstance(each, str) and each.strip()), None)
+
+
+def _title(pattern: re.Pattern[str], page: str) -> str | None:
+    return found[1] if (found := pattern.search(page)) else None
 
 
 def _state(text: str) -> dict[str, Any]:
@@ -107,18 +148,6 @@ def _state(text: str) -> dict[str, Any]:
         except (ValueError, RecursionError):
             fields.setdefault(key, value.removeprefix('"').removesuffix('"'))
     return fields
-
-
-def _names(given: object) -> list[str]:
-    parts = given.split(",") if isinstance(given, str) else given if isinstance(given, list | dict) else ()
-    names = (part.get("name", "") if isinstance(part, dict) else part for part in parts)
-    return [name for each in names if (name := str(each).strip(' []"'))]
-
-
-def _as_filed(name: str, heard: list[str]) -> str:
-    """The advisor `codex:gpt-5` writes r001_codex_gpt-5.md."""
-    filed = re.sub(r"[^\w-]", "_", name).casefold()
-    return next((each for each in heard if each.casefold() in (filed, name.casefold())), name)
 
 
 def _moment(written: object) -> float | None:

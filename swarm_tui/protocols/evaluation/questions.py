@@ -12,11 +12,10 @@ from swarm_tui.domain.protocol import Places, Prepared
 from swarm_tui.domain.record import Record
 from swarm_tui.domain.setup import Check, Setup
 from swarm_tui.protocols.debate.brief import Brief
+from swarm_tui.protocols.evaluation.question_rows import FORM, rows_of
 from swarm_tui.protocols.evaluation.scoring import normal
 from swarm_tui.text.masking import mask_well_known
 from swarm_tui.text.plain import plain
-
-_FORM = '{"question": "…", "answer": "…"}'
 
 
 class EvalOptions(Brief):
@@ -36,29 +35,28 @@ def preflight(setup: Setup, options: EvalOptions, places: Places) -> Prepared:
     if setup.settings.compare:
         raise Refused("An eval is a comparison already; leave out --compare.")
     path = Path(os.path.expanduser(setup.question))
-    if "\n" in setup.question or setup.question.startswith("{"):  # it was `-`, and these are the lines
+    if "\n" in setup.question or setup.question.startswith(
+        ("{", "[{")
+    ):  # it was `-`, and these are the lines
         raise Refused("An eval reads its questions from a file, not from standard input; save them first.")
-    lines = enumerate(places.read_text(path, limits.CONTEXT_BYTES).split("\n"), 1)
-    questions = [_read(line, f"{path}, line {number}") for number, line in lines if line.strip()]
+    rows = rows_of(places.read_text(path, limits.CONTEXT_BYTES), path)
+    questions = [_read(fields, where) for where, fields in rows]
     if not questions:
-        raise Refused(f"{path} holds no question; write one {_FORM} on each line.")
+        raise Refused(f"{path} holds no question; write one {FORM} on each line.")
     material = Material(questions=tuple(questions[: options.limit]))
     check = Check(text=f"Questions: {len(material.questions)} of {len(questions)}")
     return Prepared((check,), material=material.model_dump(mode="json"))
 
 
-def _read(line: str, where: str) -> Question:
-    try:
-        data = json.loads(line)
-    except (ValueError, RecursionError) as error:
-        problem = getattr(error, "msg", "it is nested too deep")
-        raise Refused(f"{where}: it is not valid JSON ({problem}); write one {_FORM} on each line.") from None
+def _read(data: object, where: str) -> Question:
     keys = {key.strip().lower(): value for key, value in data.items()} if isinstance(data, dict) else {}
     question, answer = keys.get("question"), keys.get("answer")
     if isinstance(answer, bool | int | float):
         answer = json.dumps(answer)
     if not isinstance(question, str) or not plain(question).strip():
-        raise Refused(f"{where}: it has no question as text; write {_FORM}.")
+        raise Refused(f"{where}: it has no question as text; give each row a question and an answer.")
     if not isinstance(answer, str) or not normal(answer):
-        raise Refused(f"{where}: it has no answer as text or a number; write {_FORM}.")
+        raise Refused(
+            f"{where}: it has no answer as text or a number; give each row a question and an answer."
+        )
     return Question(question=mask_well_known(plain(question))[0].strip(), answer=plain(answer).strip())
