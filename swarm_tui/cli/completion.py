@@ -29,15 +29,15 @@ def command(context: click.Context, shell: str) -> None:
     print(completion(context.find_root().command, {}, "swarm-tui", VARIABLE).source())
 
 
-def add_offers(command: click.Command) -> click.Command:
+def add_completions(command: click.Command) -> click.Command:
     """By the name of a parameter, so that no command has to ask for it."""
     for parameter in command.params:
         if source := _SOURCES.get(parameter.name or ""):
-            parameter.shell_complete = _offering(source)  # type: ignore[method-assign,assignment]
+            parameter.shell_complete = _completer(source)  # type: ignore[method-assign,assignment]
     return command
 
 
-def _offering(source: Callable[[], Iterable[str]]) -> Callable[[click.Context, str], list[CompletionItem]]:
+def _completer(source: Callable[[], Iterable[str]]) -> Callable[[click.Context, str], list[CompletionItem]]:
     def offer(context: click.Context, typed: str) -> list[CompletionItem]:
         earlier, comma, start = typed.rpartition(",")
         with suppress(Refused):

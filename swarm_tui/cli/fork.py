@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from swarm_tui.cli.resume import go_on, steering_options, take_changes
+from swarm_tui.cli.resume import continue_run, steering_options, take_changes
 from swarm_tui.cli.run_flags import Mode, running_options, take_run_options
 from swarm_tui.cli.saved_run import RUN_HELP
 from swarm_tui.domain.errors import Refused
@@ -25,7 +25,9 @@ def _fork(run: str, at: str | None, **values: Any) -> int:
         swaps = swaps_to_seat(read_journal(folder).state, run_options.nodes, run_options.lead) | dict(
             changes.swaps
         )
-        return go_on(folder, replace(run_options, nodes=(), lead=None), replace(changes, swaps=swaps), mode)
+        return continue_run(
+            folder, replace(run_options, nodes=(), lead=None), replace(changes, swaps=swaps), mode
+        )
 
 
 command = click.Command(

@@ -22,15 +22,15 @@ from swarm_tui.library.folders import runs_dir
 from swarm_tui.text.phrases import counted
 from swarm_tui.text.plain import one_line, plain
 
-Opening = Callable[[OnProgress], Awaitable[Session]]
+SessionOpener = Callable[[OnProgress], Awaitable[Session]]
 
 
-def run_headless(opening: Opening, as_json: bool) -> int:
-    session = asyncio.run(_run(opening))
+def run_headless(opener: SessionOpener, as_json: bool) -> int:
+    session = asyncio.run(_run(opener))
     return print_result(session.state, folder_of(session), as_json)
 
 
-async def open_session(opening: Opening) -> Session:
+async def open_session(opener: SessionOpener) -> Session:
     """A signal during a download ends it in good order."""
     loop, task = asyncio.get_running_loop(), asyncio.current_task()
     assert task
@@ -38,7 +38,7 @@ async def open_session(opening: Opening) -> Session:
         loop.add_signal_handler(number, task.cancel)
     try:
         with showing_progress() as progress:
-            session = await opening(progress)
+            session = await opener(progress)
     except asyncio.CancelledError:
         raise KeyboardInterrupt from None
     finally:
@@ -60,7 +60,7 @@ def print_result(state: State, folder: Path, as_json: bool) -> int:
     return exit_status(state)
 
 
-def parting_words(state: State, folder: Path) -> str:
+def saved_message(state: State, folder: Path) -> str:
     return f"Saved in {folder}" + (
         "" if state.is_over else f"\nGo on with: swarm-tui resume {state.start.id}"
     )
@@ -69,7 +69,7 @@ def parting_words(state: State, folder: Path) -> str:
 def say_where_saved(states: Sequence[State]) -> int:
     """For the runs that were live on a screen that has closed. Returns the exit status of the last."""
     for state in {state.start.id: state for state in states}.values():
-        say(parting_words(state, runs_dir() / state.start.id))
+        say(saved_message(state, runs_dir() / state.start.id))
     return exit_status(states[-1])
 
 
@@ -83,22 +83,22 @@ def _ending_signals() -> list[signal.Signals]:
     return [signal.SIGINT, signal.SIGTERM, *([] if under_nohup else [signal.SIGHUP])]
 
 
-async def _run(opening: Opening) -> Session:
-    session = await open_session(opening)
+async def _run(opener: SessionOpener) -> Session:
+    session = await open_session(opener)
     state = session.state
     for number in _ending_signals():
         asyncio.get_running_loop().add_signal_handler(number, session.quit)
     say(f"Run {state.start.id}")
-    _tell(state, state.start)
+    _report_event(state, state.start)
     _warn(session)
-    session.journal.listeners.append(lambda event: _tell(state, event))
+    session.journal.listeners.append(lambda event: _report_event(state, event))
     await run_to_end(session)
     _warn(session)
-    say(parting_words(state, folder_of(session)))
+    say(saved_message(state, folder_of(session)))
     return session
 
 
-def _tell(state: State, event: Event) -> None:
+def _report_event(state: State, event: Event) -> None:
     if isinstance(event, Recorded):
         for stage in (fact for fact in event.facts if isinstance(fact, Stage)):
             say(one_line(stage.title))

@@ -51,10 +51,10 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if not ctx.resilient_parsing:
             return self._load(ctx, cmd_name)
-        from swarm_tui.cli.completion import add_offers
+        from swarm_tui.cli.completion import add_completions
 
         with suppress(Refused):
-            return add_offers(self._load(ctx, cmd_name))
+            return add_completions(self._load(ctx, cmd_name))
         return None
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

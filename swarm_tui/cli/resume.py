@@ -61,15 +61,15 @@ def take_changes(values: dict[str, Any]) -> Changes:
     return Changes(acts, swaps)
 
 
-def go_on(folder: Path, run_options: RunOptions, changes: Changes, mode: Mode) -> int:
-    def opening(progress: OnProgress) -> Awaitable[Session]:
+def continue_run(folder: Path, run_options: RunOptions, changes: Changes, mode: Mode) -> int:
+    def opener(progress: OnProgress) -> Awaitable[Session]:
         return resume_run(folder, run_options, changes, attended=not mode.headless, progress=progress)
 
     if mode.headless:
-        return run_headless(opening, mode.json)
+        return run_headless(opener, mode.json)
     from swarm_tui.cli.screen_run import show_session  # loads Textual
 
-    return show_session(opening)
+    return show_session(opener)
 
 
 def _resume(run: str, **values: Any) -> int:
@@ -77,7 +77,7 @@ def _resume(run: str, **values: Any) -> int:
     folder = find_run(run)
     state = read_journal(folder).state
     if not state.is_over:
-        return go_on(folder, run_options, changes, mode)
+        return continue_run(folder, run_options, changes, mode)
     if (origin := state.start.imported) and origin.read_only and state.status != "done":
         raise Refused(f"Run {state.start.id} cannot be resumed, as {origin.read_only}; read it with show.")
     if changes.acts or changes.swaps or run_options.context:

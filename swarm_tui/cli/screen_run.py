@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Mapping
 from typing import Any
 
-from swarm_tui.cli.headless import Opening, open_session
+from swarm_tui.cli.headless import SessionOpener, open_session
 from swarm_tui.cli.screen import show
 from swarm_tui.cli.terminal import take_keyboard
 from swarm_tui.config.first_run import offers_nodes, remember_declined
@@ -25,9 +25,9 @@ def show_new_run(
     return show_session(lambda progress: start_run(plan, attended=True, progress=progress))
 
 
-def show_session(opening: Opening) -> int:
+def show_session(opener: SessionOpener) -> int:
     async def open_and_show() -> int:
-        return await show(session=await open_session(opening))
+        return await show(session=await open_session(opener))
 
     return asyncio.run(open_and_show())
 

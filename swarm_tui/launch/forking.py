@@ -43,7 +43,9 @@ def forked(parent: Path, at: str, run_options: RunOptions) -> Iterator[tuple[Pat
     gate = find_gate(timeline, at)
     state = timeline.state_at(gate.index)
     origin = Forked(parent=state.start.id, gate=gate.name, title=gate.title, at=round(time.time(), 3))
-    folder = save_new_run(state.start.model_copy(update={"imported": None}), [*_shared(state, gate), origin])
+    folder = save_new_run(
+        state.start.model_copy(update={"imported": None}), [*_inherited_events(state, gate), origin]
+    )
     size = (folder / JOURNAL).stat().st_size
     caps = timeline.latest.settings  # one that was raised after the gate stays raised
     run_options = replace(
@@ -100,17 +102,17 @@ def swaps_to_seat(state: State, nodes: Sequence[str], lead: str | None) -> dict[
                 "or change one seat with --swap."
             )
         newcomers = iter(dict.fromkeys(name for name in nodes if name not in roster))
-        heir = {name: name if name in nodes else next(newcomers) for name in roster}
-        swaps = {name: new for name, new in heir.items() if new != state.swaps.get(name, name)}
+        replacement = {name: name if name in nodes else next(newcomers) for name in roster}
+        swaps = {name: new for name, new in replacement.items() if new != state.swaps.get(name, name)}
         for seat in state.seats.values():
-            if seat.node in heir and heir[seat.node] != state.node_of(seat):
-                swaps[seat.id] = heir[seat.node]
-        if heir.get(setup.lead.name, setup.lead.name) != setup.lead.name:
-            swaps[LEAD] = heir[setup.lead.name]
+            if seat.node in replacement and replacement[seat.node] != state.node_of(seat):
+                swaps[seat.id] = replacement[seat.node]
+        if replacement.get(setup.lead.name, setup.lead.name) != setup.lead.name:
+            swaps[LEAD] = replacement[setup.lead.name]
     return swaps | ({LEAD: lead} if lead else {})
 
 
-def _shared(state: State, gate: Gate) -> Iterator[Event]:
+def _inherited_events(state: State, gate: Gate) -> Iterator[Event]:
     """The parent's decisions, and the steering that was waiting for the gate, are the parent's alone."""
     for event in state.events[1 : gate.index + 1]:
         if not (isinstance(event, Decided) or (isinstance(event, Steered) and event.id in state.queued)):

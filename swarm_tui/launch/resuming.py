@@ -87,7 +87,7 @@ async def _resume(
         run_options = replace(run_options, allow_one_family=True)
     for target in swaps:
         check_swap_target(state, target)
-    nodes = _todays_nodes(state, swaps, config or load_config(), run_options.local)
+    nodes = _configured_nodes(state, swaps, config or load_config(), run_options.local)
     settings = replace(run_options, explore=checks.explored_folder(run_options.explore)).over(state.settings)
     checks.check_prices(list(nodes.values()), settings)
 
@@ -124,7 +124,7 @@ def _roster(state: State) -> list[str]:
     return list(dict.fromkeys(node.name for node in (*setup.nodes, setup.lead)))
 
 
-def _todays_nodes(
+def _configured_nodes(
     state: State, swaps: Mapping[str, str], config: Config, local: str | None
 ) -> dict[str, Node]:
     """A journal holds no command, so each node is looked up again. One that was swapped out may be gone."""
@@ -135,7 +135,7 @@ def _todays_nodes(
     nodes = {}
     for name in [LOCAL] if local is not None else dict.fromkeys((*_roster(state), *all_swaps.values())):
         try:
-            node = _todays_node(state, name, config, local)
+            node = _configured_node(state, name, config, local)
             node.check()
         except Refused as error:
             if name in swaps.values():
@@ -149,7 +149,7 @@ def _todays_nodes(
     return nodes
 
 
-def _todays_node(state: State, name: str, config: Config, local: str | None) -> Node:
+def _configured_node(state: State, name: str, config: Config, local: str | None) -> Node:
     if name != LOCAL or (name in config.nodes and local is None):
         return find_node(config, name)
     if local or LOCAL not in state.nodes:

@@ -12,11 +12,11 @@ class Arguments(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
 
 
-class OfRun(Arguments):
+class RunArguments(Arguments):
     run: str = Field(description="A run's id, its number, `last`, or the ticket that start_run gave.")
 
 
-class Going(Arguments):
+class LaunchArguments(Arguments):
     max_calls: int | None = Field(
         None, ge=1, description="Pause at this many calls over the whole run. It only lowers the user's cap."
     )
@@ -30,7 +30,7 @@ class Going(Arguments):
     )
 
 
-class Start(Going):
+class Start(LaunchArguments):
     protocol: str = Field(description="A name from list_protocols.")
     question: str = Field("", description="The question or task. Models see only this and the context.")
     options: dict[str, Any] = Field({}, description="The protocol's own, as list_protocols describes them.")
@@ -51,16 +51,16 @@ class Start(Going):
     seed: int | None = Field(None, ge=0, lt=2**31)
 
 
-class Resume(Going, OfRun):
+class Resume(LaunchArguments, RunArguments):
     note: str | None = Field(None, description="Goes into every later prompt.")
 
 
-class Poll(OfRun):
+class Poll(RunArguments):
     cursor: int = Field(0, ge=0, description="From the last poll, to get only the log lines since.")
     wait: float = Field(0, ge=0, le=LONGEST_WAIT, description="The most seconds to wait for the run to end.")
 
 
-class Note(OfRun):
+class Note(RunArguments):
     text: str
     seats: list[str] = Field([], description="Seats from poll_run. Default: all.")
 

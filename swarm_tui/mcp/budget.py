@@ -7,7 +7,7 @@ from swarm_tui.config.mcp_limits import McpLimits
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.state import State
 from swarm_tui.domain.usage import dollars
-from swarm_tui.mcp.arguments import Going
+from swarm_tui.mcp.arguments import LaunchArguments
 
 
 class Amount(NamedTuple):
@@ -29,7 +29,7 @@ def left_of_total(limits: McpLimits, claims: Iterable[Amount]) -> Amount:
     return left
 
 
-def grant(limits: McpLimits, left: Amount, asked: Going, before: Amount) -> Amount:
+def grant(limits: McpLimits, left: Amount, asked: LaunchArguments, before: Amount) -> Amount:
     """The caps of a run that has already spent `before`. They count over the whole run, resumes and all."""
     calls = min(limits.max_calls, asked.max_calls or limits.max_calls)
     cost = min(limits.max_cost, asked.max_cost or limits.max_cost)

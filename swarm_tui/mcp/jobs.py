@@ -12,20 +12,20 @@ from swarm_tui.domain.node import OnProgress, Progress
 from swarm_tui.domain.usage import dollars
 from swarm_tui.engine.session import Session
 from swarm_tui.launch.running import run_to_end
-from swarm_tui.mcp.arguments import Going
+from swarm_tui.mcp.arguments import LaunchArguments
 from swarm_tui.mcp.budget import Amount, grant, left_of_total
 
-Opening = Callable[[Amount, OnProgress], Awaitable[Session]]
+SessionOpener = Callable[[Amount, OnProgress], Awaitable[Session]]
 """Given the run's caps."""
 OnBug = Callable[[Exception, Session | None], None]
 
 
-def told_bug(error: Exception) -> str:
+def bug_message(error: Exception) -> str:
     return f"swarm-tui hit a bug of its own ({type(error).__name__}); its standard error names the log."
 
 
 @dataclass(frozen=True)
-class Saved:
+class SavedRun:
     """The run that a job takes up again."""
 
     id: str
@@ -34,7 +34,7 @@ class Saved:
 
 class Job:
     def __init__(
-        self, ticket: str, caps: Amount, saved: Saved | None, opening: Opening, on_bug: OnBug
+        self, ticket: str, caps: Amount, saved: SavedRun | None, opener: SessionOpener, on_bug: OnBug
     ) -> None:
         self.ticket = ticket
         self.caps = caps
@@ -48,7 +48,7 @@ class Job:
         self._before = self._after = saved.spent if saved else Amount()
         self._stopping = False
         self._opened = asyncio.Event()
-        self._task = asyncio.create_task(self._drive(opening, on_bug))
+        self._task = asyncio.create_task(self._drive(opener, on_bug))
         self._task.add_done_callback(lambda _: self._opened.set())
 
     @property
@@ -76,9 +76,9 @@ class Job:
             self._task.cancel()
         self._stopping = True
 
-    async def _drive(self, opening: Opening, on_bug: OnBug) -> None:
+    async def _drive(self, opener: SessionOpener, on_bug: OnBug) -> None:
         try:
-            self.session = session = await opening(self.caps, self._note_progress)
+            self.session = session = await opener(self.caps, self._note_progress)
             self.run_id, self.warnings = session.state.start.id, session.warnings
             if session.state.settings.max_cost is None:
                 session.journal.listeners.append(self._watch_cost)
@@ -88,7 +88,7 @@ class Job:
             if self.session or not isinstance(error, Refused):
                 on_bug(error, self.session)
             if not self.session:
-                self.problem = str(error) if isinstance(error, Refused) else told_bug(error)
+                self.problem = str(error) if isinstance(error, Refused) else bug_message(error)
         finally:
             if self.session:
                 self._after, self.session = Amount.spent_by(self.session.state), None
@@ -123,7 +123,9 @@ class Jobs:
                 return job
         return None
 
-    def begin(self, limits: McpLimits, asked: Going, opening: Opening, saved: Saved | None = None) -> Job:
+    def begin(
+        self, limits: McpLimits, asked: LaunchArguments, opener: SessionOpener, saved: SavedRun | None = None
+    ) -> Job:
         """Never awaits, so requests that come together cannot both be given the same money."""
         if self._closed:
             raise Refused("The server is shutting down; start it again.")
@@ -133,7 +135,7 @@ class Jobs:
             names = ", ".join(job.run_id or job.ticket for job in self.live)
             raise Refused(f"max_live_runs allows no more than these at a time: {names}; wait, or cancel one.")
         caps = grant(limits, self.left(limits), asked, saved.spent if saved else Amount())
-        self._jobs.append(job := Job(f"ticket:{len(self._jobs) + 1}", caps, saved, opening, self._on_bug))
+        self._jobs.append(job := Job(f"ticket:{len(self._jobs) + 1}", caps, saved, opener, self._on_bug))
         return job
 
     async def close(self) -> None:

@@ -15,7 +15,7 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.message import SessionMessage
 from pydantic import ValidationError
 
-from swarm_tui.mcp.calling import TOOLS, answer, arguments_of
+from swarm_tui.mcp.dispatch import TOOLS, answer, arguments_of
 from swarm_tui.mcp.jobs import Jobs, OnBug
 from swarm_tui.mcp.tools import READING
 

@@ -20,7 +20,7 @@ from swarm_tui.launch.roster import LOCAL, choose_roster
 from swarm_tui.launch.run_options import RunOptions
 from swarm_tui.launch.running import start_run
 from swarm_tui.library.folders import runs_dir
-from swarm_tui.mcp.arguments import Going, Resume, Start
+from swarm_tui.mcp.arguments import LaunchArguments, Resume, Start
 from swarm_tui.mcp.budget import Amount
 from swarm_tui.text.phrases import suggestion
 from swarm_tui.text.secret_paths import holds_secrets
@@ -79,7 +79,7 @@ def _plan(asked: Start, config: Config, caps: Amount) -> Plan:
 
 
 def _capped(
-    run_options: RunOptions, asked: Going, config: Config, caps: Amount, nodes: list[Node]
+    run_options: RunOptions, asked: LaunchArguments, config: Config, caps: Amount, nodes: list[Node]
 ) -> RunOptions:
     """A cap on cost that somebody chose refuses a node of unknown price. The default one lets it sit."""
     chosen = asked.max_cost is not None or config.mcp.model_fields_set & {"max_cost", "total_cost"}

@@ -17,13 +17,13 @@ _NAMES_BY_MODULE = {
     "library.reading": ("load_state",),
     "library.saved_runs": ("preview", "report_as_context"),
     "ui.look.markdown": ("MarkdownLines",),
-    "ui.resuming": ("resume",),
-    "ui.run.attaching": ("attach",),
-    "ui.run.forking": ("Forking",),
+    "ui.resume_dialog": ("resume",),
+    "ui.run.attach_dialog": ("attach",),
+    "ui.run.fork_dialogs": ("ForkDialogs",),
     "ui.run.screen": ("RunScreen",),
-    "ui.run.swapping": ("swap",),
+    "ui.run.swap_dialog": ("swap",),
     "ui.saved_run_actions": ("decide", "delete", "export"),
-    "ui.screens.finding": ("offer_nodes",),
+    "ui.screens.node_discovery": ("offer_nodes",),
     "ui.screens.form": ("FormScreen",),
     "ui.screens.home": ("HomeScreen",),
     "ui.screens.picker": ("PickerScreen",),
@@ -44,17 +44,17 @@ if TYPE_CHECKING:
     from swarm_tui.library.saved_runs import preview as preview
     from swarm_tui.library.saved_runs import report_as_context as report_as_context
     from swarm_tui.ui.look.markdown import MarkdownLines as MarkdownLines
-    from swarm_tui.ui.resuming import resume as resume
-    from swarm_tui.ui.run.attaching import attach as attach
-    from swarm_tui.ui.run.forking import Forking as Forking
+    from swarm_tui.ui.resume_dialog import resume as resume
+    from swarm_tui.ui.run.attach_dialog import attach as attach
+    from swarm_tui.ui.run.fork_dialogs import ForkDialogs as ForkDialogs
     from swarm_tui.ui.run.screen import RunScreen as RunScreen
-    from swarm_tui.ui.run.swapping import swap as swap
+    from swarm_tui.ui.run.swap_dialog import swap as swap
     from swarm_tui.ui.saved_run_actions import decide as decide
     from swarm_tui.ui.saved_run_actions import delete as delete
     from swarm_tui.ui.saved_run_actions import export as export
-    from swarm_tui.ui.screens.finding import offer_nodes as offer_nodes
     from swarm_tui.ui.screens.form import FormScreen as FormScreen
     from swarm_tui.ui.screens.home import HomeScreen as HomeScreen
+    from swarm_tui.ui.screens.node_discovery import offer_nodes as offer_nodes
     from swarm_tui.ui.screens.picker import PickerScreen as PickerScreen
     from swarm_tui.ui.source import Source as Source
 else:

@@ -73,7 +73,7 @@ async def copy(app: App[Any], text: str) -> None:
     await _use_first(_CLIPBOARDS, text)
 
 
-async def call_user(app: App[Any], news: str) -> None:
+async def alert_user(app: App[Any], news: str) -> None:
     """The bell, and a notice too if the terminal has said that it lost the focus."""
     app.bell()
     if not app.app_focus and not await _use_first(_NOTIFIERS, "", one_line(news)):

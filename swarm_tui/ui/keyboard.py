@@ -47,8 +47,8 @@ class Keyboard:
                 await self._deliver(self._typed[0])
                 for _ in range(0 if self._in_a_word() else _HOPS):
                     await self._mounted()
-                    for node in self._way_up():
-                        await _caught_up(node)
+                    for node in self._focus_chain():
+                        await _wait_for_messages(node)
                 self._typed.popleft()
         except Exception as error:
             textual_private.crash(self._app, error)
@@ -60,7 +60,7 @@ class Keyboard:
         pair = self._typed[0], self._typed[1]
         return all(isinstance(key, Key) and field.check_consume_key(key.key, key.character) for key in pair)
 
-    def _way_up(self) -> list[DOMNode]:
+    def _focus_chain(self) -> list[DOMNode]:
         return (self._app.focused or self._app.screen).ancestors_with_self if self._app.screen_stack else []
 
     async def _mounted(self) -> None:
@@ -69,7 +69,7 @@ class Keyboard:
             await mounting
 
 
-async def _caught_up(node: DOMNode) -> None:
+async def _wait_for_messages(node: DOMNode) -> None:
     """Until it has handled the messages that it has now, or is gone."""
     reached = asyncio.get_running_loop().create_future()
     if node.call_later(reached.set_result, None):

@@ -14,7 +14,7 @@ from swarm_tui.text.plain import one_line
 from swarm_tui.ui.shell import Shell
 from swarm_tui.ui.widgets.dialogs import Choice, Confirm
 from swarm_tui.ui.widgets.fields import path_offers
-from swarm_tui.ui.widgets.preparing import Preparing
+from swarm_tui.ui.widgets.progress_dialog import ProgressDialog
 from swarm_tui.ui.widgets.prompts import Chooser, Composer, LinePrompt
 
 _BARE = " without context"
@@ -49,7 +49,7 @@ def _render(app: Shell, folder: Path, choice: str) -> None:
         usual = exports.usual_name(folder, format)
         app.show(LinePrompt("Export to", "save", save, text=usual, offers=path_offers))
 
-    app.ask(Preparing("Exporting", lambda _: asyncio.to_thread(render), app.warn), name_file)
+    app.ask(ProgressDialog("Exporting", lambda _: asyncio.to_thread(render), app.warn), name_file)
 
 
 def decide(app: Shell, folder: Path, then: Callable[[], object]) -> None:
@@ -70,5 +70,5 @@ def delete(app: Shell, folder: Path, then: Callable[[], object]) -> None:
     text = one_line(f"{folder.name} and all its files go for good. Its forks stay.")
     app.ask(
         Confirm("Delete the run?", text, "delete"),
-        lambda _: app.ask(Preparing("Deleting", job, app.warn), lambda _: then()),
+        lambda _: app.ask(ProgressDialog("Deleting", job, app.warn), lambda _: then()),
     )

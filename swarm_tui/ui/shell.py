@@ -78,7 +78,7 @@ class Shell(PatchedApp, inherit_bindings=False):
             self._css_theme = self.theme
             super().refresh_css(animate)
 
-    def settle_in(self) -> None:
+    def tune_after_first_frame(self) -> None:
         """Once the first screen is drawn."""
         if not self._started:
             self._started = True
@@ -95,7 +95,7 @@ class Shell(PatchedApp, inherit_bindings=False):
         timeout = min(15, 3 + len(str(message)) / _CHARS_READ_A_SECOND)
         self.notify(plain(str(message)), severity=severity, timeout=timeout, markup=False)
 
-    def hush(self) -> None:
+    def dismiss_seen_message(self) -> None:
         """The user has gone on, so a message that they have had time to see gets out of the way."""
         if self._said_at and time.monotonic() - self._said_at > _GLANCE_SECONDS:
             self._said_at = None

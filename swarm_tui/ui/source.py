@@ -84,7 +84,7 @@ class Source:
         return bool(comparison and not comparison.revealed and not self.latest.is_over)
 
     @property
-    def veiled(self) -> bool:
+    def panel_hidden(self) -> bool:
         """The panel is at work on an answer to compare, which whoever had watched it would know again."""
         state = self.latest
         pending = state.settings.compare and not state.shown.comparison and not state.ended

@@ -9,7 +9,7 @@ from swarm_tui.launch.plan import load_protocol, plan_run
 from swarm_tui.launch.run_options import RunOptions
 from swarm_tui.launch.running import folder_of, run_to_end, start_run
 from swarm_tui.ui.entry import make_app
-from swarm_tui.ui.widgets.preparing import Preparing
+from swarm_tui.ui.widgets.progress_dialog import ProgressDialog
 from tests.support.inline import Bench
 from tests.support.scripted import eventually
 
@@ -39,7 +39,7 @@ class User:
     @property
     def ready(self):
         """For a key: the last one is carried out, the screen is drawn, and no job stands in front of it."""
-        if self.app.keyboard.busy or self.app.editing or isinstance(self.app.screen, Preparing):
+        if self.app.keyboard.busy or self.app.editing or isinstance(self.app.screen, ProgressDialog):
             return False
         return getattr(self.app.screen, "has_content", True)
 

@@ -12,7 +12,7 @@ from swarm_tui.domain.facts import Tone
 from swarm_tui.text.plain import plain
 from swarm_tui.ui import deferred
 from swarm_tui.ui.look.themes import Colours
-from swarm_tui.ui.look.typesetting import SetLine, typeset
+from swarm_tui.ui.look.typesetting import StyledLine, typeset
 
 if TYPE_CHECKING:
     from swarm_tui.ui.look.markdown import MarkdownLines
@@ -50,12 +50,12 @@ class Typesetter:
     def __init__(self, width: int, colours: Colours) -> None:
         self.width, self.colours = width, colours
         self._markdown: dict[int, MarkdownLines] = {}
-        self._parts: dict[int, tuple[Part, list[SetLine]]] = {}
+        self._parts: dict[int, tuple[Part, list[StyledLine]]] = {}
         self.behind = False
         """The last `lines` ran out of time, and gave only the start of the document."""
 
-    def lines(self, document: Document, seconds: float = math.inf) -> list[SetLine]:
-        lines: list[SetLine] = []
+    def lines(self, document: Document, seconds: float = math.inf) -> list[StyledLine]:
+        lines: list[StyledLine] = []
         deadline, self.behind = time.thread_time() + seconds, False
         for place, part in enumerate(document.parts):
             if not part.text:
@@ -63,15 +63,15 @@ class Typesetter:
             if place not in self._parts or self._parts[place][0] != part:
                 text = plain(part.text)
                 text = f"~~~~~~~~diff\n{text}" if part.form == "markdown" and _BARE_DIFF.match(text) else text
-                if part.form == "markdown" and not self._setter(place).approach(text, deadline):
+                if part.form == "markdown" and not self._setter(place).typeset_ahead(text, deadline):
                     self.behind = True
                     return lines + self._setter(place).settled
                 self._parts[place] = part, self._draw(place, part, text)
             lines += self._parts[place][1]
-            lines += [] if part.form == "heading" else [SetLine()]
+            lines += [] if part.form == "heading" else [StyledLine()]
         return lines[:-1]
 
-    def _draw(self, place: int, part: Part, text: str) -> list[SetLine]:
+    def _draw(self, place: int, part: Part, text: str) -> list[StyledLine]:
         colour = self.colours.tone(part.tone)
         if part.form == "heading":
             return typeset(Text(text, f"bold {self.colours.accent}"), self.width, self.colours)
@@ -82,9 +82,9 @@ class Typesetter:
     def _setter(self, place: int) -> "MarkdownLines":
         return self._markdown.setdefault(place, deferred.MarkdownLines(self.width, self.colours))
 
-    def _verbatim(self, place: int, text: str, colour: str, tone: Tone) -> list[SetLine]:
+    def _verbatim(self, place: int, text: str, colour: str, tone: Tone) -> list[StyledLine]:
         """Reasoning can stream for long, so the lines before its last break are not wrapped again."""
-        kept: list[SetLine] = []
+        kept: list[StyledLine] = []
         old, old_lines = self._parts.get(place, (None, kept))
         if old and (old.form, old.tone) == ("verbatim", tone):
             head, newline, tail = plain(old.text).rpartition("\n")

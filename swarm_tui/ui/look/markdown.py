@@ -13,7 +13,7 @@ from rich.text import Text
 
 from swarm_tui.text.plain import plain
 from swarm_tui.ui.look.themes import Colours
-from swarm_tui.ui.look.typesetting import SetLine, typeset
+from swarm_tui.ui.look.typesetting import StyledLine, typeset
 
 _LONGEST_STYLED_BLOCK, _DEEPEST_STYLED_LEVEL, _STEP = 20_000, 11, 400
 
@@ -66,13 +66,13 @@ class MarkdownLines:
     def __init__(self, width: int, colours: Colours) -> None:
         self._width, self._colours = width, colours
         self._settled_text = ""
-        self.settled: list[SetLine] = []
+        self.settled: list[StyledLine] = []
         self._reach = 0
-        self._open: dict[str, list[SetLine]] = {}
+        self._open: dict[str, list[StyledLine]] = {}
 
-    def approach(self, text: str, deadline: float) -> bool:
+    def typeset_ahead(self, text: str, deadline: float) -> bool:
         """Works through the text until the thread's clock says so. True once `of` has little left to do."""
-        self._mind(text)
+        self._reset_if_changed(text)
         # A block that goes on and on doubles the step, or its start would be read again for each.
         while (end := self._reach + max(_STEP, self._reach - len(self._settled_text))) < len(text):
             if time.thread_time() > deadline:
@@ -80,13 +80,13 @@ class MarkdownLines:
             self._settle(text[:end])
         return True
 
-    def of(self, text: str) -> list[SetLine]:
-        self._mind(text)
+    def of(self, text: str) -> list[StyledLine]:
+        self._reset_if_changed(text)
         open_blocks = self._settle(text)
         self._open = {source: self._draw(source) for source in open_blocks}
         return [*self.settled, *(line for source in open_blocks for line in self._open[source])][:-1]
 
-    def _mind(self, text: str) -> None:
+    def _reset_if_changed(self, text: str) -> None:
         if not text.startswith(self._settled_text):
             self._settled_text, self.settled, self._reach = "", [], 0
 
@@ -98,7 +98,7 @@ class MarkdownLines:
             self.settled += self._draw(source)
         return blocks[-2:]
 
-    def _draw(self, source: str) -> list[SetLine]:
+    def _draw(self, source: str) -> list[StyledLine]:
         if source in self._open:
             return self._open[source]
         too_long = len(source) > _LONGEST_STYLED_BLOCK and not source.lstrip().startswith(("```", "~~~"))
@@ -108,7 +108,7 @@ class MarkdownLines:
         block = Text(source) if too_long or too_deep else _Block(tokens, self._colours.code)
         lines = typeset(block, self._width, self._colours)
         filled = [index for index, line in enumerate(lines) if line.text.strip()]
-        return [*lines[filled[0] : filled[-1] + 1], SetLine()] if filled else []
+        return [*lines[filled[0] : filled[-1] + 1], StyledLine()] if filled else []
 
 
 def _blocks(text: str) -> list[str]:

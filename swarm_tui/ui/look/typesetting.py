@@ -9,7 +9,7 @@ from rich.theme import Theme
 from swarm_tui.ui.look.themes import Colours
 
 
-class SetLine(tuple[Segment, ...]):
+class StyledLine(tuple[Segment, ...]):
     """Far lighter than Textual's Strip, which only the lines in sight need to become."""
 
     __slots__ = ()
@@ -19,11 +19,11 @@ class SetLine(tuple[Segment, ...]):
         return "".join(segment.text for segment in self)
 
 
-def typeset(renderable: RenderableType, width: int, colours: Colours) -> list[SetLine]:
+def typeset(renderable: RenderableType, width: int, colours: Colours) -> list[StyledLine]:
     console = _console(colours)
     options = console.options.update(width=max(width, 4), height=None)
     options.encoding = "utf-8"  # a filter makes ASCII of it where that is needed
-    return [SetLine(line) for line in console.render_lines(renderable, options, pad=False)]
+    return [StyledLine(line) for line in console.render_lines(renderable, options, pad=False)]
 
 
 @cache

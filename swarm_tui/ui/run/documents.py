@@ -11,7 +11,7 @@ from swarm_tui.domain.usage import Tally
 from swarm_tui.text.plain import one_line
 from swarm_tui.ui.look.document import Document, Part
 from swarm_tui.ui.look.glyphs import sparkline
-from swarm_tui.ui.run.seats import doing, model_of
+from swarm_tui.ui.run.seats import model_of, seat_status
 from swarm_tui.ui.source import Source
 
 _DEEPEST_LINEAGE = 30
@@ -27,7 +27,7 @@ _SILENCES = {
 def reply_page(source: Source, key: str) -> Document:
     step, stream = source.state.steps.get(key), source.streams.get(key)
     last = step.attempts[-1] if step and step.attempts else None
-    now = doing(source, key)
+    now = seat_status(source, key)
     if stream and not (step and step.settled):
         seat, node = stream.call.seat.id, stream.node
         reasoning, draft = source.read(stream)
@@ -38,7 +38,7 @@ def reply_page(source: Source, key: str) -> Document:
         seat = step.seat if step else key
         node = last.started.node if last else seat
         silence = "No reply." if source.state.ended else "No reply yet."
-        parts = _said(last.ended) if last and last.ended else [Part(silence, tone="faded")]
+        parts = _reply_parts(last.ended) if last and last.ended else [Part(silence, tone="faded")]
     parts.append(Part(now.cause and f"✗ {now.cause}", tone="bad"))
     note = " · ".join(
         each for each in (now.word.removesuffix(" in"), model_of(source.state, node)) if each != seat
@@ -46,7 +46,7 @@ def reply_page(source: Source, key: str) -> Document:
     return Document(key, seat, tuple(parts), note, seat, key, growing=bool(stream))
 
 
-def _said(ended: CallEnded) -> list[Part]:
+def _reply_parts(ended: CallEnded) -> list[Part]:
     """A failed reply is left to the call's own page, since it may be raw JSON."""
     if ended.failure:
         return [Part("", tone="faded"), _NO_ANSWER]

@@ -31,21 +31,21 @@ class Tree:
     def __init__(self, state: State) -> None:
         self.state = state
         self.entries: list[Entry] = []
-        self._told, self._last_told = 0, state.events[0]
+        self._events_read, self._last_event_read = 0, state.events[0]
         self._sections: set[tuple[str, ...]] = {()}
 
-    def leads_to(self, state: State) -> bool:
+    def is_prefix_of(self, state: State) -> bool:
         """Not so if the ending that was told of a killed run has given way to its resume."""
-        last = max(0, self._told - 1)
-        return last < len(state.events) and state.events[last] is self._last_told
+        last = max(0, self._events_read - 1)
+        return last < len(state.events) and state.events[last] is self._last_event_read
 
     def catch_up(self, state: State) -> bool:
         """Takes in a slice of the new events. Returns whether that was all of them."""
-        self.state, end = state, min(len(state.events), self._told + _EVENTS_A_SLICE)
-        for moment, event in enumerate(state.events[self._told : end], self._told):
+        self.state, end = state, min(len(state.events), self._events_read + _EVENTS_A_SLICE)
+        for moment, event in enumerate(state.events[self._events_read : end], self._events_read):
             for line in narrate(state, event):
                 self._add(Entry(line.section, line, event.at, moment))
-        self._told, self._last_told = end, state.events[end - 1]
+        self._events_read, self._last_event_read = end, state.events[end - 1]
         return end == len(state.events)
 
     def _add(self, entry: Entry) -> None:
@@ -76,7 +76,7 @@ class Log(Rows):
     def draw(self, source: Source) -> None:
         """The tree is always that of the whole run, so that seeking only has to leave lines out."""
         state, selected = source.latest, self.entry
-        if not self._tree or not self._tree.leads_to(state):
+        if not self._tree or not self._tree.is_prefix_of(state):
             self._tree = Tree(state)
         if not self._tree.catch_up(state):
             self._moment = None

@@ -53,7 +53,7 @@ class Panes(CachedWidget):
         return {"roster": self.roster, **items, "log": self.log_pane, "reader": self.reader.page}
 
     def draw(self, source: Source) -> None:
-        (width, height), self._veiled = self.size, source.veiled
+        (width, height), self._veiled = self.size, source.panel_hidden
         if self.current != "reader" and (source.blind or self.current not in self.in_use()):
             self.screen.set_focus(self.reader.page)
         wide = width >= WIDE or self.zoomed
@@ -68,7 +68,7 @@ class Panes(CachedWidget):
         }
         if self.zoomed or source.blind:
             self._place({self.current: Region(0, 0, width, height)})
-        elif source.veiled:
+        elif source.panel_hidden:
             self._place(roster_and_reader(width, height, self.roster.virtual_size.height))
         else:
             lists_first = any(pane.main for pane in source.state.shown.panes.values())

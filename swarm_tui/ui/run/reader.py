@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 
 from swarm_tui.text.plain import one_line
 from swarm_tui.ui.look.document import Document, Part
-from swarm_tui.ui.run import documents, spreads
+from swarm_tui.ui.run import documents, side_by_side
 from swarm_tui.ui.run.seats import seat_colour
 from swarm_tui.ui.shell import Shell
 from swarm_tui.ui.source import Source
@@ -16,7 +16,7 @@ from swarm_tui.ui.widgets.cached import CachedWidget
 from swarm_tui.ui.widgets.page import Page
 
 Section = tuple[str, ...]
-Subject = Callable[[], Document | spreads.Spread] | Section
+Subject = Callable[[], Document | side_by_side.PagePair] | Section
 """One page or two, made anew as the run goes on, or a section's replies."""
 
 _MOST_PAGES, _NARROWEST_PAGE = 4, 24
@@ -96,14 +96,14 @@ class Reader(CachedWidget):
         state = source.state
         shown, comparison = self.opened() if callable(self.opened) else None, state.shown.comparison
         if comparison and not comparison.revealed and (source.blind or self.opened is None):
-            shown = spreads.answers(state, comparison)
-        elif self.opened is None and source.veiled:
+            shown = side_by_side.answers(state, comparison)
+        elif self.opened is None and source.panel_hidden:
             veil = Part(_VEIL.format(key=self.app.keymap.shown("peek")), tone="faded")
             shown = Document("veil", "Hidden for --compare", (veil,))
-        self._spread_title = shown.title if isinstance(shown, spreads.Spread) else ""
+        self._spread_title = shown.title if isinstance(shown, side_by_side.PagePair) else ""
         if shown:
             self.columns, self._columns_for = [], None
-            return list(shown.pages) if isinstance(shown, spreads.Spread) else [shown]
+            return list(shown.pages) if isinstance(shown, side_by_side.PagePair) else [shown]
         moment = (id(state), len(state.events), list(source.streams), self.opened)
         if state.ended and self.opened is None:
             self.columns, self._columns_for = [], None

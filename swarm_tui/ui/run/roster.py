@@ -6,7 +6,7 @@ from swarm_tui.domain.seat import Seat
 from swarm_tui.domain.usage import Tally, estimate_tokens
 from swarm_tui.text.plain import one_line
 from swarm_tui.ui.look.glyphs import TONE_MARKS, clock, count
-from swarm_tui.ui.run.seats import current_step, doing, model_of, seat_colour
+from swarm_tui.ui.run.seats import current_step, model_of, seat_colour, seat_status
 from swarm_tui.ui.source import Source
 from swarm_tui.ui.widgets.lines import Row, Rows
 
@@ -53,7 +53,7 @@ class Roster(Rows):
 
     def _row(self, source: Source, seat: Seat, names: int, roomy: bool) -> Row:
         state, colours, step = source.state, self.app.colours, current_step(source, seat.id)
-        now, stream = doing(source, step), source.streams.get(step or "")
+        now, stream = seat_status(source, step), source.streams.get(step or "")
         tally = state.seat_tallies.get(seat.id) or Tally()
         streamed = 0
         if stream and step in state.steps and state.steps[step].in_flight:

@@ -13,12 +13,12 @@ from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.steering import ActKind
 from swarm_tui.ui import desktop
 from swarm_tui.ui.actions import ACT_PREFIX, ACTIONS, Action, act_action, sequel_action
-from swarm_tui.ui.run.browsing import Browsing
+from swarm_tui.ui.run.navigation import Navigation
 from swarm_tui.ui.run.panes import Panes
-from swarm_tui.ui.run.reviewing import Reviewing
+from swarm_tui.ui.run.review_actions import ReviewActions
 from swarm_tui.ui.run.sequels import sequels_of, start_sequel, why_no_sequel
 from swarm_tui.ui.run.status import Status
-from swarm_tui.ui.run.steering import Steering
+from swarm_tui.ui.run.steering_actions import SteeringActions
 from swarm_tui.ui.run.timeline import TimelineBar
 from swarm_tui.ui.source import Source
 from swarm_tui.ui.widgets.action_screen import ActionScreen
@@ -34,7 +34,7 @@ _REST_PER_WORK = 20
 _GROUPS = {action.id: action.group for action in ACTIONS}
 _WHILE_BLIND = {"Compare", "Move", "Everywhere", "pause", "resume", "copy", "next_match", "left", "right"}
 """The groups and actions that cannot tell which answer is which."""
-_WHILE_VEILED = {"Compare", "Steer", "Move", "Everywhere", "roster", "reader", "zoom", "question"}
+_WHILE_PANEL_HIDDEN = {"Compare", "Steer", "Move", "Everywhere", "roster", "reader", "zoom", "question"}
 
 
 class RunScreen(ActionScreen):
@@ -45,9 +45,9 @@ class RunScreen(ActionScreen):
         super().__init__()
         self.source = source
         self.status, self.panes, self._timeline = Status(), Panes(), TimelineBar()
-        self._steering = Steering(self.app, source, self.panes)
-        self._browsing = Browsing(self.app, source, self.panes)
-        self._reviewing = Reviewing(self.app, source, self._browsing)
+        self._steering = SteeringActions(self.app, source, self.panes)
+        self._navigation = Navigation(self.app, source, self.panes)
+        self._review_actions = ReviewActions(self.app, source, self._navigation)
         self._sequels: dict[str, Protocol[Any]] | None = None
         self._was_blind = False
         self._acts: dict[str, ActKind] = {
@@ -100,7 +100,7 @@ class RunScreen(ActionScreen):
             return
         source = self.source
         self._call_user()
-        self._mind_the_comparison()
+        self._follow_blind_comparison()
         if self._sequels is None and (source.latest.ended or source.latest.hold):
             self._sequels = {}
             self.call_after_refresh(self._offer_sequels)
@@ -121,15 +121,15 @@ class RunScreen(ActionScreen):
             self._rung_for = cause
             if not state.hold or state.hold.cause != "interrupt":
                 news = f"Run {state.start.id} " + (f"is {state.status}." if state.ended else "needs you.")
-                self.app.run_worker(desktop.call_user(self.app, news))
+                self.app.run_worker(desktop.alert_user(self.app, news))
             if state.ended and self.panes.reader.opened is None and self.panes.current == "roster":
                 self.set_focus(self.panes.reader.page)
 
-    def _mind_the_comparison(self) -> None:
+    def _follow_blind_comparison(self) -> None:
         if self.source.blind:
             self.source.seek(None)
         elif self._was_blind and self.source.state.shown.comparison:
-            self._reviewing.do_answers()
+            self._review_actions.do_answers()
         self._was_blind = self.source.blind
 
     @work
@@ -153,7 +153,7 @@ class RunScreen(ActionScreen):
 
     @on(Rows.Moved)
     def _follow_cursor(self) -> None:
-        if self._browsing.follow_cursor():
+        if self._navigation.follow_cursor():
             self.redraw()
 
     def actions(self) -> list[Action]:
@@ -173,8 +173,8 @@ class RunScreen(ActionScreen):
             ways = f"{key('resume')} resumes the run for it" if self.source.latest.ended else ways
             return f"That could give the answers away, so it waits for your pick: {ways}."
         if id == "peek":
-            return None if self.source.veiled else "Nothing is hidden now."
-        if self.source.veiled and (id in ("open", "search") or not {id, group} & _WHILE_VEILED):
+            return None if self.source.panel_hidden else "Nothing is hidden now."
+        if self.source.panel_hidden and (id in ("open", "search") or not {id, group} & _WHILE_PANEL_HIDDEN):
             return f"That could give the panel's answer away; {key('peek')} shows everything anyway."
         if self._sequels and id in self._sequels:
             return why_no_sequel(self.source, self._sequels[id])
@@ -184,7 +184,7 @@ class RunScreen(ActionScreen):
             return f"To {kind.label.lower()}, go to the {kind.pane} with {key(kind.pane)}."
         if group in ("Steer", "Compare"):
             return self._steering.why_not(id)
-        return (self._reviewing if group in ("Review", "Seek") else self._browsing).why_not(id)
+        return (self._review_actions if group in ("Review", "Seek") else self._navigation).why_not(id)
 
     def in_footer(self, action: Action) -> bool:
         """While the run is live here, the footer's room goes to steering it."""
@@ -200,7 +200,7 @@ class RunScreen(ActionScreen):
             else action.label,
             "step": "run free" if state.stepping else action.label,
             "zoom": "unzoom" if self.panes.zoomed else action.label,
-            "back": action.label if self._browsing.can_back_out else "home",
+            "back": action.label if self._navigation.can_back_out else "home",
         }.get(action.id, action.label)
 
     def do_peek(self) -> None:
@@ -212,5 +212,5 @@ class RunScreen(ActionScreen):
         elif self._sequels and id in self._sequels:
             start_sequel(self.app, self.source, self._sequels[id])
         else:
-            doers, name = (self._steering, self._reviewing, self._browsing, self), f"do_{id}"
+            doers, name = (self._steering, self._review_actions, self._navigation, self), f"do_{id}"
             getattr(next(each for each in doers if hasattr(each, name)), name)()

@@ -13,7 +13,7 @@ _PHASES = {"streaming": "writing", "backoff": "retry in"}
 
 
 @dataclass(frozen=True)
-class Doing:
+class SeatStatus:
     word: str
     tone: Tone = "faded"
     seconds: float | None = None
@@ -21,7 +21,7 @@ class Doing:
     """Why its latest attempt failed."""
 
 
-def doing(source: Source, key: str | None) -> Doing:
+def seat_status(source: Source, key: str | None) -> SeatStatus:
     """Of the step with that key."""
     step, stream = source.state.steps.get(key or ""), source.streams.get(key or "")
     endings = [each.ended for each in step.attempts if each.ended] if step else []
@@ -29,22 +29,22 @@ def doing(source: Source, key: str | None) -> Doing:
     cause = one_line(failure.error) if failure and failure.kind != "cancelled" else ""
     spent = sum(each.seconds for each in endings)
     if step and step.answer:
-        return Doing("done", "good", spent)
+        return SeatStatus("done", "good", spent)
     if step and step.failed:
         if step.failed.failure.kind == "skipped":
-            return Doing("skipped", "warning", spent)
-        return Doing("failed", "bad", spent, one_line(step.failed.failure.error))
+            return SeatStatus("skipped", "warning", spent)
+        return SeatStatus("failed", "bad", spent, one_line(step.failed.failure.error))
     if stream and stream.phase == "held":
-        return Doing("held", "warning", None, cause)
+        return SeatStatus("held", "warning", None, cause)
     if stream:
         seconds = stream.until - time.time() if stream.until else time.time() - stream.since
-        return Doing(
+        return SeatStatus(
             _PHASES.get(stream.phase, stream.phase), "warning" if cause else "accent", seconds, cause
         )
     if step and step.in_flight and not source.state.ended:
         waited = None if source.rewound else time.time() - step.attempts[-1].started.at
-        return Doing("working", "accent", waited)
-    return Doing("stopped", "warning", spent, cause) if step else Doing("idle")
+        return SeatStatus("working", "accent", waited)
+    return SeatStatus("stopped", "warning", spent, cause) if step else SeatStatus("idle")
 
 
 def current_step(source: Source, seat: str) -> str | None:

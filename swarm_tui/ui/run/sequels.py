@@ -16,7 +16,7 @@ from swarm_tui.launch.run_options import RunOptions
 from swarm_tui.ui import deferred
 from swarm_tui.ui.shell import Shell
 from swarm_tui.ui.source import Source
-from swarm_tui.ui.widgets.preparing import Preparing
+from swarm_tui.ui.widgets.progress_dialog import ProgressDialog
 
 if TYPE_CHECKING:
     from swarm_tui.domain.protocol import Protocol
@@ -63,9 +63,9 @@ def start_sequel(app: Shell, source: Source, protocol: Protocol[Any]) -> None:
 
     def go_on(_: bool) -> None:
         if protocol.sequel and protocol.sequel.same_question:
-            preparing = Preparing("Getting the nodes ready", start, to_form)
+            preparing = ProgressDialog("Getting the nodes ready", start, to_form)
             app.ask(preparing, lambda session: app.open_run(Source.live(session)))
         else:
             app.go(deferred.FormScreen(protocol, run_options=run_options))
 
-    app.ask(Preparing("Finishing the run", finish, app.warn), go_on)
+    app.ask(ProgressDialog("Finishing the run", finish, app.warn), go_on)

@@ -50,7 +50,7 @@ class TimelineBar(Widget):
             ("●", f"bold {colours.warning if source.rewound else colours.accent}"),
             (track[here + 1 :], colours.faded),
             (f" {source.moment + 1}/{len(happened)} {elapsed} ", colours.faded),
-            one_line(_told(source.state, happened[source.moment]), width),
+            one_line(_events_read(source.state, happened[source.moment]), width),
         )
         keys = Text.assemble(
             (f" {key('round_back')} {key('round_on')}", f"bold {colours.accent}"),
@@ -78,7 +78,7 @@ class TimelineBar(Widget):
             self.post_message(self.Clicked(next(gates, round(cell * self._last / (self._cells - 1)))))
 
 
-def _told(state: State, event: ev.Event) -> str:
+def _events_read(state: State, event: ev.Event) -> str:
     match event:
         case ev.RunStarted():
             return "The start"

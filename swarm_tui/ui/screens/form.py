@@ -29,9 +29,9 @@ from swarm_tui.ui.screens.form_fields import OptionLine
 from swarm_tui.ui.screens.form_run_options import RunOptionLines
 from swarm_tui.ui.widgets.action_screen import ActionScreen
 from swarm_tui.ui.widgets.dialogs import Choice, Confirm
-from swarm_tui.ui.widgets.fields import Writing
+from swarm_tui.ui.widgets.fields import TextBox
 from swarm_tui.ui.widgets.footer import KeyFooter
-from swarm_tui.ui.widgets.preparing import Preparing
+from swarm_tui.ui.widgets.progress_dialog import ProgressDialog
 
 if TYPE_CHECKING:
     from swarm_tui.engine.session import Session
@@ -44,7 +44,7 @@ _NOT_YET = "…"
 
 class FormScreen(ActionScreen):
     KIND = "form"
-    AUTO_FOCUS = "Writing"
+    AUTO_FOCUS = "TextBox"
 
     def __init__(
         self,
@@ -55,14 +55,14 @@ class FormScreen(ActionScreen):
     ) -> None:
         super().__init__()
         self._protocol, self._run_options = protocol, run_options or RunOptions()
-        self._question = Writing(
+        self._question = TextBox(
             question,
             f"Your {protocol.subject}" + ", if you have one" * (not protocol.needs_question),
         )
         self._options = [
             OptionLine(each, (values or {}).get(each.name)) for each in protocol.options.fields()
         ]
-        self._help, self._outlook = Static(id="help", classes="aside"), Static(id="forecast")
+        self._help, self._forecast_text = Static(id="help", classes="aside"), Static(id="forecast")
         self._common = RunOptionLines(protocol, self._run_options)
         self._lines = [*self._options, *self._common.usual, *self._common.more]
         self._more, self._earlier_line = Vertical(id="more"), Static(id="earlier")
@@ -80,7 +80,7 @@ class FormScreen(ActionScreen):
         with Horizontal(id="buttons"):
             yield Button("Start", name="start", compact=True)
             yield Button("More options", name="more_options", compact=True)
-        yield from (self._help, self._earlier_line, self._outlook)
+        yield from (self._help, self._earlier_line, self._forecast_text)
         yield KeyFooter(self.perform)
 
     def on_mount(self) -> None:
@@ -114,7 +114,7 @@ class FormScreen(ActionScreen):
     def _pressed(self, event: Button.Pressed) -> None:
         self.perform(event.button.name or "")
 
-    @on(Writing.Sent)
+    @on(TextBox.Sent)
     @on(Input.Submitted)
     def _go_on(self) -> None:
         self.focus_next()
@@ -138,7 +138,7 @@ class FormScreen(ActionScreen):
                 values,
                 replace(run_options, context=()),
             )
-            self._tell(await asyncio.to_thread(_outlook, plan))
+            self._tell(await asyncio.to_thread(_forecast_text, plan))
         except Refused as refusal:
             about_nothing = not self._question.text.strip() and _NOT_YET in str(refusal)
             self._tell(Content.styled("" if about_nothing else one_line(str(refusal)), "$warning"))
@@ -157,7 +157,7 @@ class FormScreen(ActionScreen):
         return self._question.text.strip(), values, self._common.run_options()
 
     def _tell(self, content: Content) -> None:
-        self._outlook.update(content)
+        self._forecast_text.update(content)
 
     def _refuse(self, refusal: Refused) -> None:
         self.workers.cancel_group(self, "forecast")
@@ -191,7 +191,7 @@ class FormScreen(ActionScreen):
             return await deferred.start_run(plan, attended=True, progress=progress)
 
         if self.is_active:
-            preparing = Preparing("Getting the nodes ready", job, self._refuse)
+            preparing = ProgressDialog("Getting the nodes ready", job, self._refuse)
             self.app.ask(preparing, lambda session: self.app.open_run(deferred.Source.live(session)))
 
     def do_editor(self) -> None:
@@ -219,7 +219,7 @@ def _about(run: Entry) -> str:
     )
 
 
-def _outlook(plan: Plan) -> Content:
+def _forecast_text(plan: Plan) -> Content:
     least, most = plan.calls
     facts = [f"{least} calls" if least == most else f"{least} to {most} calls"]
     if (cost := plan.cost()) and cost[1]:

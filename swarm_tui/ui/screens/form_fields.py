@@ -10,13 +10,15 @@ from textual.widgets import Label
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.options import OptionField
 from swarm_tui.text.plain import one_line
-from swarm_tui.ui.widgets.fields import Choosing, Offers
+from swarm_tui.ui.widgets.fields import Offers, SuggestingInput
 
 _YES, _NO = "yes", "no"
 
 
 class FormLine(Horizontal):
-    def __init__(self, key: str, label: str, help: str, entry: Choosing, offered: Sequence[str] = ()) -> None:
+    def __init__(
+        self, key: str, label: str, help: str, entry: SuggestingInput, offered: Sequence[str] = ()
+    ) -> None:
         super().__init__()
         self.key, self.label, self.entry, self.offered = key, one_line(label), entry, offered
         self.help = one_line(help) + f" Put {entry.separator} between several." * bool(entry.separator)
@@ -30,8 +32,10 @@ class OptionLine(FormLine):
     def __init__(self, field: OptionField, given: Any) -> None:
         self.field = field
         offered = (_YES, _NO) if field.type is bool else tuple(map(str, field.choices or field.suggestions))
-        placeholder = written(field.default) or " · ".join(offered) or "optional"
-        entry = Choosing(written(given), among(offered), ";" * field.repeatable, placeholder)
+        placeholder = as_field_text(field.default) or " · ".join(offered) or "optional"
+        entry = SuggestingInput(
+            as_field_text(given), matching_offers(offered), ";" * field.repeatable, placeholder
+        )
         super().__init__(field.name, field.label, field.help, entry, offered)
 
     @property
@@ -46,12 +50,12 @@ class OptionLine(FormLine):
         return values[0] if values else None
 
 
-def among(values: Sequence[str]) -> Offers:
+def matching_offers(values: Sequence[str]) -> Offers:
     """Those that start with what was typed, unless that is one of them or fits none."""
     return lambda typed: [each for each in values if each.startswith(typed) and typed not in values] or values
 
 
-def written(value: Any, separator: str = ";") -> str:
+def as_field_text(value: Any, separator: str = ";") -> str:
     if isinstance(value, bool):
         return _YES if value else _NO
     if isinstance(value, tuple | list):

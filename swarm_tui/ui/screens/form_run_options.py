@@ -12,8 +12,8 @@ from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.protocol import Protocol
 from swarm_tui.launch.roster import LOCAL
 from swarm_tui.launch.run_options import RunOptions
-from swarm_tui.ui.screens.form_fields import FormLine, among, written
-from swarm_tui.ui.widgets.fields import Choosing, Offers, path_offers
+from swarm_tui.ui.screens.form_fields import FormLine, as_field_text, matching_offers
+from swarm_tui.ui.widgets.fields import Offers, SuggestingInput, path_offers
 
 Number = TypeVar("Number", int, float)
 
@@ -106,8 +106,8 @@ class RunOptionLines:
         separator: str = "",
     ) -> FormLine:
         given = getattr(self._given, key)
-        text = "yes" if given == "" else "" if given is False else written(given, separator)
-        entry = Choosing(text, offers or among(offered), separator, default)
+        text = "yes" if given == "" else "" if given is False else as_field_text(given, separator)
+        entry = SuggestingInput(text, offers or matching_offers(offered), separator, default)
         self._lines[key] = FormLine(key, label, help, entry, offered)
         return self._lines[key]
 

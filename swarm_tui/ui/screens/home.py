@@ -66,7 +66,7 @@ class HomeScreen(ActionScreen):
         self.set_focus(self._first)
 
     @work
-    async def _read_on(self) -> None:
+    async def _load_details(self) -> None:
         """The index and the protocols' code wait for the first frame, not it for them."""
         self._saved.load()
         self._protocols = await asyncio.to_thread(lambda: {name: _summary(name) for name in self._protocols})
@@ -76,7 +76,7 @@ class HomeScreen(ActionScreen):
         if not self.is_current:
             return
         if not self.has_content:
-            self.call_after_refresh(self._read_on)
+            self.call_after_refresh(self._load_details)
         colours, (width, height) = self.app.colours, self.size
         rows = []
         for place, (name, summary) in enumerate((self._protocols | self._presets).items()):

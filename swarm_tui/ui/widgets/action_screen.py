@@ -14,7 +14,7 @@ from swarm_tui.ui.look.themes import remember_theme
 from swarm_tui.ui.shell import Shell
 from swarm_tui.ui.textual_private import PatchedScreen
 from swarm_tui.ui.widgets.cached import CachedWidget
-from swarm_tui.ui.widgets.dialogs import Choice, Confirm, Sheet
+from swarm_tui.ui.widgets.dialogs import Choice, Confirm, TextDialog
 from swarm_tui.ui.widgets.footer import KeyFooter
 from swarm_tui.ui.widgets.lines import Lines, Rows
 
@@ -50,7 +50,7 @@ class ActionScreen(PatchedScreen, CachedWidget):
         self._draw_footer()
 
     def after_paint(self) -> None:
-        self.app.settle_in()
+        self.app.tune_after_first_frame()
 
     @on(Rows.Moved)
     def _draw_footer_soon(self) -> None:
@@ -68,7 +68,7 @@ class ActionScreen(PatchedScreen, CachedWidget):
             footer.set_hints(hints)
 
     def perform(self, id: str) -> None:
-        self.app.hush()
+        self.app.dismiss_seen_message()
         try:
             if reason := self.why_not(id):
                 raise Refused(reason)
@@ -120,7 +120,7 @@ class ActionScreen(PatchedScreen, CachedWidget):
             text.append(f"{one_line(action.help):<44}")
             text.append(f"{one_line(action.id)}\n", colours.faded)
         text.append("\nThe last column is the action's name in the config's [keys] table.", colours.faded)
-        self.app.show(Sheet("Keys", text))
+        self.app.show(TextDialog("Keys", text))
 
     def do_palette(self) -> None:
         choices = [

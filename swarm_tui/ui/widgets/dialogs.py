@@ -36,7 +36,7 @@ class Dialog(ModalScreen[T | None]):
             yield Static(classes="refusal", markup=False)
 
     def on_mount(self) -> None:
-        self.set_focus(next(iter(self.query("Input, Writing, VerticalScroll")), None))
+        self.set_focus(next(iter(self.query("Input, TextBox, VerticalScroll")), None))
 
     def answer(self, value: T | None) -> None:
         if self.is_active:
@@ -68,7 +68,7 @@ class Confirm(Dialog[bool]):
         return True
 
 
-class Sheet(Dialog[None]):
+class TextDialog(Dialog[None]):
     """Something to read."""
 
     def __init__(self, heading: str, text: Text) -> None:

@@ -18,7 +18,7 @@ from swarm_tui.ui.shell import Shell
 _MOST_PATHS = 2_000
 
 
-class Writing(TextArea):
+class TextBox(TextArea):
     """Enter sends it. A new line comes from Ctrl-J, a paste or the editor."""
 
     app = getters.app(Shell)
@@ -65,7 +65,7 @@ Offers = Callable[[str], Sequence[str]]
 
 @dataclass
 class _Completion(Suggester):
-    field: "Choosing"
+    field: "SuggestingInput"
     cache = None
     case_sensitive = True
 
@@ -75,7 +75,7 @@ class _Completion(Suggester):
         return next((head + each for each in offers), None)
 
 
-class Choosing(Input):
+class SuggestingInput(Input):
     """Free text. Up and Down go through the offers, and Right takes the one that is hinted at."""
 
     def __init__(self, value: str, offers: Offers, separator: str = "", placeholder: str = "") -> None:

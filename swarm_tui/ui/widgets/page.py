@@ -11,7 +11,7 @@ from textual.selection import Selection
 from textual.strip import Strip
 
 from swarm_tui.ui.look.document import Document, Typesetter
-from swarm_tui.ui.look.typesetting import SetLine
+from swarm_tui.ui.look.typesetting import StyledLine
 from swarm_tui.ui.widgets.lines import Lines, restyled
 
 # A long text is typeset in slices, between which keys are answered. The first slice is longer.
@@ -25,7 +25,7 @@ class Page(Lines):
         super().__init__()
         self.document = document
         self._typesetter: Typesetter | None = None
-        self._lines: list[SetLine] = []
+        self._lines: list[StyledLine] = []
         self._carrying_on = False
         self._selecting: tuple[Selection | None, bool] = None, False
         self._match: int | None = None

@@ -12,7 +12,7 @@ from textual.widgets.option_list import Option
 from swarm_tui.domain.errors import Refused
 from swarm_tui.text.plain import one_line
 from swarm_tui.ui.widgets.dialogs import Choice, Dialog
-from swarm_tui.ui.widgets.fields import Choosing, Offers, Writing
+from swarm_tui.ui.widgets.fields import Offers, SuggestingInput, TextBox
 
 
 class Chooser(Dialog[str]):
@@ -24,7 +24,7 @@ class Chooser(Dialog[str]):
         self._list = OptionList(*self._options(""), compact=True)
 
     def body(self) -> ComposeResult:
-        yield Choosing("", lambda _: (), placeholder="Type to narrow the list")
+        yield SuggestingInput("", lambda _: (), placeholder="Type to narrow the list")
         yield self._list
 
     def on_mount(self) -> None:
@@ -83,7 +83,7 @@ class Composer(Dialog[bool]):
             heading, " · ".join([*keys, f"{self.app.keymap.shown('editor')} editor", "esc back"])
         )
         self._send, self._choices, self._chosen, self._in_editor = send, choices, 0, in_editor
-        self._writing = Writing(text, one_line(asks))
+        self._writing = TextBox(text, one_line(asks))
 
     def body(self) -> ComposeResult:
         if self._choices:
@@ -112,7 +112,7 @@ class Composer(Dialog[bool]):
             return super().take_key(event)
         return True
 
-    @on(Writing.Sent)
+    @on(TextBox.Sent)
     def _sent(self) -> None:
         if not self.is_active:
             return
@@ -139,7 +139,7 @@ class LinePrompt(Dialog[bool]):
         separator: str = "",
     ) -> None:
         super().__init__(heading, f"enter {verb} · {'→ ↑↓ complete · ' * bool(offers)}esc back")
-        self._send, self._line = send, Choosing(text, offers or (lambda _: ()), separator, asks)
+        self._send, self._line = send, SuggestingInput(text, offers or (lambda _: ()), separator, asks)
 
     def body(self) -> ComposeResult:
         yield self._line
@@ -164,7 +164,7 @@ class SearchBar(Dialog[bool]):
     def compose(self) -> ComposeResult:
         with Horizontal():
             yield Static("/")
-            yield Choosing("", lambda _: (), placeholder="Search: enter keeps it, esc drops it")
+            yield SuggestingInput("", lambda _: (), placeholder="Search: enter keeps it, esc drops it")
 
     def on_input_changed(self, event: Input.Changed) -> None:
         self._search(event.value.lower())

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _EVERYONE = "all seats"
 
 
-class Steering:
+class SteeringActions:
     """Has a method `do_<id>` for each action of the groups Steer and Compare."""
 
     def __init__(self, app: Shell, source: Source, panes: Panes) -> None:

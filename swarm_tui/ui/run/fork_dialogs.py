@@ -8,18 +8,18 @@ from swarm_tui.engine.session import Session
 from swarm_tui.launch.forking import fork_run, why_no_fork
 from swarm_tui.launch.resuming import Changes
 from swarm_tui.launch.run_options import RunOptions
-from swarm_tui.ui.run.swapping import other_nodes
+from swarm_tui.ui.run.swap_dialog import other_nodes
 from swarm_tui.ui.shell import Shell
 from swarm_tui.ui.source import Source
 from swarm_tui.ui.widgets.dialogs import Choice
-from swarm_tui.ui.widgets.preparing import Preparing
+from swarm_tui.ui.widgets.progress_dialog import ProgressDialog
 from swarm_tui.ui.widgets.prompts import Chooser, Composer
 
 _SAME, _OTHERS, _HELD = "same nodes", "other nodes", "hold at the gate first"
 _START = "start/"  # no seat's id has a slash
 
 
-class Forking:
+class ForkDialogs:
     def __init__(self, app: Shell, source: Source) -> None:
         timeline = source.timeline()
         if reason := why_no_fork(timeline):
@@ -84,5 +84,5 @@ class Forking:
             self.begin()  # with the note as it was written
 
         self._app.ask(
-            Preparing("Forking", job, refused), lambda session: self._app.open_run(Source.live(session))
+            ProgressDialog("Forking", job, refused), lambda session: self._app.open_run(Source.live(session))
         )

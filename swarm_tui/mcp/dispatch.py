@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from swarm_tui.config.loading import load_config
 from swarm_tui.domain.errors import Refused
 from swarm_tui.mcp.arguments import Arguments
-from swarm_tui.mcp.jobs import Jobs, OnBug, told_bug
+from swarm_tui.mcp.jobs import Jobs, OnBug, bug_message
 from swarm_tui.mcp.tools import ACTING, READING, Tool
 from swarm_tui.mcp.views import Json
 from swarm_tui.text.masking import mask_values, mask_well_known, secret_values
@@ -39,7 +39,7 @@ async def answer(jobs: Jobs, name: str, given: Mapping[str, Any], on_bug: OnBug)
         content, is_error = str(refusal), True
     except Exception as error:
         on_bug(error, None)
-        content, is_error = told_bug(error), True
+        content, is_error = bug_message(error), True
     return Answer(_masked(content, await asyncio.to_thread(_secrets)), is_error)
 
 

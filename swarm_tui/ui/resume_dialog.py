@@ -11,7 +11,7 @@ from swarm_tui.launch.resuming import Changes, resume_run
 from swarm_tui.launch.run_options import RunOptions
 from swarm_tui.ui.shell import Shell
 from swarm_tui.ui.source import Source
-from swarm_tui.ui.widgets.preparing import Preparing
+from swarm_tui.ui.widgets.progress_dialog import ProgressDialog
 from swarm_tui.ui.widgets.prompts import LinePrompt
 
 
@@ -23,7 +23,7 @@ def resume(app: Shell, folder: Path, state: State, changes: Changes | None = Non
         return await resume_run(folder, run_options, changes, attended=True, progress=progress)
 
     def go_on(_: object = None) -> None:
-        app.ask(Preparing("Resuming", job, app.warn), lambda session: app.open_run(Source.live(session)))
+        app.ask(ProgressDialog("Resuming", job, app.warn), lambda session: app.open_run(Source.live(session)))
 
     def set_cap(text: str) -> None:
         nonlocal run_options

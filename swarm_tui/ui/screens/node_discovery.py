@@ -10,7 +10,7 @@ from swarm_tui.domain.node import OnProgress
 from swarm_tui.host.paths import config_file
 from swarm_tui.ui.screens.picker import PickerScreen
 from swarm_tui.ui.shell import Shell
-from swarm_tui.ui.widgets.preparing import Preparing
+from swarm_tui.ui.widgets.progress_dialog import ProgressDialog
 
 
 def offer_nodes(app: Shell, then: Callable[[], None], *, quietly: bool) -> None:
@@ -34,4 +34,4 @@ def offer_nodes(app: Shell, then: Callable[[], None], *, quietly: bool) -> None:
             remember_declined()
         then()
 
-    app.ask(Preparing("Looking for nodes", look, app.warn), offer)
+    app.ask(ProgressDialog("Looking for nodes", look, app.warn), offer)

@@ -11,7 +11,7 @@ from swarm_tui.ui.source import Source
 from swarm_tui.ui.widgets.lines import Lines
 
 
-class Searching:
+class ReplySearch:
     def __init__(self, source: Source, panes: Panes, open: Callable[[Subject], None]) -> None:
         self._source, self._panes, self._open = source, panes, open
         self.needle = ""

@@ -20,7 +20,7 @@ _REDRAW_SECONDS = 0.2
 _MOST_BARS = 5
 
 
-class Preparing(Dialog[T]):
+class ProgressDialog(Dialog[T]):
     """Gives what `job` returns. Backing out cancels it. A quick job never shows the box."""
 
     def __init__(

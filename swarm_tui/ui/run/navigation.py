@@ -8,11 +8,11 @@ from swarm_tui.domain.facts import Item
 from swarm_tui.text.plain import plain
 from swarm_tui.ui import desktop, widgets
 from swarm_tui.ui.look.document import Document, Part
-from swarm_tui.ui.run import documents, spreads
+from swarm_tui.ui.run import documents, side_by_side
 from swarm_tui.ui.run.items import ItemPane
 from swarm_tui.ui.run.panes import Panes
 from swarm_tui.ui.run.reader import Subject
-from swarm_tui.ui.run.searching import Searching
+from swarm_tui.ui.run.search import ReplySearch
 from swarm_tui.ui.run.seats import current_step
 from swarm_tui.ui.shell import Shell
 from swarm_tui.ui.source import Source
@@ -20,12 +20,12 @@ from swarm_tui.ui.widgets.dialogs import Choice
 from swarm_tui.ui.widgets.lines import Rows
 
 
-class Browsing:
+class Navigation:
     def __init__(self, app: Shell, source: Source, panes: Panes) -> None:
         self._app, self._source, self._panes, self._reader = app, source, panes, panes.reader
         self._opened_from = "reader"
         self._zoomed_to_open = False
-        self._search = Searching(source, panes, self.open)
+        self._search = ReplySearch(source, panes, self.open)
 
     @property
     def can_back_out(self) -> bool:
@@ -108,7 +108,7 @@ class Browsing:
             choose(
                 f"Read {first} beside",
                 first,
-                lambda other: self.open(partial(spreads.two_replies, self._source, first, other)),
+                lambda other: self.open(partial(side_by_side.two_replies, self._source, first, other)),
             )
 
         if step := self._step():
@@ -127,7 +127,7 @@ class Browsing:
         if (
             self._reader.opened is not None
             and isinstance(self._panes.focused, Rows)
-            and not self._source.veiled
+            and not self._source.panel_hidden
         ):
             self._reader.opened, self._opened_from = self._subject(), self._panes.current
             return True

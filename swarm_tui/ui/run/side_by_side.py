@@ -14,17 +14,17 @@ from swarm_tui.ui.source import Source
 
 
 @dataclass(frozen=True)
-class Spread:
+class PagePair:
     title: str
     pages: tuple[Document, ...]
 
 
-def two_replies(source: Source, *keys: str) -> Spread:
+def two_replies(source: Source, *keys: str) -> PagePair:
     pages = (documents.reply_page(source, key) for key in keys)
-    return Spread("Side by side", tuple(replace(page, note=f"{page.key} · {page.note}") for page in pages))
+    return PagePair("Side by side", tuple(replace(page, note=f"{page.key} · {page.note}") for page in pages))
 
 
-def answers(state: State, comparison: Comparison) -> Spread:
+def answers(state: State, comparison: Comparison) -> PagePair:
     spent, pages = spent_by_side(state), []
     for number, side in enumerate(comparison.sides, 1):
         title, parts = str(number), [Part(side.text, "markdown")]
@@ -34,10 +34,10 @@ def answers(state: State, comparison: Comparison) -> Spread:
             bill = f"{counted(calls, 'call')} · tokens {tally.tokens_text} · cost {tally.cost_text}"
             parts.insert(0, Part(bill, tone="accent"))
         pages.append(Document(f"side/{title}", title, tuple(parts)))
-    return Spread("Which was which" if comparison.revealed else "Which answer is better?", tuple(pages))
+    return PagePair("Which was which" if comparison.revealed else "Which answer is better?", tuple(pages))
 
 
-def fork_and_parent(comparison: forks.Comparison) -> Spread:
+def fork_and_parent(comparison: forks.Comparison) -> PagePair:
     def page(side: str, id: str) -> Document:
         figures = "\n".join(
             f"{'≠' if pair.differs else ' '} {pair.label}: {getattr(pair, side) or '–'}"
@@ -54,4 +54,4 @@ def fork_and_parent(comparison: forks.Comparison) -> Spread:
         return Document(f"fork/{side}", side.capitalize(), tuple(parts), id)
 
     pages = page("parent", comparison.parent_id), page("fork", comparison.fork_id)
-    return Spread(f"They part {comparison.parted}", pages)
+    return PagePair(f"They part {comparison.parted}", pages)

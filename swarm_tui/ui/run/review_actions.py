@@ -5,17 +5,17 @@ from functools import partial
 from swarm_tui.domain.errors import Refused
 from swarm_tui.library.comparison import compare_with_parent
 from swarm_tui.ui import deferred
-from swarm_tui.ui.run import spreads
-from swarm_tui.ui.run.browsing import Browsing
+from swarm_tui.ui.run import side_by_side
+from swarm_tui.ui.run.navigation import Navigation
 from swarm_tui.ui.shell import Shell
 from swarm_tui.ui.source import Source
 
 
-class Reviewing:
+class ReviewActions:
     """Has a method `do_<id>` for each action of the groups Seek and Review."""
 
-    def __init__(self, app: Shell, source: Source, browsing: Browsing) -> None:
-        self._app, self._source, self._browsing = app, source, browsing
+    def __init__(self, app: Shell, source: Source, navigation: Navigation) -> None:
+        self._app, self._source, self._navigation = app, source, navigation
 
     def why_not(self, id: str) -> str | None:
         source, state = self._source, self._source.latest
@@ -55,16 +55,16 @@ class Reviewing:
         self._source.seek(None)
 
     def do_fork(self) -> None:
-        deferred.Forking(self._app, self._source).begin()
+        deferred.ForkDialogs(self._app, self._source).begin()
 
     def do_parent(self) -> None:
-        spread = spreads.fork_and_parent(compare_with_parent(self._source.latest))
-        self._browsing.open(lambda: spread, zoomed=True)
+        spread = side_by_side.fork_and_parent(compare_with_parent(self._source.latest))
+        self._navigation.open(lambda: spread, zoomed=True)
 
     def do_answers(self) -> None:
         if not (comparison := self._source.state.shown.comparison):
             raise Refused("There is no comparison.")
-        self._browsing.open(partial(spreads.answers, self._source.state, comparison), zoomed=True)
+        self._navigation.open(partial(side_by_side.answers, self._source.state, comparison), zoomed=True)
 
     def do_export(self) -> None:
         deferred.export(self._app, self._source.folder)

@@ -8,11 +8,11 @@ from swarm_tui.engine.controls import check_swap_target
 from swarm_tui.launch.resuming import Changes
 from swarm_tui.launch.roster import LOCAL
 from swarm_tui.launch.running import swap_node
-from swarm_tui.ui.resuming import resume
+from swarm_tui.ui.resume_dialog import resume
 from swarm_tui.ui.shell import Shell
 from swarm_tui.ui.source import Source
 from swarm_tui.ui.widgets.dialogs import Choice
-from swarm_tui.ui.widgets.preparing import Preparing
+from swarm_tui.ui.widgets.progress_dialog import ProgressDialog
 from swarm_tui.ui.widgets.prompts import Chooser
 
 
@@ -28,7 +28,7 @@ def swap(app: Shell, source: Source, seat: str) -> None:
         if state.ended:
             resume(app, source.folder, state, Changes(swaps={seat: name}))
         else:
-            app.show(Preparing(f"Preparing {name}", job, app.warn))
+            app.show(ProgressDialog(f"Preparing {name}", job, app.warn))
 
     choices = other_nodes(state, state.node_of(state.seats[seat]))
     app.ask(Chooser(f"Seat another node for {seat}", choices), chosen)
