@@ -1,4 +1,4 @@
-"""swarm-tui completion, and what the shell offers for the values that only we know."""
+"""`swarm-tui completion`, and shell completion of node, preset and run names."""
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -30,7 +30,7 @@ def command(context: click.Context, shell: str) -> None:
 
 
 def add_completions(command: click.Command) -> click.Command:
-    """By the name of a parameter, so that no command has to ask for it."""
+    """Attach completions to parameters by their names, so that commands need not declare them."""
     for parameter in command.params:
         if source := _SOURCES.get(parameter.name or ""):
             parameter.shell_complete = _completer(source)  # type: ignore[method-assign,assignment]

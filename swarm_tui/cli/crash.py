@@ -1,4 +1,4 @@
-"""A bug in us ends in a short message and a log without secrets."""
+"""Reports an unexpected exception with a short message, and writes a log with secrets masked."""
 
 import os
 import platform
@@ -16,7 +16,7 @@ _runs: list[str] = []
 
 
 def remember_run(run_id: str, secrets: set[str]) -> None:
-    """So that a crash can say how to go on, and knows what to keep out of its log."""
+    """Record a run, so that a crash report can name it and mask its secrets."""
     _runs.append(run_id)
     _secrets.update(secrets)
 

@@ -48,7 +48,10 @@ def command(names: str | None, call: bool, as_json: bool) -> None:
 
 
 async def _examine_all(nodes: Sequence[Node], call: bool) -> tuple[list[Checkup], list[Checkup]]:
-    """With no nodes, those are the embedded model, and what could be chosen in its place."""
+    """Check the given nodes.
+
+    If there are none, check the embedded model and every node that discovery finds.
+    """
     unchosen = [] if nodes else [build_node(found.table) for found in await discover()]
     nodes = nodes or [local_node(None)]
     return await asyncio.gather(

@@ -31,7 +31,7 @@ def run_headless(opener: SessionOpener, as_json: bool) -> int:
 
 
 async def open_session(opener: SessionOpener) -> Session:
-    """A signal during a download ends it in good order."""
+    """Start or resume a session. A signal during a model download cancels it cleanly."""
     loop, task = asyncio.get_running_loop(), asyncio.current_task()
     assert task
     for number in _ending_signals():
@@ -74,7 +74,7 @@ def say_where_saved(states: Sequence[State]) -> int:
 
 
 def say(text: str) -> None:
-    with suppress(OSError):  # a terminal that has hung up must not cost us the run
+    with suppress(OSError):  # a closed terminal must not end the run
         print(text, file=sys.stderr, flush=True)
 
 

@@ -84,7 +84,7 @@ def _pick(found: Sequence[Found]) -> list[Found]:
 
 @contextmanager
 def _key_by_key() -> Iterator[None]:
-    """For the whole picker, so that no key is lost between two reads."""
+    """Keep the terminal unbuffered while the picker is open, so that no key is lost between two reads."""
     before = termios.tcgetattr(sys.stdin)
     tty.setcbreak(sys.stdin)
     try:
@@ -94,7 +94,7 @@ def _key_by_key() -> Iterator[None]:
 
 
 def _read_keys() -> list[str]:
-    """Several come at once from a quick typist."""
+    """One read can return several keys if the user types quickly."""
     typed = os.read(sys.stdin.fileno(), 64).decode(errors="ignore") or "q"
     return re.findall(r"\x1b[\[O].|.", typed, re.DOTALL)
 

@@ -18,7 +18,7 @@ _USUALLY_LISTED, _USUALLY_FOUND = 50, 20
 
 
 def _list(as_json: bool, limit: int | None, **filters: Any) -> int:
-    """Only a person at a terminal is spared the older runs. A script gets them all."""
+    """On a terminal, only the latest runs are listed by default. Piped output has all of them."""
     most = _most(limit, as_json, _USUALLY_LISTED)
     entries = list_runs(_filter(**filters), most and most + 1)
     if as_json:
@@ -71,7 +71,7 @@ def _print_rows(hits: list[Hit], most: int | None) -> None:
     columns = shutil.get_terminal_size().columns if sys.stdout.isatty() else 0
     lines = []
     for entry, snippet, found_in in shown:
-        # On a terminal the number names the run, as the rest of its id only repeats the question.
+        # On a terminal, show only the run's number. The rest of its id repeats the question.
         name = f"{entry.id.partition('-')[0]:>4}" if columns else entry.id.ljust(id_width)
         start = f"{name}  {_day(entry.started)}  {entry.protocol:<{protocol_width}}  {entry.status:<11}  "
         lines.append(start + _about(entry, max(columns - len(start), 24) if columns else 200))

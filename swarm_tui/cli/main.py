@@ -121,14 +121,19 @@ def main() -> None:
 
 
 def _open_closed_streams() -> None:
-    """In this order each gets its own number back, which the journal would otherwise be given."""
+    """Open /dev/null for each closed standard stream, so that the journal is never given descriptor 0, 1 or
+    2.
+    """
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:
             setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: SIM115
 
 
 def _flushed(stream: TextIO) -> bool:
-    """What cannot be written is dropped, or Python would try again and exit with a status of its own."""
+    """Flush, and discard the output if that fails.
+
+    Otherwise Python would retry at exit and change the exit status.
+    """
     try:
         stream.flush()
     except OSError:
@@ -139,7 +144,7 @@ def _flushed(stream: TextIO) -> bool:
 
 def _run() -> int:
     for stream in (sys.stdout, sys.stderr):
-        with suppress(AttributeError):  # a reply must not be lost to a terminal that lacks one of its signs
+        with suppress(AttributeError):  # replace characters that the terminal cannot encode
             stream.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
         return cli.main(prog_name="swarm-tui", standalone_mode=False) or 0

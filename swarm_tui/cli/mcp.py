@@ -1,4 +1,4 @@
-"""`swarm-tui mcp`. The SDK is slow to import, so even --help leaves it alone."""
+"""`swarm-tui mcp`. The MCP SDK is slow to import, so it is loaded only when the server starts."""
 
 import asyncio
 from typing import TYPE_CHECKING

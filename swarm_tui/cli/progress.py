@@ -1,4 +1,4 @@
-"""Slow preparations, such as a download, on standard error."""
+"""Shows the progress of slow preparations, such as a download, on standard error."""
 
 import sys
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 @contextmanager
 def showing_progress() -> Iterator[OnProgress]:
-    """A bar in a terminal; elsewhere a line for every tenth."""
+    """Show a progress bar on a terminal. Elsewhere, print a line at every 10%."""
     if not sys.stderr.isatty():
         yield _Lines().show
         return
@@ -35,7 +35,7 @@ class _Lines:
 
 
 class _Bar:
-    """Rich is imported at the first report, which most runs never make."""
+    """A progress bar. Rich is imported on the first update, since most runs have nothing to download."""
 
     def __init__(self, stack: ExitStack) -> None:
         self._stack = stack

@@ -82,14 +82,14 @@ def _resume(run: str, **values: Any) -> int:
         raise Refused(f"Run {state.start.id} cannot be resumed, as {origin.read_only}; read it with show.")
     if changes.acts or changes.swaps or run_options.context:
         say(f"Run {state.start.id} has ended for good, so the steering was not applied.")
-    with suppress(OSError):  # a crash may have come between the journal's last line and the files
+    with suppress(OSError):  # a crash may have left the derived files out of date
         asyncio.run(DerivedFiles(folder).refresh(state))
     return print_result(state, folder, mode.json)
 
 
 @cache
 def _flagged_acts() -> dict[str, tuple[str, ActKind]]:
-    """By the name of its value, each structured act that has a flag, with its protocol."""
+    """The steering acts that protocols offer as flags: from parameter name to (protocol, act kind)."""
     found: dict[str, tuple[str, ActKind]] = {}
     for name in protocol_names():
         with suppress(Refused):

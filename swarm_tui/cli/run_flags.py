@@ -26,7 +26,7 @@ class Mode:
 
 
 def seating_options() -> list[click.Parameter]:
-    """Those that make sense only when a run starts."""
+    """The flags that apply only when a run starts."""
     return [
         click.Option(
             ["-a", "--nodes"],
@@ -53,7 +53,7 @@ def seating_options() -> list[click.Parameter]:
 
 
 def running_options() -> list[click.Parameter]:
-    """Those that `resume` takes too."""
+    """The flags that apply both to starting and to resuming a run."""
     return [
         click.Option(
             ["-c", "--context"],

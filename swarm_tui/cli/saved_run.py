@@ -20,7 +20,7 @@ RUN_HELP = "\n\nRUN is an id, its number, a unique prefix, `last`, or a run's fo
 
 
 def confirmed(question: str, refusal: str) -> bool:
-    """Where nobody can be asked, that is refused."""
+    """Ask for confirmation. Without a terminal, raise Refused with `refusal`."""
     if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
         raise Refused(refusal)
     return click.confirm(one_line(question), err=True)

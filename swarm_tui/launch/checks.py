@@ -13,7 +13,7 @@ from swarm_tui.host.paths import storable
 from swarm_tui.text.phrases import listing
 
 INSTRUCTION_TOKENS = 500
-"""About what a protocol's own wording adds to a prompt."""
+"""Roughly how many tokens a protocol's own instructions add to a prompt."""
 
 
 def check_families(nodes: Sequence[NodeInfo], needs_two: bool, allow_one: bool) -> list[Check]:

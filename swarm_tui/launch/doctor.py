@@ -1,4 +1,4 @@
-"""Examines a node: whether it is there and signed in, how it is kept read-only, and what would cure it."""
+"""Checks whether a node is installed and signed in, how it is kept read-only, and how to fix problems."""
 
 import asyncio
 import os
@@ -43,7 +43,10 @@ class TinyCall:
 
 @dataclass
 class Checkup:
-    """None stands for what cannot be known without calling a model, or does not apply."""
+    """The result of checking one node.
+
+    A field is None if it does not apply, or if only a model call could tell.
+    """
 
     name: str
     kind: str
@@ -54,7 +57,7 @@ class Checkup:
     installed: bool | None = None
     version: str | None = None
     tried: str | None = None
-    """The version of its CLI that the adapter is tested on."""
+    """The version of the CLI that the adapter was tested with."""
     untried: bool = False
     signed_in: bool | None = None
     problems: list[str] = field(default_factory=list)
@@ -147,7 +150,7 @@ async def _examine_server(node: HttpNode, checkup: Checkup) -> None:
         checkup.notes.append(
             one_line(f"It lists no model {config.model!r}{suggestion(config.model, models)}.")
         )
-    if key and models and config.provider != "openrouter":  # whose list is public
+    if key and models and config.provider != "openrouter":  # its model list needs no key
         checkup.signed_in = True
 
 

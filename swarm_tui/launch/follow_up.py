@@ -20,7 +20,7 @@ class Inheritance:
     state: State
 
     def seating(self, run_options: RunOptions) -> RunOptions:
-        """The same nodes, as any swap left them, unless the user names others."""
+        """Use the saved run's nodes, after any swaps, unless the user names others."""
         if run_options.nodes or run_options.local is not None:
             return run_options
         state, setup = self.state, self.state.start.setup
@@ -48,7 +48,7 @@ def inherit(run: str) -> Inheritance:
 
 
 def _has_a_lead(state: State) -> bool:
-    """Without one, a report is only the seats' answers over again, which each seat is not meant to see."""
+    """Without a lead, the report only repeats every seat's answer, and seats must not see one another's."""
     return any(state.seats[step.seat].lead and _is_the_panels(step.key) for step in state.steps.values())
 
 
@@ -57,7 +57,7 @@ def _is_the_panels(step: str) -> bool:
 
 
 def _final_answers(state: State) -> tuple[FinalAnswer, ...]:
-    """Each seat's last answer; and of an answer that was asked for twice, the one that was kept."""
+    """Each seat's last answer. If an answer was asked for twice, this is the one that was kept."""
     kept = {item.step for items in state.shown.items.values() for item in items.values()}
     final = {}
     for step in filter(lambda step: _is_the_panels(step.key), state.steps.values()):

@@ -1,4 +1,4 @@
-"""A new run that shares another's journal up to a gate, and then goes its own way."""
+"""Forks: a new run that copies another's journal up to a gate, and continues independently from there."""
 
 import time
 from collections.abc import Iterator, Sequence
@@ -36,7 +36,10 @@ async def fork_run(
 
 @contextmanager
 def forked(parent: Path, at: str, run_options: RunOptions) -> Iterator[tuple[Path, RunOptions]]:
-    """The fork's folder and the run options to resume it with. If the block fails first, the fork is gone."""
+    """Create the fork, and yield its folder and the options to resume it with.
+
+    It is deleted if the block fails before it runs.
+    """
     timeline = Timeline(parent)
     if reason := why_no_fork(timeline):
         raise Refused(reason)
@@ -47,7 +50,7 @@ def forked(parent: Path, at: str, run_options: RunOptions) -> Iterator[tuple[Pat
         state.start.model_copy(update={"imported": None}), [*_inherited_events(state, gate), origin]
     )
     size = (folder / JOURNAL).stat().st_size
-    caps = timeline.latest.settings  # one that was raised after the gate stays raised
+    caps = timeline.latest.settings  # keep any cap that was raised after the gate
     run_options = replace(
         run_options,
         max_calls=caps.max_calls if run_options.max_calls is None else run_options.max_calls,
@@ -64,7 +67,7 @@ def forked(parent: Path, at: str, run_options: RunOptions) -> Iterator[tuple[Pat
 
 
 def why_no_fork(timeline: Timeline) -> str | None:
-    """A sentence, if the run cannot be forked at any gate."""
+    """The reason why the run cannot be forked at any gate, or None if it can."""
     start = timeline.latest.start
     if start.imported and start.imported.read_only:
         return f"Run {start.id} was imported and cannot be forked, as {start.imported.read_only}."
@@ -92,7 +95,10 @@ def gate_choices(timeline: Timeline) -> str:
 
 
 def swaps_to_seat(state: State, nodes: Sequence[str], lead: str | None) -> dict[str, str]:
-    """Nodes that sit already keep their seats, and the others take over, in order, from those left out."""
+    """The swaps that seat these nodes.
+
+    A seated node keeps its seat, and new ones replace the others in order.
+    """
     setup, swaps = state.start.setup, {}
     if nodes:
         roster = [node.name for node in setup.nodes]
@@ -113,7 +119,10 @@ def swaps_to_seat(state: State, nodes: Sequence[str], lead: str | None) -> dict[
 
 
 def _inherited_events(state: State, gate: Gate) -> Iterator[Event]:
-    """The parent's decisions, and the steering that was waiting for the gate, are the parent's alone."""
+    """The events that a fork copies.
+
+    It leaves out the parent's decisions, and steering still queued at the gate.
+    """
     for event in state.events[1 : gate.index + 1]:
         if not (isinstance(event, Decided) or (isinstance(event, Steered) and event.id in state.queued)):
             yield event

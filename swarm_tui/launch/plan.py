@@ -1,4 +1,4 @@
-"""Preflight: all that can be known and refused before a folder is made or a model is called."""
+"""Preflight: everything that can be checked before a folder is created or a model is called."""
 
 import random
 from collections.abc import Mapping
@@ -41,10 +41,13 @@ class Plan:
     run_options: RunOptions
     checks: tuple[Check, ...]
     calls: tuple[int, int]
-    """The least and the most."""
+    """The minimum and maximum number of calls."""
 
     def cost(self) -> tuple[float, float] | None:
-        """A rough least and most, with the calls spread evenly over the nodes. None if a price is unknown."""
+        """A rough minimum and maximum cost, with calls spread evenly over the nodes.
+
+        None if a price is unknown.
+        """
         prompt = estimate_tokens(self.setup.question + context_text(self.setup.context))
         prompt += checks.INSTRUCTION_TOKENS
         history = len(self.roster.seated) * REPLY_TOKENS

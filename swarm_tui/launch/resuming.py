@@ -1,4 +1,4 @@
-"""Taking a saved run up again. Whatever is refused is refused before its journal is touched."""
+"""Resumes a saved run. Every check comes before the first write to its journal."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -45,7 +45,7 @@ async def resume_run(
 ) -> Session:
     """The nodes come from `config`, which is the user's config file by default."""
     if not (folder / JOURNAL).exists():
-        read_journal(folder)  # says what is wrong, where opening it for writing would make an empty one
+        read_journal(folder)  # raises a clear error; opening it for writing would create it
     file = JournalFile(folder / JOURNAL)
     try:
         return await _resume(
@@ -127,7 +127,10 @@ def _roster(state: State) -> list[str]:
 def _configured_nodes(
     state: State, swaps: Mapping[str, str], config: Config, local: str | None
 ) -> dict[str, Node]:
-    """A journal holds no command, so each node is looked up again. One that was swapped out may be gone."""
+    """Look each node up in the current config, as a journal stores no commands.
+
+    A swapped-out node may be missing.
+    """
     all_swaps = state.swaps | dict(swaps)
     swapped_out = {state.seats[each].node if each in state.seats else each for each in all_swaps}
     if steering.LEAD in all_swaps:

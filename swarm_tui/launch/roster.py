@@ -14,7 +14,7 @@ from swarm_tui.nodes.kinds import BadNodeTable, build_node
 from swarm_tui.text.phrases import suggestion
 
 LOCAL = "local"
-"""The name of the embedded model's node, where no config gives it one."""
+"""The default name of the embedded model's node."""
 _DEFAULT_SEATS = 3
 
 
@@ -23,7 +23,7 @@ class Roster:
     seated: tuple[Node, ...]
     lead: Node
     embedded_only: bool = False
-    """By --local, or for want of a config. One family is then allowed."""
+    """True with --local, or when there is no config. A single family is then allowed."""
 
     @property
     def nodes(self) -> tuple[Node, ...]:
@@ -85,14 +85,20 @@ def local_node(model: str | None) -> Node:
 
 
 def built_in_model(saved: NodeInfo) -> str | None:
-    """Of a journal's word, only a built-in model's name is taken. A file has to be named again."""
+    """The saved model's name, if it is a built-in one.
+
+    A file path in a journal is not trusted: the user must give it again.
+    """
     from swarm_tui.nodes.embedded import BUILT_IN  # as above
 
     return saved.model if saved.model in BUILT_IN else None
 
 
 def _default_nodes(config: Config) -> list[Node]:
-    """One of each family before a second of any, premium ones first; seated in the config's order."""
+    """Choose one node of each family before a second of any, preferring premium ones.
+
+    They keep the config's order.
+    """
     preferred = sorted(config.nodes.values(), key=lambda node: not node.info.premium)
     first_of_family: dict[str, Node] = {}
     for node in preferred:

@@ -30,7 +30,7 @@ class RunOptions:
     seed: int | None = None
 
     def over(self, settings: Settings) -> Settings:
-        """What was given replaces what was there; the rest stays."""
+        """The settings, with the options that the user gave overriding them."""
         values = {name: getattr(self, name) for name in Settings.model_fields}
         given = {name: value for name, value in values.items() if value is not None and value is not False}
         return settings.model_copy(update=given)

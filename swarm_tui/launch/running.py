@@ -75,7 +75,7 @@ async def run_to_end(session: Session) -> State:
         while not session.state.ended:
             await due.wait()
             due.clear()
-            with suppress(OSError):  # the journal is the truth, and the last refresh reports any trouble
+            with suppress(OSError):  # the journal is intact, and the final refresh reports errors
                 await files.refresh(session.state)
 
     session.journal.listeners.append(notice)
@@ -94,7 +94,7 @@ async def run_to_end(session: Session) -> State:
 
 
 async def swap_node(session: Session, target: str, name: str, progress: OnProgress = lambda _: None) -> None:
-    """Seat the node of that name, as today's config defines it, for a seat or for `lead`."""
+    """Swap in the named node, as the current config defines it, for a seat or for `lead`."""
     if known := session.nodes.get(name):
         session.controls.swap(target, known)
         return

@@ -1,1 +1,1 @@
-"""The server through which a coding agent convenes a panel. Only `server` imports the SDK."""
+"""The MCP server, which lets a coding agent start and read runs. Only `server` imports the SDK."""

@@ -1,4 +1,4 @@
-"""What each tool takes. These are both its published schema and the check of a request."""
+"""The arguments of each tool. These models are both the published schemas and the validation of requests."""
 
 from typing import Annotated, Any
 

@@ -30,7 +30,10 @@ def left_of_total(limits: McpLimits, claims: Iterable[Amount]) -> Amount:
 
 
 def grant(limits: McpLimits, left: Amount, asked: LaunchArguments, before: Amount) -> Amount:
-    """The caps of a run that has already spent `before`. They count over the whole run, resumes and all."""
+    """Work out the caps for a run that has already spent `before`.
+
+    Caps cover the whole run, including resumes.
+    """
     calls = min(limits.max_calls, asked.max_calls or limits.max_calls)
     cost = min(limits.max_cost, asked.max_cost or limits.max_cost)
     if not left.calls:

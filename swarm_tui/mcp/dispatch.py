@@ -1,4 +1,4 @@
-"""Answering one tool call: its arguments are checked, and no key and no exception gets out."""
+"""Handles one tool call: validates its arguments, masks keys, and turns exceptions into error replies."""
 
 import asyncio
 import os

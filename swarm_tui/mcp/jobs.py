@@ -16,7 +16,7 @@ from swarm_tui.mcp.arguments import LaunchArguments
 from swarm_tui.mcp.budget import Amount, grant, left_of_total
 
 SessionOpener = Callable[[Amount, OnProgress], Awaitable[Session]]
-"""Given the run's caps."""
+"""Starts or resumes a session, given the run's caps."""
 OnBug = Callable[[Exception, Session | None], None]
 
 
@@ -26,7 +26,7 @@ def bug_message(error: Exception) -> str:
 
 @dataclass(frozen=True)
 class SavedRun:
-    """The run that a job takes up again."""
+    """The saved run that a job resumes."""
 
     id: str
     spent: Amount
@@ -40,10 +40,10 @@ class Job:
         self.caps = caps
         self.run_id = saved.id if saved else None
         self.session: Session | None = None
-        """Only while it is live. After that the journal tells the story."""
+        """Set only while the run is live. After that, read its journal."""
         self.progress = "Preflight"
         self.problem: str | None = None
-        """Why it never began."""
+        """Why the run could not start, if it could not."""
         self.warnings: list[str] = []
         self._before = self._after = saved.spent if saved else Amount()
         self._stopping = False
@@ -57,7 +57,9 @@ class Job:
 
     @property
     def claim(self) -> Amount:
-        """Its share of the server's total: all that it may yet spend, until it has ended."""
+        """How much of the server's budget it holds: its full caps while it is live, and what it spent
+        afterwards.
+        """
         return (self.caps if self.live else self._after).less(self._before)
 
     async def opened(self, seconds: float) -> None:
@@ -65,7 +67,7 @@ class Job:
             await asyncio.wait_for(self._opened.wait(), seconds)
 
     async def ended(self, seconds: float | None = None) -> None:
-        """Cancelling the wait leaves the run alone."""
+        """Wait for the run to end. Cancelling the wait does not cancel the run."""
         await asyncio.wait([self._task], timeout=seconds)
 
     def stop(self) -> None:
@@ -97,7 +99,10 @@ class Job:
         self.progress = progress.label
 
     def _watch_cost(self, _: Event) -> None:
-        """The engine takes no cap on cost beside an unpriced node, which must not lift it for the others."""
+        """Enforce the cost cap on the priced nodes.
+
+        The engine cannot do so when any node has no known price.
+        """
         if self.session and not self._stopping and self.session.state.tally.known_cost_usd > self.caps.cost:
             self.warnings.append(f"The run was ended, as it passed its cap of {dollars(self.caps.cost)}.")
             self.stop()
@@ -117,7 +122,7 @@ class Jobs:
         return left_of_total(limits, (job.claim for job in self._jobs))
 
     def find(self, name: str) -> Job | None:
-        """By its ticket; or by a run's id, the latest that got as far as running it or still may."""
+        """Find a job by its ticket, or the latest job for a run id that did not fail to start."""
         for job in reversed(self._jobs):
             if name == job.ticket or (name == job.run_id and not job.problem):
                 return job
@@ -126,7 +131,10 @@ class Jobs:
     def begin(
         self, limits: McpLimits, asked: LaunchArguments, opener: SessionOpener, saved: SavedRun | None = None
     ) -> Job:
-        """Never awaits, so requests that come together cannot both be given the same money."""
+        """Start a job.
+
+        This never awaits, so concurrent requests cannot be granted the same part of the budget.
+        """
         if self._closed:
             raise Refused("The server is shutting down; start it again.")
         if saved and any(job.run_id == saved.id for job in self.live):

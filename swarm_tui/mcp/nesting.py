@@ -1,4 +1,4 @@
-"""A node must not convene a panel of its own, whose nodes could do the same."""
+"""Stops a node from starting runs of its own through MCP, which could recurse without end."""
 
 import os
 from contextlib import suppress
@@ -19,7 +19,9 @@ def refuse_inside_a_run() -> None:
 
 
 def _run_of_an_ancestor() -> str | None:
-    """Clients often start a server with a bare environment, but the node's own process keeps the mark."""
+    """Look for the run's variable in parent processes, as clients often start a server with an empty
+    environment.
+    """
     for ancestor in psutil.Process().parents():
         with suppress(psutil.Error, OSError):
             if run := ancestor.environ().get(_MARK):

@@ -1,4 +1,4 @@
-"""The tools on standard input and output, until the client goes or a signal comes."""
+"""Serves the tools on standard input and output until the client disconnects or a signal arrives."""
 
 import asyncio
 import json
@@ -44,11 +44,11 @@ async def serve(on_bug: OnBug) -> int:
     await over.wait()
     await jobs.close()
     if not (await asyncio.wait([talking], timeout=0 if status else _LAST_WORDS_SECONDS))[0]:
-        os._exit(status)  # the SDK reads in a thread, which nothing can end while the client keeps the pipe
+        os._exit(status)  # the SDK's reader thread cannot be stopped while the pipe is open
     try:
         talking.result()
     except* (BrokenPipeError, anyio.BrokenResourceError):
-        pass  # the client left without hearing us out
+        pass  # the client disconnected before reading everything
     return status
 
 
@@ -103,7 +103,9 @@ async def _talk(server: Server[Any], over: asyncio.Event) -> None:
 
 
 def _parse_error(message: SessionMessage | Exception) -> types.ErrorData | None:
-    """The SDK answers a malformed request, but passes over a line that is not JSON at all."""
+    """The SDK answers a malformed request, but ignores a line that is not JSON at all, so we answer that
+    here.
+    """
     if isinstance(message, ValidationError) and (first := message.errors()[0])["type"] == "json_invalid":
         try:
             json.loads(first["input"].strip() or "null")

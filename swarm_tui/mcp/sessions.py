@@ -1,4 +1,4 @@
-"""From an agent's request to a session, on narrower terms than a person gets at the command line."""
+"""Turns an agent's request into a session, with tighter limits than the command line has."""
 
 import asyncio
 import os
@@ -81,7 +81,10 @@ def _plan(asked: Start, config: Config, caps: Amount) -> Plan:
 def _capped(
     run_options: RunOptions, asked: LaunchArguments, config: Config, caps: Amount, nodes: list[Node]
 ) -> RunOptions:
-    """A cap on cost that somebody chose refuses a node of unknown price. The default one lets it sit."""
+    """Apply the caps.
+
+    A node of unknown price is refused under an explicit cost cap, but allowed under the default one.
+    """
     chosen = asked.max_cost is not None or config.mcp.model_fields_set & {"max_cost", "total_cost"}
     cost = caps.cost if chosen or all(map(is_priced, nodes)) else None
     return replace(

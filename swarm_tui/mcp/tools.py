@@ -76,7 +76,7 @@ async def poll_run(jobs: Jobs, asked: Poll) -> Json:
     if job := _job(jobs, asked.run):
         await job.ended(asked.wait)
         if job.session and job.session.state.ended:
-            await job.ended()  # so that what has ended can be resumed, and its share of the budget is free
+            await job.ended()  # so that it can be resumed at once, and its budget is released
         if job.session:
             return views.run_view(job.session.state, job, asked.cursor)
         if job.live:
@@ -134,7 +134,7 @@ ACTING: tuple[Tool, ...] = (start_run, add_note, cancel_run, resume_run)
 
 
 def _saved(name: str) -> Path:
-    if MASK in name:  # a word of the id was also some secret's value; the number names the run as well
+    if MASK in name:  # part of the id was masked as a secret, so find the run by its number
         name = name.partition("-")[0]
     if "/" in name or name.startswith("~") or (folder := find_run(name)).parent != runs_dir():
         raise Refused(f"{name!r} is a path, and this server reads only the library; give a run's id.")
@@ -146,7 +146,7 @@ def _job(jobs: Jobs, name: str) -> Job | None:
 
 
 def _folder_once_started(jobs: Jobs, name: str) -> Path:
-    """The folder of a run, which a ticket does not have at first, and may never get."""
+    """The folder of a run. A ticket has none until its run starts, and none if the start fails."""
     if not (job := jobs.find(name)):
         return _saved(name)
     if job.problem or not job.run_id:

@@ -88,7 +88,10 @@ def run_view(state: State, job: Job | None, cursor: int) -> Json:
 
 
 def _waiting_for(state: State, session: Session | None) -> list[Json]:
-    """A journal knows the calls in flight. Our own session also knows those that queue or back off."""
+    """The journal lists the calls in flight.
+
+    A live session also knows those that are queued or waiting to retry.
+    """
     if state.ended:
         return []
     if session:
@@ -103,7 +106,10 @@ def _waiting_for(state: State, session: Session | None) -> list[Json]:
 
 
 def _log(state: State, cursor: int) -> tuple[list[str], int]:
-    """A cursor counts events, so it holds across a resume and in another server."""
+    """The log since `cursor`.
+
+    A cursor is a count of events, so it stays valid after a resume or a server restart.
+    """
     lines: list[str] = []
     while cursor < len(state.events) and len(lines) < _MOST_LOG_LINES:
         lines += (one_line(line.text, _LONGEST_LINE) for line in narrate(state, state.events[cursor]))

@@ -23,7 +23,7 @@ class Action:
 
 
 def _group(group: str, *rows: tuple[str, str, str, str], footer: int = 0) -> list[Action]:
-    """The first `footer` of them are offered in the footer."""
+    """A group of actions, of which the first `footer` are shown in the footer."""
     return [
         Action(id, group, tuple(keys.split()), label, help, place < footer)
         for place, (id, keys, label, help) in enumerate(rows)

@@ -1,4 +1,4 @@
-"""The app: which screen comes first, and the ways between them."""
+"""The app, and navigation between its main screens."""
 
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING

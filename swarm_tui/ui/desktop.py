@@ -1,4 +1,4 @@
-"""The user's own programs: their editor, their clipboard and their desktop's notices."""
+"""Runs the user's editor, clipboard tool and desktop notifier."""
 
 import asyncio
 import os
@@ -32,7 +32,7 @@ _NOTIFIERS = (
 
 
 async def edit(app: App[Any], text: str) -> str:
-    """`text` after the user's editor. The editor is awaited, so a live run goes on meanwhile."""
+    """Open `text` in the user's editor and return the result. A live run continues meanwhile."""
     command = _editor()
     with tempfile.TemporaryDirectory(prefix="swarm-tui-") as folder:
         path = Path(folder) / "text.md"
@@ -58,7 +58,9 @@ def _editor() -> list[str]:
 
 
 async def _run_editor(command: list[str]) -> str | None:
-    """Raises nothing, because Textual does not take the terminal back after an exception."""
+    """Returns a problem instead of raising it, because Textual does not restore the terminal after an
+    exception.
+    """
     try:
         process = await asyncio.create_subprocess_exec(*command)
     except OSError as error:
@@ -68,20 +70,23 @@ async def _run_editor(command: list[str]) -> str | None:
 
 
 async def copy(app: App[Any], text: str) -> None:
-    """Through the terminal, which works over SSH, and through a local tool, since some terminals cannot."""
+    """Copy through the terminal, which works over SSH, and with a local tool, for terminals that cannot."""
     app.copy_to_clipboard(text)
     await _use_first(_CLIPBOARDS, text)
 
 
 async def alert_user(app: App[Any], news: str) -> None:
-    """The bell, and a notice too if the terminal has said that it lost the focus."""
+    """Ring the bell, and send a desktop notification too if the terminal is not focused."""
     app.bell()
     if not app.app_focus and not await _use_first(_NOTIFIERS, "", one_line(news)):
         write_to_terminal(app, f"\x1b]9;swarm-tui: {one_line(news)}\x1b\\")  # a terminal notification
 
 
 async def _use_first(tools: Sequence[tuple[str, tuple[str, ...]]], text: str, *arguments: str) -> bool:
-    """Each tool stands with the variable that says it can work. Returns whether one did."""
+    """Run the first tool that is installed and whose environment variable is set.
+
+    Returns whether it succeeded.
+    """
     for variable, command in tools:
         if os.environ.get(variable) and shutil.which(command[0]):
             quiet = asyncio.subprocess.DEVNULL

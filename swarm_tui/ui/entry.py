@@ -26,17 +26,20 @@ _ENDING_SIGNALS = (signal.SIGTERM, signal.SIGHUP)
 
 
 async def run_app(*, session: Session | None = None, **start: Any) -> list[State]:
-    """Takes what `make_app` does. Returns the last state of each run that was live, all of them ended."""
+    """Run the app with the arguments of `make_app`.
+
+    Returns the final state of each run that was live in it.
+    """
     app = make_app(session=session, **start)
     if session:
-        if not session.state.calls:  # no form has shown these
+        if not session.state.calls:  # the launch form was skipped, so show its warnings
             session.warnings += [check.text for check in session.state.start.checks if check.warning]
         app.runs.drive(session)  # the models need not wait for the first frame
     return await _run(app)
 
 
 async def run_picker(found: Sequence[Found]) -> list[Found]:
-    """Those that the user ticked. Quitting raises KeyboardInterrupt, so that no run follows."""
+    """Return the nodes that the user ticked. Quitting raises KeyboardInterrupt, so that no run starts."""
     answers: list[list[Found]] = []
 
     def chosen(ticked: list[Found]) -> None:
@@ -57,7 +60,7 @@ def make_app(
     review: Path | None = None,
     preset_form: Callable[[str], FormStart] | None = None,
 ) -> SwarmApp:
-    """What can be refused is refused here, before the terminal is taken."""
+    """Build the app. Errors are raised here, before the app takes over the terminal."""
     if opened := session or review:
         source = deferred.Source.saved(opened) if isinstance(opened, Path) else deferred.Source.live(opened)
         return SwarmApp(configured_keys(), lambda app: app.open_run(source), preset_form)

@@ -16,7 +16,9 @@ from textual.events import Key, Paste
 from swarm_tui.ui import textual_private
 
 _HOPS = 3
-"""A key goes up to the app, the message that it causes goes up to a dialog, and its answer to the asker."""
+"""Rounds of messages that one key can cause: key to the app, its message to a dialog, and the dialog's
+result.
+"""
 
 
 class Keyboard:
@@ -25,7 +27,7 @@ class Keyboard:
         self._typed: deque[Key | Paste] = deque()
         self._task: asyncio.Task[None] | None = None
         self.mounting: Awaitable[object] | None = None
-        """The screen that the next key is for, while it is still empty."""
+        """A screen that is still being mounted. The next key waits for it."""
 
     @property
     def busy(self) -> bool:
@@ -54,7 +56,10 @@ class Keyboard:
             textual_private.crash(self._app, error)
 
     def _in_a_word(self) -> bool:
-        """Letters for one field stay in order by themselves, and a terminal may send a page of them."""
+        """Whether the next two keys are text for the same field.
+
+        Those stay in order anyway, so they need no waiting.
+        """
         if len(self._typed) < 2 or not self._app.screen_stack or not (field := self._app.focused):
             return False
         pair = self._typed[0], self._typed[1]
@@ -70,7 +75,7 @@ class Keyboard:
 
 
 async def _wait_for_messages(node: DOMNode) -> None:
-    """Until it has handled the messages that it has now, or is gone."""
+    """Wait until the node has handled the messages now in its queue, or has been removed."""
     reached = asyncio.get_running_loop().create_future()
     if node.call_later(reached.set_result, None):
         task = textual_private.message_task(node)

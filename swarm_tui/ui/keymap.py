@@ -1,4 +1,4 @@
-"""The keys in force: the defaults, changed by the config's [keys] table."""
+"""The active key bindings: the defaults, overridden by the config's [keys] table."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -26,7 +26,7 @@ _SHOWN = {
 
 
 class Keymap:
-    """A remapping that cannot stand is reported in `problems`, and that action keeps its default."""
+    """An invalid remapping is reported in `problems`, and that action keeps its default keys."""
 
     def __init__(self, wanted: Mapping[str, str]) -> None:
         self.problems: list[str] = []
@@ -72,7 +72,10 @@ class Keymap:
 
 
 def configured_keys() -> dict[str, str]:
-    """A saved run opens without a config, and home says what is wrong with one."""
+    """The config's [keys] table.
+
+    Config errors are ignored here: saved runs must still open, and home reports them.
+    """
     try:
         table = read_toml(config_file()).get("keys")
     except Refused:
@@ -81,7 +84,7 @@ def configured_keys() -> dict[str, str]:
 
 
 def pressed(event: Key) -> str:
-    """The key as a config names it."""
+    """The name of the pressed key, as it is written in the config."""
     typed = event.is_printable and event.key != "space" and not event.key.startswith(("alt+", "ctrl+"))
     return event.character if typed and event.character else event.key
 

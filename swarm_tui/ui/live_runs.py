@@ -1,4 +1,4 @@
-"""The runs that are live in the app. They are tasks of their own, since a worker dies with its widget."""
+"""The app's live runs. Each is an asyncio task, because a Textual worker is cancelled with its widget."""
 
 import asyncio
 from collections.abc import Callable
@@ -26,7 +26,7 @@ class LiveRuns:
             self._tasks[session].add_done_callback(self._ended)
 
     async def settled(self) -> None:
-        """Wait until every run has let go of its journal and its nodes."""
+        """Wait until every run has closed its journal and its nodes."""
         if self._tasks:
             await asyncio.wait(self._tasks.values())
 

@@ -1,4 +1,4 @@
-"""Resuming a run from the screen. One that ended at its cap first gets a new one."""
+"""Resumes a run from the screen. If it paused at a cap, the user is first asked for a new one."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""What every screen can count on from the app: colours, keys, messages and an orderly end."""
+"""The services that the app gives every screen: colours, keys, messages and a clean exit."""
 
 import sys
 import time
@@ -34,7 +34,7 @@ _CHARS_READ_A_SECOND, _GLANCE_SECONDS = 30, 2
 class FormStart:
     protocol: str
     values: Mapping[str, Any] = field(default_factory=dict)
-    """The options that flags gave."""
+    """The protocol options that were given as flags."""
     run_options: RunOptions = field(default_factory=RunOptions)
 
 
@@ -52,7 +52,10 @@ class Shell(PatchedApp, inherit_bindings=False):
         self.problems = [*self.keymap.problems, *theme_problems]
         self.runs = LiveRuns(self._crash)
         self.editing = False
-        """The terminal is lent to an editor, so a key that still arrives was meant for that."""
+        """True while an external editor has the terminal.
+
+        Keys that still arrive were meant for it, and are dropped.
+        """
         self._said_at: float | None = None
         self.keyboard = Keyboard(self, self._deliver)
         self._terminal_filters: list[LineFilter] = [NoColor()] if self.no_color else []
@@ -73,13 +76,16 @@ class Shell(PatchedApp, inherit_bindings=False):
         return [*super().get_line_filters(), *self._terminal_filters]
 
     def refresh_css(self, animate: bool = True) -> None:
-        """At start Textual would parse and apply all of it again, for the theme that it already has."""
+        """Do nothing unless the theme has changed.
+
+        At start-up, Textual would parse and apply the same CSS twice.
+        """
         if self._css_theme != self.theme:
             self._css_theme = self.theme
             super().refresh_css(animate)
 
     def tune_after_first_frame(self) -> None:
-        """Once the first screen is drawn."""
+        """Switch from settings that suit start-up to those that keep the screen responsive."""
         if not self._started:
             self._started = True
             collector.tune_for_screen()
@@ -96,7 +102,7 @@ class Shell(PatchedApp, inherit_bindings=False):
         self.notify(plain(str(message)), severity=severity, timeout=timeout, markup=False)
 
     def dismiss_seen_message(self) -> None:
-        """The user has gone on, so a message that they have had time to see gets out of the way."""
+        """Clear the current message when the user acts, if they have had time to read it."""
         if self._said_at and time.monotonic() - self._said_at > _GLANCE_SECONDS:
             self._said_at = None
             self.clear_notifications()
@@ -108,7 +114,7 @@ class Shell(PatchedApp, inherit_bindings=False):
         self.keyboard.mounting = self.push_screen(screen)
 
     def ask(self, dialog: Screen[T | None], then: Callable[[T], object]) -> None:
-        """`then` gets the answer, unless the user backs out."""
+        """Show a dialog, and pass its answer to `then` unless the user cancels."""
 
         def answered(answer: T | None) -> None:
             try:
@@ -120,13 +126,13 @@ class Shell(PatchedApp, inherit_bindings=False):
         self.keyboard.mounting = self.push_screen(dialog, answered)
 
     def go(self, screen: Screen[None]) -> None:
-        """Make it the one main screen."""
+        """Replace the main screen."""
         self.keyboard.mounting = (
             self.switch_screen(screen) if len(self.screen_stack) > 1 else self.push_screen(screen)
         )
 
     def go_home(self, run: str | None = None) -> None:
-        """With the cursor on that saved run."""
+        """Show the home screen, with the cursor on the given saved run."""
         raise NotImplementedError
 
     def open_form(self, start: FormStart) -> None:

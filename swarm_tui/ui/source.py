@@ -23,7 +23,7 @@ _TURNS = 4
 
 
 class Source:
-    """`state` is the moment that shows, which is `latest` unless the user has sought another."""
+    """`state` is the moment being shown. It is `latest` unless the user has moved back along the timeline."""
 
     def __init__(self, folder: Path, latest: State, session: Session | None = None) -> None:
         self.folder, self.latest, self.session = folder, latest, session
@@ -45,7 +45,7 @@ class Source:
             timeline = Timeline(folder)
         source = cls(folder, timeline.latest)
         source._timeline = timeline
-        if timeline.damage and source.latest.status == "done":  # otherwise its ending says so
+        if timeline.damage and source.latest.status == "done":  # otherwise its end reason reports the damage
             source.warnings.append(f"This run is damaged: {timeline.damage}. You see what came before it.")
         return source
 
@@ -67,7 +67,7 @@ class Source:
 
     @property
     def awaited(self) -> list[tuple[str, float]]:
-        """The seat of each call that the run waits for, and since when."""
+        """The seat and start time of each call that the run is waiting for."""
         if self.session or self.rewound or self.latest.ended:
             return [(each.call.seat.id, each.since) for each in self.streams.values() if each.phase != "held"]
         steps = self.latest.steps.values()
@@ -79,13 +79,19 @@ class Source:
 
     @property
     def blind(self) -> bool:
-        """Two answers wait for the user's pick, and any other part of the run could tell them apart."""
+        """True while the user is picking between two answers.
+
+        The rest of the run is hidden, as it would identify them.
+        """
         comparison = self.latest.shown.comparison
         return bool(comparison and not comparison.revealed and not self.latest.is_over)
 
     @property
     def panel_hidden(self) -> bool:
-        """The panel is at work on an answer to compare, which whoever had watched it would know again."""
+        """True while the panel writes an answer for a blind comparison.
+
+        Anyone who watched would recognise it later.
+        """
         state = self.latest
         pending = state.settings.compare and not state.shown.comparison and not state.ended
         return bool(pending and self.session and not self.peeking)
@@ -98,14 +104,14 @@ class Source:
         return self._timeline
 
     def seek(self, moment: int | None) -> None:
-        """None, or a moment beyond the end, is the present."""
+        """Show the given moment. None, or a moment past the end, means the latest."""
         if moment is None or moment >= len(self.latest.events) - 1:
             self._past = None
         else:
             self._past = self.timeline().state_at(moment)
 
     async def follow(self) -> None:
-        """Keep up with a saved run for as long as another process could add to it."""
+        """Keep reading a saved run's journal while another process may still append to it."""
         if self.session or self.latest.is_over:
             return
         async for _ in self.timeline().follow(through_resumes=True):
@@ -116,13 +122,18 @@ class Source:
                 return
 
     def read(self, stream: Stream) -> tuple[str, Draft]:
-        """A stream's reasoning and draft as of the last `catch_up`, so that a key costs no typesetting."""
+        """A stream's reasoning and draft, cached at the last `catch_up` so that a key press causes no new
+        rendering.
+        """
         if stream not in self._readings:
             self._readings[stream] = stream.version, stream.read()[0], stream.draft()
         return self._readings[stream][1:]
 
     def catch_up(self) -> bool:
-        """Many streams take turns, which keeps each frame short. Returns whether some are still behind."""
+        """Update a few streams in rotation, to keep each frame short.
+
+        Returns whether any are still behind.
+        """
         turns = _TURNS if len(self.streams) > _TURNS else 1
         self._turn += 1
         self._readings = {

@@ -1,1 +1,1 @@
-"""Colours, glyphs and typesetting: how things look, with no widget in it."""
+"""Colours, glyphs and text layout. This package has no widgets."""

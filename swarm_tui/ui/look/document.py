@@ -30,11 +30,11 @@ class Part:
 @dataclass(frozen=True)
 class Document:
     key: str
-    """While it stays the same, the page keeps its place."""
+    """Identifies the document. The page keeps its scroll position while this is unchanged."""
     title: str
     parts: tuple[Part, ...]
     note: str = ""
-    """Stands after the title."""
+    """Shown after the title."""
     seat: str | None = None
     step: str | None = None
     growing: bool = False
@@ -45,14 +45,14 @@ class Document:
 
 
 class Typesetter:
-    """Keeps the lines of each part of a document for as long as the part stays the same."""
+    """Lays a document out as lines, and caches each part's lines until the part changes."""
 
     def __init__(self, width: int, colours: Colours) -> None:
         self.width, self.colours = width, colours
         self._markdown: dict[int, MarkdownLines] = {}
         self._parts: dict[int, tuple[Part, list[StyledLine]]] = {}
         self.behind = False
-        """The last `lines` ran out of time, and gave only the start of the document."""
+        """True if the last call of `lines` ran out of time and returned only the start of the document."""
 
     def lines(self, document: Document, seconds: float = math.inf) -> list[StyledLine]:
         lines: list[StyledLine] = []
@@ -83,7 +83,7 @@ class Typesetter:
         return self._markdown.setdefault(place, deferred.MarkdownLines(self.width, self.colours))
 
     def _verbatim(self, place: int, text: str, colour: str, tone: Tone) -> list[StyledLine]:
-        """Reasoning can stream for long, so the lines before its last break are not wrapped again."""
+        """Wrap plain text. Reasoning can stream for a long time, so finished lines are not wrapped again."""
         kept: list[StyledLine] = []
         old, old_lines = self._parts.get(place, (None, kept))
         if old and (old.form, old.tone) == ("verbatim", tone):

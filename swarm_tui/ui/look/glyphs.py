@@ -1,4 +1,4 @@
-"""Small pictures made of characters, and their stand-ins on a terminal that has only ASCII."""
+"""Bars and sparklines made of characters, and their replacements on an ASCII-only terminal."""
 
 import os
 import sys
@@ -30,7 +30,7 @@ _STAND_INS = {
 
 
 def bar(share: float, width: int) -> tuple[str, str]:
-    """The filled part and the rest."""
+    """A progress bar, as its filled part and its empty part."""
     filled = round(_clamped(share) * width)
     return "█" * filled, "░" * (width - filled)
 
@@ -64,7 +64,7 @@ def ascii_only() -> bool:
 
 
 class AsciiFilter(LineFilter):
-    """Works on finished lines, so that it also covers Textual's borders and scrollbars."""
+    """Replaces non-ASCII characters in rendered lines, which also covers Textual's borders and scrollbars."""
 
     def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
         return [

@@ -1,4 +1,4 @@
-"""Foreign Markdown as lines for the screen. HTML stays text, and a link is only its words and address."""
+"""Renders untrusted Markdown as screen lines. HTML is shown as text, and a link as its text and address."""
 
 import time
 from itertools import pairwise
@@ -61,7 +61,7 @@ class _Block(markdown.Markdown):
 
 
 class MarkdownLines:
-    """Typesets a text that grows. Blocks that can no longer change are kept, so only its end costs time."""
+    """Renders a growing text. Finished blocks are cached, so only the end is rendered again."""
 
     def __init__(self, width: int, colours: Colours) -> None:
         self._width, self._colours = width, colours
@@ -71,9 +71,12 @@ class MarkdownLines:
         self._open: dict[str, list[StyledLine]] = {}
 
     def typeset_ahead(self, text: str, deadline: float) -> bool:
-        """Works through the text until the thread's clock says so. True once `of` has little left to do."""
+        """Render until the thread's CPU time passes `deadline`.
+
+        Returns True once `of` has little left to do.
+        """
         self._reset_if_changed(text)
-        # A block that goes on and on doubles the step, or its start would be read again for each.
+        # The step doubles within a long block, so that its start is not parsed too many times.
         while (end := self._reach + max(_STEP, self._reach - len(self._settled_text))) < len(text):
             if time.thread_time() > deadline:
                 return False
@@ -91,7 +94,10 @@ class MarkdownLines:
             self._settled_text, self.settled, self._reach = "", [], 0
 
     def _settle(self, text: str) -> list[str]:
-        """Returns the last two blocks. Half a line can look like a new one, and then go on with the old."""
+        """Cache all blocks but the last two, and return those.
+
+        A partial line can look like a new block, then join the previous one.
+        """
         blocks, self._reach = _blocks(text[len(self._settled_text) :]), len(text)
         for source in blocks[:-2]:
             self._settled_text += source

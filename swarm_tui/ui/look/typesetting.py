@@ -1,4 +1,4 @@
-"""From anything that Rich can draw to lines of a given width."""
+"""Renders any Rich renderable as lines of a given width."""
 
 from functools import cache
 
@@ -10,7 +10,10 @@ from swarm_tui.ui.look.themes import Colours
 
 
 class StyledLine(tuple[Segment, ...]):
-    """Far lighter than Textual's Strip, which only the lines in sight need to become."""
+    """A rendered line.
+
+    It is much lighter than Textual's Strip, so only visible lines are converted to that.
+    """
 
     __slots__ = ()
 
@@ -22,7 +25,7 @@ class StyledLine(tuple[Segment, ...]):
 def typeset(renderable: RenderableType, width: int, colours: Colours) -> list[StyledLine]:
     console = _console(colours)
     options = console.options.update(width=max(width, 4), height=None)
-    options.encoding = "utf-8"  # a filter makes ASCII of it where that is needed
+    options.encoding = "utf-8"  # AsciiFilter converts it later if needed
     return [StyledLine(line) for line in console.render_lines(renderable, options, pad=False)]
 
 

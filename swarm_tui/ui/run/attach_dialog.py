@@ -1,4 +1,4 @@
-"""Attaching files to a live run, as context from its next gate on."""
+"""The dialog for attaching files to a live run. They become context at its next gate."""
 
 from swarm_tui.context.gathering import STDIN, read_context
 from swarm_tui.domain import steering

@@ -47,7 +47,10 @@ def reply_page(source: Source, key: str) -> Document:
 
 
 def _reply_parts(ended: CallEnded) -> list[Part]:
-    """A failed reply is left to the call's own page, since it may be raw JSON."""
+    """A call's reasoning and reply.
+
+    A failed reply may be raw JSON, so it is shown only on the call's own page.
+    """
     if ended.failure:
         return [Part("", tone="faded"), _NO_ANSWER]
     text = ended.reply if ended.shown is None else ended.shown

@@ -1,4 +1,4 @@
-"""The dialogs that lead from a gate of a saved run to its fork."""
+"""The dialogs for forking a saved run at a gate."""
 
 from swarm_tui.domain import steering
 from swarm_tui.domain.errors import Refused

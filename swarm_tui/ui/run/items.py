@@ -18,7 +18,7 @@ from swarm_tui.ui.widgets.lines import Row, Rows
 
 _BAR_WIDTH, _SERIES_WIDTH, _DEEPEST_INDENT, _LONGEST_TEXT = 8, 12, 6, 400
 _MANY_ITEMS = 200
-"""Beyond this each gets a single line, so that those out of sight need no wrapping."""
+"""Above this many items, each gets one line, so that items off screen need no wrapping."""
 
 
 class ItemPane(Rows):
@@ -55,7 +55,7 @@ class ItemPane(Rows):
         self.border_title = Text(" · ".join(filter(None, (self._name_shown, one_line(pane.holds)))))
         caption = one_line(pane.caption if self.items else pane.empty or pane.caption)
         above = self.wrapped(Text.assemble((caption, colours.faded)), most=3) if caption else []
-        # A cursor that was never moved stays on the leader, rather than sink with the first row to come.
+        # Until the user moves it, the cursor stays on the top row instead of following an item down.
         on_top = self.cursor == 0 and not self.has_focus
         if self.as_grid and pane.columns:
             self._set_grid(state, pane, above)
@@ -153,7 +153,10 @@ class ItemPane(Rows):
 
 
 def nested(items: Mapping[str, Item]) -> Iterator[tuple[str, int]]:
-    """Each id with its depth, after the one that it is under. A loop of `under` hides nothing."""
+    """Each id with its depth, listed after its parent.
+
+    Items whose `under` links form a cycle are still listed.
+    """
     children = defaultdict(list)
     for id, item in items.items():
         children[item.under if item.under in items else None].append(id)

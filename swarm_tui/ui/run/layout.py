@@ -1,11 +1,14 @@
-"""Where the panes go. A pure function of the room, what each pane wants, and which has the focus."""
+"""Pane layout, as a pure function of the screen size, the height that each pane wants, and the focus."""
 
 from collections.abc import Mapping
 
 from textual.geometry import Region
 
 WIDE = 120
-"""From this width the lists stand in a column beside the reader, and below it in a band above."""
+"""At this width or more, the lists are in a column beside the reader.
+
+Otherwise they are in a row above it.
+"""
 FOLDED = 1
 _FRAME = 2
 
@@ -18,7 +21,7 @@ def arrange(
     lists_first: bool = False,
     live: bool = True,
 ) -> dict[str, Region]:
-    """`wants` has the lines of the roster, frontier and board, with None for a pane that is not in use."""
+    """`wants` gives the heights of the roster, frontier and board, with None for an unused pane."""
     heights = {name: FOLDED if lines is None else max(1, lines) + _FRAME for name, lines in wants.items()}
     if width >= WIDE:
         return _beside(width, height, heights, focus)
@@ -44,7 +47,7 @@ def _above(
     width: int, height: int, wants: dict[str, int], focus: str, lists_first: bool, live: bool
 ) -> dict[str, Region]:
     roster, items = wants["roster"], {name: wants[name] for name in ("frontier", "board")}
-    least_log = _FRAME + 1 if live else FOLDED  # in review, the timeline tells the latest event
+    least_log = _FRAME + 1 if live else FOLDED  # for a saved run, the timeline shows the latest event
     log = height // 2 if focus == "log" else least_log if height < 24 else height // 6
     if focus in items or lists_first:
         band, left = max(roster, sum(items.values())), width // 3
@@ -62,7 +65,7 @@ def _above(
 
 
 def _stack(room: Region, wants: dict[str, int], focus: str) -> dict[str, Region]:
-    """Lines are dealt in turn, twice to the focus, and what nobody wants goes to the last open pane."""
+    """Share out lines in rotation, with two for the focused pane. Spare lines go to the last open pane."""
     heights = {name: min(want, _FRAME + 1) for name, want in wants.items()}
     spare = room.height - sum(heights.values())
     while spare > 0 and (

@@ -1,4 +1,4 @@
-"""The Log: the run in words, as a tree of sections. A line is only drawn when it comes into sight."""
+"""The Log pane: the run's events as a tree of sections. A line is rendered only when it becomes visible."""
 
 from dataclasses import dataclass
 
@@ -26,7 +26,7 @@ class Entry:
 
 
 class Tree:
-    """Entries in the order of the tree, although sections that run side by side write in turn."""
+    """Keeps entries grouped by section, even when the events of concurrent sections are interleaved."""
 
     def __init__(self, state: State) -> None:
         self.state = state
@@ -35,12 +35,15 @@ class Tree:
         self._sections: set[tuple[str, ...]] = {()}
 
     def is_prefix_of(self, state: State) -> bool:
-        """Not so if the ending that was told of a killed run has given way to its resume."""
+        """Whether `state` extends the events read so far.
+
+        It does not if a killed run was resumed, which replaces its ending.
+        """
         last = max(0, self._events_read - 1)
         return last < len(state.events) and state.events[last] is self._last_event_read
 
     def catch_up(self, state: State) -> bool:
-        """Takes in a slice of the new events. Returns whether that was all of them."""
+        """Read a batch of new events. Returns whether none are left."""
         self.state, end = state, min(len(state.events), self._events_read + _EVENTS_A_SLICE)
         for moment, event in enumerate(state.events[self._events_read : end], self._events_read):
             for line in narrate(state, event):
@@ -52,7 +55,7 @@ class Tree:
         home = entry.section if entry.line else entry.section[:-1]
         if home not in self._sections:
             self._add(Entry(home, moment=entry.moment))
-        # What follows a line on the run as a whole, such as a gate's, belongs below it, under new headings.
+        # After a line about the whole run, such as a gate, later lines go under new headings.
         self._sections = self._sections if entry.section else set()
         self._sections.add(entry.section)
         place = len(self.entries)
@@ -74,7 +77,7 @@ class Log(Rows):
         return self._entries[self.cursor] if self._entries else None
 
     def draw(self, source: Source) -> None:
-        """The tree is always that of the whole run, so that seeking only has to leave lines out."""
+        """The tree always covers the whole run, so showing an earlier moment only filters out lines."""
         state, selected = source.latest, self.entry
         if not self._tree or not self._tree.is_prefix_of(state):
             self._tree = Tree(state)

@@ -1,4 +1,4 @@
-"""Moving about a run: focus, opening, searching, zooming and copying."""
+"""Navigation within a run: focus, opening, searching, zooming and copying."""
 
 from collections.abc import Callable
 from functools import partial
@@ -180,7 +180,7 @@ class Navigation:
             self._focus("reader")
 
     def _step(self) -> str | None:
-        """The one that the cursor, or the page in focus, stands for."""
+        """The key of the step under the cursor, or of the focused page."""
         panes, pane = self._panes, self._panes.focused
         if isinstance(pane, ItemPane):
             step = pane.items[pane.selected].step if pane.selected else None

@@ -17,7 +17,9 @@ from swarm_tui.ui.widgets.page import Page
 
 Section = tuple[str, ...]
 Subject = Callable[[], Document | side_by_side.PagePair] | Section
-"""One page or two, made anew as the run goes on, or a section's replies."""
+"""What the reader shows: a function that rebuilds one or two pages as the run continues, or a section's
+replies.
+"""
 
 _MOST_PAGES, _NARROWEST_PAGE = 4, 24
 _VEIL = (
@@ -34,7 +36,7 @@ class Reader(CachedWidget):
         self.opened: Subject | None = None
         self.pages = [Page() for _ in range(_MOST_PAGES)]
         self.columns: list[str] = []
-        """The steps that stand side by side, of which `first` is the leftmost in sight."""
+        """The steps shown side by side. `first` is the leftmost visible one."""
         self.first = 0
         self._turned_by_user = False
         self._title = self._spread_title = ""
@@ -54,7 +56,7 @@ class Reader(CachedWidget):
         return next((page for page in self.shown if page.has_focus), self.pages[0])
 
     def turn(self, by: int) -> None:
-        """Focus the next page, and bring another seat into sight at the edge."""
+        """Focus the next page. At the edge, scroll another seat into view."""
         shown = self.shown
         place = shown.index(self.page) + by
         if 0 <= place < len(shown):

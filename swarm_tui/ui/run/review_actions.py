@@ -1,4 +1,4 @@
-"""Looking back on a run: seeking, forking, comparing, exporting, and recording what was decided."""
+"""Actions on a run's history: seeking, forking, comparing, exporting and recording a decision."""
 
 from functools import partial
 

@@ -14,7 +14,7 @@ _STATE_WIDTH, _TIME_WIDTH, _TOKENS_WIDTH, _COST_WIDTH = 10, 6, 7, 9
 _LEAST_MODEL_WIDTH = 5
 _SHORT_COSTS = {"unknown": "cost ?"}
 _LAYOUT_SECONDS = 0.3
-"""By then the pane has grown to hold new seats, if it can."""
+"""Time for the pane to be resized for new seats."""
 
 
 class Roster(Rows):
@@ -24,7 +24,10 @@ class Roster(Rows):
         self._moved_by_user = False
 
     def draw(self, source: Source, roomy: bool) -> None:
-        """A roomy one gives each seat a second line. A tight one drops columns, the cost first."""
+        """With enough room, each seat gets a second line.
+
+        With too little, columns are dropped, starting with the cost.
+        """
         seats = source.state.seats.values()
         names = min(max((len(seat.id) for seat in seats), default=0), self.row_width * 3 // 5)
         rows = [self._row(source, seat, names, roomy) for seat in seats]
@@ -37,7 +40,7 @@ class Roster(Rows):
         self.set_timer(_LAYOUT_SECONDS, self._bring_into_sight)
 
     def _bring_into_sight(self) -> None:
-        """In a long roster, go to the seats that are at work if none of them shows."""
+        """In a long roster, scroll to the working seats if none of them is visible."""
         places = [place for place, row in enumerate(self.rows) if row.key in self._busy]
         top, height = self.scroll_offset.y, self.size.height
         if places and not any(top <= self._starts[place] < top + height for place in places):
@@ -97,7 +100,7 @@ class Roster(Rows):
 
 
 def _shortened(name: str, width: int) -> str:
-    """Cut in the middle, as seats of one persona differ at the end."""
+    """Shorten in the middle, because the names of seats with the same persona differ at the end."""
     return name if len(name) <= width else f"{name[: (width - 1) // 2]}…{name[len(name) - width // 2 :]}"
 
 

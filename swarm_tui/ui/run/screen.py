@@ -1,4 +1,4 @@
-"""The run screen: it paces the drawing, and routes each action to the panes or to the run."""
+"""The run screen. It limits the redraw rate, and routes each action to the panes or to the run."""
 
 import asyncio
 import time
@@ -30,10 +30,10 @@ if TYPE_CHECKING:
 
 _FRAME_SECONDS, _LONGEST_REST_SECONDS = 0.15, 0.3
 _REST_PER_WORK = 20
-"""After a slow frame the screen rests this many times as long, and leaves the cores to the models."""
+"""After a slow frame, wait this many times as long before the next, to leave CPU time for local models."""
 _GROUPS = {action.id: action.group for action in ACTIONS}
 _WHILE_BLIND = {"Compare", "Move", "Everywhere", "pause", "resume", "copy", "next_match", "left", "right"}
-"""The groups and actions that cannot tell which answer is which."""
+"""The groups and actions allowed during a blind pick, because they cannot reveal which answer is which."""
 _WHILE_PANEL_HIDDEN = {"Compare", "Steer", "Move", "Everywhere", "roster", "reader", "zoom", "question"}
 
 
@@ -76,7 +76,7 @@ class RunScreen(ActionScreen):
         self.source.watchers.remove(self._changed)
 
     def _changed(self) -> None:
-        """Called for every chunk, so it only books a frame."""
+        """Called for every streamed chunk, so it only schedules a redraw."""
         if not self._due:
             self._due = True
             self.call_later(self.set_timer, max(0.01, self._next_frame - time.monotonic()), self._frame)
@@ -138,7 +138,7 @@ class RunScreen(ActionScreen):
         self._sequels = {sequel_action(each).id: each for each in protocols}
         taken = {key for action in super().actions() for key in action.keys}
         for action in map(self.app.keymap.bound, map(sequel_action, reversed(protocols))):
-            # One whose key is taken is still in the palette.
+            # An action whose key is already taken is still available in the palette.
             free = replace(action, keys=tuple(key for key in action.keys if key not in taken))
             self._actions.insert(len(self._acts), free)
         self.redraw()
@@ -160,7 +160,10 @@ class RunScreen(ActionScreen):
         return self._actions
 
     def keyed_actions(self) -> list[Action]:
-        """The acts of the pane in focus come first, and the others last, where they only say why not."""
+        """The focused pane's acts come first.
+
+        Other panes' acts come last, where their keys only explain why they are disabled.
+        """
         here = None if self.source.latest.is_over else self.panes.current
         return sorted(
             self._actions, key=lambda each: self._acts[each.id].pane != here if each.id in self._acts else 0.5
@@ -187,7 +190,7 @@ class RunScreen(ActionScreen):
         return (self._review_actions if group in ("Review", "Seek") else self._navigation).why_not(id)
 
     def in_footer(self, action: Action) -> bool:
-        """While the run is live here, the footer's room goes to steering it."""
+        """While the run is live in this process, the footer shows the steering keys."""
         return action.in_footer and not (action.group == "Review" and self.source.steerable)
 
     def label(self, action: Action) -> str:

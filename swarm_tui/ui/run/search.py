@@ -1,4 +1,4 @@
-"""Going from match to match: through what is on the screen, and then through every other reply."""
+"""Steps through search matches: first in what is on the screen, then in every other reply."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -30,7 +30,7 @@ class ReplySearch:
                 raise Refused(f"{self.needle!r} is in no pane and no reply.")
 
     def _matches(self) -> Iterator[bool]:
-        """Goes to each match in turn, and stops there."""
+        """Scroll to each match in turn, yielding after each."""
         source, panes, reader = self._source, self._panes, self._panes.reader
         seen = {page.document.key for page in reader.shown if page.document}
         lists = [] if source.blind else list(panes.in_use().values())

@@ -1,4 +1,4 @@
-"""What a seat is doing, in the same words and colour wherever it shows."""
+"""A seat's status, worded and coloured the same way in every pane."""
 
 import time
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ class SeatStatus:
 
 
 def seat_status(source: Source, key: str | None) -> SeatStatus:
-    """Of the step with that key."""
+    """The status of the step with that key."""
     step, stream = source.state.steps.get(key or ""), source.streams.get(key or "")
     endings = [each.ended for each in step.attempts if each.ended] if step else []
     failure = endings[-1].failure if endings else None

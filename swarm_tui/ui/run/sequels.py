@@ -1,4 +1,4 @@
-"""The protocols that can follow a run, and the way from the run into one of them."""
+"""Finds the protocols that can follow up a run, and starts one."""
 
 from __future__ import annotations
 
@@ -24,16 +24,19 @@ if TYPE_CHECKING:
 
 
 def sequels_of(name: str) -> list[Protocol[Any]]:
-    """It imports every protocol, so a screen calls it in a thread, and only once it has a use for them."""
+    """The protocols that can follow this one. It imports every protocol, so call it late and in a thread."""
     protocols = []
     for each in plugin_names(PROTOCOLS):
-        with suppress(Refused):  # home says what is wrong with a plug-in
+        with suppress(Refused):  # the home screen reports broken plug-ins
             protocols.append(load_plugin(PROTOCOLS, each))
     return [each for each in protocols if each.sequel and name in (each.sequel.after or (name,))]
 
 
 def why_no_sequel(source: Source, protocol: Protocol[Any]) -> str | None:
-    """One that is made for this protocol also follows from a gate, where the run only waits for the user."""
+    """Why the follow-up cannot start yet, or None.
+
+    One designed for this protocol can also start from a held gate.
+    """
     state = source.latest
     if state.is_over:
         return None

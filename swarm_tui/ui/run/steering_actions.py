@@ -1,4 +1,4 @@
-"""From a key to an act on the run, with the dialogs that it takes."""
+"""Turns key presses into steering acts, with the dialogs that they need."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING
@@ -66,7 +66,7 @@ class SteeringActions:
 
     def _prefer(self, choice: str) -> None:
         self._session.controls.queue(Act(kind=steering.PREFER, choice=choice))
-        self._session.controls.proceed()  # a run that steps would go on holding
+        self._session.controls.proceed()  # in step mode it would keep waiting at the gate
 
     def do_pause(self) -> None:
         state, given = self._source.state, self._session.controls
@@ -163,6 +163,6 @@ class SteeringActions:
 
     @property
     def _seat(self) -> str:
-        """The one that is being read, or else the one under the Roster's cursor."""
+        """The seat whose reply is open, or else the one under the Roster's cursor."""
         document = self._panes.reader.page.document if self._panes.current == "reader" else None
         return (document and document.seat) or self._panes.roster.selected or "a seat"

@@ -1,4 +1,4 @@
-"""Seating another node. A run that has stopped resumes with it."""
+"""The dialog for swapping in another node. A stopped run resumes with the new node."""
 
 from swarm_tui.config.loading import load_config
 from swarm_tui.domain.errors import Refused

@@ -1,4 +1,4 @@
-"""The line under the panes that shows where in the run they stand. A click goes there."""
+"""The timeline under the panes, which marks the moment being shown. Clicking it seeks."""
 
 from rich.text import Text
 from textual import events, getters
@@ -31,7 +31,7 @@ class TimelineBar(Widget):
         self._marks: dict[int, str] = {}
 
     def draw(self, source: Source, width: int) -> None:
-        """A run that is live here gives the line to its streams, until the user looks back."""
+        """The timeline is hidden while the run is live in this process, until the user seeks back."""
         self.display = not source.steerable and not source.blind
         if not self.display:
             return
@@ -58,7 +58,7 @@ class TimelineBar(Widget):
             (f" {key('event_back')} {key('event_on')}", f"bold {colours.accent}"),
             (" event ", colours.faded),
         )
-        if source.rewound and width < 100:  # by now the keys are known, and the words need their room
+        if source.rewound and width < 100:  # drop the key hints to make room for the text
             keys = Text(" ")
         line.truncate(max(1, width - keys.cell_len), overflow="ellipsis", pad=True)
         if (line := line + keys) != self._line:

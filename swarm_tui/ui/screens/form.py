@@ -39,7 +39,7 @@ if TYPE_CHECKING:
 
 _TYPING_PAUSE_SECONDS = 0.25
 _NOT_YET = "…"
-"""Stands for the question in a forecast, until there is one."""
+"""A placeholder question, used to estimate calls and cost before the user has typed one."""
 
 
 class FormScreen(ActionScreen):
@@ -88,7 +88,7 @@ class FormScreen(ActionScreen):
         self._forecast()
 
     def actions(self) -> list[Action]:
-        """Letters are for typing here."""
+        """Letter keys are left free for typing on this screen."""
         return [
             replace(each, keys=tuple(key for key in each.keys if len(key) > 1)) for each in super().actions()
         ]
@@ -126,7 +126,10 @@ class FormScreen(ActionScreen):
 
     @work(exclusive=True, group="forecast")
     async def _forecast(self) -> None:
-        """The context is left out, as a half-typed path can be a whole disk."""
+        """Estimate calls and cost.
+
+        Context is left out, because a half-typed path could match a whole disk.
+        """
         await asyncio.sleep(_TYPING_PAUSE_SECONDS)
         self._show_earlier(await asyncio.to_thread(_related, self._question.text))
         try:
@@ -168,7 +171,7 @@ class FormScreen(ActionScreen):
 
     async def _toggle_more(self) -> None:
         self._more.display = not self._more.display
-        if not self._more.children:  # a field takes long to style, so these wait until they are wanted
+        if not self._more.children:  # fields are slow to mount, so these are mounted on demand
             await self._more.mount_all(self._common.more)
         self.set_focus(self._common.more[0].entry if self._more.display else self._question)
         if self._more.display:

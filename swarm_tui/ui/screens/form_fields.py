@@ -51,7 +51,7 @@ class OptionLine(FormLine):
 
 
 def matching_offers(values: Sequence[str]) -> Offers:
-    """Those that start with what was typed, unless that is one of them or fits none."""
+    """Offer the values that start with the typed text, or all of them if it equals one or matches none."""
     return lambda typed: [each for each in values if each.startswith(typed) and typed not in values] or values
 
 

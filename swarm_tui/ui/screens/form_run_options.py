@@ -1,4 +1,4 @@
-"""The lines of the launch form that every protocol has, and the run options that they amount to."""
+"""The fields of the launch form that every protocol has, and the run options that they produce."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -24,7 +24,7 @@ class RunOptionLines:
     def __init__(self, protocol: Protocol[Any], run_options: RunOptions) -> None:
         self._given, self._lines = run_options, dict[str, FormLine]()
         known = [LOCAL]
-        with suppress(Refused):  # the forecast says what is wrong
+        with suppress(Refused):  # the estimate reports the error
             known = [*load_config().nodes, LOCAL]
         line = self._line
         usual = "those of the earlier run" if run_options.after_run else "up to three, of different makers"

@@ -31,7 +31,7 @@ from swarm_tui.ui.widgets.lines import Row, Rows
 _ON_A_RUN = ("resume_saved", "export_saved", "decide_saved", "delete_saved")
 _FILTERS = ("by_protocol", "by_status", "by_date")
 _FRAME, _LEAST_BELOW = 2, 8
-"""Lines: of a border, and of four saved runs with theirs, the title and the footer."""
+"""Heights in lines: a border; and four saved runs plus their border, the title and the footer."""
 _TAGLINE = "  One hard question, several models, and nothing hidden."
 
 
@@ -67,7 +67,7 @@ class HomeScreen(ActionScreen):
 
     @work
     async def _load_details(self) -> None:
-        """The index and the protocols' code wait for the first frame, not it for them."""
+        """Load the index and the protocols after the first frame, so that they do not delay it."""
         self._saved.load()
         self._protocols = await asyncio.to_thread(lambda: {name: _summary(name) for name in self._protocols})
         self.redraw()
@@ -94,7 +94,7 @@ class HomeScreen(ActionScreen):
         self.query_one("#start").display = not (self._in_library and height < 30)
         new = min(max(self._new.virtual_size.height, len(rows) + 1) + _FRAME, height // 2)
         nodes = min(self._configured.virtual_size.height + _FRAME, height // 4)
-        if self._infos:  # a list of nodes can scroll, and gives way to the saved runs
+        if self._infos:  # the node list can scroll, so it shrinks to fit the saved runs
             nodes = min(nodes, max(_FRAME + 1, height - new - _LEAST_BELOW))
         self._new.styles.height, self._configured.styles.height = new, new if width >= WIDE else nodes
         super().redraw()
@@ -228,7 +228,7 @@ class HomeScreen(ActionScreen):
         self.set_focus(panes[(place + by) % len(panes)])
 
     def _step(self, by: int) -> None:
-        """Past the end of the protocols lie the saved runs."""
+        """Moving past the last protocol continues into the saved runs."""
         if self.focused is self._new and self._new.cursor + by == len(self._new.rows):
             self.set_focus(self._saved)
         elif self.focused is self._saved and self._saved.cursor + by < 0:

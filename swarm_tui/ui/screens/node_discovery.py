@@ -1,4 +1,4 @@
-"""Looking for nodes on this machine, and writing those that the user picks to the config."""
+"""Discovers nodes on this machine, and writes those that the user picks to the config."""
 
 from collections.abc import Callable
 
@@ -14,7 +14,7 @@ from swarm_tui.ui.widgets.progress_dialog import ProgressDialog
 
 
 def offer_nodes(app: Shell, then: Callable[[], None], *, quietly: bool) -> None:
-    """`then` follows the picker. `quietly` says nothing if there is nothing to offer."""
+    """Show the picker, then call `then`. With `quietly`, say nothing if no node is found."""
 
     async def look(_: OnProgress) -> list[Found]:
         return [each for each in await discover() if each.name.casefold() not in configured_names()]

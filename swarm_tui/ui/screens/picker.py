@@ -1,4 +1,4 @@
-"""The nodes that were found on this machine, to tick those that runs may use."""
+"""Lists the nodes found on this machine, for the user to tick those that runs may use."""
 
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING

@@ -45,7 +45,7 @@ class SavedRuns(Rows):
 
     @work(exclusive=True)
     async def load(self, anew: bool = False) -> None:
-        """It goes on reading for as long as one of the runs is live elsewhere."""
+        """Load the list, and keep refreshing it while any run is live in another process."""
         await asyncio.sleep(_TYPING_PAUSE_SECONDS * bool(anew and self.words))
         while True:
             hits, self._picks = await asyncio.to_thread(_read, self.words, self.only)
@@ -147,7 +147,9 @@ def _previewed(run: Entry) -> Document:
 
 
 def _read(words: str, only: Filter) -> tuple[list[Hit], Counter[str]]:
-    """The index knows whole words, so one that is half typed, or a run's number, is sought in the list."""
+    """The index matches whole words only, so a partial word or a run's number is matched against the list
+    instead.
+    """
     hits = search(words, only, _MOST_ROWS) or [
         Hit(run)
         for run in list_runs(only, None if words else _MOST_ROWS)

@@ -1,6 +1,6 @@
-"""What the screens are made of.
+"""The widgets that the screens share.
 
-Textual's fields are slow to import, so the dialogs that hold one load on first use, as in `widgets.Chooser`.
+Textual's input fields are slow to import, so dialogs that contain one load on first use: `widgets.Chooser`.
 """
 
 from importlib import import_module

@@ -28,7 +28,7 @@ class ActionScreen(PatchedScreen, CachedWidget):
         return self.app.keymap.of_screen(self.KIND)
 
     def keyed_actions(self) -> list[Action]:
-        """Those whose keys work now. Of two with one key, the first has it."""
+        """The actions whose keys are active. If two share a key, the first gets it."""
         return self.actions()
 
     def why_not(self, id: str) -> str | None:

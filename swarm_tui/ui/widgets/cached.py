@@ -1,4 +1,4 @@
-"""A widget that costs nothing to paint while it stays the same."""
+"""A widget that reuses its rendered lines until it changes."""
 
 from textual.geometry import Region
 from textual.strip import Strip
@@ -8,7 +8,9 @@ from swarm_tui.ui.textual_private import needs_repaint
 
 
 class CachedWidget(Widget):
-    """Textual asks every widget on a changed line for all its lines, and works out its styles each time."""
+    """Textual renders all lines of every widget that touches a changed line, and recomputes its styles each
+    time.
+    """
 
     _painted: tuple[Region, list[Strip]] | None = None
 

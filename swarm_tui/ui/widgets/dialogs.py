@@ -1,4 +1,4 @@
-"""Small questions over a screen. Esc always backs out, and gives None."""
+"""Small modal dialogs. Esc always cancels, with the result None."""
 
 from dataclasses import dataclass
 from typing import TypeVar
@@ -69,7 +69,7 @@ class Confirm(Dialog[bool]):
 
 
 class TextDialog(Dialog[None]):
-    """Something to read."""
+    """A dialog that only shows text."""
 
     def __init__(self, heading: str, text: Text) -> None:
         super().__init__(heading, "↑↓ scroll · esc close")

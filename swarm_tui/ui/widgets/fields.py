@@ -1,4 +1,4 @@
-"""Places to type in: a text of several lines, and a line with things to choose from."""
+"""Input fields: a multi-line text box, and a single line with suggestions."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -19,7 +19,7 @@ _MOST_PATHS = 2_000
 
 
 class TextBox(TextArea):
-    """Enter sends it. A new line comes from Ctrl-J, a paste or the editor."""
+    """A multi-line field. Enter submits it, and Ctrl-J inserts a line break."""
 
     app = getters.app(Shell)
 
@@ -42,7 +42,10 @@ class TextBox(TextArea):
         event.text = plain(event.text.replace("\r\n", "\n").replace("\r", "\n"))
 
     def open_editor(self) -> None:
-        """In a worker of the app's, since one that died with this widget would leave the editor running."""
+        """Run the editor in a worker owned by the app.
+
+        One owned by this widget could be cancelled, orphaning the editor.
+        """
         if not self.app.editing:
             self.app.editing = True
             self.app.run_worker(self._edit())
@@ -60,7 +63,7 @@ class TextBox(TextArea):
 
 
 Offers = Callable[[str], Sequence[str]]
-"""From what has been typed of a value to the values that it may become."""
+"""Maps a partly typed value to its possible completions."""
 
 
 @dataclass
@@ -76,7 +79,7 @@ class _Completion(Suggester):
 
 
 class SuggestingInput(Input):
-    """Free text. Up and Down go through the offers, and Right takes the one that is hinted at."""
+    """A free-text field. Up and Down cycle through the suggestions, and Right accepts the hinted one."""
 
     def __init__(self, value: str, offers: Offers, separator: str = "", placeholder: str = "") -> None:
         super().__init__(one_line(value), select_on_focus=False)
@@ -90,7 +93,7 @@ class SuggestingInput(Input):
         return [part.strip() for part in parts if part.strip()]
 
     def cut(self, value: str) -> tuple[str, str]:
-        """The values that are finished, and the one that is being typed."""
+        """Split the text into the finished values and the one being typed."""
         typed = (value.rpartition(self.separator)[2] if self.separator else value).lstrip()
         return value[: len(value) - len(typed)], typed
 

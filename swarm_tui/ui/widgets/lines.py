@@ -1,4 +1,4 @@
-"""Scrolling text on the Line API, so that only the lines in sight cost anything."""
+"""Scrolling text built on Textual's Line API, so that only visible lines are rendered."""
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
@@ -30,7 +30,7 @@ class Lines(ScrollView, CachedWidget, can_focus=True, inherit_bindings=False):
     app = getters.app(Shell)
 
     class Reshaped(Message):
-        """Its width has changed, so its lines have to be made anew."""
+        """The width has changed, so the lines must be rebuilt."""
 
     def __init__(self, id: str | None = None) -> None:
         super().__init__(id=id)
@@ -38,7 +38,7 @@ class Lines(ScrollView, CachedWidget, can_focus=True, inherit_bindings=False):
         self._view = (0, 0, 0, Style())
         self.needle = ""
         self.following = False
-        """It keeps its end in sight as it grows."""
+        """Whether it stays scrolled to the end as it grows."""
 
     @property
     def text_width(self) -> int:
@@ -79,7 +79,7 @@ class Lines(ScrollView, CachedWidget, can_focus=True, inherit_bindings=False):
             self.refresh_lines(top, changed)
 
     def prepare_to_paint(self) -> None:
-        # Textual works each of these out anew whenever it is asked, so ask once for all the lines.
+        # Textual recomputes these on every access, so read them once per frame.
         self._view = self.scroll_offset.y, self.virtual_size.height, self.size.width, self.rich_style
 
     def render_line(self, y: int) -> Strip:
@@ -109,7 +109,7 @@ class Row:
 
 
 class LazyRows(Sequence[Row]):
-    """Rows of one line each, made only when they come into sight."""
+    """Single-line rows that are built only when they become visible."""
 
     def __init__(self, sources: Sequence[T], make: Callable[[T], Row]) -> None:
         self._sources, self._make = sources, make
@@ -155,7 +155,10 @@ class Rows(Lines):
         return self.text_width - 1
 
     def set_rows(self, rows: Sequence[Row], above: Sequence[Text] = ()) -> None:
-        """The cursor stays on its row, wherever that goes. `above` is a caption, or says why it is empty."""
+        """Replace the rows, keeping the cursor on the same row.
+
+        `above` is a caption, or explains an empty list.
+        """
         if rows == self.rows and above == self._above:
             return
         before, old_rows = (self._starts, self._above, self.cursor), self.rows

@@ -1,4 +1,4 @@
-"""One document, scrolled by itself."""
+"""A scrollable view of one document."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -17,7 +17,7 @@ from swarm_tui.ui.widgets.lines import Lines, restyled
 # A long text is typeset in slices, between which keys are answered. The first slice is longer.
 _FIRST_SLICE_SECONDS, _SLICE_SECONDS, _PAUSE_SECONDS = 0.02, 0.003, 0.002
 _STAGGER_SECONDS = 0.05
-"""A stream is typeset after the other panes are painted, so that a key never waits for both."""
+"""Delay before a stream is rendered, so that a key press never waits for both it and the other panes."""
 
 
 class Page(Lines):
@@ -68,7 +68,7 @@ class Page(Lines):
         if setter.behind:
             self._typeset_in(_PAUSE_SECONDS)
             if self._lines and (self.following or len(lines) < len(self._lines)):
-                return  # it keeps what it shows, and its place
+                return  # keep the current content and scroll position
         old, self._lines = self._lines, lines
         pairs = takewhile(
             lambda pair: pair[0] is pair[1] or pair[0] == pair[1], zip(old, self._lines, strict=False)
@@ -102,7 +102,7 @@ class Page(Lines):
         return strip.apply_offsets(0, y) if hovered or selection else strip
 
     def on_enter(self) -> None:
-        self.refresh()  # only a page under the mouse pays for the offsets that selecting needs
+        self.refresh()  # selection offsets are computed only for the page under the mouse
 
     def get_selection(self, selection: Selection) -> tuple[str, str] | None:
         return selection.extract("\n".join(line.text.rstrip() for line in self._lines)), "\n"

@@ -1,4 +1,4 @@
-"""Waiting for nodes to get ready, with a bar for each download."""
+"""A dialog that waits for a background job, with a progress bar for each download."""
 
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
@@ -21,7 +21,7 @@ _MOST_BARS = 5
 
 
 class ProgressDialog(Dialog[T]):
-    """Gives what `job` returns. Backing out cancels it. A quick job never shows the box."""
+    """Its result is what `job` returns. Esc cancels the job. The box stays hidden if the job ends quickly."""
 
     def __init__(
         self, heading: str, job: Callable[[OnProgress], Awaitable[T]], refused: Callable[[Refused], object]

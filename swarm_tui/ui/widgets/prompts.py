@@ -16,7 +16,7 @@ from swarm_tui.ui.widgets.fields import Offers, SuggestingInput, TextBox
 
 
 class Chooser(Dialog[str]):
-    """A list that typing narrows."""
+    """A list that is filtered as the user types."""
 
     def __init__(self, heading: str, choices: Sequence[Choice]) -> None:
         super().__init__(heading, "↑↓ move · enter choose · esc back")
@@ -66,7 +66,10 @@ class Chooser(Dialog[str]):
 
 
 class Composer(Dialog[bool]):
-    """A text, and perhaps one of a few choices. If `send` refuses them, both stay as they were written."""
+    """A text box with an optional choice.
+
+    If `send` raises Refused, the dialog stays open with its contents.
+    """
 
     def __init__(
         self,
@@ -125,7 +128,7 @@ class Composer(Dialog[bool]):
 
 
 class LinePrompt(Dialog[bool]):
-    """One line, which stays as it was written if `send` refuses it."""
+    """A single-line prompt. If `send` raises Refused, the dialog stays open with its text."""
 
     def __init__(
         self,
@@ -155,7 +158,7 @@ class LinePrompt(Dialog[bool]):
 
 
 class SearchBar(Dialog[bool]):
-    """Takes the footer's place, and searches as the user types."""
+    """Replaces the footer, and searches as the user types."""
 
     def __init__(self, search: Callable[[str], object]) -> None:
         super().__init__("", "")
