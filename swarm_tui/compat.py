@@ -37,7 +37,11 @@ MOVED_MODULES = {
 # By the module that had the name, under its path of that time.
 MOVED_NAMES = {
     "domain.errors": {"suggestion": "text.phrases.suggestion"},
-    "domain.plain": {"counted": "text.phrases.counted"},
+    "domain.markdown": {
+        "Sections": "text.sections.Sections",
+        "split_sections": "text.sections.split_sections",
+    },
+    "domain.plain": {"counted": "text.phrases.counted", "split_reasoning": "text.reasoning.split_reasoning"},
     "domain.run": {"Passage": "domain.run.GateActs"},
     "domain.state": {"Mishap": "domain.state.FailedAttempt"},
     "launch.commit_seen": {"commit_seen": "context.current_commit.current_commit"},

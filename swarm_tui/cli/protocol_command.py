@@ -72,7 +72,9 @@ def _run(protocol: Protocol[Any], values: dict[str, Any]) -> int:
     mode, run_options, dry_run = Mode.take(values), take_run_options(values), values.pop("dry_run")
     question, run_options = _question(values.pop("question"), run_options)
     if dry_run:
-        return print_plan(plan_run(protocol, question or "", values, run_options), mode.json)
+        return print_plan(
+            plan_run(protocol, question or "", values, run_options, on_screen=not mode.headless), mode.json
+        )
     if mode.headless:
         plan = plan_run(protocol, question or "", values, run_options)
         return run_headless(lambda progress: start_run(plan, attended=False, progress=progress), mode.json)

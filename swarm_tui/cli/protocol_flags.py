@@ -39,11 +39,14 @@ def parse_preset(name: str) -> tuple[str, dict[str, Any], RunOptions]:
 
 def _option(field: OptionField) -> click.Option:
     if field.type is bool:
-        return click.Option([*field.flags, field.name], is_flag=True, default=None, help=field.help)
+        long = field.flags[-1]
+        flags = [*field.flags[:-1], f"{long}/--no-{long[2:]}" if field.default is None else long]
+        return click.Option([*flags, field.name], is_flag=True, default=None, help=field.help)
     notes = [f"For example: {', '.join(field.suggestions)}." if field.suggestions else ""]
     notes += [
         "Repeatable." if field.repeatable else "",
         f"Default: {field.default}." if field.default else "",
+        f"On the screen the default is {field.on_screen}." if field.on_screen else "",
     ]
     return click.Option(
         [*field.flags, field.name],

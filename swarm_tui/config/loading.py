@@ -4,9 +4,9 @@ import os
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from swarm_tui.config.mcp_limits import McpLimits
 from swarm_tui.domain.errors import Refused
@@ -17,7 +17,7 @@ from swarm_tui.nodes.kinds import BadNodeTable, build_node
 from swarm_tui.text.phrases import suggestion
 from swarm_tui.text.validation import explain
 
-_TABLES = ("node", "keys", "preset", "mcp")
+_TABLES = ("node", "keys", "preset", "mcp", "defaults")
 _NODE_HEADER = re.compile(r"\s*\[\[\s*node\s*\]\]")
 
 
@@ -31,6 +31,8 @@ class Config:
     presets: dict[str, dict[str, Any]] = field(default_factory=dict)
     """By name: a protocol, and defaults for its flags."""
     mcp: McpLimits = field(default_factory=McpLimits)
+    defaults: dict[str, dict[str, dict[str, Any]]] = field(default_factory=dict)
+    """For `screen` and for `headless`, by protocol, the options to use where none are given."""
 
 
 def load_config() -> Config:
@@ -55,6 +57,7 @@ def load_config() -> Config:
         nodes=_nodes(tables.get("node", []), source),
         keys=_keys(tables.get("keys", {}), source),
         presets=_presets(tables.get("preset", {}), source),
+        defaults=_defaults(tables["defaults"], source) if "defaults" in tables else {},
         mcp=_mcp(tables.get("mcp", {}), source),
     )
 
@@ -105,6 +108,15 @@ def _presets(tables: Any, source: _Source) -> dict[str, dict[str, Any]]:
     if not isinstance(tables, dict) or not all(isinstance(table, dict) for table in tables.values()):
         raise source.error("each preset needs a [preset.NAME] line", "preset")
     return tables
+
+
+def _defaults(tables: Any, source: _Source) -> dict[str, dict[str, dict[str, Any]]]:
+    try:
+        TypeAdapter(dict[Literal["screen", "headless"], dict[str, dict[str, Any]]]).validate_python(tables)
+    except ValidationError:
+        problem = "defaults go under a line such as [defaults.screen.debate] or [defaults.headless.debate]"
+        raise source.error(problem, "defaults") from None
+    return dict(tables)
 
 
 def _mcp(table: Any, source: _Source) -> McpLimits:

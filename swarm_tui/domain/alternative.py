@@ -2,12 +2,13 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
 from swarm_tui.domain import steering
 from swarm_tui.domain.facts import Comparison, Result, Side, Stage
 from swarm_tui.domain.forms import Draft, Form
-from swarm_tui.domain.prompt import DATA, Prompt, paragraphs, quoted
+from swarm_tui.domain.prompt import DATA, Prompt, paragraphs, quoted, shortened
 from swarm_tui.domain.run import Call, Failed, Reply, Run, Stop
 from swarm_tui.text.plain import one_line
 
@@ -24,21 +25,19 @@ class Alternative:
     calls: tuple[int, int] = (1, 1)
 
 
-def lead_alone(answer_form: str = "") -> Alternative:
+def lead_alone(answer_form: str = "", brief: str = "") -> Alternative:
+    """`brief` is what the panel was told, so that the lead has the same goal and constraints."""
+
     async def answer(run: Run) -> Reply[str]:
         setup = run.setup
         prompt = Prompt(
             persona=f"You are an expert whom someone has called in before a real decision. {DATA}",
-            # What all the panel's calls began with, so that the lead has the same brief and constraints.
-            shared=max(
-                (call.prompt.shared for call in run.asked), key=lambda text: (len(text), text), default=""
-            )
-            or quoted("question", setup.question),
+            shared=brief or quoted("question", setup.question),
             parts=tuple(quoted("file", file.text, file.name) for file in setup.context if file.on_request),
             ask=paragraphs("Give your best answer.", answer_form),
         )
-        brief = replace(prompt, ask=f"{prompt.ask} Write under 120 words.")
-        call = Call(f"{ALTERNATIVE_STEPS}alone", run.lead_seat("alone"), "alone", 0, prompt, brief, SECTION)
+        prompt = replace(prompt, small=partial(shortened, prompt))
+        call = Call(f"{ALTERNATIVE_STEPS}alone", run.lead_seat("alone"), "alone", 0, prompt, section=SECTION)
         return await run.ask(call, UNSEEN)
 
     return Alternative("the lead alone", answer)
@@ -53,7 +52,7 @@ async def compare(run: Run, result: Result, alternative: Alternative) -> None:
     first, second = run.shuffled(
         "compare",
         [
-            Side(who="panel", title="the panel", text=result.answer or result.report),
+            Side(who="panel", title="the panel", text=result.answer or result.report or result.advice),
             Side(who="alternative", title=alternative.title, text=reply.text),
         ],
     )

@@ -115,16 +115,45 @@ class Remark(Record):
     reduces_confidence: bool = False
 
 
+class Position(Record):
+    """Where a seat stood in one round."""
+
+    seat: str
+    round: int
+    text: str | None
+    """None if it gave no answer, or stated no position."""
+    option: str | None = None
+    """The one of the result's `options` that it amounts to."""
+
+
 class Result(Record):
-    """What the run has come to so far. The last one recorded stands."""
+    """What the run has come to so far. The last one recorded stands.
+
+    Its parts say what they are, so that no export or follow-up has to guess that from headings.
+    """
 
     fact: Literal["result"] = "result"
-    outcome: dict[str, JsonValue]
+    outcome: dict[str, JsonValue] = Field(default_factory=dict)
+    headline: str = ""
+    """The outcome in one line of plain text. The report and every list of runs open with it."""
+    advice: str = ""
+    """What to do. This and the next two are Markdown."""
+    dissent: str = ""
+    consequences: str = ""
+    """Risks and next steps."""
+    options: tuple[str, ...] = ()
+    """What there was to choose from."""
+    positions: tuple[Position, ...] = ()
     report: str = ""
+    """The Markdown below the headline. By default it is made of the advice, dissent and consequences."""
     file: str | None = None
     """A name under which the report is saved, besides report.md."""
+    brief: str = ""
+    """For --compare: what every seat was told, as a prompt's `shared` text. By default the question."""
     answer: str = ""
     """For --compare: the advice alone, with no sign of how it was reached. By default the report."""
+    final_steps: tuple[str, ...] = ()
+    """For a follow-up: the steps that hold the seats' final answers. By default each seat's last."""
     exit_status: int = 0
     """Of a run that is done."""
     top_level: dict[str, JsonValue] = Field(default_factory=dict)

@@ -22,6 +22,10 @@ class Flag:
     suggestions: tuple[str, ...] = ()
     """Offered for a field that takes any text."""
     metavar: str | None = None
+    hidden: bool = False
+    """It has no flag and no line in the form."""
+    on_screen: Any = None
+    """The default where a person is watching. The field's own default is for headless runs."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,7 @@ class OptionField:
     suggestions: tuple[str, ...]
     default: Any
     metavar: str | None
+    on_screen: Any = None
 
 
 class Options(BaseModel):
@@ -47,7 +52,7 @@ class Options(BaseModel):
 
     @classmethod
     def fields(cls) -> list[OptionField]:
-        return [_describe(cls, name) for name in cls.model_fields]
+        return [_describe(cls, name) for name in cls.model_fields if not _flag(cls, name).hidden]
 
     @classmethod
     def read(cls, values: Mapping[str, Any]) -> Self:
@@ -60,9 +65,13 @@ class Options(BaseModel):
             raise Refused(f"{explain(error, flags, lambda name: flags.get(name, name))}.") from None
 
 
+def _flag(model: type[Options], name: str) -> Flag:
+    return next((each for each in model.model_fields[name].metadata if isinstance(each, Flag)), Flag())
+
+
 def _describe(model: type[Options], name: str) -> OptionField:
     info = model.model_fields[name]
-    flag = next((each for each in info.metadata if isinstance(each, Flag)), Flag())
+    flag = _flag(model, name)
     kind = _bare(info.annotation)
     repeatable = get_origin(kind) is tuple
     if repeatable:
@@ -80,6 +89,7 @@ def _describe(model: type[Options], name: str) -> OptionField:
         suggestions=flag.suggestions,
         default=info.get_default(call_default_factory=True),
         metavar=flag.metavar,
+        on_screen=flag.on_screen,
     )
 
 

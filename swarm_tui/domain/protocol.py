@@ -65,6 +65,10 @@ class Sequel:
     same_question: bool = False
 
 
+def _one_call_a_node(setup: Setup, options: Options) -> tuple[int, int]:
+    return len(setup.nodes), len(setup.nodes)
+
+
 @dataclass(frozen=True)
 class Protocol(Generic[Opts]):
     name: str
@@ -74,7 +78,7 @@ class Protocol(Generic[Opts]):
     options: type[Opts]
     """Its flags and its launch form are made from these."""
     flow: Callable[[Run, Opts], Awaitable[Result]]
-    calls: Callable[[Setup, Opts], tuple[int, int]]
+    calls: Callable[[Setup, Opts], tuple[int, int]] = _one_call_a_node
     """The least and the most calls, leaving out the engine's retries and repairs."""
     subject: str = "question"
     example: str = '"Redis or Postgres?"'
@@ -99,3 +103,10 @@ class Protocol(Generic[Opts]):
     """Tells the lead, under --compare, what shape the protocol's own answer has."""
     alternative: Alternative | None = None
     """For --compare. By default it is the lead alone."""
+    additions: tuple[str, ...] = ()
+    """Names for the steps and rules that the flow has gained within this version.
+
+    A run's journal holds those that existed when it started. The flow asks `run.has(name)`, so that an
+    older run resumes as it would have gone on then.
+    """
+    subject_is_path: bool = False

@@ -3,10 +3,13 @@
 from typing import Any, Literal
 
 from swarm_tui.domain.alternative import ALTERNATIVE_STEPS
+from swarm_tui.domain.facts import Result
 from swarm_tui.domain.narration import day
+from swarm_tui.domain.old_results import result_of
+from swarm_tui.domain.prompt import paragraphs
 from swarm_tui.domain.state import State
 from swarm_tui.domain.usage import Tally
-from swarm_tui.text.markdown import demoted, literal, table
+from swarm_tui.text.markdown import HEADLINE_CHARS, demoted, literal, table
 from swarm_tui.text.phrases import counted
 from swarm_tui.text.plain import one_line
 
@@ -32,11 +35,35 @@ def remarks(state: State) -> list[str]:
     return [*caveats, *state.shown.remarks, *takeovers]
 
 
+def headline(state: State) -> str:
+    """The outcome in one line, or why there is none yet."""
+    if state.status == "done":
+        return one_line(result_of(state).headline, HEADLINE_CHARS) or "Done."
+    why = state.ended.reason if state.ended else state.shown.stage.title if state.shown.stage else None
+    return one_line(state.status.capitalize() + (f": {why}" if why else ""), HEADLINE_CHARS)
+
+
+def silent_nodes(state: State) -> dict[str, str]:
+    """The nodes that failed every time that they were asked, each with its last error."""
+    steps = state.steps.values()
+    answered = {step.answer.started.node for step in steps if step.answer}
+    given_up = {step.key for step in steps if step.settled}
+    failed = (each for each in state.failed_attempts if each.step.removesuffix("/repair") in given_up)
+    errors = {each.node: each.error for each in sorted(failed, key=lambda each: each.step)}
+    return {node: error for node, error in sorted(errors.items()) if node not in answered}
+
+
+def body(state: State) -> str:
+    """The protocol's own part of the report, without a title."""
+    result = state.shown.result or Result()
+    parts = (("Advice", result.advice), ("Dissent", result.dissent), ("Consequences", result.consequences))
+    text = result.report or paragraphs(*(f"## {name}\n\n{demoted(part, 3)}" for name, part in parts if part))
+    return text.partition("\n")[2].strip() if text.startswith("# ") else text.rstrip()
+
+
 def report(state: State) -> str:
-    result = state.shown.result
-    heading = f"# {state.start.protocol.capitalize()}: {one_line(state.question, 200)}"
     reason = state.ended.reason if state.ended else None
-    lines = [result.report.rstrip() if result and result.report else heading, ""]
+    lines = [paragraphs(*_opening(state), body(state)), ""]
     lines += _comparison_lines(state)
     if state.decisions:
         lines += ["## What Was Decided", "", *decision_lines(state), ""]
@@ -59,12 +86,29 @@ def report(state: State) -> str:
     return "\n".join(lines) + "\n"
 
 
+def _opening(state: State) -> list[str]:
+    result, title = (
+        state.shown.result,
+        f"{state.start.protocol.capitalize()}: {one_line(state.question, 200)}",
+    )
+    notices = [
+        f"**{literal(node)} gave no answer in this run:** {literal(one_line(error, 120))}"
+        for node, error in silent_nodes(state).items()
+    ]
+    if result and not result.headline and result.report.startswith("# "):  # it has a title of its own
+        return [result.report.partition("\n")[0], *notices]
+    if state.start.format == 1 and not (result and result.headline):
+        return [f"# {title}", *notices]
+    return [f"# {literal(headline(state))}", literal(title), *notices]
+
+
 def result_json(state: State, folder: str) -> dict[str, Any]:
     decision = state.decisions[-1] if state.decisions else None
     return (state.shown.result.top_level if state.shown.result else {}) | {
         "id": state.start.id,
         "protocol": state.start.protocol,
         "question": state.question,
+        "headline": headline(state),
         "dir": folder,
         "status": state.status,
         "reason": state.ended.reason if state.ended else None,

@@ -37,7 +37,7 @@ class Call:
     round: int
     prompt: Prompt
     compact: Prompt | None = None
-    """Asked in its place of a small model."""
+    """Asked in its place of a small model. The kit's `template` does this without building both."""
     section: tuple[str, ...] = ()
     """Its place in the log's tree. The reader shows the calls of one section side by side."""
     retry_on: Callable[[], Awaitable[Sequence[str]]] | None = None
@@ -103,13 +103,21 @@ class Stop(Exception):
 
     def __init__(self, reason: str, caused_by: Iterable[Failed] = (), *, final: bool = False) -> None:
         super().__init__(reason)
-        self.steps = tuple(failed.step for failed in caused_by)
+        self.failed = tuple(caused_by)
+        self.steps = tuple(failed.step for failed in self.failed)
         self.final = final
 
 
 class Run(ABC):
     id: str
     started_at: float
+    protocol: str = "run"
+    unit: str = "round"
+    additions: frozenset[str] = frozenset()
+
+    def has(self, addition: str) -> bool:
+        """Whether the protocol had this one of its `additions` when the run started."""
+        return addition in self.additions
 
     @property
     @abstractmethod

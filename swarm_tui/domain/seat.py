@@ -13,6 +13,8 @@ class Seat(Record):
     """Its persona, in a word or two."""
     lead: bool = False
     """If its node fails, the next node takes over."""
+    label: str = ""
+    """What other models know it by, such as `Advisor B`."""
 
 
 def seat_id(name: str, taken: Container[str] = ()) -> str:

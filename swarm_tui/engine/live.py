@@ -10,7 +10,8 @@ from swarm_tui.domain.node import NodeError
 from swarm_tui.domain.run import Call
 from swarm_tui.text.loose_json import partial_object
 from swarm_tui.text.masking import mask_values
-from swarm_tui.text.plain import PlainText, one_line, split_reasoning
+from swarm_tui.text.plain import PlainText, one_line
+from swarm_tui.text.reasoning import split_reasoning
 
 Phase = Literal["queued", "held", "waiting", "working", "thinking", "streaming", "backoff"]
 

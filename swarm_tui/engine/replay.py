@@ -26,7 +26,9 @@ class JournaledRun(Run):
         effects: Mapping[str, Effect],
         pause_after: int | None,
     ) -> None:
-        self.id, self.started_at = journal.state.start.id, journal.state.start.at
+        start = journal.state.start
+        self.id, self.started_at, self.protocol, self.unit = start.id, start.at, start.protocol, start.unit
+        self.additions = frozenset(start.additions)
         self._journal, self._state, self._holds, self._steps = journal, journal.state, holds, steps
         self._effects, self._pause_after = effects, pause_after
         self._asked: dict[str, Call] = {}

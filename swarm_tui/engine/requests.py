@@ -22,7 +22,7 @@ def build_request(
     state: State, call: Call, form: Form[Any], node: NodeInfo, move: Move
 ) -> tuple[Request, tuple[str, ...]]:
     """The request, and the names of the history that was left out of it."""
-    prompt = call.compact if node.small and call.compact else call.prompt
+    prompt = _for_small_model(call) if node.small else call.prompt
     shared = paragraphs(prompt.shared, context_text(state.context) if prompt.with_context else "")
     ending = paragraphs(_notes(state, call, prompt), prompt.ask, _repair(move.repairs))
     kept, left_out = _fit(prompt, estimate_tokens(prompt.persona + shared + ending), node.context_window)
@@ -65,6 +65,10 @@ def context_text(files: Iterable[ContextFile]) -> str:
 
 def reply_room(window: int, max_tokens: int | None = None) -> int:
     return min(max_tokens or REPLY_TOKENS, window // 4)
+
+
+def _for_small_model(call: Call) -> Prompt:
+    return call.compact or (call.prompt.small() if call.prompt.small else call.prompt)
 
 
 def _fit(prompt: Prompt, fixed_tokens: int, window: int | None) -> tuple[list[str], tuple[str, ...]]:

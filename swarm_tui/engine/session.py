@@ -112,7 +112,9 @@ class Session:
         self._run.record("result", result)
         if self.state.start.setup.settings.compare:
             await compare(
-                self._run, result, self._protocol.alternative or lead_alone(self._protocol.answer_form)
+                self._run,
+                result,
+                self._protocol.alternative or lead_alone(self._protocol.answer_form, result.brief),
             )
 
     def _can_pause(self) -> bool:

@@ -4,6 +4,8 @@ from dataclasses import dataclass, replace
 
 from swarm_tui.domain.alternative import ALTERNATIVE_STEPS
 from swarm_tui.domain.errors import Refused
+from swarm_tui.domain.old_results import result_of
+from swarm_tui.domain.result import body
 from swarm_tui.domain.setup import ContextFile, Earlier, FinalAnswer
 from swarm_tui.domain.state import State
 from swarm_tui.domain.steering import LEAD
@@ -36,11 +38,10 @@ def inherit(run: str) -> Inheritance:
     state = load_state(find_run(run))
     if not (answers := _final_answers(state)):
         raise Refused(f"Run {state.start.id} has no answer to follow up yet; resume it first.")
-    result = state.shown.result
     earlier = Earlier(
         id=state.start.id,
         question=state.question,
-        report=result.report if result and _has_a_lead(state) else "",
+        report=body(state) if _has_a_lead(state) else "",
         notes=tuple(note.text for note in state.notes if not note.targets),
         answers=answers,
     )
@@ -57,13 +58,12 @@ def _is_the_panels(step: str) -> bool:
 
 
 def _final_answers(state: State) -> tuple[FinalAnswer, ...]:
-    """Each seat's last answer. If an answer was asked for twice, this is the one that was kept."""
-    kept = {item.step for items in state.shown.items.values() for item in items.values()}
-    final = {}
-    for step in filter(lambda step: _is_the_panels(step.key), state.steps.values()):
+    """Each seat's last answer, among the steps that the result names if it names any."""
+    named, final = result_of(state).final_steps, {}
+    for step in state.steps.values():
         seat, answer = state.seats[step.seat], step.answer
-        passed_over = step.key not in kept and step.key.rpartition("/")[0] in kept
-        if answer and answer.ended and not seat.lead and not passed_over:
+        counts = step.key in named if named else _is_the_panels(step.key)
+        if counts and answer and answer.ended and not seat.lead:
             text = answer.ended.shown or answer.ended.reply
             final[seat.id] = FinalAnswer(seat=seat.id, node=answer.started.node, title=seat.title, text=text)
     return tuple(final[seat] for seat in state.seats if seat in final)

@@ -77,6 +77,8 @@ def plan_run(
     option_values: Mapping[str, Any],
     run_options: RunOptions,
     config: Config | None = None,
+    *,
+    on_screen: bool = False,
 ) -> Plan:
     options = protocol.options.read(option_values)
     if (run_options.explore or run_options.web) and not protocol.explores:
@@ -96,6 +98,7 @@ def plan_run(
         )
     for node in roster.nodes:
         node.check()
+    options = _with_defaults(protocol, options, config, roster, on_screen)
 
     run_options = replace(run_options, explore=checks.explored_folder(run_options.explore))
     settings = run_options.over(Settings(seed=random.randrange(10**9), allow_one_family=roster.embedded_only))
@@ -137,6 +140,23 @@ def plan_run(
         extra = (protocol.alternative or lead_alone()).calls
         least, most = least + extra[0], most + extra[1]
     return Plan(protocol, options, setup, roster, run_options, tuple(found), (least, most))
+
+
+def _with_defaults(
+    protocol: Protocol[Any], given: Options, config: Config, roster: Roster, on_screen: bool
+) -> Options:
+    """The config's defaults come before the screen's. A small model keeps the headless ones, for speed."""
+    values = {}
+    if on_screen and not any(node.info.small for node in roster.seated):
+        values = {each.name: each.on_screen for each in given.fields() if each.on_screen is not None}
+    where = "screen" if on_screen else "headless"
+    configured = config.defaults.get(where, {}).get(protocol.name, {})
+    configured = {key.replace("-", "_"): value for key, value in configured.items()}
+    try:
+        given.read(configured)
+    except Refused as refusal:
+        raise Refused(f"In {config.path}, [defaults.{where}.{protocol.name}]: {refusal}") from None
+    return given.read(values | configured | given.model_dump(exclude_unset=True))
 
 
 def _checked_question(question: str, protocol: Protocol[Any]) -> str:

@@ -9,7 +9,7 @@ from swarm_tui.domain.events import GateReached, Steered, Withdrawn
 from swarm_tui.domain.facts import Item
 from swarm_tui.domain.narration import describe_act
 from swarm_tui.domain.prompt import paragraphs
-from swarm_tui.domain.result import confidence
+from swarm_tui.domain.result import body, confidence, headline
 from swarm_tui.domain.state import State
 from swarm_tui.library.folders import run_ids, runs_dir
 from swarm_tui.library.reading import load_state
@@ -93,6 +93,7 @@ def _paired(parent: dict[str, str], fork: dict[str, str]) -> list[Pair]:
 
 def _figures(state: State, gate: str) -> dict[str, str]:
     return {
+        "Answer": headline(state),
         "Status": state.status,
         "Steering from the gate on": "; ".join(_steering(state, gate)) or "none",
         "Confidence": confidence(state),
@@ -134,7 +135,7 @@ def _standing(item: Item) -> str:
 def _sections(state: State) -> dict[str, str]:
     sections: dict[str, list[str]] = {}
     current = sections.setdefault("Opening", [])
-    for line, fenced in scan(plain(state.shown.result.report if state.shown.result else "")):
+    for line, fenced in scan(plain(body(state))):
         if not fenced and (heading := _SECTION.fullmatch(line)):
             current = sections.setdefault(heading[1].strip(), [])
         elif fenced or not line.startswith("# "):

@@ -9,13 +9,14 @@ from pydantic import JsonValue
 
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.events import CallEnded, Steered
+from swarm_tui.domain.result import body, headline
 from swarm_tui.domain.state import State
 from swarm_tui.library.entry import DAMAGED, NEWER, Entry
 from swarm_tui.library.reading import NewerFormat, load_run
 from swarm_tui.text.plain import one_line, plain
 
-# A report's title repeats the question, and its marks would clutter a snippet.
-_MARKUP = re.compile(r"\A# \w+: .*|^#+ |\*\*|\\(?=[^\w\s]|_)", re.MULTILINE)
+# Markdown's marks would clutter a snippet.
+_MARKUP = re.compile(r"^#+ |\*\*|\\(?=[^\w\s]|_)", re.MULTILINE)
 
 
 def digest(folder: Path) -> tuple[Entry, tuple[str, str, str]]:
@@ -46,11 +47,13 @@ def digest(folder: Path) -> tuple[Entry, tuple[str, str, str]]:
         parent=one_line(inherited.forked.parent) if inherited else None,
         fingerprint=start.imported.fingerprint if start.imported else None,
         problem=f"Run {folder.name} is damaged: {reading.damage}." if reading.damage else None,
+        headline=headline(state),
         picked=state.shown.comparison.picked if state.shown.comparison else None,
     )
     report = [
         *(each.text for each in state.decisions),
-        _MARKUP.sub("", state.shown.result.report) if state.shown.result else "",
+        entry.headline,
+        _MARKUP.sub("", body(state)),
     ]
     return entry, (
         entry.question,

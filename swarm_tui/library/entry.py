@@ -34,6 +34,7 @@ class Entry(NamedTuple):
     """A sentence on why it is `damaged` or `newer`."""
     picked: str | None = None
     """Under --compare: `panel`, `alternative` or `neither`."""
+    headline: str = ""
 
     @property
     def folder(self) -> Path:
@@ -45,6 +46,7 @@ class Entry(NamedTuple):
             "id": self.id,
             "protocol": self.protocol,
             "question": self.question,
+            "headline": self.headline,
             "status": self.status,
             "started": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(self.started)),
             "resumable": bool(self.resumable),

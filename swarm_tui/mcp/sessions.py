@@ -52,7 +52,7 @@ def is_priced(node: Node) -> bool:
 
 def _plan(asked: Start, config: Config, caps: Amount) -> Plan:
     protocol = load_protocol(asked.protocol)
-    for source in (*asked.context, *([asked.question.strip()] if protocol.subject == "file" else [])):
+    for source in (*asked.context, *([asked.question.strip()] if protocol.subject_is_path else [])):
         _check_source(source)
     run_options = RunOptions(
         nodes=tuple(asked.nodes),

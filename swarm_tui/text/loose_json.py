@@ -1,4 +1,4 @@
-"""JSON as models really send it: in fences, among prose, after thinking, with trailing commas."""
+"""JSON as models really send it: in fences, among prose, with trailing commas."""
 
 import json
 import re
@@ -13,8 +13,6 @@ from swarm_tui.text.plain import plain
 
 _OBJECT_START = re.compile(r'\{\s*+["}]')
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|"|[{}\[\]]|,(?=\s*+[}\]])', re.DOTALL)
-_THINK = re.compile(r"<think(?:ing)?>", re.IGNORECASE)
-_THOUGHT = re.compile(r"</think(?:ing)?>", re.IGNORECASE)
 
 
 class Malformed(ValueError):
@@ -22,13 +20,13 @@ class Malformed(ValueError):
 
 
 def find_objects(text: str) -> Iterator[dict[str, Any]]:
-    """Each outermost object outside <think> blocks, with its keys in lower case.
+    """Each outermost object, with its keys in lower case.
 
     Raises Malformed if there are only broken ones. An object that is never closed ends the search,
     so that a part of a cut-off reply cannot pass for the whole.
     """
     position, found, problem = 0, False, None
-    while start := _next_object(text, position):
+    while start := _OBJECT_START.search(text, position):
         source, position = _cut_object(text, start.start())
         if source is None:
             problem = Malformed("the JSON object is never closed")
@@ -50,23 +48,12 @@ def partial_object(text: str) -> dict[str, Any]:
         for data in find_objects(text):
             return data
     with suppress(ValueError):
-        if start := _next_object(text, 0):
+        if start := _OBJECT_START.search(text):
             partial: dict[str, Any] = _tidy(
                 from_json(text[start.start() :], allow_partial="trailing-strings")
             )
             return partial
     return {}
-
-
-def _next_object(text: str, position: int) -> re.Match[str] | None:
-    start = _OBJECT_START.search(text, position)
-    while start and (opened := _THINK.search(text, position, start.start())):
-        if not (closed := _THOUGHT.search(text, opened.end())):
-            return None
-        position = closed.end()
-        if start.start() < position:
-            start = _OBJECT_START.search(text, position)
-    return start
 
 
 def _cut_object(text: str, start: int) -> tuple[str | None, int]:

@@ -1,15 +1,18 @@
-"""Just enough of Markdown's structure to find required headings, and to set foreign text into a report."""
+"""Just enough of Markdown's structure to find code blocks, and to set foreign text into a report."""
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from swarm_tui.text.plain import one_line
 
 _FENCE = re.compile(r"[ \t]*+(`{3,}+|~{3,}+)(.*)")
-_HEADING = re.compile(r" {0,3}(#{1,6})[ \t]++(.+)")
-_BOLD_LINE = re.compile(r" {0,3}(?:\d{1,2}[.)] )?\*\*([^*]++)\*\*:?\s*+")
-_MARKUP = re.compile(r"[\\`*_\[\]<>|~]")
+HEADING = re.compile(r" {0,3}(#{1,6})[ \t]++(.+)")
+# An underscore inside a word, and `<`, `>` or `~` on their own in a sentence, mean nothing to Markdown.
+_MARKUP = re.compile(r"[\\`*\[\]|]|(?<![^\W_])_|_(?![^\W_])|<(?=\S)|^>|~(?=~)|(?<=~)~|^~|&(?=#?\w+;)")
+_LIST_MARK = re.compile(r"\s*+(?:[-*+>]|\d{1,3}[.)])\s++")
+_EMPHASIS = re.compile(r"\\([^\w\s]|_)|`([^`]{1,300})`|\*\*|(?<!\w)\*(?=\w)|(?<=\S)\*(?!\w)")
+_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)[.!?](?= [^a-z]|$)|[。！？]")
+HEADLINE_CHARS, _SHORT_SENTENCE = 200, 30
 
 
 def scan(text: str) -> Iterator[tuple[str, bool]]:
@@ -43,7 +46,7 @@ def code_blocks(text: str) -> Iterator[tuple[str, str]]:
 
 def demoted(text: str, highest: int) -> str:
     """With no heading above level `highest`, so that the text can stand under one of ours."""
-    lines = [(line, None if fenced else _HEADING.fullmatch(line)) for line, fenced in scan(closed(text))]
+    lines = [(line, None if fenced else HEADING.fullmatch(line)) for line, fenced in scan(closed(text))]
     shift = max(0, highest - min((len(heading[1]) for _, heading in lines if heading), default=highest))
     return "\n".join(
         f"{'#' * min(len(heading[1]) + shift, 6)} {heading[2]}" if heading else line
@@ -62,38 +65,29 @@ def literal(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", one_line(text))
 
 
+def opening_words(text: str, width: int = HEADLINE_CHARS) -> str:
+    """The first sentence of some Markdown, as one plain line. A very short one keeps its successor."""
+    lines: list[str] = []
+    for line, in_code in scan(text):
+        is_prose = any(map(str.isalnum, line)) and not in_code and not line.lstrip().startswith(("#", "|"))
+        leads_in = bool(lines) and lines[-1].rstrip("* ").endswith((":", "："))
+        if lines and not leads_in and (not is_prose or _LIST_MARK.match(line)):
+            break
+        if is_prose:
+            lines.append(line[mark.end() :] if (mark := _LIST_MARK.match(line)) else line)
+    words = without_emphasis(" ".join(lines)[: 10 * width])
+    end = _SENTENCE_END.search(words, _SHORT_SENTENCE)
+    return one_line(words[: end.end()] if end else words, width)
+
+
+def without_emphasis(text: str) -> str:
+    """One line of Markdown as the words that it shows."""
+    return one_line(_EMPHASIS.sub(lambda mark: mark[1] or mark[2] or "", text))
+
+
 def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     lines = [[*map(literal, header)], ["---"] * len(header), *([*map(literal, row)] for row in rows)]
     return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
-
-
-@dataclass(frozen=True)
-class Sections:
-    preamble: str
-    bodies: dict[str, str]
-    """By required heading, in their order. One that is absent or has nothing under it is empty."""
-    absent: tuple[str, ...] = ()
-
-    @property
-    def missing(self) -> list[str]:
-        return [heading for heading, body in self.bodies.items() if not body]
-
-
-def split_sections(text: str, required: Sequence[str], deepest: int = 6, bold: bool = False) -> Sections:
-    """Headings match whatever their case, spacing and numbering. With `bold`, so does a line in bold."""
-    wanted = {_bare(heading): heading for heading in required}
-    preamble: list[str] = []
-    bodies: dict[str, list[str]] = {}
-    current = preamble
-    for line, fenced in scan(_unwrapped(text)):
-        title = None if fenced else _title(line, deepest, bold)
-        if title and (heading := wanted.get(_bare(title))):
-            current = bodies.setdefault(heading, [])
-        else:
-            current.append(line)
-    joined = {heading: closed("\n".join(bodies.get(heading, ())).strip()) for heading in required}
-    absent = tuple(heading for heading in required if heading not in bodies)
-    return Sections("\n".join(preamble).strip(), joined, absent)
 
 
 def _fences(text: str) -> Iterator[tuple[str, str, str]]:
@@ -111,19 +105,9 @@ def _fences(text: str) -> Iterator[tuple[str, str, str]]:
         yield line, before, opener
 
 
-def _unwrapped(text: str) -> str:
+def unwrapped(text: str) -> str:
     """Models often wrap a whole document in a ```markdown fence."""
     first, _, rest = text.strip().partition("\n")
     inner, _, last = rest.rpartition("\n")
     fence = _FENCE.fullmatch(first)
     return inner if fence and fence[2].strip().lower() in ("markdown", "md") and last == fence[1] else text
-
-
-def _title(line: str, deepest: int, bold: bool) -> str | None:
-    if (heading := _HEADING.fullmatch(line)) and len(heading[1]) <= deepest:
-        return heading[2]
-    return match[1] if bold and (match := _BOLD_LINE.fullmatch(line)) else None
-
-
-def _bare(title: str) -> str:
-    return "".join(filter(str.isalpha, title.replace("&", "and").casefold()))

@@ -7,7 +7,6 @@ _SPECIAL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 _PARAMETERS = re.compile(r"[\x20-\x3f]*")
 _INTERMEDIATES = re.compile(r"[\x20-\x2f]*")
 _STRING_BODY = re.compile(r"[^\x07\x1b\x9c\n]*")  # a newline ends it too, or it could swallow a reply
-_LEADING_THOUGHT = re.compile(r"\s*<(think(?:ing)?)>(.*?)(?:</\1>|\Z)", re.DOTALL | re.IGNORECASE)
 
 
 class _Within(Enum):
@@ -104,12 +103,3 @@ def one_line(text: str, width: int | None = None) -> str:
     """Plain, on one line, and cut at `width` characters with an ellipsis."""
     line = " ".join(plain(text).split())
     return line if width is None or len(line) <= width else f"{line[: width - 1].rstrip()}…"
-
-
-def split_reasoning(text: str) -> tuple[str, str]:
-    """The <think> blocks that a reply starts with, and the rest."""
-    thoughts, position = [], 0
-    while thought := _LEADING_THOUGHT.match(text, position):
-        thoughts.append(thought[2].strip())
-        position = thought.end()
-    return "\n\n".join(thoughts), text[position:]

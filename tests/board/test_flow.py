@@ -108,12 +108,13 @@ async def test_a_failed_or_invalid_call_never_makes_a_quiet_tick(lapse, calls):
     result = result_of(await played(bench, {"ticks": 4}))
     assert (result["status"], result["rounds"], result["outcome"]["converged"]) == ("done", 4, False)
     assert sum(step.startswith("t3/critic") for step in bench.steps()) == calls
-    assert "In tick 3, critic" in result["report"] and "did not converge" in result["report"]
+    assert "critic gave no answer in tick 3." in result["remarks"] and "did not converge" in result["report"]
+    assert ("In tick 3, critic took an invalid action" in result["report"]) == (calls == 2)
 
 
 async def test_a_tick_in_which_nobody_answered_stops_and_is_asked_again_on_resume():
     stopped = await played(Bench(playing([EVENTFUL[0], [BROKEN] * 3])))
-    assert stopped.state.status == "stopped" and "No role answered in tick 2" in stopped.state.ended.reason
+    assert stopped.state.status == "stopped" and "No seat answered in tick 2" in stopped.state.ended.reason
     assert result_of(stopped)["outcome"]["board"]["tick"] == 1
     mended = Bench(respond)
     assert essence(await resumed(mended, stopped)) == essence(await played(Bench(respond)))

@@ -89,7 +89,7 @@ def test_duplicates_of_each_other_leave_one():
 
 def test_one_answer_from_all_personas_is_a_strong_attractor():
     pool = gathered(EMPTY, {"brev": turn("Dot Kit"), "warm": turn("“dotkit”"), "clear": turn("dot  kit")})
-    assert "Every persona came up with **Dot Kit**" in result("?", judged(pool, synthesis("c1"))).report
+    assert "Every persona came up with **Dot Kit**" in result(judged(pool, synthesis("c1"))).report
     assert not ROUND_1.attractors
 
 

@@ -1,6 +1,7 @@
 import pytest
 
-from swarm_tui.protocols.debate.quality import Expected, count_words, grade, position_of
+from swarm_tui.kit import stated
+from swarm_tui.protocols.debate.quality import Expected, count_words, grade
 
 FIFTY = "word " * 50
 
@@ -44,4 +45,4 @@ def test_marks_of_layout_are_not_words():
     ],
 )
 def test_a_position_is_the_advisors_own_last_line(answer, position):
-    assert position_of(answer) == position
+    assert stated(answer, "POSITION") == position

@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from swarm_tui.domain.prompt import quoted
 from swarm_tui.text.masking import mask_well_known
-from swarm_tui.text.plain import PlainText, plain, split_reasoning
+from swarm_tui.text.plain import PlainText, plain
+from swarm_tui.text.reasoning import split_reasoning
 
 PIECES = st.sampled_from([*"\x1b\x07\r\n\b\x9b\x9c[]\\;0GKPm é\x00", "\x1b[", "\x1b]52;c;"])
 

@@ -8,7 +8,9 @@ from pydantic import BaseModel
 
 from swarm_tui.domain.forms import Malformed, json_form
 from swarm_tui.text.loose_json import find_objects, partial_object
-from swarm_tui.text.markdown import closed, scan, split_sections
+from swarm_tui.text.markdown import closed, scan
+from swarm_tui.text.reasoning import split_reasoning
+from swarm_tui.text.sections import split_sections
 
 
 class Choice(BaseModel):
@@ -16,7 +18,10 @@ class Choice(BaseModel):
     why: str = ""
 
 
-parse = json_form(Choice).parse
+def parse(reply):
+    return json_form(Choice).parse(split_reasoning(reply)[1])
+
+
 JSON_PIECES = st.lists(st.sampled_from([*'{}[]",:\\ \n1', '{"a":', "<think>", "</think>", "```"])).map(
     "".join
 )

@@ -2,16 +2,19 @@
 
 from swarm_tui.domain.forms import Malformed
 from swarm_tui.domain.prompt import quoted
-from swarm_tui.protocols.debate.quality import count_words, position_of
-from swarm_tui.protocols.dialectic.flow import split_status
-from swarm_tui.protocols.evaluation.scoring import stated_answer
+from swarm_tui.kit import keyword, opening_words, stated, without_label
+from swarm_tui.protocols.debate.quality import count_words
+from swarm_tui.protocols.evaluation.scoring import normal
 from swarm_tui.protocols.swarm.diffs import BadDiff, apply, diffs_in, recounted
 from swarm_tui.protocols.swarm.merges import read_merge
-from swarm_tui.protocols.swarm.verdicts import BREAKER_WORDS, read_verdict
+from swarm_tui.protocols.swarm.verdicts import BREAKER_WORDS
+from swarm_tui.text.labels import with_names
 from swarm_tui.text.loose_json import find_objects, partial_object
-from swarm_tui.text.markdown import code_blocks, demoted, split_sections
+from swarm_tui.text.markdown import code_blocks, demoted
 from swarm_tui.text.masking import mask_well_known
-from swarm_tui.text.plain import PlainText, plain, split_reasoning
+from swarm_tui.text.plain import PlainText, plain
+from swarm_tui.text.reasoning import split_reasoning
+from swarm_tui.text.sections import split_sections
 
 DIFF_START = "```diff\n--- a/f\n+++ b/f\n@@ -1 +1 @@\n"
 PIECES = [
@@ -58,10 +61,12 @@ PARSERS = {
         demoted(text, 3),
         list(code_blocks(text)),
     ),
-    "verdicts": lambda text: read_verdict(text, BREAKER_WORDS),
+    "verdicts": lambda text: keyword(text, "Verdict", BREAKER_WORDS),
     "merges": lambda text: read_merge(f"## Plan\n{text}", ["Plan"]),
-    "positions": lambda text: (position_of(text), count_words(text)),
-    "closing lines": lambda text: (split_status(text), stated_answer(text)),
+    "positions": lambda text: (stated(text, "POSITION"), count_words(text)),
+    "closing lines": lambda text: (without_label(text, "STATUS"), normal(stated(text, "ANSWER") or "")),
+    "labels": lambda text: with_names(text, {"Advisor A": "alpha"}),
+    "headlines": opening_words,
     "diffs": _applied,
 }
 

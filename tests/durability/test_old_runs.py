@@ -143,6 +143,8 @@ async def test_a_paused_one_takes_the_steering_of_the_screen_too(saved):
     settled = set(session.state.steps)
     await scene.steer_to_the_end(session)
     result, wanted = result_of(session), expected(saved / "finished")["outcome"]
+    for arm in wanted.get("arms", {}).values():
+        del arm["input_tokens"]  # it follows the wording of today's prompts
     assert (result["status"], only_keys_of(wanted, result["outcome"])) == ("done", wanted)
     assert not settled & set(bench.steps())
 

@@ -3,7 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from swarm_tui.protocols.evaluation.scoring import majority, normal, stated_answer, wilson_interval
+from swarm_tui.kit import stated
+from swarm_tui.protocols.evaluation.scoring import given_answer, majority, normal, wilson_interval
 from tests.support.scripted import swarm_tui
 from tests.support.scripted_node import FILLER, SECTIONS
 
@@ -97,6 +98,15 @@ def test_a_malformed_line_is_named_before_any_call(panel, line):
         ("ANSWER: A", "a", True),
         ("**ANSWER:**\n\nCafé", "Cafe\u0301", True),
         ("ANSWER: −4", "-4", True),
+        (r"ANSWER: \(\boxed{42}\)", "42", True),
+        (r"**ANSWER:** $\boxed{\text{B}}$", "B", True),
+        ("ANSWER:\n\\[\n\\boxed{\\frac{1}{2}}\n\\]", "1/2", True),
+        ("**Answer:**\nANSWER: B", "B", True),
+        ("ANSWER：（B）", "B", True),
+        ("ANSWER: B. Paris", "B", True),
+        ("`ANSWER: 7`", "7", True),
+        ("ANSWER: J. Doe", "J. Smith", False),
+        ("```\nANSWER: B\n```", "B", False),
         ("ANSWER: not yes", "yes", False),
         ("ANSWER: yes or no", "yes", False),
         ("ANSWER: -4", "4", False),
@@ -105,7 +115,7 @@ def test_a_malformed_line_is_named_before_any_call(panel, line):
     ],
 )
 def test_code_compares_the_last_answer_line(reply, known, right):
-    assert (stated_answer(reply) == normal(known)) is right
+    assert (given_answer(stated(reply, "ANSWER"), "Which? A. Lyon B. Paris") == normal(known)) is right
 
 
 def test_a_reply_without_an_answer_is_no_vote():

@@ -297,9 +297,10 @@ async def test_a_decision_record_has_its_parts_and_the_commit_that_the_run_saw()
     assert "**Status:** Proposed" in swarm_tui("export", 1, "-f", "adr").stdout
     decide(folder, "We take Redis.")
     state = load_state(folder)
-    state.start.options["options"] = ["Redis", "In memory"]
+    state.shown.result = state.shown.result.model_copy(update={"options": ("Redis", "In memory")})
     head, *parts = render(state, "adr").decode().split("\n## ")
     assert "Accepted on" in head and seen in head
     wanted = ("Context\n\nRedis or not?", "Options\n\n1. Redis\n2. In memory", "Decision\n\nWe take Redis.")
     assert [part[: len(start)] for part, start in zip(parts, wanted, strict=False)] == [*wanted]
-    assert "Gamma still fears" in parts[3] and parts[4].startswith("Consequences\n\n### Next Steps")
+    assert "Gamma still fears" in parts[3] and parts[4].startswith("Consequences\n\n")
+    assert state.shown.result.consequences in parts[4]

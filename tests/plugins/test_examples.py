@@ -31,7 +31,7 @@ def plugin(panel, tmp_path, monkeypatch):
     install(Path.cwd(), tmp_path / "site")
     Path("premortem.py").unlink()
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
-    panel.script({"role": "pessimist", "say": {"cause": "Nobody knew Rust."}})
+    panel.script({"role": "pessimist", "say": "Nobody knew Rust."})
 
 
 @pytest.mark.slow
@@ -42,14 +42,21 @@ def test_the_plugin_gets_flags_resume_fork_and_export_and_its_runs_open_without_
     assert swarm_tui("premortem", "Rewrite billing", "--months", 12, "--max-calls", 2).status == 3
     assert "12 months later" in panel.calls()[0]["prompt"]
     assert (
-        swarm_tui("resume", "last", "--max-calls", 3, "--json").result["outcome"]["gamma"]
+        swarm_tui("resume", "last", "--max-calls", 4, "--json").result["outcome"]["gamma"]
         == "Nobody knew Rust."
     )
-    assert swarm_tui("fork", "last", "--at", 1).status == 0
-    assert len(panel.calls()) == 3
+    assert swarm_tui("fork", "last", "--at", 1, "--max-calls", 9).status == 0
+    assert panel.steps() == ["r1/alpha", "r1/beta", "r1/gamma", "ranking", "ranking"]
     monkeypatch.delenv("PYTHONPATH")
     assert "Nobody knew Rust." in swarm_tui("export", "1", "-f", "html").stdout
     assert swarm_tui("show", "2", "--json").result["protocol"] == "premortem"
+
+
+def test_the_plugin_gets_quorum_for_nothing(panel, plugin):
+    panel.script({"step": "r1/[bg]*", "exit": 127})
+    assert "needs answers from two families" in swarm_tui("premortem", "plan", "--json").result["reason"]
+    result = swarm_tui("premortem", "plan", "--json", "--allow-one-family").result
+    assert (result["status"], result["confidence"]) == ("done", "reduced")
 
 
 def test_the_python_example_runs_a_debate(panel):

@@ -267,5 +267,5 @@ def test_a_repository_that_git_will_not_open_is_refused_in_gits_words(panel, rep
 def test_a_review_that_a_swap_left_with_one_family_names_a_way_on_that_works(panel, repo):
     review("-a", "alpha,beta", "--max-calls", 0)
     stopped = swarm_tui("resume", "last", "--swap", "beta=alpha", "--max-calls", 9, "--json").result
-    assert stopped["reason"].endswith("Resume with --allow-one-family.")
+    assert stopped["reason"].endswith("resume with --allow-one-family.")
     assert swarm_tui("resume", "last", "--allow-one-family", "--json").result["confidence"] == "reduced"

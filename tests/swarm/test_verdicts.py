@@ -6,7 +6,13 @@ from hypothesis import strategies as st
 
 from swarm_tui.domain.forms import Malformed
 from swarm_tui.protocols.swarm.merges import read_merge
-from swarm_tui.protocols.swarm.verdicts import BREAKER_WORDS, read_verdict
+from swarm_tui.protocols.swarm.verdicts import BREAKER_WORDS, verdict_form
+from swarm_tui.text.reasoning import split_reasoning
+
+
+def read_verdict(text, words):
+    return verdict_form(words).parse(split_reasoning(text)[1])
+
 
 PIECES = st.lists(
     st.sampled_from(["### ", "Verdict", ":", " ", "\n", "FAIL", "|", "```", "> ", "<think>", "</think>"])

@@ -58,7 +58,7 @@ def _lanes(chart: Lanes) -> Iterator[str]:
             fill = f"#{COLOURS[(stance - 1) % len(COLOURS)]}" if stance else _FAINT
             yield f'<circle cx="{x:.1f}" cy="{y}" r="12" fill="{fill}"/>'
             yield _text(x, y + 4, str(stance or "–"), colour="#ffffff" if stance else _INK)
-    yield _text(12, y + 36, "The same number stands for the same words, which the table gives.", "start")
+    yield _text(12, y + 36, "The same number stands for the same option, which the table gives.", "start")
 
 
 def _spread(count: int, first: float, last: float) -> list[float]:

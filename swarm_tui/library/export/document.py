@@ -32,9 +32,16 @@ def document(state: State) -> Document:
     blocks = parse(report(state))
     title = line(f"{state.start.protocol.capitalize()}: {state.question}", 200)
     if isinstance(first := blocks[0], Heading) and first.level == 1:
-        del blocks[0]
-        if not line(state.question).startswith(text_of(first.spans).partition(": ")[2][:10] or "\0"):
-            title = line(text_of(first.spans), 200)
+        if (
+            blocks[1:]
+            and isinstance(second := blocks[1], Paragraph)
+            and text_of(second.spans)[:20] == title[:20]
+        ):
+            blocks[:2] = [Paragraph(words(text_of(first.spans), bold=True))]  # the headline, then the title
+        else:
+            del blocks[0]
+            if not line(state.question).startswith(text_of(first.spans).partition(": ")[2][:10] or "\0"):
+                title = line(text_of(first.spans), 200)
     blocks = [
         Heading(2, each.spans) if isinstance(each, Heading) and each.level == 1 else each for each in blocks
     ]

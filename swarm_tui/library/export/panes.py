@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from swarm_tui.domain.events import GateReached, Recorded
-from swarm_tui.domain.facts import Item, Pane
+from swarm_tui.domain.facts import Item, Pane, Position, Result
+from swarm_tui.domain.old_results import result_of
 from swarm_tui.domain.state import State
 from swarm_tui.library.export.blocks import (
     Block,
@@ -24,8 +25,15 @@ _COLUMNS_TOGETHER = 4
 
 
 def pane_blocks(state: State) -> Iterator[Block]:
+    result = result_of(state)
+    if result.positions:
+        yield Heading(2, words(f"Positions by {state.start.unit}"))
+        yield from _positions(state.start.unit, result)
+    charted = {each.seat for each in result.positions}
     for pane in state.shown.panes.values():
-        items = state.shown.ranked(pane.name)
+        items = [
+            item for item in state.shown.ranked(pane.name) if item.pane == "board" or item.seat not in charted
+        ]
         if not items:
             continue
         yield Heading(2, words(f"{pane.name.capitalize()}: {pane.holds}"))
@@ -33,53 +41,45 @@ def pane_blocks(state: State) -> Iterator[Block]:
             yield Paragraph(words(pane.caption, italic=True))
         if any(item.series for item in items):
             yield _chart(state, pane, [item for item in items if item.series])
-        if lanes := nested(items):
-            yield from _positions(state, pane, lanes)
-            items = [item for item in items if (item.under or item.id) not in lanes]
-        if items:
-            yield _table(pane, items)
+        yield _table(pane, items)
 
 
-def nested(items: Sequence[Item]) -> dict[str, dict[str, Item]]:
-    """By the id of each item that has labelled ones under it, those by label."""
-    tops = {item.id: dict[str, Item]() for item in items if not item.under}
-    for item in items:
-        if item.under in tops:
-            if not item.label or item.label in tops[item.under]:
-                return {}
-            tops[item.under][item.label] = item
-    return {id: under for id, under in tops.items() if under}
+def _positions(unit: str, result: Result) -> Iterator[Block]:
+    """Positions that amount to one option share a number. Without options, so do those of the same words."""
+    lanes: dict[str, dict[int, Position]] = {}
+    numbers = {_folded(option): number for number, option in enumerate(result.options, 1)}
+    for each in sorted(result.positions, key=lambda each: each.round):
+        lanes.setdefault(each.seat, {})[each.round] = each
+        if held := each.option or each.text:
+            numbers.setdefault(_folded(held), max(numbers.values(), default=0) + 1)
+    rounds = sorted({each.round for each in result.positions})
 
+    def number(position: Position | None) -> int | None:
+        held = position and (position.option or position.text)
+        return numbers[_folded(held)] if held else None
 
-def _positions(state: State, pane: Pane, lanes: dict[str, dict[str, Item]]) -> Iterator[Block]:
-    in_order = sorted((item for lane in lanes.values() for item in lane.values()), key=lambda item: item.rank)
-    steps = list(dict.fromkeys(item.label or "" for item in in_order))
-    stances: dict[str, int] = {}
-    numbers = {
-        item.id: stances.setdefault(line(item.text).casefold().rstrip("."), len(stances) + 1)
-        for item in in_order
-        if item.tone not in ("faded", "bad")
-    }
-
-    def cell(item: Item | None) -> Spans:
-        if not item or item.id not in numbers:
-            return words(": ".join(filter(None, (item.state, item.text))) if item else "–", italic=True)
-        return (*words(str(numbers[item.id]), bold=True), Span(f" {line(item.text)}"))
-
-    if numbers:
-        shown = steps[-_MOST_STEPS:]
-        yield Lanes(
-            line(f"{pane.holds.capitalize()} by {state.start.unit}"),
-            [line(step, 8) for step in shown],
-            {
-                line(id): [numbers.get(lane[step].id) if step in lane else None for step in shown]
-                for id, lane in lanes.items()
-            },
+    def cell(position: Position | None) -> Spans:
+        if not position or not number(position):
+            return words("no position", italic=True)
+        return (
+            *words(str(number(position)), bold=True),
+            Span(f" {line(position.text or position.option or '')}"),
         )
+
+    if any(map(number, result.positions)):
+        shown = rounds[-_MOST_STEPS:]
+        by_seat: dict[str, Sequence[int | None]] = {
+            line(seat): [number(lane.get(each)) for each in shown] for seat, lane in lanes.items()
+        }
+        yield Lanes(line(f"Positions by {unit}"), [f"R{each}" for each in shown], by_seat)
     for start in range(0, len(lanes), _COLUMNS_TOGETHER):
-        ids = list(lanes)[start : start + _COLUMNS_TOGETHER]
-        rows = ([words(step), *(cell(lanes[id].get(step)) for id in ids)] for step in steps)
-        yield Table([[words(state.start.unit.capitalize()), *map(words, ids)], *rows])
+        seats = list(lanes)[start : start + _COLUMNS_TOGETHER]
+        rows = ([words(f"R{each}"), *(cell(lanes[seat].get(each)) for seat in seats)] for each in rounds)
+        yield Table([[words(unit.capitalize()), *map(words, seats)], *rows])
+
+
+def _folded(text: str) -> str:
+    return line(text).casefold().rstrip(".")
 
 
 def _table(pane: Pane, items: Sequence[Item]) -> Table:

@@ -1,8 +1,6 @@
 """Every node answers side by side, and the user can keep replying."""
 
-from swarm_tui.domain.options import Options
-from swarm_tui.domain.protocol import Protocol, Sequel
-from swarm_tui.domain.steering import WRAP_UP
+from swarm_tui.kit import WRAP_UP, Options, Protocol, Sequel
 from swarm_tui.protocols.ask.flow import converse, count_calls
 
 PROTOCOL = Protocol(

@@ -1,16 +1,16 @@
 """Roles coordinate through signals on a shared board, and code computes every number."""
 
-from swarm_tui.domain.protocol import Protocol
+from swarm_tui.kit import Protocol
 from swarm_tui.protocols.board.acts import ACT_KINDS
-from swarm_tui.protocols.board.brief import Brief
 from swarm_tui.protocols.board.flow import count_calls, run_board
+from swarm_tui.protocols.board.options import BoardOptions
 from swarm_tui.protocols.board.supervisor import SUPERVISOR
 
 PROTOCOL = Protocol(
     name="board",
     version=1,
     summary="Roles post, back and oppose signals on a shared board until it settles.",
-    options=Brief,
+    options=BoardOptions,
     flow=run_board,
     calls=count_calls,
     subject="task",

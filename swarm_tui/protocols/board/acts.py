@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from swarm_tui.domain.steering import Act, ActKind
+from swarm_tui.kit import Act, ActKind
 from swarm_tui.protocols.board.replies import Action, action_problem
 from swarm_tui.protocols.board.signals import KINDS, USER, Board, Move
 

@@ -2,11 +2,8 @@
 
 from typing import Any
 
-from swarm_tui.domain.facts import Item
-from swarm_tui.domain.forms import Draft
-from swarm_tui.domain.prompt import paragraphs
+from swarm_tui.kit import Draft, Item, literal, paragraphs
 from swarm_tui.protocols.board.signals import Board
-from swarm_tui.text.markdown import literal
 
 _DOING = {
     "create": "Creates",

@@ -3,17 +3,12 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from swarm_tui.domain import events as ev
-from swarm_tui.domain.errors import Refused
-from swarm_tui.domain.facts import Fact, Line, Remark
-from swarm_tui.domain.importing import Source
-from swarm_tui.domain.node import NodeInfo
-from swarm_tui.domain.seat import Seat
-from swarm_tui.domain.setup import Setup
+from swarm_tui.kit import Fact, Line, NodeInfo, Refused, Remark, Seat, Setup, one_line, without_emphasis
+from swarm_tui.kit.importing import Source
+from swarm_tui.kit.importing import events as ev
 from swarm_tui.protocols.board import PROTOCOL, records, report, view
 from swarm_tui.protocols.board.saved import read_board, read_moves, replayed, with_moves
 from swarm_tui.protocols.board.signals import USER, Board
-from swarm_tui.text.plain import one_line
 
 BOARD, SIGNALS = "board.json", "signals.jsonl"
 _NOT_KNOWN = "Its files do not show whether the board converged."
@@ -44,8 +39,9 @@ def import_board(source: Source) -> list[ev.Event] | None:
 def _task(source: Source, board: Board) -> str:
     """A board.json does not hold its task, but a report beside it may."""
     with suppress(Refused):
-        if (title := (source.text("report.md") or "").partition("\n")[0]).startswith("# Board: "):
-            return title.removeprefix("# Board: ")
+        for line in (source.text("report.md") or "").split("\n", 3)[:3]:
+            if line.removeprefix("# ").startswith("Board: "):
+                return without_emphasis(line.partition(": ")[2])
     first = f", which begins: {one_line(board.signals[0].content, 120)}" if board.signals else ""
     return f"An imported board{first}"
 
@@ -65,14 +61,14 @@ def _events(task: str, board: Board, ticks: Sequence[Board], remarks: list[str])
     yield from (ev.Seated(seat=Seat(id=role, node=node.name)) for role in roles)
     yield ev.Recorded(key="opening", facts=tuple(Remark(text=text) for text in remarks))
     for before, after in zip((Board(), *ticks), ticks, strict=False):
-        yield from _tick(after.tick, records.played(task, before, after, roles))
+        yield from _tick(after.tick, records.played(before, after, roles))
     if ticks:
         ending = (
             records.ending(board, False)
             if board.converged
             else f"The board had not converged by tick {board.tick}."
         )
-        result = report.result(task, board, ending)
+        result = report.result(board, ending)
     else:
         pane = view.pane(board).model_copy(update={"caption": f"As it was saved after tick {board.tick}"})
         items = (item.model_copy(update={"series": ()}) for item in view.items(board))
@@ -81,7 +77,7 @@ def _events(task: str, board: Board, ticks: Sequence[Board], remarks: list[str])
             for move in board.moves
         )
         yield from _tick(board.tick, [pane, *items, *told, *report.files(board)])
-        result = report.result(task, board, _NOT_KNOWN)
+        result = report.result(board, _NOT_KNOWN)
         result = result.model_copy(update={"outcome": result.outcome | {"converged": None}})
     yield ev.Recorded(key="result", facts=(result,))
     yield ev.RunEnded(status="done")

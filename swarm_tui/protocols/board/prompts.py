@@ -1,9 +1,8 @@
 """What a board says to its models."""
 
-from swarm_tui.domain.prompt import DATA, History, Prompt, paragraphs, quoted
-from swarm_tui.protocols.board.brief import CARES
+from swarm_tui.kit import DATA, LANGUAGE, History, Prompt, one_line, paragraphs, quoted, template
+from swarm_tui.protocols.board.options import CARES
 from swarm_tui.protocols.board.signals import Board, Move, Signal, decimal
-from swarm_tui.text.plain import one_line
 
 _CONTENT_CHARS, _REASON_CHARS = 1_000, 400
 
@@ -39,14 +38,16 @@ Code computes every number. Reply with one JSON object, and nothing else, with n
 
 
 def shared(task: str) -> str:
-    return paragraphs(quoted("task", task), DATA)
+    return paragraphs(quoted("task", task), DATA, LANGUAGE)
 
 
+@template
 def fit(task: str) -> Prompt:
     roles = "\n".join(f"- {role}: {cares}" for role, cares in CARES.items())
     return Prompt("You decide how a task is best tackled.", FIT.format(roles=roles), shared(task))
 
 
+@template
 def turn(task: str, snapshot: Board, role: str) -> Prompt:
     signals = "\n".join(_signal(each) for each in snapshot.signals)
     ticks = (

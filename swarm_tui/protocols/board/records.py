@@ -2,13 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
-from swarm_tui.domain.facts import Fact, Line, Remark, Removed, Stage, Tone
-from swarm_tui.domain.steering import MORE
+from swarm_tui.kit import Fact, Line, Remark, Removed, Tone, one_line
 from swarm_tui.protocols.board import report, view
-from swarm_tui.protocols.board.brief import MOST_TICKS
 from swarm_tui.protocols.board.drafts import arriving_id
 from swarm_tui.protocols.board.signals import USER, Board, Move
-from swarm_tui.text.plain import one_line
 
 _TONES: dict[str, Tone] = {
     "create": "accent",
@@ -24,26 +21,18 @@ def section(tick: int) -> tuple[str, ...]:
     return (f"Tick {tick}",)
 
 
-def standing(task: str, board: Board) -> list[Fact]:
-    so_far = report.result(task, board, f"The run has not ended. This is the board after tick {board.tick}.")
+def standing(board: Board) -> list[Fact]:
+    so_far = report.result(board, f"The run has not ended. This is the board after tick {board.tick}.")
     return [view.pane(board), *view.items(board), *report.files(board), so_far]
 
 
-def tick_stage(tick: int, planned: int) -> Stage:
-    return Stage(
-        title=f"Tick {tick} of {planned}",
-        then=f"tick {tick + 1}, unless it converges" if tick < planned else "report",
-        refuses={MORE: f"A board has at most {MOST_TICKS} ticks."} if planned >= MOST_TICKS else {},
-    )
-
-
-def played(task: str, before: Board, board: Board, roles: Sequence[str]) -> list[Fact]:
+def played(before: Board, board: Board, roles: Sequence[str]) -> list[Fact]:
     moves = board.moves[len(before.moves) :]
     return [
         Removed(pane="board", ids=tuple(map(arriving_id, roles))),
-        *standing(task, board),
+        *standing(board),
         *(_line(move) for move in moves if not move.error),
-        *_lapses(moves),
+        *_invalid_actions(moves),
         Line(text=view.convergence(board), section=section(board.tick)),
     ]
 
@@ -68,5 +57,7 @@ def _line(move: Move) -> Line:
     )
 
 
-def _lapses(moves: Iterable[Move]) -> list[Remark]:
-    return [Remark(text=f"In tick {move.tick}, {view.told(move)}") for move in moves if move.error]
+def _invalid_actions(moves: Iterable[Move]) -> list[Remark]:
+    return [
+        Remark(text=f"In tick {move.tick}, {view.told(move)}") for move in moves if move.action == "invalid"
+    ]

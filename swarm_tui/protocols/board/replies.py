@@ -2,14 +2,12 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, model_validator
+from pydantic import BaseModel, model_validator
 
-from swarm_tui.domain.forms import AnyCase, Form, Malformed, json_form
-from swarm_tui.protocols.board.brief import CARES, role_name, roles_problem
+from swarm_tui.kit import AnyCase, Form, Malformed, Many, Text, json_form
 from swarm_tui.protocols.board.drafts import action_draft
+from swarm_tui.protocols.board.options import CARES, role_name, roles_problem
 from swarm_tui.protocols.board.signals import Board, Kind, Move, Verb
-
-Words = Annotated[str, BeforeValidator(lambda value: "" if value is None else value)]
 
 _NEEDS = {
     "create": ("kind", "content"),
@@ -22,8 +20,8 @@ _NEEDS = {
 
 class Fit(BaseModel):
     fit: Annotated[Literal["good", "bad"], AnyCase]
-    why: Words = ""
-    roles: Annotated[tuple[str, ...], BeforeValidator(lambda value: value or ())] = ()
+    why: Text = ""
+    roles: Many[str] = ()
 
     @property
     def role_names(self) -> tuple[str, ...]:
@@ -35,8 +33,8 @@ class Action(BaseModel):
     target_id: Annotated[str | None, AnyCase] = None
     duplicate_id: Annotated[str | None, AnyCase] = None
     kind: Annotated[Kind | None, AnyCase] = None
-    content: Words = ""
-    rationale: Words = ""
+    content: Text = ""
+    rationale: Text = ""
 
     @model_validator(mode="before")
     @classmethod

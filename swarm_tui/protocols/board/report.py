@@ -4,17 +4,14 @@ from collections.abc import Iterable
 
 from pydantic import JsonValue
 
-from swarm_tui.domain.facts import Artifact, Result
-from swarm_tui.domain.prompt import paragraphs
+from swarm_tui.kit import Artifact, Result, literal, one_line, paragraphs
 from swarm_tui.protocols.board.signals import Board, Signal, decimal
 from swarm_tui.protocols.board.view import bullets
-from swarm_tui.text.markdown import literal
-from swarm_tui.text.plain import one_line
 
 _TOP = 3
 
 
-def result(task: str, board: Board, ending: str) -> Result:
+def result(board: Board, ending: str) -> Result:
     """`ending` is a sentence on what ended the run."""
     recommendations = [each for each in board.open if each.kind in ("idea", "decision")][:_TOP]
     risks = [each for each in board.open if each.kind == "risk"][:_TOP]
@@ -44,7 +41,16 @@ def result(task: str, board: Board, ending: str) -> Result:
         )
     )
     return Result(
-        outcome=outcome, report=paragraphs(f"# Board: {one_line(task, 200)}", *written), answer=answer
+        outcome=outcome,
+        headline=one_line(leaders[0].content)
+        if (leaders := recommendations or board.open)
+        else "Nothing is open on the board.",
+        advice=sections["Top recommendations"],
+        dissent=sections["Unresolved conflicts"],
+        consequences=sections["Top risks"],
+        options=tuple(each.content for each in board.open if each.kind in ("idea", "decision")),
+        report=paragraphs(*written),
+        answer=answer,
     )
 
 

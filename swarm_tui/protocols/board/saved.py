@@ -6,15 +6,12 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from swarm_tui.domain.errors import Refused
+from swarm_tui.kit import AnyCase, Refused, explain, plain
 from swarm_tui.protocols.board.scoring import amend_tick, play_tick
 from swarm_tui.protocols.board.signals import USER, Board, Kind, Move, Signal, Status
-from swarm_tui.text.plain import plain
-from swarm_tui.text.validation import explain
 
-_FOLDED = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 _MOST_TICKS = 1000
 
 
@@ -34,8 +31,8 @@ class _Lenient(BaseModel):
 class SavedSignal(_Lenient):
     id: str
     content: str
-    kind: Annotated[Kind, _FOLDED] = "idea"
-    status: Annotated[Status, _FOLDED] = "open"
+    kind: Annotated[Kind, AnyCase] = "idea"
+    status: Annotated[Status, AnyCase] = "open"
     support: float = Field(default=0, ge=0, le=_MOST_TICKS)
     objection: float = Field(default=0, ge=0, le=_MOST_TICKS)
     strength: float | None = Field(default=None, ge=0, le=1)

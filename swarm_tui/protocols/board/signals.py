@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from swarm_tui.domain.record import Record
+from swarm_tui.kit import Record
 
 Kind = Literal["idea", "risk", "question", "decision", "evidence"]
 Status = Literal["open", "resolved", "discarded"]
 Verb = Literal["create", "merge_duplicate", "reinforce", "object", "resolve", "noop"]
 """In the order in which they apply."""
-Lapse = Literal["invalid", "failed"]
+Mistake = Literal["invalid", "failed"]
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
 VERBS: tuple[Verb, ...] = get_args(Verb)
@@ -24,7 +24,7 @@ class Move(Record):
 
     tick: int
     role: str
-    action: Verb | Lapse
+    action: Verb | Mistake
     target_id: str | None = None
     duplicate_id: str | None = None
     kind: Kind | None = None

@@ -1,12 +1,20 @@
 """The board's plain alternative: a supervisor plans, delegates to the same roles, and decides."""
 
-from dataclasses import replace
-
-from swarm_tui.domain.alternative import ALTERNATIVE_STEPS, SECTION, UNSEEN, Alternative
-from swarm_tui.domain.prompt import Prompt, quoted
-from swarm_tui.domain.run import Answer, Call, Failed, Reply, Run
-from swarm_tui.domain.seat import Seat
-from swarm_tui.protocols.board.brief import CARES, FEWEST_ROLES, MOST_ROLES
+from swarm_tui.kit import (
+    ALTERNATIVE_STEPS,
+    UNSEEN,
+    Alternative,
+    Answer,
+    Call,
+    Failed,
+    Prompt,
+    Reply,
+    Run,
+    Seat,
+    quoted,
+    template,
+)
+from swarm_tui.protocols.board.options import CARES, FEWEST_ROLES, MOST_ROLES
 from swarm_tui.protocols.board.prompts import shared
 
 PERSONA = "You supervise a small team, and the decision is yours."
@@ -23,9 +31,10 @@ async def supervise(run: Run) -> Reply[str]:
     supervisor = run.lead_seat("supervisor")
 
     async def ask(step: str, seat: Seat, role: str, persona: str, task: str, *parts: str) -> Reply[str]:
-        prompt = Prompt(persona, task, shared(run.setup.question), parts)
-        brief = replace(prompt, ask=f"{task} Write under 80 words.")
-        return await run.ask(Call(ALTERNATIVE_STEPS + step, seat, role, 0, prompt, brief, SECTION), UNSEEN)
+        prompt = _prompt(persona, task, run.setup.question, parts)
+        return await run.ask(
+            Call(ALTERNATIVE_STEPS + step, seat, role, 0, prompt, section=("Plain alternative",)), UNSEEN
+        )
 
     seats = seats[: allowed - 2]
     plan = await ask(
@@ -46,6 +55,11 @@ async def supervise(run: Run) -> Reply[str]:
 
     reports = await run.each(seats, delegate)
     return await ask("decide", supervisor, "supervisor", PERSONA, DECIDE, briefing, *reports)
+
+
+@template
+def _prompt(persona: str, ask: str, task: str, parts: tuple[str, ...]) -> Prompt:
+    return Prompt(persona, ask, shared(task), parts)
 
 
 SUPERVISOR = Alternative("a supervisor", supervise, (FEWEST_ROLES, MOST_ROLES + 2))

@@ -2,11 +2,8 @@
 
 from collections.abc import Iterable
 
-from swarm_tui.domain.facts import Item, Pane, Tone
-from swarm_tui.domain.prompt import paragraphs
+from swarm_tui.kit import Item, Pane, Tone, literal, one_line, paragraphs
 from swarm_tui.protocols.board.signals import QUIET_TICKS, Board, Move, Signal, decimal
-from swarm_tui.text.markdown import literal
-from swarm_tui.text.plain import one_line
 
 _ACTS = ("reinforce", "object", "merge", "resolve")
 _DID = {"create": "created", "reinforce": "reinforced", "object": "objected to", "resolve": "resolved"}

@@ -2,8 +2,7 @@
 
 from dataclasses import replace
 
-from swarm_tui.domain.errors import Refused
-from swarm_tui.domain.steering import Act, ActKind
+from swarm_tui.kit import Act, ActKind, Refused
 from swarm_tui.protocols.brainstorm.axes import LINE
 from swarm_tui.protocols.brainstorm.pool import SHORTLIST, USER, Candidate, Pool
 

@@ -6,9 +6,8 @@ from typing import Any
 
 from pydantic import BaseModel, model_validator
 
-from swarm_tui.domain.forms import Malformed
-from swarm_tui.protocols.brainstorm.brief import FEWEST_AXES, MOST_AXES
-from swarm_tui.text.plain import one_line
+from swarm_tui.kit import Malformed, one_line
+from swarm_tui.protocols.brainstorm.options import FEWEST_AXES, MOST_AXES
 
 _ID_CHARS, _NAME_CHARS = 24, 60
 LINE = "id | quality | persona | background"

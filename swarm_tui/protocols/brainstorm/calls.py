@@ -2,17 +2,25 @@
 
 from dataclasses import dataclass, field
 
-from swarm_tui.domain.forms import Draft, Malformed, json_form
-from swarm_tui.domain.run import Call, Reply, Run
-from swarm_tui.domain.seat import Seat, seat_id
-from swarm_tui.domain.steering import LEAD
-from swarm_tui.protocols.brainstorm import compact, drafts, prompts
+from swarm_tui.kit import (
+    LEAD,
+    Call,
+    Draft,
+    Malformed,
+    Prompt,
+    Reply,
+    Run,
+    Seat,
+    json_form,
+    literal,
+    seats_by_name,
+)
+from swarm_tui.protocols.brainstorm import drafts, prompts
 from swarm_tui.protocols.brainstorm.axes import Axis, check_axes
-from swarm_tui.protocols.brainstorm.brief import Brief
+from swarm_tui.protocols.brainstorm.options import BrainstormOptions
 from swarm_tui.protocols.brainstorm.pool import Pool
 from swarm_tui.protocols.brainstorm.replies import Cast, Cross, Panel, Synthesis, Turn
 from swarm_tui.protocols.brainstorm.rounds import find_axis, judge
-from swarm_tui.text.markdown import literal
 
 CASTER, PANEL, SYNTHESIZER = "caster", "panel", "synthesizer"
 
@@ -24,38 +32,31 @@ def section(round: int) -> tuple[str, ...]:
 @dataclass
 class Calls:
     run: Run
-    brief: Brief
+    options: BrainstormOptions
     _personas: dict[str, Seat] = field(default_factory=dict)
 
     def seat_all(self, axes: tuple[Axis, ...]) -> None:
-        nodes = self.run.setup.nodes
-        for index, axis in enumerate(axes if self.brief.mode == "isolated" else ()):
-            taken = {CASTER, SYNTHESIZER, LEAD, *(seat.id for seat in self._personas.values())}
-            node = nodes[index % len(nodes)].name
-            self._personas[axis.id] = Seat(id=seat_id(axis.id, taken), node=node, title=axis.persona)
+        if self.options.mode == "isolated":
+            ids, personas = [axis.id for axis in axes], [axis.persona for axis in axes]
+            seats = seats_by_name(self.run.setup, ids, personas, reserved=(CASTER, SYNTHESIZER, LEAD))
+            self._personas = dict(zip(ids, seats, strict=True))
         self.run.seat(*(self._personas.values() or [self._lead(PANEL)]), self._lead(SYNTHESIZER))
 
     async def cast(self, anyway: bool = False) -> Reply[Cast]:
         def check(cast: Cast) -> None:
             if anyway or cast.fit == "judgment":
-                check_axes(cast.axes, self.brief.axes)
+                check_axes(cast.axes, self.options.axes)
 
-        wanted = (self._topic, self.brief.axes)
-        step, prompt = "cast/anyway" if anyway else "cast", prompts.cast(*wanted, anyway)
-        call = Call(step, self._lead(CASTER), "cast", 0, prompt, compact.cast(*wanted), ("Cast",))
+        step, prompt = (
+            "cast/anyway" if anyway else "cast",
+            prompts.cast(self.topic, self.options.axes, anyway),
+        )
+        call = Call(step, self._lead(CASTER), "cast", 0, prompt, section=("Cast",))
         return await self.run.ask(call, json_form(Cast, check, draft=drafts.cast))
 
     async def persona(self, pool: Pool, axis: Axis, own_turns: list[Turn]) -> Reply[Turn]:
         seat, number, seen = self._personas[axis.id], pool.round + 1, self._seen(pool, pool.round + 1)
-        call = Call(
-            step=f"r{number}/{seat.id}",
-            seat=seat,
-            role=f"persona:{axis.id}",
-            round=number,
-            prompt=prompts.persona(seen, axis, own_turns),
-            compact=compact.persona(seen, axis),
-            section=section(number),
-        )
+        call = _call(number, seat.id, seat, f"persona:{axis.id}", prompts.persona(seen, axis, own_turns))
         form = json_form(
             Turn, lambda turn: _check_turn(pool, turn), draft=lambda data: drafts.turn(axis.id, data)
         )
@@ -70,8 +71,7 @@ class Calls:
                 _check_turn(pool, turn)
 
         number, seen = pool.round + 1, self._seen(pool, pool.round + 1)
-        asked = (prompts.panel(seen), compact.panel(seen))
-        call = Call(f"r{number}/{PANEL}", self._lead(PANEL), PANEL, number, *asked, section(number))
+        call = _call(number, PANEL, self._lead(PANEL), PANEL, prompts.panel(seen))
         return await self.run.ask(call, json_form(Panel, check, draft=drafts.panel))
 
     async def synthesizer(self, pool: Pool) -> Reply[Synthesis]:
@@ -79,31 +79,30 @@ class Calls:
             judge(pool, synthesis)
 
         number, seen = pool.round, self._seen(pool, pool.round)
-        asked = (prompts.synthesis(seen), compact.synthesis(seen))
-        call = Call(
-            f"r{number}/{SYNTHESIZER}", self._lead(SYNTHESIZER), SYNTHESIZER, number, *asked, section(number)
-        )
+        call = _call(number, SYNTHESIZER, self._lead(SYNTHESIZER), SYNTHESIZER, prompts.synthesis(seen))
         return await self.run.ask(
             call, json_form(Synthesis, check, draft=lambda data: drafts.synthesis(pool, data))
         )
 
     async def cross(self, pool: Pool, parents: tuple[str, ...]) -> Reply[Cross]:
-        pair, number = [pool[id] for id in parents], pool.round
-        asked = (prompts.cross(self._topic, pair), compact.cross(self._topic, pair))
-        step = f"r{number}/cross/{'-'.join(parents)}"
-        call = Call(step, self._lead(SYNTHESIZER), "cross", number, *asked, section(number))
+        prompt = prompts.cross(self.topic, [pool[id] for id in parents])
+        call = _call(pool.round, f"cross/{'-'.join(parents)}", self._lead(SYNTHESIZER), "cross", prompt)
         return await self.run.ask(call, json_form(Cross, draft=lambda data: Draft(literal(data["text"]))))
 
     @property
-    def _topic(self) -> prompts.Topic:
-        return prompts.Topic(self.run.setup.question, self.brief.constraints)
+    def topic(self) -> prompts.Topic:
+        return prompts.Topic(self.run.setup.question, self.options.constraints)
 
     def _seen(self, pool: Pool, number: int) -> prompts.Seen:
         live = self.run.shuffled(f"r{number}/pool", pool.having("proposed", "frontier"))
-        return prompts.Seen(self._topic, pool, live)
+        return prompts.Seen(self.topic, pool, live)
 
     def _lead(self, id: str) -> Seat:
         return self.run.lead_seat(id)
+
+
+def _call(round: int, step: str, seat: Seat, role: str, prompt: Prompt) -> Call:
+    return Call(f"r{round}/{step}", seat, role, round, prompt, section=section(round))
 
 
 def _check_turn(pool: Pool, turn: Turn) -> None:

@@ -2,9 +2,7 @@
 
 from itertools import count
 
-from swarm_tui.domain.facts import Remark
-from swarm_tui.domain.forms import Malformed
-from swarm_tui.domain.run import Failed, GateActs, Stop
+from swarm_tui.kit import GateActs, Malformed, Remark, Stop, required
 from swarm_tui.protocols.brainstorm import records, view
 from swarm_tui.protocols.brainstorm.acts import EDIT
 from swarm_tui.protocols.brainstorm.axes import Axis, check_axes, from_text
@@ -23,19 +21,16 @@ async def cast_roster(calls: Calls) -> tuple[tuple[Axis, ...], GateActs]:
         asks = f"{doubt} Continue to go on anyway." if stop else ""
         earlier = await run.gate("fit", "a bad fit", asks=asks, unanswered=stop)
         try:
-            check_axes(cast.axes, calls.brief.axes)
+            check_axes(cast.axes, calls.options.axes)
         except Malformed:
             cast = await _cast(calls, anyway=True)
-    run.record("cast/roster", *records.roster(run.setup.question, cast.axes))
+    run.record("cast/roster", *records.roster(cast.axes))
     axes, taken = await _edited(calls, cast.axes)
     return axes, GateActs((*earlier.acts, *taken.acts))
 
 
 async def _cast(calls: Calls, anyway: bool = False) -> Cast:
-    reply = await calls.cast(anyway)
-    if isinstance(reply, Failed):
-        raise records.no_answer("No node could cast the personas", reply)
-    return reply.value
+    return required(await calls.cast(anyway), "No node could cast the personas").value
 
 
 async def _edited(calls: Calls, axes: tuple[Axis, ...]) -> tuple[tuple[Axis, ...], GateActs]:
@@ -56,6 +51,6 @@ async def _edited(calls: Calls, axes: tuple[Axis, ...]) -> tuple[tuple[Axis, ...
             taken = await run.gate(f"cast/{attempt}", "the roster is cast", asks=asks, unanswered=stop)
             acts += taken.acts
         else:
-            run.record("cast/edited", *records.roster(run.setup.question, axes))
+            run.record("cast/edited", *records.roster(axes))
             break
     return axes, GateActs(acts)

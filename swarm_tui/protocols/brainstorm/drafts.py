@@ -3,47 +3,46 @@
 from collections.abc import Sequence
 from typing import Any
 
-from swarm_tui.domain.facts import Item
-from swarm_tui.domain.forms import Draft
-from swarm_tui.domain.prompt import paragraphs
+from swarm_tui.kit import Draft, Item, literal, objects_at, paragraphs, text_at
 from swarm_tui.protocols.brainstorm.axes import axis_id
 from swarm_tui.protocols.brainstorm.pool import Pool
 from swarm_tui.protocols.brainstorm.rounds import MOST_PROPOSALS
-from swarm_tui.text.markdown import literal
 
 Json = dict[str, Any]
 
 
 def cast(data: Json) -> Draft:
-    fit = _said(data, "fit").replace("\\_", " ")
+    fit = text_at(data, "fit").replace("\\_", " ")
     axes = (
-        f"- **{quality}**: " + ". ".join(filter(None, (_said(axis, "persona"), _said(axis, "background"))))
-        for axis in _objects(data, "axes")
-        if (quality := _said(axis, "quality"))
+        f"- **{quality}**: "
+        + ". ".join(filter(None, (text_at(axis, "persona"), text_at(axis, "background"))))
+        for axis in objects_at(data, "axes")
+        if (quality := text_at(axis, "quality"))
     )
-    return Draft(paragraphs(fit and f"**A question of {fit}.** {_said(data, 'why')}", "\n".join(axes)))
+    return Draft(paragraphs(fit and f"**A question of {fit}.** {text_at(data, 'why')}", "\n".join(axes)))
 
 
 def turn(axis: str, data: Json) -> Draft:
     texts = _texts(data, "propose")[:MOST_PROPOSALS]
     critique = data.get("critique")
     attack = (
-        _said(critique, "target") and f"*Against {_said(critique, 'target')}:* {_said(critique, 'weakness')}"
+        text_at(critique, "target")
+        and f"*Against {text_at(critique, 'target')}:* {text_at(critique, 'weakness')}"
     )
     return Draft(paragraphs("\n".join(f"- {literal(each)}" for each in texts), attack), arriving(axis, texts))
 
 
 def panel(data: Json) -> Draft:
-    voices = [(axis_id(str(each.get("axis", ""))), each) for each in _objects(data, "turns")]
+    voices = [(axis_id(str(each.get("axis", ""))), each) for each in objects_at(data, "turns")]
     turns = [(axis, turn(axis, each)) for axis, each in voices if axis]
     text = paragraphs(*(paragraphs(f"### {literal(axis)}", draft.text) for axis, draft in turns))
     return Draft(text, tuple(item for _, draft in turns for item in draft.items))
 
 
 def synthesis(pool: Pool, data: Json) -> Draft:
-    hybrids = [each for each in _objects(data, "hybrids") if _said(each, "text")]
+    hybrids = [each for each in objects_at(data, "hybrids") if text_at(each, "text")]
     known = {each.id: literal(each.text) for each in pool.candidates}
-    known |= {_said(each, "id").lower(): _said(each, "text") for each in hybrids}
+    known |= {text_at(each, "id").lower(): text_at(each, "text") for each in hybrids}
 
     def named(id: str) -> str:
         return f"«{known[id.lower()]}»" if id.lower() in known else "…"
@@ -54,16 +53,19 @@ def synthesis(pool: Pool, data: Json) -> Draft:
 
     pick = data.get("pick")
     sections = {
-        "Pruned": [f"{named(_said(each, 'id'))} {_said(each, 'reason')}" for each in _objects(data, "prune")],
+        "Pruned": [
+            f"{named(text_at(each, 'id'))} {text_at(each, 'reason')}" for each in objects_at(data, "prune")
+        ],
         "The same": [
-            f"{named(_said(each, 'id'))} is {named(_said(each, 'of'))}"
-            for each in _objects(data, "duplicates")
+            f"{named(text_at(each, 'id'))} is {named(text_at(each, 'of'))}"
+            for each in objects_at(data, "duplicates")
         ],
         "Hybrids": [
-            f"«{_said(each, 'text')}» ← {' × '.join(map(named, _texts(each, 'parents')))}" for each in hybrids
+            f"«{text_at(each, 'text')}» ← {' × '.join(map(named, _texts(each, 'parents')))}"
+            for each in hybrids
         ],
-        "Frontier": [named(_said(each, "id")) + trade(each) for each in _objects(data, "frontier")],
-        "Pick": [f"{named(_said(pick, 'id'))} {_said(pick, 'why')}"] if pick else [],
+        "Frontier": [named(text_at(each, "id")) + trade(each) for each in objects_at(data, "frontier")],
+        "Pick": [f"{named(text_at(pick, 'id'))} {text_at(pick, 'why')}"] if pick else [],
     }
     written = (
         f"### {name}\n\n" + "\n".join(f"- {line}" for line in lines)
@@ -97,16 +99,6 @@ def arriving_ids(axis: str) -> list[str]:
     return [f"arriving/{axis}/{number}" for number in range(MOST_PROPOSALS)]
 
 
-def _said(data: object, key: str) -> str:
-    value = data.get(key) if isinstance(data, dict) else None
-    return literal(value) if isinstance(value, str) else ""
-
-
 def _texts(data: Json, key: str) -> list[str]:
     values = value if isinstance(value := data.get(key), list) else [value]
     return [each for each in values if isinstance(each, str) and each.strip()]
-
-
-def _objects(data: Json, key: str) -> list[Json]:
-    values = value if isinstance(value := data.get(key), list) else []
-    return [each for each in values if isinstance(each, dict) and each]

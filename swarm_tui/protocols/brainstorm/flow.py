@@ -1,64 +1,75 @@
 """A brainstorm, from the cast to the short list."""
 
-from swarm_tui.domain.errors import Refused
-from swarm_tui.domain.facts import Line, Remark, Result, Stage
-from swarm_tui.domain.narration import describe_act
-from swarm_tui.domain.run import Answer, Failed, GateActs, Reply, Run, failures
-from swarm_tui.protocols.brainstorm import drafts, records, report
-from swarm_tui.protocols.brainstorm.acts import CROSS, ON_CANDIDATES, steer
+from swarm_tui.kit import (
+    Answer,
+    Failed,
+    GateActs,
+    Line,
+    Refused,
+    Remark,
+    Removed,
+    Reply,
+    Result,
+    Rounds,
+    Run,
+    Stage,
+    check_quorum,
+    describe_act,
+    one_line,
+    required,
+)
+from swarm_tui.protocols.brainstorm import drafts, records, report, view
+from swarm_tui.protocols.brainstorm.acts import CROSS, EDIT, ON_CANDIDATES, steer
 from swarm_tui.protocols.brainstorm.axes import Axis
-from swarm_tui.protocols.brainstorm.brief import MOST_ROUNDS, Brief
 from swarm_tui.protocols.brainstorm.calls import Calls
 from swarm_tui.protocols.brainstorm.casting import cast_roster
+from swarm_tui.protocols.brainstorm.options import MOST_ROUNDS, BrainstormOptions
 from swarm_tui.protocols.brainstorm.pool import Pool
 from swarm_tui.protocols.brainstorm.replies import Turn
 from swarm_tui.protocols.brainstorm.rounds import find_axis, gather, judge
-from swarm_tui.text.plain import one_line
 
 Turns = dict[str, Turn]
 """Those of one round, by axis."""
 
+FROZEN = "The roster is frozen from round 1."
 OFFER = "The frontier is still moving. Ask for one more round, or continue to the short list."
 
 
-async def brainstorm(run: Run, brief: Brief) -> Result:
-    calls, question = Calls(run, brief), run.setup.question
-    run.record("opening", *records.opening(question))
+async def brainstorm(run: Run, options: BrainstormOptions) -> Result:
+    calls = Calls(run, options)
+    run.record("opening", *records.opening())
     axes, taken = await cast_roster(calls)
     calls.seat_all(axes)
     pool, history = Pool(axes), list[Turns]()
-    planned, wrapping_up, ending = min(brief.rounds + taken.more, MOST_ROUNDS), taken.wrap_up, ""
-    while not ending:
-        number = pool.round + 1
-        run.record(f"r{number}/stage", *records.round_stage(number, planned))
-        pool = await take_acts(calls, pool, taken)
-        history.append(await (ask_panel if brief.mode == "batched" else ask_personas)(calls, pool, history))
+    rounds = Rounds(run, options.rounds, most=MOST_ROUNDS, then="short list", refuses={EDIT: FROZEN})
+    rounds.take(taken)
+    async for round in rounds:
+        run.record("frozen", Removed(pane="frontier", ids=(view.ROSTER,)))
+        pool = await take_acts(calls, pool, rounds.taken)
+        history.append(await (ask_panel if options.mode == "batched" else ask_personas)(calls, pool, history))
         pool = await synthesize(calls, gather(pool, history[-1]))
+        if pool.moving and round.number == rounds.planned == 2:
+            round.offer = OFFER
+        if not pool.moving and len(history[-1]) == len(axes):  # not while a persona went unheard
+            round.settle(unless=ON_CANDIDATES)
 
-        offer = OFFER if pool.moving and number == planned == 2 else ""
-        taken = await run.gate(f"r{number}", f"after round {number} of {planned}", after=number, asks=offer)
-        planned, wrapping_up = min(planned + taken.more, MOST_ROUNDS), wrapping_up or taken.wrap_up
-        # A frontier has not settled while a persona went unheard, or while the user is stirring it.
-        stirred = taken.more or any(act.kind in ON_CANDIDATES for act in taken.acts)
-        settled = not pool.moving and len(history[-1]) == len(axes) and not stirred
-        ending = why_it_ends(number, planned, settled, wrapping_up)
+    ending = why_it_ended(rounds, pool.round)
     run.record("ending", Stage(title="Short list", last=True), Line(text=ending))
-    return report.result(question, await take_acts(calls, pool, taken), ending)
+    pool = await take_acts(calls, pool, rounds.taken)
+    return report.result(pool, ending).model_copy(update={"brief": calls.topic.told()})
 
 
-def why_it_ends(number: int, planned: int, settled: bool, wrapping_up: bool) -> str:
-    if settled:
+def why_it_ended(rounds: Rounds, number: int) -> str:
+    if rounds.settled:
         return f"The frontier settled: no new candidate reached it in round {number}."
-    if number == planned:
+    if number == rounds.planned:
         return f"The run ended after round {number}, its last."
-    return f"The user wrapped up after round {number} of {planned}." if wrapping_up else ""
+    return f"The user wrapped up after round {number} of {rounds.planned}."
 
 
 async def ask_panel(calls: Calls, pool: Pool, _: list[Turns]) -> Turns:
-    reply = await calls.panel(pool)
-    if isinstance(reply, Failed):
-        raise records.no_answer(f"The panel gave no answer in round {pool.round + 1}", reply)
-    return {find_axis(pool, turn.axis): turn for turn in reply.value.turns}
+    answer = required(await calls.panel(pool), f"The panel gave no answer in round {pool.round + 1}")
+    return {find_axis(pool, turn.axis): turn for turn in answer.value.turns}
 
 
 async def ask_personas(calls: Calls, pool: Pool, history: list[Turns]) -> Turns:
@@ -69,11 +80,7 @@ async def ask_personas(calls: Calls, pool: Pool, history: list[Turns]) -> Turns:
         return reply
 
     number, replies = pool.round + 1, await calls.run.each(pool.axes, ask)
-    failed = failures(replies)
-    if len(failed) == len(replies):
-        raise records.no_answer(f"No persona answered in round {number}", *failed)
-    remarks = (Remark(text=f"{each.seat.id} gave no answer in round {number}.") for each in failed)
-    calls.run.record(f"r{number}/unheard", *remarks)
+    check_quorum(calls.run, f"r{number}", f"round {number}", replies)
     heard = zip(pool.axes, replies, strict=True)
     return {axis.id: reply.value for axis, reply in heard if isinstance(reply, Answer)}
 
@@ -81,11 +88,9 @@ async def ask_personas(calls: Calls, pool: Pool, history: list[Turns]) -> Turns:
 async def synthesize(calls: Calls, pool: Pool) -> Pool:
     run = calls.run
     run.record(f"r{pool.round}/gathered", *records.gathered(pool))
-    reply = await calls.synthesizer(pool)
-    if isinstance(reply, Failed):
-        raise records.no_answer(f"No node could synthesize round {pool.round}", reply)
-    pool = judge(pool, reply.value)
-    run.record(f"r{pool.round}/judged", *records.judged(run.setup.question, pool))
+    answer = required(await calls.synthesizer(pool), f"No node could synthesize round {pool.round}")
+    pool = judge(pool, answer.value)
+    run.record(f"r{pool.round}/judged", *records.judged(pool))
     return pool
 
 
@@ -106,5 +111,5 @@ async def take_acts(calls: Calls, pool: Pool, taken: GateActs) -> Pool:
         except Refused as refusal:
             remarks.append(Remark(text=f"Not done ({describe_act(act)}): {refusal}."))
     if acts:
-        run.record(f"r{pool.round}/steered", *records.standing(run.setup.question, pool), *remarks)
+        run.record(f"r{pool.round}/steered", *records.standing(pool), *remarks)
     return pool

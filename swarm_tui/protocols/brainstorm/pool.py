@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+from swarm_tui.kit import one_line
 from swarm_tui.protocols.brainstorm.axes import Axis
-from swarm_tui.text.plain import one_line
 
 USER = "the user"
 SHORTLIST = 5

@@ -1,39 +1,29 @@
 """The shapes of a brainstorm's replies."""
 
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, BeforeValidator, Field, StringConstraints
+from pydantic import BaseModel, Field, StringConstraints
 
-from swarm_tui.domain.forms import AnyCase
+from swarm_tui.kit import AnyCase, Many, Text
 from swarm_tui.protocols.brainstorm.axes import Axis
 
-T = TypeVar("T")
-
-
-def _listed(value: Any) -> Any:
-    """Models write null for an empty list, and a lone string for a list of one."""
-    return () if value is None else (value,) if isinstance(value, str) else value
-
-
-Many = Annotated[tuple[T, ...], BeforeValidator(_listed)]
 Id = Annotated[str, AnyCase]
-Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
-Reason = Annotated[str, BeforeValidator(lambda value: "" if value is None else value)]
+Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
 
 class Cast(BaseModel):
     fit: Annotated[Literal["judgment", "ground_truth", "research"], AnyCase]
-    why: Reason = ""
+    why: Text = ""
     axes: Many[Axis] = ()
 
 
 class Attack(BaseModel):
     target: Id
-    weakness: Text
+    weakness: Words
 
 
 class Turn(BaseModel):
-    propose: Many[Text] = Field(min_length=1)
+    propose: Many[Words] = Field(min_length=1)
     critique: Attack | None = None
 
 
@@ -51,7 +41,7 @@ class Panel(BaseModel):
 
 class Pruning(BaseModel):
     id: Id
-    reason: Reason = ""
+    reason: Text = ""
 
 
 class Duplicate(BaseModel):
@@ -61,7 +51,7 @@ class Duplicate(BaseModel):
 
 class Hybrid(BaseModel):
     id: Id
-    text: Text
+    text: Words
     parents: tuple[Id, ...]
 
 
@@ -73,7 +63,7 @@ class Placing(BaseModel):
 
 class Choice(BaseModel):
     id: Id
-    why: Reason = ""
+    why: Text = ""
 
 
 class Synthesis(BaseModel):
@@ -85,4 +75,4 @@ class Synthesis(BaseModel):
 
 
 class Cross(BaseModel):
-    text: Text
+    text: Words

@@ -4,16 +4,13 @@ from collections.abc import Iterable
 
 from pydantic import JsonValue
 
-from swarm_tui.domain.facts import Result
-from swarm_tui.domain.prompt import paragraphs
+from swarm_tui.kit import Result, literal, one_line, paragraphs
 from swarm_tui.protocols.brainstorm.axes import roster_line
 from swarm_tui.protocols.brainstorm.pool import USER, Candidate, Pool
 from swarm_tui.protocols.brainstorm.view import critiques, trade_off
-from swarm_tui.text.markdown import literal
-from swarm_tui.text.plain import one_line
 
 
-def result(question: str, pool: Pool, ending: str = "The run has not ended.") -> Result:
+def result(pool: Pool, ending: str = "The run has not ended.") -> Result:
     pick, shortlist = pool.forced_pick, pool.shortlist
     attractors = (f"Every persona came up with {_named(each)} by itself." for each in pool.attractors)
     sections = {
@@ -24,7 +21,6 @@ def result(question: str, pool: Pool, ending: str = "The run has not ended.") ->
         "Rounds": paragraphs("\n".join(f"    {digest}" for digest in pool.digests), ending),
     }
     report = paragraphs(
-        f"# Brainstorm: {one_line(question, 200)}",
         literal(roster_line(pool.axes)) if pool.axes else "",
         *(f"## {heading}\n\n{body}" for heading, body in sections.items() if body and pool.round),
     )
@@ -34,7 +30,16 @@ def result(question: str, pool: Pool, ending: str = "The run has not ended.") ->
         "shortlist": [_described(each) for each in shortlist],
         "pick": {"id": pick.id, "text": pool[pick.id].text, "why": pick.why} if pick else None,
     }
-    return Result(outcome=outcome, report=report)
+    return Result(
+        outcome=outcome,
+        headline=one_line(f"{pool[pick.id].text}: {pick.why}".rstrip(": "))
+        if pick
+        else "The short list is empty.",
+        advice=sections["PICK (if forced)"],
+        dissent=critiques(pool[pick.id]) if pick else "",
+        options=tuple(each.text for each in shortlist),
+        report=report,
+    )
 
 
 def _entry(pool: Pool, place: int, candidate: Candidate) -> str:

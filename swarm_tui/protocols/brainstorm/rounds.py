@@ -3,11 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from swarm_tui.domain.forms import Malformed
+from swarm_tui.kit import Malformed, one_line
 from swarm_tui.protocols.brainstorm.axes import axis_id
 from swarm_tui.protocols.brainstorm.pool import Pick, Pool
 from swarm_tui.protocols.brainstorm.replies import Synthesis, Turn
-from swarm_tui.text.plain import one_line
 
 MOST_PROPOSALS = 3
 _DIGEST_CHARS = 80

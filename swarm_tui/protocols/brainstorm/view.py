@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 
-from swarm_tui.domain.facts import Item, Pane, Tone
-from swarm_tui.domain.prompt import paragraphs
+from swarm_tui.kit import Item, Pane, Tone, literal, paragraphs
 from swarm_tui.protocols.brainstorm.acts import EDIT, offered_by
 from swarm_tui.protocols.brainstorm.axes import Axis, as_text, roster_line
 from swarm_tui.protocols.brainstorm.pool import Candidate, Pool
-from swarm_tui.text.markdown import literal
 
 ROSTER = "axes"
 WINS, SACRIFICES = "✓ wins", "✗ loses"

@@ -1,14 +1,14 @@
 """Several advisors argue one question over rounds, and a moderator writes the synthesis."""
 
-from swarm_tui.domain.protocol import Protocol, Sequel
-from swarm_tui.protocols.debate.brief import Brief
+from swarm_tui.kit import Protocol, Sequel
 from swarm_tui.protocols.debate.flow import count_calls, debate
+from swarm_tui.protocols.debate.options import DebateOptions
 
 PROTOCOL = Protocol(
     name="debate",
     version=1,
     summary="Advisors argue a question over rounds, and a moderator writes the synthesis.",
-    options=Brief,
+    options=DebateOptions,
     flow=debate,
     calls=count_calls,
     needs_two_families=True,

@@ -4,21 +4,33 @@ from collections.abc import Iterator
 
 from pydantic import JsonValue
 
-from swarm_tui.domain import events as ev
-from swarm_tui.domain.facts import Artifact, Fact, Item, Pane, Remark, Result, Stage, Tone
-from swarm_tui.domain.importing import Source
-from swarm_tui.domain.node import UNKNOWN_FAMILY, NodeInfo
-from swarm_tui.domain.prompt import paragraphs
-from swarm_tui.domain.seat import Seat, seat_id
-from swarm_tui.domain.setup import Setup
-from swarm_tui.domain.usage import Usage, estimate_tokens
+from swarm_tui.kit import (
+    UNKNOWN_FAMILY,
+    Artifact,
+    Fact,
+    Item,
+    NodeInfo,
+    Pane,
+    Remark,
+    Result,
+    Seat,
+    Setup,
+    Stage,
+    Tone,
+    Usage,
+    closed,
+    demoted,
+    estimate_tokens,
+    one_line,
+    paragraphs,
+    seat_id,
+    stated,
+)
+from swarm_tui.kit.importing import Source
+from swarm_tui.kit.importing import events as ev
 from swarm_tui.protocols.debate import PROTOCOL
-from swarm_tui.protocols.debate.calls import round_section
 from swarm_tui.protocols.debate.octopus import DELIVERABLE, SYNTHESIS, Folder, read_folder
 from swarm_tui.protocols.debate.panel import MODERATOR
-from swarm_tui.protocols.debate.quality import position_of
-from swarm_tui.text.markdown import closed, demoted
-from swarm_tui.text.plain import one_line
 
 _UNKNOWNS = "Its files hold no prompts, times or costs, and its tokens are estimated from the answers alone."
 
@@ -52,7 +64,7 @@ def _events(folder: Folder) -> Iterator[ev.Event]:
         facts: list[Fact] = [Stage(title=f"Round {number}")]
         for rank, seat in enumerate((*advisors, moderator)):
             if (text := answers.get(seat.node, "")).strip():
-                yield from _call(f"r{number}/{seat.id}", seat, number, round_section(number), text)
+                yield from _call(f"r{number}/{seat.id}", seat, number, (f"Round {number}",), text)
                 facts.append(Artifact(path=f"rounds/r{number:03}_{seat.id}.md", content=text))
             if seat is not moderator:
                 facts += _turn(seat, rank, number, text.strip())
@@ -79,7 +91,7 @@ def _call(step: str, seat: Seat, number: int, section: tuple[str, ...], text: st
 
 def _turn(seat: Seat, rank: int, number: int, text: str) -> list[Fact]:
     """Its advisors are not asked for a POSITION line, so an answer's first words mostly stand in for one."""
-    step, position = f"r{number}/{seat.id}", position_of(text)
+    step, position = f"r{number}/{seat.id}", stated(text, "POSITION")
     opening = " ".join(line for line in text[:2000].split("\n") if not line.startswith("#"))
     tone: Tone = "plain" if position else "faded" if text else "bad"
     row = Item(
@@ -128,7 +140,9 @@ def _result(folder: Folder, advisors: list[Seat], synthesis: str) -> Result:
             "node": seat.node,
             "family": UNKNOWN_FAMILY,
             "role": seat.title,
-            "positions": [position_of(answers.get(seat.node, "")) for answers in folder.rounds.values()],
+            "positions": [
+                stated(answers.get(seat.node, ""), "POSITION") for answers in folder.rounds.values()
+            ],
             "scores": [None] * len(folder.rounds),
         }
         for seat in advisors

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from swarm_tui.domain.errors import Refused
-from swarm_tui.domain.importing import Source
+from swarm_tui.kit import Refused
+from swarm_tui.kit.importing import Source
 from swarm_tui.protocols.debate.octopus_rounds import ROUNDS, advisors, round_files
 
 CONTEXT, STATE, SYNTHESIS, DELIVERABLE = "context.md", "state.json", "synthesis.md", "deliverable.md"

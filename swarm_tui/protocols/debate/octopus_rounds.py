@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from swarm_tui.domain.importing import Source
+from swarm_tui.kit.importing import Source
 
 ROUNDS = "rounds"
 SUMMARY = "moderator"

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from swarm_tui.domain.setup import Setup
-from swarm_tui.protocols.debate.brief import OTHER
-from swarm_tui.text.markdown import has_code_block, scan
-from swarm_tui.text.plain import one_line
+from swarm_tui.kit import Seat, Setup, has_code_block, one_line, stated
+from swarm_tui.protocols.debate.options import OTHER, DebateOptions
+from swarm_tui.protocols.debate.panel import Debate
 
 FEWEST_WORDS, MOST_WORDS, PASS_MARK = 50, 1_000, 50
 
@@ -18,7 +17,6 @@ _CODE_SUFFIXES = (
     "py js jsx mjs ts tsx go rs java kt scala swift c h cc cpp hpp cs rb php ex exs lua sh sql tf vue"
 )
 _CODE_LINE = re.compile(r"^[ \t]*+(?:def|func|fn|function) \w++\(|^#(?:include|!/)|\) \{$", re.MULTILINE)
-_POSITION = re.compile(r"(?:^[\s*_#`-]*+(?i:(?:final )?position)|\bPOSITION)[*_\s]*+[:：](.*)")
 _ENDS_THE_OPTION = re.compile(
     r"""["'`”’*_\]>]*(?:$|[.!,;:](?: |$)| [-–—(]| (?:because|since|with|for|as)\b)"""
 )
@@ -51,6 +49,16 @@ class Grade:
 
     def beats(self, other: "Grade") -> bool:
         return (self.score, self.length_ok) > (other.score, other.length_ok)
+
+
+def expected_of(talk: Debate, seat: Seat, node: str = "") -> Expected:
+    setup = talk.run.setup
+    return Expected(
+        words=talk.options.words_for(any(each.small for each in setup.nodes if each.name == node)),
+        files=[file.name for file in setup.context],
+        code=involves_code(setup),
+        other_labels=[turn.seat.label for turn in talk.others_latest(seat)],
+    )
 
 
 def grade(answer: str, expected: Expected) -> Grade:
@@ -93,12 +101,6 @@ def option_of(position: str | None, options: Sequence[str]) -> str | None:
     return max(chosen, key=len, default=OTHER)
 
 
-def position_of(answer: str) -> str | None:
-    """The last POSITION line that is the advisor's own: not in code, not a quotation, not the template."""
-    lines = (line for line, fenced in scan(answer) if not fenced and not line.lstrip().startswith(">"))
-    stated = [
-        one_line(match[1].strip(" \t*_"), _POSITION_CHARS)
-        for line in lines
-        if (match := _POSITION.search(line))
-    ]
-    return next((each for each in reversed(stated) if each and not re.fullmatch(r"<[^>]*>\W*", each)), None)
+def position_of(answer: str, options: DebateOptions) -> str | None:
+    said = (options.short_answer and stated(answer, "ANSWER")) or stated(answer, "POSITION")
+    return option_of(said and one_line(said, _POSITION_CHARS), options.options)

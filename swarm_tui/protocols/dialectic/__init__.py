@@ -1,6 +1,6 @@
 """A thesis meets its antithesis, and their synthesis ends the run or becomes the next thesis."""
 
-from swarm_tui.domain.protocol import Protocol
+from swarm_tui.kit import Protocol
 from swarm_tui.protocols.dialectic.flow import DialecticOptions, count_calls, dialectic
 
 PROTOCOL = Protocol(

@@ -1,9 +1,6 @@
-"""What a dialectic says to its models. Each function gives the full prompt and the one for a small model."""
+"""What a dialectic says to its models."""
 
-from swarm_tui.domain.prompt import DATA, Prompt, quoted
-from swarm_tui.text.grammar import REST, SENTENCE, grammar, more_sentences, one_of, text
-
-Prompts = tuple[Prompt, Prompt]
+from swarm_tui.kit import DATA, LANGUAGE, Prompt, paragraphs, quoted, template
 
 PERSONA = f"You are one voice in a dialectic that is looking for the best answer to a question. {DATA}"
 
@@ -22,29 +19,21 @@ reader who has seen neither.
 Then end with a line of its own: `STATUS: FINAL` if no serious objection is left, or `STATUS: CONTINUE` if \
 your synthesis should itself be challenged."""
 
-_SMALL_TOKENS = 500
+
+@template
+def thesis(question: str) -> Prompt:
+    return _prompt(question, THESIS)
 
 
-def thesis(question: str) -> Prompts:
-    form = grammar(SENTENCE, more_sentences(1, 2))
-    return _both(question, (), THESIS, "Answer the question in three short sentences.", form)
+@template
+def antithesis(question: str, thesis: str) -> Prompt:
+    return _prompt(question, ANTITHESIS, quoted("thesis", thesis))
 
 
-def antithesis(question: str, thesis: str) -> Prompts:
-    form = grammar(text("That is wrong, because "), REST, text(" Instead, "), REST)
-    return _both(question, (quoted("thesis", thesis),), ANTITHESIS, "Argue against the thesis.", form)
+@template
+def synthesis(question: str, thesis: str, antithesis: str) -> Prompt:
+    return _prompt(question, SYNTHESIS, quoted("thesis", thesis), quoted("antithesis", antithesis))
 
 
-def synthesis(question: str, thesis: str, antithesis: str) -> Prompts:
-    parts = (quoted("thesis", thesis), quoted("antithesis", antithesis))
-    status = (text("\n\nSTATUS: "), one_of(("FINAL", "CONTINUE")))
-    form = grammar(text("The best answer is "), REST, more_sentences(1, 2), *status)
-    return _both(question, parts, SYNTHESIS, "Give one answer that keeps what is true in both.", form)
-
-
-def _both(question: str, parts: tuple[str, ...], ask: str, short_ask: str, form: str) -> Prompts:
-    shared = quoted("question", question)
-    small = Prompt(
-        "You are an experienced engineer.", short_ask, shared, parts, grammar=form, max_tokens=_SMALL_TOKENS
-    )
-    return Prompt(PERSONA, ask, shared, parts), small
+def _prompt(question: str, ask: str, *parts: str) -> Prompt:
+    return Prompt(PERSONA, paragraphs(ask, LANGUAGE), quoted("question", question), parts)

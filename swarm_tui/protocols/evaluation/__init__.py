@@ -1,9 +1,9 @@
 """Whether a debate beats one model, or a vote of as many calls, on questions with known answers."""
 
-from swarm_tui.domain.protocol import Protocol
-from swarm_tui.domain.steering import WRAP_UP
+from swarm_tui.kit import WRAP_UP, Protocol
 from swarm_tui.protocols.evaluation.flow import count_calls, evaluate
-from swarm_tui.protocols.evaluation.questions import EvalOptions, preflight
+from swarm_tui.protocols.evaluation.options import EvalOptions
+from swarm_tui.protocols.evaluation.questions import preflight
 
 PROTOCOL = Protocol(
     name="eval",
@@ -13,6 +13,7 @@ PROTOCOL = Protocol(
     flow=evaluate,
     calls=count_calls,
     subject="file",
+    subject_is_path=True,
     example="questions.jsonl",
     unit="question",
     needs_two_families=True,

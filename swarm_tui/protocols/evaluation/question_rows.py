@@ -7,8 +7,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from swarm_tui import limits
-from swarm_tui.domain.errors import Refused
+from swarm_tui.kit import Refused, limits
 
 FORM = '{"question": "…", "answer": "…"}'
 

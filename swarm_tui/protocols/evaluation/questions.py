@@ -4,22 +4,10 @@ import json
 import os
 from pathlib import Path
 
-from pydantic import Field
-
-from swarm_tui import limits
-from swarm_tui.domain.errors import Refused
-from swarm_tui.domain.protocol import Places, Prepared
-from swarm_tui.domain.record import Record
-from swarm_tui.domain.setup import Check, Setup
-from swarm_tui.protocols.debate.brief import Brief
+from swarm_tui.kit import Check, Places, Prepared, Record, Refused, Setup, limits, mask_well_known, plain
+from swarm_tui.protocols.evaluation.options import EvalOptions
 from swarm_tui.protocols.evaluation.question_rows import FORM, rows_of
 from swarm_tui.protocols.evaluation.scoring import normal
-from swarm_tui.text.masking import mask_well_known
-from swarm_tui.text.plain import plain
-
-
-class EvalOptions(Brief):
-    limit: int | None = Field(None, ge=1, description="Take only the first N questions.")
 
 
 class Question(Record):

@@ -3,16 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
+from itertools import pairwise
 
 from pydantic import JsonValue
 
-from swarm_tui.domain.facts import Fact, Item, Line, Result
-from swarm_tui.domain.prompt import paragraphs
-from swarm_tui.domain.run import Reply
-from swarm_tui.domain.usage import Tally
+from swarm_tui.kit import Fact, Item, Line, Reply, Result, Tally, literal, one_line, paragraphs, table
 from swarm_tui.protocols.evaluation.scoring import wilson_interval
-from swarm_tui.text.markdown import literal, table
-from swarm_tui.text.plain import one_line
 
 ARMS = ("single", "vote", "debate")
 
@@ -33,7 +29,13 @@ class Scored:
     question: str
     right: str
     arms: dict[str, Arm]
-    moves: list[tuple[str, str]]
+    held: list[list[str | None]]
+    """By seat of the debate, its answer in each round."""
+
+    @property
+    def moves(self) -> list[tuple[str, str]]:
+        """A seat's answer in one round and in the next, where it gave both."""
+        return [(before, after) for seat in self.held for before, after in pairwise(seat) if before and after]
 
     def got_right(self, arm: str) -> bool:
         return self.arms[arm].answer == self.right
@@ -93,11 +95,14 @@ def result(scored: Sequence[Scored], with_questions: bool = False) -> Result:
         moved if changes else "No seat had a second round in which to change its answer; try `-r 2`.",
         "Where two intervals overlap much, these questions do not tell those arms apart.",
     )
-    report = paragraphs("# Eval", figures if scored else "No question has been scored yet.")
+    right = ", ".join(f"{arm} {sum(each.got_right(arm) for each in scored)}" for arm in ARMS)
     outcome: dict[str, JsonValue] = {"arms": arms, "moves": moves}
     listed: JsonValue = [
         {"answer": each.right, **{arm: each.arms[arm].answer for arm in ARMS}} for each in scored
     ]
     return Result(
-        outcome=outcome | ({"questions": listed} if with_questions else {}), report=report, top_level=outcome
+        outcome=outcome | ({"questions": listed} if with_questions else {}),
+        headline=f"Right of {len(scored)}: {right}.",
+        report=figures if scored else "No question has been scored yet.",
+        top_level=outcome,
     )

@@ -7,26 +7,42 @@ from collections import Counter
 from collections.abc import Sequence
 from decimal import Decimal
 
-_ANSWER = re.compile(r"(?:^[ \t*_#`>-]*+(?i:(?:final )?answer)|\bANSWER)[*_ ]*+:[*_\s]*+(.*)", re.MULTILINE)
+_LATEX = re.compile(r"\\[()\[\]]|\\[,!]|^\$+(?=.*\$$)|\$+$|\\(?=[%$])|\\(?:displaystyle|left|right)\b")
+_LATEX_GROUP = re.compile(r"\\(?:boxed|fbox|text\w{0,4}|math\w{2})\s?\{((?:[^{}]|\{[^{}]*\})*)\}")
+_FRACTION = re.compile(r"\\[dt]?frac\{(\w+)\}\{(\w+)\}")
+_CHOICE = re.compile(r"(?:option |choice )?\(?([a-j])\)(?: .*)?|(?:option|choice) ([a-j])")
+_LETTER_AND_TEXT = re.compile(r"([a-j])(?:[.:]| [-–—]) (.+)|([a-j]) \((.+)\)")
+_WITH_A_REASON = re.compile(r"(yes|no|true|false)[,.] (?!or\b|and\b|yes\b|no\b).*")
+_LONGEST_ANSWER = 2_000
 _NUMBER = re.compile(r"[-+]?\$?(?:\d{1,3}(?:,\d{3})+|\d{1,30})(?:\.\d{1,30})?")
 _SAME = {"true": "yes", "false": "no"}
 _Z_95 = 1.96
 
 
-def stated_answer(reply: str) -> str | None:
-    """What the last ANSWER line says, or if it is bare the line after it, in normal form."""
-    lines = _ANSWER.findall(reply)
-    return (normal(lines[-1]) or None) if lines else None
+def given_answer(said: str | None, question: str) -> str | None:
+    """What a model gave as its answer, in normal form. `B. Paris` is `b` if the question offers Paris."""
+    text = normal(said or "")
+    if (choice := _LETTER_AND_TEXT.fullmatch(text)) and (choice[2] or choice[4]) in question.casefold():
+        return choice[1] or choice[3]
+    return normal(plain[1]) if (plain := _WITH_A_REASON.fullmatch(text)) else text or None
 
 
 def normal(answer: str) -> str:
-    """Letter case, quotes, emphasis, a full stop, an article and the spelling of a number do not matter."""
-    folded = unicodedata.normalize("NFC", answer).casefold().replace("−", "-")
-    text = " ".join(folded.split()).strip("\"'`“”‘’*_ ").rstrip(".!\"'`”’*_ ")
+    """Letter case, quotes, emphasis, LaTeX, a full stop, an article and a number's spelling do not matter."""
+    text = _trimmed(unicodedata.normalize("NFKC", answer[:_LONGEST_ANSWER]).casefold().replace("−", "-"))
+    for _ in range(3):  # as deep as \boxed{\text{\textbf{B}}}
+        text = _LATEX_GROUP.sub(r"\1", text)
+    text = _trimmed(_LATEX.sub("", _FRACTION.sub(r"\1/\2", text)).replace("{,}", ","))
+    if choice := _CHOICE.fullmatch(text):
+        return choice[1] or choice[2]
     if _NUMBER.fullmatch(text):
         return format(Decimal(text.replace(",", "").replace("$", "")).normalize(), "f")
     text = re.sub(r"^(?:the|an|a) (?=\w)", "", text)
     return _SAME.get(text, text)
+
+
+def _trimmed(text: str) -> str:
+    return " ".join(text.split()).strip("\"'`“”‘’*_ ").rstrip(".。!\"'`”’*_ ")
 
 
 def majority(votes: Sequence[str | None]) -> str | None:

@@ -1,7 +1,6 @@
 """Seats read a diff blind, then judge one another's findings."""
 
-from swarm_tui.domain.protocol import Protocol
-from swarm_tui.domain.steering import WRAP_UP
+from swarm_tui.kit import WRAP_UP, Protocol
 from swarm_tui.protocols.review import source
 from swarm_tui.protocols.review.flow import count_calls, review
 from swarm_tui.protocols.review.preflight import ReviewOptions, preflight

@@ -5,10 +5,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import product
 
-from swarm_tui.domain.facts import Remark
-from swarm_tui.domain.forms import Malformed, json_form
-from swarm_tui.domain.run import Answer, Reply, Run, answers
-from swarm_tui.domain.seat import Seat
+from swarm_tui.kit import Answer, Malformed, Remark, Reply, Run, Seat, answers, json_form
 from swarm_tui.protocols.review import drafts, prompts, report
 from swarm_tui.protocols.review.calls import call, files_of, require_quorum
 from swarm_tui.protocols.review.findings import Checks, Finding, Voice, judged
@@ -93,4 +90,4 @@ def _require_second_family(
     for job, findings in jobs.items():
         for each in findings:
             heard[each.id].append(replies[job])
-    require_quorum(run, work, 2, [*heard.values()], [{family} for family in finders.values()])
+    require_quorum(run, work, "r2", ((f"the check of {id}", heard[id], {finders[id]}) for id in heard))

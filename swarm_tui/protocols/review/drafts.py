@@ -2,15 +2,14 @@
 
 from typing import Any
 
-from swarm_tui.domain.forms import Draft
-from swarm_tui.text.markdown import literal
+from swarm_tui.kit import Draft, literal, objects_at
 
 
 def of_findings(reply: dict[str, Any]) -> Draft:
     lines = (
         f"- **{_said(each, 'severity') or '…'}** {_said(each, 'file')}:{_said(each, 'line')} "
         + _said(each, "title", "detail", between=": ")
-        for each in _entries(reply, "findings")
+        for each in objects_at(reply, "findings")
     )
     return Draft("\n".join(lines) or "No findings.")
 
@@ -18,14 +17,9 @@ def of_findings(reply: dict[str, Any]) -> Draft:
 def of_checks(reply: dict[str, Any]) -> Draft:
     lines = (
         f"- **{_said(each, 'id', 'verdict', 'of') or '…'}** {_said(each, 'why')}"
-        for each in _entries(reply, "checks")
+        for each in objects_at(reply, "checks")
     )
     return Draft("\n".join(lines) or "No verdicts.")
-
-
-def _entries(reply: dict[str, Any], key: str) -> list[dict[str, Any]]:
-    given = reply.get(key)
-    return [each for each in given if isinstance(each, dict)] if isinstance(given, list) else []
 
 
 def _said(entry: dict[str, Any], *keys: str, between: str = " ") -> str:

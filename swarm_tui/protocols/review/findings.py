@@ -7,8 +7,7 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BeforeValidator, Field
 
-from swarm_tui.domain.forms import AnyCase
-from swarm_tui.domain.record import Record
+from swarm_tui.kit import AnyCase, Record, Text
 from swarm_tui.protocols.review.preflight import Severity
 
 SEVERITIES: tuple[Severity, ...] = get_args(Severity)
@@ -31,9 +30,6 @@ def _line(value: Any) -> Any:
     """Of a range, its start. A finding with no line gets one that does not exist, and is dropped alone."""
     first = re.search(r"-?\d{1,9}", str(value))
     return int(first[0]) if first else 0
-
-
-Text = Annotated[str, BeforeValidator(lambda value: value or "")]
 
 
 class Reported(Record):

@@ -4,19 +4,26 @@ from itertools import product
 
 from pydantic import TypeAdapter
 
-from swarm_tui.domain.facts import Line, Pane, Remark, Result, Stage
-from swarm_tui.domain.forms import json_form
-from swarm_tui.domain.run import Answer, Reply, Run
-from swarm_tui.domain.seat import Seat, seat_id
-from swarm_tui.domain.setup import Setup
+from swarm_tui.kit import (
+    Answer,
+    Line,
+    Pane,
+    Remark,
+    Reply,
+    Result,
+    Run,
+    Seat,
+    Setup,
+    Stage,
+    json_form,
+    seats_by_node,
+)
 from swarm_tui.protocols.review import drafts, prompts, report, source
 from swarm_tui.protocols.review.calls import call, files_of, require_quorum
 from swarm_tui.protocols.review.checking import check
 from swarm_tui.protocols.review.findings import Finding, Findings, Voice, ranked
 from swarm_tui.protocols.review.preflight import Material, ReviewOptions
 from swarm_tui.protocols.review.report import Review
-
-_LONE_NODE_SEATS = 2
 
 
 async def review(run: Run, options: ReviewOptions) -> Result:
@@ -50,12 +57,7 @@ def count_calls(setup: Setup, options: ReviewOptions) -> tuple[int, int]:
 
 def seating(setup: Setup) -> list[Seat]:
     """A lone node fills two seats, so that there is someone to check."""
-    lone = len(setup.nodes) == 1
-    seats: dict[str, Seat] = {}
-    for number, node in enumerate(setup.nodes * (_LONE_NODE_SEATS if lone else 1), 1):
-        name = seat_id(f"{node.name}-{number}" if lone else node.name, seats)
-        seats[name] = Seat(id=name, node=node.name, title="reviewer")
-    return list(seats.values())
+    return seats_by_node(setup, "reviewer", lone=2)
 
 
 async def find(run: Run, seats: list[Seat], material: Material, staged: bool, work: Review) -> list[Finding]:
@@ -85,12 +87,9 @@ async def find(run: Run, seats: list[Seat], material: Material, staged: bool, wo
     work.findings, work.dropped = ranked(found), len(reported) - len(found)
     line = Line(text=f"Findings: {len(found)}; dropped, as their file or line does not exist: {work.dropped}")
     run.record("r1/done", line, *report.rows(work), report.result(work))
+    by_part = {part: [replies[part, seat] for seat in seats] for part, _ in jobs}
     require_quorum(
-        run,
-        work,
-        1,
-        [[replies[part, seat] for seat in seats] for part in range(len(material.parts))],
-        [set()] * len(material.parts),
+        run, work, "r1", ((f"part {n + 1} of the diff", each, set()) for n, each in by_part.items())
     )
     return found
 

@@ -6,18 +6,23 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from swarm_tui.domain.errors import Refused
-from swarm_tui.domain.options import Options
-from swarm_tui.domain.protocol import Places, Prepared
-from swarm_tui.domain.record import Record
-from swarm_tui.domain.setup import Check, ContextFile, Setup
-from swarm_tui.domain.usage import estimate_tokens
+from swarm_tui.kit import (
+    Check,
+    ContextFile,
+    Options,
+    Places,
+    Prepared,
+    Record,
+    Refused,
+    Setup,
+    estimate_tokens,
+)
 
 Severity = Literal["low", "medium", "high"]
 
 NUMBERED_LINE = re.compile(r"^ {0,4}(\d+) [ +](.*)", re.MULTILINE)
-_CONTEXT_LINES, _SMALL_CONTEXT_LINES = 25, 3
-_PART_TOKENS, _SMALL_PART_TOKENS, _LEAST_PART_TOKENS = 20_000, 1_500, 200
+_CONTEXT_LINES = 25
+_PART_TOKENS, _LEAST_PART_TOKENS = 20_000, 200
 _HUNK = re.compile(r"@@ -\d+(?:,\d+)? \+(\d+)")
 _PIECE = re.compile(r"diff of (.*?)(?:, \d+ of \d+)?")
 
@@ -44,9 +49,8 @@ class Material(Record):
 
 
 def preflight(setup: Setup, options: ReviewOptions, places: Places) -> Prepared:
-    small = any(node.small for node in setup.nodes)
-    changes = places.changes(options.base, options.staged, _SMALL_CONTEXT_LINES if small else _CONTEXT_LINES)
-    budget = _part_tokens(setup, small)
+    changes = places.changes(options.base, options.staged, _CONTEXT_LINES)
+    budget = _part_tokens(setup)
     files = [file for path, diff in changes.diffs.items() for file in _pieces(path, numbered(diff), budget)]
     material = Material(root=str(changes.root), parts=_dealt(files, budget), left_out=changes.left_out)
     checks = [Check(text=f"Diff: {changes.about}; files: {len(changes.diffs)}; parts: {len(material.parts)}")]
@@ -79,11 +83,11 @@ def path_of(piece: ContextFile) -> str:
     return named[1] if (named := _PIECE.fullmatch(piece.name)) else piece.name
 
 
-def _part_tokens(setup: Setup, small: bool) -> int:
+def _part_tokens(setup: Setup) -> int:
     """Half of what the smallest window leaves, so that the findings and the reply fit beside a part."""
     fixed = estimate_tokens(setup.question + "".join(file.text for file in setup.context))
     windows = [(node.context_window - fixed) // 2 for node in setup.nodes if node.context_window]
-    tokens = min([_SMALL_PART_TOKENS if small else _PART_TOKENS, *windows])
+    tokens = min([_PART_TOKENS, *windows])
     if tokens < _LEAST_PART_TOKENS:
         raise Refused("The context leaves no room for the diff in the smallest window; attach less.")
     return tokens

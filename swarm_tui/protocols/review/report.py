@@ -5,12 +5,9 @@ from dataclasses import dataclass, field
 
 from pydantic import JsonValue
 
-from swarm_tui.domain.facts import Item, Result, Tone
-from swarm_tui.domain.prompt import paragraphs
+from swarm_tui.kit import Item, Result, Tone, demoted, fenced, literal, one_line, paragraphs
 from swarm_tui.protocols.review.findings import Finding, Voice
 from swarm_tui.protocols.review.preflight import Severity
-from swarm_tui.text.markdown import demoted, fenced, literal
-from swarm_tui.text.plain import one_line
 
 FOUND, INCOMPLETE = 4, 1
 _TONES: dict[Severity, Tone] = {"high": "bad", "medium": "warning", "low": "plain"}
@@ -53,7 +50,8 @@ def result(review: Review) -> Result:
             "dropped": review.dropped,
             "complete": not review.gap,
         },
-        report=paragraphs(f"# Review: {one_line(review.question, 200)}", *summary, *sections),
+        headline="The review is incomplete." if review.gap else summary[1],
+        report=paragraphs(*summary, *sections),
         answer="\n".join(plain_list) or "No defects found.",
         exit_status=FOUND if failing else INCOMPLETE if review.gap else 0,
     )

@@ -8,14 +8,8 @@ from pathlib import Path
 
 from pydantic import JsonValue
 
-from swarm_tui import limits
-from swarm_tui.domain.record import Record
-from swarm_tui.domain.setup import ContextFile
+from swarm_tui.kit import ContextFile, Record, decode_text, holds_secrets, limits, mask_well_known, plain
 from swarm_tui.protocols.review.preflight import NUMBERED_LINE, path_of
-from swarm_tui.text.decoding import decode_text
-from swarm_tui.text.masking import mask_well_known
-from swarm_tui.text.plain import plain
-from swarm_tui.text.secret_paths import holds_secrets
 
 EFFECT = "read_places"
 _LINES_AROUND = 3

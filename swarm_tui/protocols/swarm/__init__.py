@@ -1,7 +1,6 @@
 """Three phases turn a task into a reviewed deliverable: gather, specify, produce."""
 
-from swarm_tui.domain.protocol import Protocol
-from swarm_tui.domain.steering import WRAP_UP
+from swarm_tui.kit import WRAP_UP, Protocol
 from swarm_tui.protocols.swarm import patching
 from swarm_tui.protocols.swarm.acts import ACT_KINDS
 from swarm_tui.protocols.swarm.flow import swarm

@@ -1,6 +1,6 @@
 """What the user can do at a swarm's gates."""
 
-from swarm_tui.domain.steering import ActKind
+from swarm_tui.kit import ActKind
 from swarm_tui.protocols.swarm.domains import DOMAINS
 
 CHOOSE_DOMAIN = "choose_domain"

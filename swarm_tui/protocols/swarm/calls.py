@@ -4,18 +4,29 @@ import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from typing import TypeVar
 
-from swarm_tui.domain.facts import Line, Remark
-from swarm_tui.domain.forms import Form
-from swarm_tui.domain.prompt import Prompt
-from swarm_tui.domain.run import Answer, Call, Failed, Reply, answers, failures, families
-from swarm_tui.domain.seat import Seat, seat_id
-from swarm_tui.domain.steering import LEAD
-from swarm_tui.protocols.swarm import compact, prompts, verdicts
+from swarm_tui.kit import (
+    LEAD,
+    Answer,
+    Call,
+    Form,
+    Line,
+    Prompt,
+    Remark,
+    Reply,
+    Seat,
+    answers,
+    check_quorum,
+    failures,
+    families,
+    no_answer,
+    required,
+    seat_id,
+)
+from swarm_tui.protocols.swarm import prompts, verdicts
 from swarm_tui.protocols.swarm.crew import choose_nodes, free_nodes, pool_of, width_of
 from swarm_tui.protocols.swarm.domains import GROUPS, REVIEW, REVISE, SENIOR, SYNTHESIS
 from swarm_tui.protocols.swarm.merges import Accord, Merge, merge_form
-from swarm_tui.protocols.swarm.work import Blocker, Judgment, Place, Swarm
-from swarm_tui.text.plain import one_line
+from swarm_tui.protocols.swarm.work import Judgment, Place, Swarm
 
 T = TypeVar("T")
 A = TypeVar("A", bound=Accord)
@@ -61,7 +72,6 @@ async def ask_group(
             role=role,
             round=place.phase,
             prompt=prompts.for_persona(work, role, parts),
-            compact=compact.for_persona(work, role, parts),
             section=(*place.section, persona.id),
             retry_on=retries_of(index),
             pause_point=place.phase == 3,
@@ -77,20 +87,16 @@ async def ask_group(
         f"{answer.node} ({answer.family})" for answer in answers(replies)
     )
     _halt_on_breach(work, replies)
-    if width > 1 and len(families(replies)) == 1 and len(run.setup.families) > 1:
-        remark = Remark(text=f"Only one family answered at {place.key}.", reduces_confidence=True)
-        run.record(f"{place.key}/quorum", remark)
+    check_quorum(run, place.key, f"step {place.key}", replies, needed=0)
     return replies
 
 
-async def ask_lead(
-    work: Swarm, place: Place, role: str, prompt: Prompt, small: Prompt, form: Form[T]
-) -> Reply[T]:
+async def ask_lead(work: Swarm, place: Place, role: str, prompt: Prompt, form: Form[T]) -> Reply[T]:
     if work.halted:
         raise work.halted
     seat = work.run.lead_seat(LEAD)
     call = Call(
-        place.key, seat, role, place.phase, prompt, small, place.section, pause_point=place.phase == 3
+        place.key, seat, role, place.phase, prompt, section=place.section, pause_point=place.phase == 3
     )
     reply = await work.run.ask(call, form)
     _halt_on_breach(work, [reply])
@@ -99,8 +105,7 @@ async def ask_lead(
 
 async def merge(work: Swarm, place: Place, outputs: Sequence[Answer[str]], headings: Sequence[str]) -> Merge:
     parts = prompts.anonymous(work.run.shuffled(place.key, outputs), "Output")
-    full, small = prompts.merge(work, parts, headings), compact.merge(work, parts, headings)
-    reply = await ask_lead(work, place, "merge", full, small, merge_form(headings))
+    reply = await ask_lead(work, place, "merge", prompts.merge(work, parts, headings), merge_form(headings))
     return take_accord(work, place, required(reply, "No node could merge the outputs"), len(outputs))
 
 
@@ -157,25 +162,14 @@ def judge(
 
 def usable(replies: Sequence[Reply[str]], what: str) -> list[Answer[str]]:
     if not (found := answers(replies)):
-        raise no_output(f"{what} gave no usable output", failures(replies))
+        raise no_answer(f"{what} gave no usable output", failures(replies))
     return found
-
-
-def required(reply: Reply[T], otherwise: str) -> Answer[T]:
-    if isinstance(reply, Failed):
-        raise no_output(otherwise, [reply])
-    return reply
-
-
-def no_output(what: str, failed: Sequence[Failed]) -> Blocker:
-    evidence = "\n".join(f"- {each.node} at {each.step}: {one_line(each.error, 400)}" for each in failed)
-    return Blocker(f"{what} ({failed[0].node}: {one_line(failed[0].error, 200)}).", evidence, tuple(failed))
 
 
 def _halt_on_breach(work: Swarm, replies: Sequence[Reply[T]]) -> None:
     if breaches := [each for each in failures(replies) if each.kind in ("violation", "gone")]:
         what = "A node broke a safety rule" if breaches[0].kind == "violation" else "A node's runner is gone"
-        work.halted = no_output(what, breaches)
+        work.halted = no_answer(what, breaches)
         raise work.halted
 
 

@@ -2,8 +2,7 @@
 
 from collections.abc import Container, Sequence
 
-from swarm_tui.domain.node import NodeInfo
-from swarm_tui.domain.setup import Setup
+from swarm_tui.kit import NodeInfo, Setup
 
 
 def pool_of(setup: Setup) -> list[NodeInfo]:

@@ -5,9 +5,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from swarm_tui.text.markdown import code_blocks
-from swarm_tui.text.masking import mask_well_known
-from swarm_tui.text.plain import one_line
+from swarm_tui.kit import code_blocks, mask_well_known, one_line
 
 NO_FILE = "/dev/null"
 NO_NEWLINE = "\\ No newline at end of file"

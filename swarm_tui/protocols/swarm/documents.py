@@ -2,11 +2,9 @@
 
 from pydantic import JsonValue
 
-from swarm_tui.domain.prompt import paragraphs
+from swarm_tui.kit import Stop, closed, demoted, literal, one_line, paragraphs, split_sections
 from swarm_tui.protocols.swarm.merges import LOG_HEADING, SPECIFICATION_HEADINGS, SUMMARY_HEADINGS, Accord
 from swarm_tui.protocols.swarm.work import PHASES, Blocker, Swarm, TaskWork
-from swarm_tui.text.markdown import closed, demoted, literal, split_sections
-from swarm_tui.text.plain import one_line
 
 SUMMARY_FILE, SPECIFICATION_FILE = "phase1_summary.md", "specification.md"
 DELIVERABLE_FILE, BLOCKER_FILE, PATCH_FILE = "deliverable.md", "blocker_summary.md", "changes.patch"
@@ -27,15 +25,18 @@ def deliverable(work: Swarm, executive_summary: str) -> str:
         results = [_task_result(job) for job in work.tasks if job.passed]
     else:
         results = [UNREVIEWED if work.unreviewed else "", demoted(work.specification, 3)]
-    blocked = [f"- **{_name(job)}**: {job.blocked_by}" for job in work.tasks if not job.passed]
     return paragraphs(
         _title("Deliverable", work),
         f"## Executive Summary\n\n{demoted(executive_summary, 3)}",
         f"## Task Results\n\n{paragraphs(*results) or 'None.'}",
-        "## Blocked Tasks\n\n" + ("\n".join(blocked) or "None."),
-        f"## Open Items\n\n{_open_items(work)}",
+        "## Blocked Tasks\n\n" + (blocked_tasks(work) or "None."),
+        f"## Open Items\n\n{open_items(work)}",
         synthesis_log(work, 3),
     )
+
+
+def blocked_tasks(work: Swarm) -> str:
+    return "\n".join(f"- **{_name(job)}**: {job.blocked_by}" for job in work.tasks if not job.passed)
 
 
 def work_alone(work: Swarm) -> str:
@@ -43,7 +44,10 @@ def work_alone(work: Swarm) -> str:
     return paragraphs(*results) or work.specification
 
 
-def blocker_summary(work: Swarm, blocker: Blocker) -> str:
+def blocker_summary(work: Swarm, blocker: Stop) -> str:
+    evidence = "\n".join(
+        f"- {each.node} at {each.step}: {one_line(each.error, 400)}" for each in blocker.failed
+    )
     finished = [
         f"- {name}"
         for name, text in ((SUMMARY_FILE, work.summary), (SPECIFICATION_FILE, work.specification))
@@ -51,7 +55,9 @@ def blocker_summary(work: Swarm, blocker: Blocker) -> str:
     ]
     finished += [f"- {_name(job)}, in tasks/{job.task.id}.md" for job in work.tasks if job.passed]
     resume = f"swarm-tui resume {work.run.id}"
-    if blocker.way_on:
+    if isinstance(blocker, Blocker):
+        evidence = blocker.evidence
+    if isinstance(blocker, Blocker) and blocker.way_on:
         way = blocker.way_on
     elif not blocker.final:
         way = f"Mend the node and run `{resume}`, or add `--swap SEAT=NODE`. No finished call is made again."
@@ -66,7 +72,7 @@ def blocker_summary(work: Swarm, blocker: Blocker) -> str:
     return paragraphs(
         _title("Blocked", work),
         f"## What Stopped It\n\n{literal(str(blocker))}",
-        f"## Evidence\n\n{demoted(blocker.evidence, 3) or 'None beyond the above.'}",
+        f"## Evidence\n\n{demoted(evidence, 3) or 'None beyond the above.'}",
         "## What Is Finished\n\n" + ("\n".join(finished) or "Nothing."),
         f"## How To Go On\n\n{way}",
     )
@@ -117,7 +123,7 @@ def _task_result(job: TaskWork) -> str:
     return f"### {_name(job)}\n\n{demoted(job.result.text if job.result else '', 4)}"
 
 
-def _open_items(work: Swarm) -> str:
+def open_items(work: Swarm) -> str:
     latest = split_sections(
         work.specification or work.summary, [*SUMMARY_HEADINGS, *SPECIFICATION_HEADINGS], 3
     )

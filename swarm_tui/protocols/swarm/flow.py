@@ -5,12 +5,21 @@ from typing import Annotated
 
 from pydantic import BeforeValidator
 
-from swarm_tui.domain.facts import Remark, Result
-from swarm_tui.domain.forms import json_form
-from swarm_tui.domain.record import Record
-from swarm_tui.domain.run import Run, answers, failures
-from swarm_tui.protocols.swarm import acts, compact, documents, prompts, records
-from swarm_tui.protocols.swarm.calls import OUTPUT, ask_group, ask_lead, merge, no_output, required
+from swarm_tui.kit import (
+    Record,
+    Remark,
+    Result,
+    Run,
+    Stop,
+    answers,
+    failures,
+    json_form,
+    no_answer,
+    opening_words,
+    required,
+)
+from swarm_tui.protocols.swarm import acts, documents, prompts, records
+from swarm_tui.protocols.swarm.calls import OUTPUT, ask_group, ask_lead, merge
 from swarm_tui.protocols.swarm.domains import ANALYSIS, DOMAINS, INGEST, DomainName
 from swarm_tui.protocols.swarm.merges import SUMMARY_HEADINGS
 from swarm_tui.protocols.swarm.options import SwarmOptions
@@ -53,17 +62,16 @@ async def swarm(run: Run, options: SwarmOptions) -> Result:
         except WrappedUp as wrapped:
             run.record("wrapped", *records.wrapped_up(work, str(wrapped)))
         return await deliver(work)
-    except Blocker as blocker:
-        run.record("blocker", *records.blocked(work, blocker))
+    except Stop as stop:
+        run.record("blocker", *records.blocked(work, stop))
         raise
 
 
 async def classify(work: Swarm) -> None:
     domain, deliverable = work.options.domain, work.options.deliverable
     if not domain:
-        prompt, small = prompts.classify(work), compact.classify(work)
         reply = await ask_lead(
-            work, Place.of(0).at("classify"), "classify", prompt, small, json_form(Classified)
+            work, Place.of(0).at("classify"), "classify", prompts.classify(work), json_form(Classified)
         )
         said = required(reply, "No node could tell the task's domain").value
         domain, deliverable = said.domain, deliverable or (said.deliverable or "").strip()
@@ -96,7 +104,7 @@ async def gather(work: Swarm) -> None:
         role: replies for role, replies in zip(roles, branches, strict=True) if not answers(replies)
     }:
         failed = [each for replies in silent.values() for each in failures(replies)]
-        raise no_output(f"Phase 1 failed, as {' and '.join(silent)} gave no usable output", failed)
+        raise no_answer(f"Phase 1 failed, as {' and '.join(silent)} gave no usable output", failed)
     outputs = [answer for replies in branches for answer in answers(replies)]
     merged = await merge(work, phase.at("merge", "merge"), outputs, SUMMARY_HEADINGS)
     work.summary = merged.body
@@ -135,7 +143,7 @@ async def plan_gate(work: Swarm) -> None:
 async def stop_if_blocked(work: Swarm) -> None:
     if blocker := critical_blocker(work):
         if blocker.final:
-            with suppress(Blocker):  # a summary that fails must not hide what really stopped the run
+            with suppress(Stop):  # a summary that fails must not hide what really stopped the run
                 await deliver(work)
         else:  # a resume may yet unblock the task, and the lead's summary would then be out of date
             report = documents.deliverable(work, f"The run stopped. {blocker}")
@@ -145,8 +153,19 @@ async def stop_if_blocked(work: Swarm) -> None:
 
 async def deliver(work: Swarm) -> Result:
     work.run.record("p3/summary/stage", records.last_stage())
-    prompt, small = prompts.summary(work), compact.summary(work)
-    reply = await ask_lead(work, Place.of(3).at("summary", "summary"), "summary", prompt, small, OUTPUT)
-    report = documents.deliverable(work, required(reply, "No node could write the summary").text)
+    reply = await ask_lead(
+        work, Place.of(3).at("summary", "summary"), "summary", prompts.summary(work), OUTPUT
+    )
+    summary = required(reply, "No node could write the summary").text
+    report = documents.deliverable(work, summary)
     work.run.record("p3/delivered", *records.delivered(work, report))
-    return Result(outcome=documents.outcome(work), report=report, answer=documents.work_alone(work))
+    return Result(
+        outcome=documents.outcome(work),
+        headline=opening_words(summary),
+        advice=summary,
+        dissent=documents.blocked_tasks(work),
+        consequences=documents.open_items(work),
+        report=report,
+        brief=prompts.shared(work),
+        answer=documents.work_alone(work),
+    )

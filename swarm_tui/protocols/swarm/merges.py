@@ -6,10 +6,8 @@ from typing import Annotated, Literal, get_args
 
 from pydantic import BeforeValidator
 
-from swarm_tui.domain.forms import Form, Malformed
-from swarm_tui.domain.record import Record
-from swarm_tui.protocols.swarm.verdicts import SHORTEST_OUTPUT, bare
-from swarm_tui.text.markdown import demoted, scan, split_sections
+from swarm_tui.kit import Form, Malformed, Record, as_keyword, demoted, split_closing, split_sections
+from swarm_tui.protocols.swarm.verdicts import SHORTEST_OUTPUT
 
 Level = Literal["AGREED", "DISAGREED", "UNCERTAIN"]
 LOG_HEADING = "Synthesis Log"
@@ -22,17 +20,15 @@ SPECIFICATION_HEADINGS = (
     "Open Questions",
 )
 
-_CLOSING_LINE = re.compile(
-    r"[-*_# ]{0,8}(agreement|contradictions|resolution)[*_ ]{0,4}:[*_ ]{0,4}(.*)", re.IGNORECASE
-)
-_LEVEL = re.compile(rf"\b({'|'.join(get_args(Level))})\b")
+_END_OF_KEYWORD = re.compile(r"[.,;:(。，：（]| [-–—] ")
 
 
 def read_level(value: object) -> str:
-    """It has to come first and alone. Anything else, the echoed template too, is UNCERTAIN."""
-    said = bare(str(value))
-    levels = set(_LEVEL.findall(said))
-    return levels.pop() if len(levels) == 1 and _LEVEL.match(said) else "UNCERTAIN"
+    """It has to come first, and be the only level named. Anything else is UNCERTAIN."""
+    first, *rest = _END_OF_KEYWORD.split(str(value))
+    level = as_keyword(first, get_args(Level))
+    others = set(re.findall(r"\w+", " ".join(rest).upper())) & set(get_args(Level)) - {level}
+    return level if level and not others else "UNCERTAIN"
 
 
 def _as_text(value: object) -> str:
@@ -48,7 +44,7 @@ class Accord(Record):
 
     @property
     def irreconcilable(self) -> bool:
-        return bare(self.resolution).startswith("IRRECONCILABLE")
+        return bool(re.match(r"[\W_]*IRRECONCILABLE", self.resolution.upper()))
 
 
 class Merge(Accord):
@@ -66,35 +62,8 @@ def merge_form(headings: Sequence[str]) -> Form[Merge]:
 
 
 def read_merge(text: str, headings: Sequence[str]) -> Merge:
-    document, closing = _split_closing(text)
-    sections = split_sections(document, [*headings, LOG_HEADING], deepest=3)
-    if absent := [heading for heading in sections.absent if heading != LOG_HEADING]:
-        raise Malformed(f"these headings are missing: {', '.join(f'## {heading}' for heading in absent)}")
-    return Merge.model_validate({"sections": {name: sections.bodies[name] for name in headings}, **closing})
-
-
-def _split_closing(text: str) -> tuple[str, dict[str, str]]:
-    """The document, and the last of each closing line. The prompt shows them fenced, so they may be."""
-    lines = list(scan(text.rstrip()))
-    found = {
-        match[1].lower(): (number, match[2])
-        for number, (line, fenced) in enumerate(lines)
-        if (match := _CLOSING_LINE.fullmatch(line)) and not (fenced and line[0] in "- ")
-    }
-    if not found:
-        return text, {}
-    starts = sorted(number for number, _ in found.values() if number >= found.get("agreement", (0,))[0])
-    closing, dropped = {}, set[int]()
-    for name, (number, value) in found.items():
-        end = number + 1
-        while number in starts and end < len(lines) and end not in starts and _continues(lines[end][0]):
-            end += 1
-        if number in starts:
-            closing[name] = " ".join([value, *(line for line, _ in lines[number + 1 : end])]).strip()
-            dropped.update(range(number, end))
-    kept = "\n".join(line for number, (line, _) in enumerate(lines) if number not in dropped)
-    return re.sub(r"(?:\n```\w*\n```|\n---)\s*\Z", "", kept.rstrip()), closing
-
-
-def _continues(line: str) -> bool:
-    return not line.lstrip().startswith(("#", "```", "~~~"))
+    document, closing = split_closing(text, ("agreement", "contradictions", "resolution"))
+    sections = split_sections(document, headings, deepest=3, unwanted=[LOG_HEADING])
+    if sections.absent:
+        raise Malformed(f"these headings are missing: {', '.join(f'## {each}' for each in sections.absent)}")
+    return Merge.model_validate({"sections": sections.bodies, **closing})

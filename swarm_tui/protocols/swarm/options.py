@@ -4,9 +4,8 @@ from typing import Annotated
 
 from pydantic import Field, field_validator
 
-from swarm_tui.domain.options import Flag, Options
+from swarm_tui.kit import Flag, Options, suggestion
 from swarm_tui.protocols.swarm.domains import GROUPS, DomainName
-from swarm_tui.text.phrases import suggestion
 
 
 class SwarmOptions(Options):

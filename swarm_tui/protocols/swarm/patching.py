@@ -7,10 +7,8 @@ from pathlib import Path, PurePosixPath
 
 from pydantic import JsonValue
 
-from swarm_tui import limits
-from swarm_tui.domain.record import Record
+from swarm_tui.kit import Record, holds_secrets, limits
 from swarm_tui.protocols.swarm.diffs import BadDiff, FileDiff, apply, diffs_in, recounted, render
-from swarm_tui.text.secret_paths import holds_secrets
 
 EFFECT = "check_diffs"
 

@@ -6,13 +6,9 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from swarm_tui.domain.forms import Draft, Form, Malformed, json_form
-from swarm_tui.domain.record import Record
-from swarm_tui.domain.steering import Act
+from swarm_tui.kit import Act, Draft, Form, Malformed, Record, json_form, literal, one_line
 from swarm_tui.protocols.swarm import acts
 from swarm_tui.protocols.swarm.merges import Accord
-from swarm_tui.text.markdown import literal
-from swarm_tui.text.plain import one_line
 
 
 def _as_id(value: Any) -> Any:

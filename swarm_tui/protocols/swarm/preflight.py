@@ -3,15 +3,21 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from swarm_tui.domain.errors import Refused
-from swarm_tui.domain.persona import Persona, named, same_name
-from swarm_tui.domain.protocol import Places, Prepared
-from swarm_tui.domain.record import Record
-from swarm_tui.domain.setup import Check, Setup
+from swarm_tui.kit import (
+    Check,
+    Persona,
+    Places,
+    Prepared,
+    Record,
+    Refused,
+    Setup,
+    named,
+    same_name,
+    suggestion,
+)
 from swarm_tui.protocols.swarm.crew import width_of
 from swarm_tui.protocols.swarm.domains import DOMAINS, SENIOR, DomainName
 from swarm_tui.protocols.swarm.options import SwarmOptions
-from swarm_tui.text.phrases import suggestion
 
 
 class Material(Record):

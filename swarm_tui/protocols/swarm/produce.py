@@ -3,13 +3,20 @@
 import asyncio
 from collections.abc import Sequence
 
-from swarm_tui.domain.facts import Remark
-from swarm_tui.domain.forms import Malformed, json_form
-from swarm_tui.domain.prompt import quoted
-from swarm_tui.domain.record import Record
-from swarm_tui.domain.run import Answer, Failed, answers, failures
-from swarm_tui.protocols.swarm import compact, patching, prompts, records
-from swarm_tui.protocols.swarm.calls import ask_group, ask_lead, judge, required, take_accord, usable
+from swarm_tui.kit import (
+    Answer,
+    Failed,
+    Malformed,
+    Record,
+    Remark,
+    answers,
+    failures,
+    json_form,
+    quoted,
+    required,
+)
+from swarm_tui.protocols.swarm import patching, prompts, records
+from swarm_tui.protocols.swarm.calls import ask_group, ask_lead, judge, take_accord, usable
 from swarm_tui.protocols.swarm.domains import BREAKER, DECOMPOSE, FIXER, MAKER
 from swarm_tui.protocols.swarm.plan import ancestors, in_order, plan_form
 from swarm_tui.protocols.swarm.verdicts import BREAKER_WORDS, FAIL, PASS, verdict_form
@@ -30,8 +37,7 @@ async def plan_tasks(work: Swarm) -> None:
     replies = await ask_group(work, PHASE.at(DECOMPOSE), DECOMPOSE, (specification,))
     outputs = work.run.shuffled("p3/plan", usable(replies, f"Phase 3 failed, as {DECOMPOSE}"))
     parts, place = (specification, *prompts.anonymous(outputs, "Breakdown")), PHASE.at("plan", "plan")
-    full, small = prompts.plan(work, parts), compact.plan(work, parts[1:])
-    reply = await ask_lead(work, place, "plan", full, small, plan_form(work.options.max_tasks))
+    reply = await ask_lead(work, place, "plan", prompts.plan(work, parts), plan_form(work.options.max_tasks))
     plan = take_accord(work, place, required(reply, "No node could make the plan"), len(outputs))
     work.tasks = [TaskWork(task) for task in in_order(plan.tasks)]
 
@@ -109,9 +115,8 @@ async def select(work: Swarm, job: TaskWork, place: Place, candidates: list[Answ
             raise Malformed(f"choice has to be a number from 1 to {len(candidates)}")
 
     parts = (prompts.task_text(job.task), *prompts.anonymous(candidates, "Candidate"))
-    full, small = prompts.select(work, parts), compact.select(work, parts, len(candidates))
     reply = await ask_lead(
-        work, place.at("select", "select"), "select", full, small, json_form(Selection, check)
+        work, place.at("select", "select"), "select", prompts.select(work, parts), json_form(Selection, check)
     )
     if isinstance(reply, Failed):
         remark = Remark(text=f"No node could choose at {reply.step}, so one candidate was taken by lot.")

@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from swarm_tui.domain.prompt import DATA, History, Prompt, paragraphs, quoted
-from swarm_tui.domain.run import Answer
+from swarm_tui.kit import DATA, LANGUAGE, Answer, History, Prompt, paragraphs, quoted, template
 from swarm_tui.protocols.swarm import domains as roles
 from swarm_tui.protocols.swarm.merges import SPECIFICATION_HEADINGS
 from swarm_tui.protocols.swarm.plan import Task
@@ -11,7 +10,7 @@ from swarm_tui.protocols.swarm.work import Swarm, TaskWork
 
 Parts = tuple[str | History, ...]
 
-LEAD = f"You lead a team of specialists, whom you know only by their work. {DATA}"
+LEAD = f"You lead a team of specialists, whom you know only by their work. {DATA} {LANGUAGE}"
 
 SPECIFY = "Use exactly these Markdown headings:\n\n{headings}\n\nMake every acceptance criterion checkable."
 
@@ -94,6 +93,7 @@ was made, what was not, and what they have to decide or check. Claim nothing tha
 show."""
 
 
+@template
 def for_persona(work: Swarm, role: str, parts: Parts) -> Prompt:
     ask = ASKS[role].format(headings=_headings(SPECIFICATION_HEADINGS), most_tasks=work.options.max_tasks)
     specifies_the_work = role in (roles.SYNTHESIS, roles.REVISE) and not work.has_tasks
@@ -102,9 +102,10 @@ def for_persona(work: Swarm, role: str, parts: Parts) -> Prompt:
     if specifies_the_work or role in (roles.MAKER, roles.FIXER):
         where = f"Paths count from the folder {work.material.folder_shown_as}, and stay inside it."
         ask = paragraphs(ask, DIFFS.format(where=where if work.run.setup.folder else "").strip())
-    return Prompt(paragraphs(work.cast[role].prompt, DATA), ask, shared(work), parts)
+    return Prompt(paragraphs(work.cast[role].prompt, DATA, LANGUAGE), ask, shared(work), parts)
 
 
+@template
 def classify(work: Swarm) -> Prompt:
     domains = "\n".join(f"- {name}: {domain.deliverable}" for name, domain in roles.DOMAINS.items())
     files = ", ".join(file.name for file in work.run.setup.context[:50])
@@ -113,19 +114,23 @@ def classify(work: Swarm) -> Prompt:
     )
 
 
+@template
 def merge(work: Swarm, parts: Parts, headings: Sequence[str]) -> Prompt:
     keep = "" if work.has_tasks or headings != SPECIFICATION_HEADINGS else FINDINGS_AND_PATCH
     return _for_lead(work, paragraphs(keep, MERGE.format(headings=_headings(headings))), parts)
 
 
+@template
 def plan(work: Swarm, parts: Parts) -> Prompt:
     return _for_lead(work, PLAN.format(most_tasks=work.options.max_tasks), parts)
 
 
+@template
 def select(work: Swarm, parts: Parts) -> Prompt:
     return _for_lead(work, SELECT, (_specification(work), *parts))
 
 
+@template
 def summary(work: Swarm) -> Prompt:
     basis = (
         _specification(work)

@@ -2,14 +2,26 @@
 
 from collections.abc import Sequence
 
-from swarm_tui.domain.facts import Artifact, Fact, Item, Line, Pane, Remark, Result, Stage, Tone
-from swarm_tui.domain.prompt import paragraphs
-from swarm_tui.domain.steering import WRAP_UP
+from swarm_tui.kit import (
+    WRAP_UP,
+    Artifact,
+    Fact,
+    Item,
+    Line,
+    Pane,
+    Remark,
+    Result,
+    Stage,
+    Stop,
+    Tone,
+    demoted,
+    literal,
+    one_line,
+    paragraphs,
+)
 from swarm_tui.protocols.swarm import acts, documents
 from swarm_tui.protocols.swarm.plan import Task
-from swarm_tui.protocols.swarm.work import PHASES, Blocker, Place, Swarm, TaskWork
-from swarm_tui.text.markdown import demoted, literal
-from swarm_tui.text.plain import one_line
+from swarm_tui.protocols.swarm.work import PHASES, Place, Swarm, TaskWork
 
 _TONES: dict[str, Tone] = {"waiting": "faded", "passed": "good", "blocked": "bad"}
 _NEXT = {1: "Phase 2", 2: "Phase 3", 3: "the tasks"}
@@ -153,11 +165,16 @@ def delivered(work: Swarm, report: str) -> list[Fact]:
     return [item, Artifact(path=documents.DELIVERABLE_FILE, content=report)]
 
 
-def blocked(work: Swarm, blocker: Blocker) -> list[Fact]:
+def blocked(work: Swarm, blocker: Stop) -> list[Fact]:
     text = documents.blocker_summary(work, blocker)
     return [
         *(document(work, 2) if work.specification else []),
         Item(pane="board", id="blocker", text=one_line(str(blocker)), tone="bad", rank=4, detail=text),
         Artifact(path=documents.BLOCKER_FILE, content=text),
-        Result(outcome=documents.outcome(work), report=text),
+        Result(
+            outcome=documents.outcome(work),
+            headline=one_line(str(blocker)),
+            dissent=literal(str(blocker)),
+            report=text,
+        ),
     ]

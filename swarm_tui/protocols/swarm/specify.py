@@ -2,11 +2,9 @@
 
 from dataclasses import replace
 
-from swarm_tui.domain.facts import Remark
-from swarm_tui.domain.prompt import History, quoted
-from swarm_tui.domain.run import failures
+from swarm_tui.kit import History, Remark, failures, no_answer, quoted
 from swarm_tui.protocols.swarm import prompts, records
-from swarm_tui.protocols.swarm.calls import ask_group, judge, merge, no_output, usable
+from swarm_tui.protocols.swarm.calls import ask_group, judge, merge, usable
 from swarm_tui.protocols.swarm.domains import REVIEW, REVISE, SENIOR, SYNTHESIS
 from swarm_tui.protocols.swarm.merges import SPECIFICATION_HEADINGS, Merge
 from swarm_tui.protocols.swarm.patching import Change
@@ -59,7 +57,7 @@ async def review(work: Swarm, place: Place, role: str, history: prompts.Parts) -
     parts = (summary, *history, quoted("specification", work.specification))
     replies = await ask_group(work, place, role, parts, verdict_form(REVIEW_WORDS), alone=role == SENIOR)
     if not (judgment := judge(work, place, role, replies, REVIEW_WORDS)):
-        raise no_output("No reviewer gave a verdict, so nothing is approved", failures(replies))
+        raise no_answer("No reviewer gave a verdict, so nothing is approved", failures(replies))
     if error := await check_specification(work, place.key):
         work.run.record(f"{place.key}/flaw", records.flaw(place, error))
         return replace(

@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from swarm_tui.domain.persona import Persona
-from swarm_tui.domain.run import Answer, Failed, Run, Stop
+from swarm_tui.kit import Answer, Failed, Persona, Run, Stop
 from swarm_tui.protocols.swarm.domains import DOMAINS, DomainName
 from swarm_tui.protocols.swarm.merges import Accord
 from swarm_tui.protocols.swarm.options import SwarmOptions
@@ -85,7 +84,7 @@ class Swarm:
     """By phase, of its last merge."""
     consulted: dict[int, dict[str, set[str]]] = field(default_factory=dict)
     """By phase and persona, the nodes that answered."""
-    halted: Blocker | None = None
+    halted: Stop | None = None
     """Set by one task, so that the others start nothing more."""
 
     @property

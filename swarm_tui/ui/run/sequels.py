@@ -57,7 +57,7 @@ def start_sequel(app: Shell, source: Source, protocol: Protocol[Any]) -> None:
         return True
 
     async def start(progress: OnProgress) -> Session:
-        plan = await asyncio.to_thread(deferred.plan_run, protocol, "", {}, run_options)
+        plan = await asyncio.to_thread(deferred.plan_run, protocol, "", {}, run_options, on_screen=True)
         return await deferred.start_run(plan, attended=True, progress=progress)
 
     def to_form(refusal: Refused) -> None:

@@ -1,4 +1,4 @@
-"""A run inside a run, so that the real debate can be held once for each question."""
+"""A run inside a run, so that one protocol can hold another, as eval holds a debate for each question."""
 
 from collections.abc import Container, Sequence
 from dataclasses import replace
@@ -8,16 +8,24 @@ from pydantic import JsonValue
 
 from swarm_tui.domain.facts import Fact
 from swarm_tui.domain.forms import PROSE, Form
+from swarm_tui.domain.protocol import Protocol
 from swarm_tui.domain.run import OFFER_ANSWERS, Call, GateActs, Reply, Run, Stop
 from swarm_tui.domain.seat import Seat
 from swarm_tui.domain.setup import Setup
+from swarm_tui.host.plugins import PROTOCOLS, load_plugin
+
+
+def protocol_named(name: str) -> Protocol[Any]:
+    """An installed protocol, built in or not."""
+    protocol: Protocol[Any] = load_plugin(PROTOCOLS, name)
+    return protocol
 
 
 class NestedRun(Run):
     """Its steps are the outer run's, under a prefix. It shows nothing of its own, and waits at no gate."""
 
     def __init__(self, outer: Run, prefix: str, section: tuple[str, ...], question: str) -> None:
-        self.id, self.started_at = outer.id, outer.started_at
+        self.id, self.started_at, self.additions = outer.id, outer.started_at, outer.additions
         self.replies: dict[str, Reply[Any]] = {}
         self._outer, self._prefix, self._section, self._question = outer, prefix, section, question
         self._asked: list[Call] = []

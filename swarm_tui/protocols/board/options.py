@@ -5,8 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, field_validator
 
-from swarm_tui.domain.options import Flag, Options
-from swarm_tui.text.phrases import suggestion
+from swarm_tui.kit import Flag, Options, suggestion
 
 MOST_TICKS = 20
 FEWEST_ROLES, MOST_ROLES = 3, 5
@@ -23,7 +22,7 @@ USUAL_ROLES = ("builder", "critic", "operator")
 _LINE_UPS = (",".join(USUAL_ROLES), "builder,critic,user-advocate", "investigator,critic,synthesizer")
 
 
-class Brief(Options):
+class BoardOptions(Options):
     roles: Annotated[str | None, Flag(metavar="A,B,C", suggestions=_LINE_UPS)] = Field(
         None, description=f"3 to 5 of {', '.join(CARES)}. Default: the lead's choice."
     )

@@ -3,13 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, get_args
 
-from swarm_tui.domain.prompt import History, Prompt, quoted
-from swarm_tui.protocols.swarm import domains as roles
-from swarm_tui.protocols.swarm.merges import Level
-from swarm_tui.protocols.swarm.prompts import Parts, shared, task_record
-from swarm_tui.protocols.swarm.verdicts import BREAKER_WORDS, REVIEW_WORDS
-from swarm_tui.protocols.swarm.work import Swarm
-from swarm_tui.text.grammar import (
+from swarm_tui.kit import History, Prompt, quoted
+from swarm_tui.kit.small import (
     REST,
     SENTENCE,
     TOKENS_A_SENTENCE,
@@ -19,6 +14,11 @@ from swarm_tui.text.grammar import (
     one_of,
     text,
 )
+from swarm_tui.protocols.swarm import domains as roles
+from swarm_tui.protocols.swarm.merges import Level
+from swarm_tui.protocols.swarm.prompts import Parts, shared, task_record
+from swarm_tui.protocols.swarm.verdicts import BREAKER_WORDS, REVIEW_WORDS
+from swarm_tui.protocols.swarm.work import Swarm
 
 LEAD = "You lead a small team."
 MOST_TASKS = 2
@@ -97,11 +97,11 @@ def plan(work: Swarm, parts: Parts) -> Prompt:
     lists = [{"type": "array", "prefixItems": tasks[:count]} for count in range(1, most + 1)]
     schema = _object(tasks={"anyOf": lists}, agreement={"enum": list(get_args(Level))})
     ask = f"Turn this into at most {most} tasks, in JSON. Each has a title and a one-sentence brief."
-    return _for_lead(work, ask, parts, sentences=3 * most, schema=schema)
+    return _for_lead(work, ask, parts[1:], sentences=3 * most, schema=schema)
 
 
-def select(work: Swarm, parts: Parts, candidates: int) -> Prompt:
-    schema = _object(choice={"enum": list(range(1, candidates + 1))})
+def select(work: Swarm, parts: Parts) -> Prompt:
+    schema = _object(choice={"enum": list(range(1, len(parts)))})  # the first part is the task
     return _for_lead(
         work, "Which candidate does the task best? Reply in JSON.", parts, sentences=1, schema=schema
     )

@@ -8,13 +8,12 @@ import re
 from collections.abc import Sequence
 from itertools import permutations
 
-from swarm_tui.domain.prompt import Prompt, paragraphs, quoted
+from swarm_tui.kit import Prompt, one_line, paragraphs, quoted
+from swarm_tui.kit.small import either, grammar, json_choice, json_list, json_object, json_words, text
 from swarm_tui.protocols.brainstorm.axes import Axis
-from swarm_tui.protocols.brainstorm.brief import FEWEST_AXES
+from swarm_tui.protocols.brainstorm.options import FEWEST_AXES
 from swarm_tui.protocols.brainstorm.pool import Candidate
 from swarm_tui.protocols.brainstorm.prompts import NOT_CODING, Seen, Topic
-from swarm_tui.text.grammar import either, grammar, json_choice, json_list, json_object, json_words, text
-from swarm_tui.text.plain import one_line
 
 _VERDICTS = {
     "judgment": ("It asks for advice.", "It asks for ideas.", "It asks for a new name."),
@@ -34,7 +33,7 @@ _HYBRID = "h1"
 _CLAUSE_END = re.compile(r",|\.$| (?:that|where|which|with) ")
 
 
-def cast(topic: Topic, count: int | None) -> Prompt:
+def cast(topic: Topic, count: int | None, anyway: bool) -> Prompt:
     axes = [
         json_object(quality=json_choice(choices), persona=json_words(3, "the "))
         for choices in _QUALITIES[: count or FEWEST_AXES]
@@ -50,7 +49,7 @@ def cast(topic: Topic, count: int | None) -> Prompt:
     return _prompt(topic, ask, either(*verdicts), temperature=0.2)
 
 
-def persona(seen: Seen, axis: Axis) -> Prompt:
+def persona(seen: Seen, axis: Axis, own_turns: Sequence[object]) -> Prompt:
     ask = f"You are {axis.persona}, and care only for {axis.quality}. {_task(seen)}"
     return _prompt(seen.topic, ask, json_object(**_turn(seen, axis)), seen.live, temperature=0.8)
 

@@ -8,13 +8,21 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from swarm_tui.domain.prompt import History, Prompt, paragraphs, quoted
-from swarm_tui.protocols.debate.brief import OTHER
-from swarm_tui.protocols.debate.panel import Advisor, Debate, Stance
-from swarm_tui.protocols.debate.prompts import SECTIONS, shared
-from swarm_tui.protocols.debate.quality import Expected
-from swarm_tui.text.grammar import REST, SENTENCE, TOKENS_A_SENTENCE, grammar, more_sentences, one_of, text
-from swarm_tui.text.plain import one_line
+from swarm_tui.kit import History, Prompt, Seat, one_line, paragraphs, quoted
+from swarm_tui.kit.small import (
+    REST,
+    SENTENCE,
+    TOKENS_A_SENTENCE,
+    grammar,
+    more_sentences,
+    one_of,
+    short_answer,
+    text,
+)
+from swarm_tui.protocols.debate.options import OTHER
+from swarm_tui.protocols.debate.panel import Debate, Stance
+from swarm_tui.protocols.debate.prompts import SECTIONS, shared, transcript
+from swarm_tui.protocols.debate.quality import expected_of
 
 _WORDS_A_SENTENCE = 20
 _EITHER_OR = re.compile(r"([^.?!:\n]{1,300}?),? (?:or|vs\.?|versus) (?!not\b)([^?\n]{1,300})", re.IGNORECASE)
@@ -35,12 +43,13 @@ class _Side(NamedTuple):
     position: str = _ADVICE
 
 
-def answer(talk: Debate, advisor: Advisor, expected: Expected, faults: Sequence[str]) -> Prompt:
-    stance = advisor.stance or ("middle" if advisor.implementer else None)
-    if talk.short_answer and stance == "middle":
+def answer(talk: Debate, seat: Seat, faults: Sequence[str] = ()) -> Prompt:
+    expected = expected_of(talk, seat)
+    stance = talk.stance_of(seat) or ("middle" if talk.role_of(seat) == "implementer" else None)
+    if talk.options.short_answer and stance == "middle":
         stance = None  # there is nothing to build
-    side = _side(talk.run.setup.question, talk.brief.options, stance, bool(expected.other_labels))
-    sentences = max(2, round(expected.words / _WORDS_A_SENTENCE)) + bool(faults)
+    side = _side(talk.run.setup.question, talk.options.options, stance, bool(expected.other_labels))
+    sentences = max(2, round(talk.options.words_for(small_model=True) / _WORDS_A_SENTENCE)) + bool(faults)
     least = max(2, sentences * 3 // 4)
     if expected.other_labels:
         task = "Answer one other advisor: say which point of theirs is wrong or right, and why."
@@ -55,9 +64,9 @@ def answer(talk: Debate, advisor: Advisor, expected: Expected, faults: Sequence[
         f"Write {sentences} short sentences.",
     )
     return Prompt(
-        persona=f"You are {advisor.label}, an experienced engineer in a debate.",
+        persona=f"You are {seat.label}, an experienced engineer in a debate.",
         shared=shared(talk),
-        parts=_last_words(talk, advisor),
+        parts=_last_words(talk, seat),
         ask=ask,
         grammar=grammar(
             first,
@@ -69,24 +78,25 @@ def answer(talk: Debate, advisor: Advisor, expected: Expected, faults: Sequence[
     )
 
 
-def note(talk: Debate, parts: tuple[str | History, ...]) -> Prompt:
+def note(talk: Debate) -> Prompt:
     return Prompt(
         persona="You moderate a debate.",
         shared=shared(talk),
-        parts=parts,
+        parts=transcript(talk, talk.held[-1:]),
         ask="Say in one sentence what the advisors disagree about. Then ask them one question.",
         grammar=grammar(text("The advisors disagree about "), REST, text(" The open question is "), REST),
         max_tokens=2 * TOKENS_A_SENTENCE,
     )
 
 
-def synthesis(talk: Debate, parts: tuple[str | History, ...]) -> Prompt:
-    labels = [turn.advisor.label for turn in talk.rounds[-1].answered]
+def synthesis(talk: Debate, draft: str = "", missing: Sequence[str] = ()) -> Prompt:
+    labels = [turn.seat.label for turn in talk.turns_in(talk.held[-1]) if turn.text]
+    parts = transcript(talk, talk.held[-1:])
     summary, agreement, disagreement, path, steps = (text(f"## {name}\n\n") for name in SECTIONS)
     gap = text("\n\n")
     views = f" {text(chr(10))} ".join(f"{text(f'- {label} argues that ')} {REST}" for label in labels)
     analysis = (
-        "" if talk.brief.moderator == "transparent" else f"{gap} {text('The deciding factor is ')} {REST}"
+        "" if talk.options.moderator == "transparent" else f"{gap} {text('The deciding factor is ')} {REST}"
     )
     form = grammar(
         *(summary, views, analysis, gap),
@@ -94,7 +104,7 @@ def synthesis(talk: Debate, parts: tuple[str | History, ...]) -> Prompt:
         *(disagreement, text("They disagree about "), REST, more_sentences(0, 1), gap),
         *(path, text("The best path is to "), REST, more_sentences(0, 1), gap),
         *(steps, text("1. "), SENTENCE, text("\n2. "), SENTENCE, text("\n3. "), SENTENCE),
-        *((text("\n\nANSWER: "), talk.short_answer.grammar) if talk.short_answer else ()),
+        *((text("\n\nANSWER: "), short_answer(talk.run.setup.question)) if talk.options.short_answer else ()),
     )
     ask = (
         "Summarize the debate for the person who asked the question: what each advisor argues, where they "
@@ -105,9 +115,9 @@ def synthesis(talk: Debate, parts: tuple[str | History, ...]) -> Prompt:
 
 
 def _position(talk: Debate, side: _Side) -> str:
-    if talk.brief.options:
-        return one_of((*talk.brief.options, OTHER))
-    return talk.short_answer.grammar if talk.short_answer else side.position
+    if talk.options.options:
+        return one_of((*talk.options.options, OTHER))
+    return short_answer(talk.run.setup.question) if talk.options.short_answer else side.position
 
 
 def _side(question: str, options: Sequence[str], stance: Stance | None, may_yield: bool) -> _Side:
@@ -138,15 +148,15 @@ def _side(question: str, options: Sequence[str], stance: Stance | None, may_yiel
     )
 
 
-def _last_words(talk: Debate, advisor: Advisor) -> tuple[History, ...]:
+def _last_words(talk: Debate, seat: Seat) -> tuple[History, ...]:
     """The others' latest answers, the moderator's note, and its own position last, where it weighs most."""
     parts = [
-        History(f"{turn.advisor.seat.id}'s answer", quoted("answer", turn.text or "", turn.advisor.label))
-        for _, turn in talk.others_latest(advisor)
+        History(f"{turn.seat.id}'s answer", quoted("answer", turn.text, turn.seat.label))
+        for turn in talk.others_latest(seat)
     ]
     if written := talk.latest_note:
         parts.append(History("the moderator's note", quoted("moderator-note", written)))
-    own = [turn.position or turn.text for turn in talk.turns_of(advisor)]
+    own = [turn.position or turn.text for turn in talk.turns_of(seat)]
     if latest := next(filter(None, reversed(own)), None):
         parts.append(History("its own position", quoted("your-position", latest)))
     return tuple(parts)

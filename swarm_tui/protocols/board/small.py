@@ -6,11 +6,10 @@ has not yet acted on, and names its action last. It agrees with anything, unless
 
 from typing import NamedTuple
 
-from swarm_tui.domain.prompt import Prompt, paragraphs, quoted
-from swarm_tui.protocols.board.brief import USUAL_ROLES
+from swarm_tui.kit import Prompt, one_line, paragraphs, quoted
+from swarm_tui.kit.small import either, grammar, json_choice, json_list, json_object, json_words
+from swarm_tui.protocols.board.options import USUAL_ROLES
 from swarm_tui.protocols.board.signals import Board, Kind, Signal
-from swarm_tui.text.grammar import either, grammar, json_choice, json_list, json_object, json_words
-from swarm_tui.text.plain import one_line
 
 _WORDS, _TOKENS, _CONTENT_CHARS, _QUOTE_CHARS, _TASK_CHARS = 40, 250, 200, 80, 300
 

@@ -4,8 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, field_validator
 
-from swarm_tui.domain.options import Flag, Options
-from swarm_tui.text.plain import one_line
+from swarm_tui.kit import Flag, Options, one_line
 
 OTHER = "other"
 MOST_ROUNDS = 10
@@ -21,7 +20,7 @@ _PRIORITIES = ("performance", "security", "maintainability", "cost")
 _CONSTRAINTS = ("existing code patterns", "team expertise", "deadline", "compliance")
 
 
-class Brief(Options):
+class DebateOptions(Options):
     goal: Annotated[str | None, Flag(label="What is your goal?", suggestions=_GOALS)] = Field(
         None, description="What you want from the debate."
     )
@@ -58,6 +57,10 @@ class Brief(Options):
         "guided",
         description="transparent only reports, guided adds analysis and questions, "
         "authoritative also rules on disputes.",
+    )
+
+    short_answer: Annotated[bool, Flag(label="One short right answer?")] = Field(
+        False, description="The question has one short right answer, and the synthesis ends with it."
     )
 
     @field_validator("options")

@@ -4,15 +4,13 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from swarm_tui.domain.options import Flag, Options
-from swarm_tui.domain.protocol import Places, Prepared
-from swarm_tui.domain.setup import Check, Setup
+from swarm_tui.kit import Check, Flag, Options, Places, Prepared, Setup
 
 MOST_ROUNDS = 3
 FEWEST_AXES, MOST_AXES = 3, 5
 
 
-class Brief(Options):
+class BrainstormOptions(Options):
     mode: Literal["batched", "isolated"] = Field(
         "batched",
         description="batched: one call plays all the personas. isolated: each has calls of its own, "
@@ -27,15 +25,15 @@ class Brief(Options):
     )
 
 
-def count_calls(setup: Setup, brief: Brief) -> tuple[int, int]:
+def count_calls(setup: Setup, options: BrainstormOptions) -> tuple[int, int]:
     """The first round always moves the frontier, so the second is the earliest to end a run."""
-    voices = (1, 1) if brief.mode == "batched" else (brief.axes or FEWEST_AXES, brief.axes or MOST_AXES)
-    return 1 + min(brief.rounds, 2) * (voices[0] + 1), 1 + brief.rounds * (voices[1] + 1)
+    voices = (1, 1) if options.mode == "batched" else (options.axes or FEWEST_AXES, options.axes or MOST_AXES)
+    return 1 + min(options.rounds, 2) * (voices[0] + 1), 1 + options.rounds * (voices[1] + 1)
 
 
-def compare_modes(setup: Setup, brief: Brief, _: Places) -> Prepared:
+def compare_modes(setup: Setup, options: BrainstormOptions, _: Places) -> Prepared:
     counts = []
     for mode in ("batched", "isolated"):
-        least, most = count_calls(setup, brief.model_copy(update={"mode": mode}))
+        least, most = count_calls(setup, options.model_copy(update={"mode": mode}))
         counts.append(f"{least} {mode}" if least == most else f"{least} to {most} {mode}")
     return Prepared(checks=(Check(text=f"Calls by mode: {', '.join(counts)}", in_form=True),))

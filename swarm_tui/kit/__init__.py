@@ -1,0 +1,60 @@
+"""The one module that a protocol imports. docs/extending.md is its manual.
+
+`kit.small` has the grammars for a small model, and `kit.importing` the events for an importer.
+"""
+
+from swarm_tui import limits
+from swarm_tui.domain.alternative import ALTERNATIVE_STEPS, UNSEEN, Alternative
+from swarm_tui.domain.errors import Refused
+from swarm_tui.domain.facts import (
+    Artifact,
+    Fact,
+    Item,
+    Line,
+    Pane,
+    Position,
+    Remark,
+    Removed,
+    Result,
+    Stage,
+    Tone,
+)
+from swarm_tui.domain.forms import PROSE, AnyCase, Draft, Form, Malformed, json_form
+from swarm_tui.domain.narration import describe_act
+from swarm_tui.domain.node import UNKNOWN_FAMILY, NodeInfo
+from swarm_tui.domain.options import Flag, Options
+from swarm_tui.domain.persona import Persona, named, same_name
+from swarm_tui.domain.prompt import DATA, LANGUAGE, History, Prompt, paragraphs, quoted
+from swarm_tui.domain.protocol import Places, Prepared, Protocol, Sequel
+from swarm_tui.domain.record import Record
+from swarm_tui.domain.run import Answer, Call, Failed, GateActs, Reply, Run, Stop, answers, failures, families
+from swarm_tui.domain.seat import Seat, seat_id
+from swarm_tui.domain.setup import Check, ContextFile, Setup
+from swarm_tui.domain.steering import LEAD, MORE, NOTE, WRAP_UP, Act, ActKind
+from swarm_tui.domain.usage import Tally, Usage, estimate_tokens
+from swarm_tui.kit.forms import Many, Text, keyword_form, objects_at, text_at
+from swarm_tui.kit.nested import NestedRun, protocol_named
+from swarm_tui.kit.panel import Panel, seats_by_name, seats_by_node
+from swarm_tui.kit.quorum import causes, check_quorum, no_answer, required
+from swarm_tui.kit.rounds import Round, Rounds
+from swarm_tui.kit.templates import template
+from swarm_tui.text.decoding import decode_text
+from swarm_tui.text.keywords import as_keyword, keyword, split_closing, stated, without_label
+from swarm_tui.text.markdown import (
+    closed,
+    code_blocks,
+    demoted,
+    fenced,
+    has_code_block,
+    literal,
+    opening_words,
+    scan,
+    table,
+    without_emphasis,
+)
+from swarm_tui.text.masking import mask_well_known
+from swarm_tui.text.phrases import counted, listing, suggestion
+from swarm_tui.text.plain import one_line, plain
+from swarm_tui.text.secret_paths import holds_secrets
+from swarm_tui.text.sections import Sections, split_sections
+from swarm_tui.text.validation import explain
