@@ -59,9 +59,8 @@ class DebateOptions(Options):
         "authoritative also rules on disputes.",
     )
 
-    short_answer: Annotated[bool, Flag(label="One short right answer?")] = Field(
-        False, description="The question has one short right answer, and the synthesis ends with it."
-    )
+    short_answer: Annotated[bool, Flag(hidden=True)] = False
+    """For an eval: the question has one short right answer, and the synthesis ends with it."""
 
     @field_validator("options")
     @classmethod

@@ -32,7 +32,7 @@ class OptionLine(FormLine):
     def __init__(self, field: OptionField, given: Any) -> None:
         self.field = field
         offered = (_YES, _NO) if field.type is bool else tuple(map(str, field.choices or field.suggestions))
-        placeholder = as_field_text(field.default) or " · ".join(offered) or "optional"
+        placeholder = as_field_text(field.on_screen or field.default) or " · ".join(offered) or "optional"
         entry = SuggestingInput(
             as_field_text(given), matching_offers(offered), ";" * field.repeatable, placeholder
         )
