@@ -9,9 +9,10 @@ from pydantic_core import to_jsonable_python
 
 from swarm_tui.config.discovery import COSTS, discover
 from swarm_tui.config.loading import load_config
+from swarm_tui.domain.checkup import Checkup
 from swarm_tui.domain.node import UNKNOWN_FAMILY, Node
 from swarm_tui.domain.usage import Tally
-from swarm_tui.launch.doctor import Checkup, examine
+from swarm_tui.launch.doctor import examine
 from swarm_tui.launch.roster import find_node, local_node
 from swarm_tui.nodes.kinds import build_node
 
@@ -77,7 +78,7 @@ def _rows(checkup: Checkup) -> Iterator[tuple[str, str]]:
         yield "adapter", "untried: it has never been run against the real program"
     if checkup.signed_in is not None:
         yield "signed in", _YES_OR_NO[checkup.signed_in]
-    elif checkup.installed and checkup.kind in ("agent", "acp"):
+    elif checkup.installed and checkup.needs_sign_in:
         yield "signed in", "not known without --call"
     hint = "; set its model or family, since all unknown ones count as one"
     yield "family", checkup.family + hint * (checkup.family == UNKNOWN_FAMILY)

@@ -6,15 +6,15 @@ from typing import Any
 
 from pydantic import AliasChoices, Field, JsonValue, ValidationError
 
+from swarm_tui.domain.checkup import ProviderModels
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.node import Node
 from swarm_tui.domain.record import Record
 from swarm_tui.domain.setup import Check
 from swarm_tui.host.files import read_json
 from swarm_tui.host.paths import bundled_dir, user_dir
-from swarm_tui.nodes.config import REASONING_IDLE_TIMEOUT
-from swarm_tui.nodes.families import is_reasoning_model
 from swarm_tui.nodes.kinds import BadNodeTable, build_node
+from swarm_tui.text.plain import one_line
 from swarm_tui.text.validation import explain
 
 TIERS = ("free", "premium")
@@ -28,6 +28,7 @@ class Model(Record):
     agent: str = Field(validation_alias=AliasChoices("agent", "engine"))
     use_for: str | list[str]
     context_window: int | None = Field(None, ge=1)
+    reasoning: JsonValue = None
     recommended: JsonValue = None
     pricing: str | dict[str, JsonValue] | None = None
 
@@ -51,13 +52,25 @@ def catalog_node(model_id: str) -> Node | None:
     for tier, catalog in load_catalogs().items():
         for model in (model for model in catalog.models if model.id == model_id):
             try:
-                node = build_node(_table(model) | {"premium": tier == "premium"})
+                return build_node(_table(model) | {"premium": tier == "premium"})
             except BadNodeTable as error:
                 raise Refused(f"{_path(tier)} cannot seat {model_id!r}: {error}; mend its entry.") from None
-            if is_reasoning_model(str(model.use_for)):
-                node.idle_timeout = max(node.idle_timeout, REASONING_IDLE_TIMEOUT)
-            return node
     return None
+
+
+def unlisted_models(listed: ProviderModels) -> list[str]:
+    """A note for each catalog that has models which their provider no longer lists."""
+    notes = []
+    for tier, catalog in load_catalogs().items():
+        served = [model.id for model in catalog.models if model.provider.strip().lower() == listed.provider]
+        if gone := [model for model in served if model not in listed.ids]:
+            notes.append(
+                one_line(
+                    f"The {tier} catalog has {', '.join(gone)}, which {listed.provider} does not list; "
+                    f"correct {_path(tier)}."
+                )
+            )
+    return notes
 
 
 def _table(model: Model) -> dict[str, Any]:
@@ -65,6 +78,7 @@ def _table(model: Model) -> dict[str, Any]:
     from swarm_tui.nodes.agent import adapter_names
 
     table: dict[str, Any] = {"name": model.id, "model": model.id, "context_window": model.context_window}
+    table["reasoning"] = model.reasoning if isinstance(model.reasoning, bool) else None
     agent = model.agent.strip().lower()
     if agent == API:
         return table | {"provider": model.provider.strip().lower()}

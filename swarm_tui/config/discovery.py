@@ -9,13 +9,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from swarm_tui.config.local_servers import list_models, local_servers
+from swarm_tui.config.local_servers import local_servers
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.node import NodeError
 from swarm_tui.domain.usage import Billing
 from swarm_tui.nodes.agent import adapter_names
 from swarm_tui.nodes.agent.node import AgentConfig, AgentNode
 from swarm_tui.nodes.agent.probes import Account
+from swarm_tui.nodes.http import ollama
+from swarm_tui.nodes.http.lookups import list_models
 from swarm_tui.nodes.http.providers import PROVIDERS
 from swarm_tui.nodes.prices import price_of
 
@@ -104,21 +106,33 @@ def _keys() -> Iterator[Found]:
 
 
 async def _server(provider: str, url: str) -> Found | None:
-    listing = await list_models(url, {}, _SERVER_SECONDS)
+    try:
+        listing = await list_models(url, {}, _SERVER_SECONDS)
+    except NodeError:  # a proxy or certificate setting that cannot be used must not hide the other nodes
+        return None
     if listing.models is None:
         return None
     preset = PROVIDERS.get(provider)
     table = {"name": provider, **({"provider": provider} if preset else {})}
     if not preset or url != preset.url:
         table["url"] = url
-    models = [model for model in listing.models if not _NOT_FOR_CHAT.search(model)]
-    # Ollama also lists models that run, and are billed, at its maker's.
-    model = next((model for model in models if not model.endswith("cloud")), None)
+    model = await _first_chat_model(provider, url, listing.models)
     if model is None:
         return Found(
             provider, f"{provider}: free, but it has no chat model yet", {**table, "model": "llama3.2"}, False
         )
     return Found(provider, f"{model} on {provider}: free", {**table, "model": model}, True)
+
+
+async def _first_chat_model(provider: str, url: str, models: list[str]) -> str | None:
+    for model in models:
+        # Ollama also lists models that run, and are billed, in its maker's cloud.
+        if model.endswith("cloud") or _NOT_FOR_CHAT.search(model):
+            continue
+        described = await ollama.describe(url, {}, model) if provider == "ollama" else None
+        if not described or described.chats:
+            return model
+    return None
 
 
 def _named_apart(found: list[Found]) -> list[Found]:

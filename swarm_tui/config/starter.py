@@ -24,6 +24,23 @@ _OPENING = """\
 #   max_concurrency = 2   calls at a time
 #   api_key_env = "NAME"  the variable that holds its key; an agent CLI gets no key without it
 """
+_EXAMPLES = """
+# To use one of these, remove the # before its lines.
+
+# [[node]]
+# name = "claude"
+# agent = "claude"
+
+# [[node]]
+# name = "grok"
+# provider = "openrouter"  # with its key in OPENROUTER_API_KEY
+# model = "x-ai/grok-4.7"
+
+# [[node]]
+# name = "llama"
+# provider = "ollama"
+# model = "llama3.2"
+"""
 
 
 def write_config(chosen: Sequence[Found]) -> Path:
@@ -33,7 +50,7 @@ def write_config(chosen: Sequence[Found]) -> Path:
     if path.exists() and not new:
         return path
     text = read_text(path).rstrip("\n") + "\n" if path.exists() else _OPENING
-    text += "".join(map(_entry, new))
+    text += "".join(map(_entry, new)) or _EXAMPLES
     try:
         parse_toml(text, path)
     except Refused:

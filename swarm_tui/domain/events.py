@@ -90,6 +90,10 @@ class Failure(Record):
     kind: FailureKind
     error: str
     retry_after: float | None = None
+    wait: float | None = None
+    """For an overload that is being waited out, the seconds until the next attempt."""
+    final: bool = False
+    """The step is not sent to this node again."""
 
 
 class CallStarted(Stamped):
@@ -127,6 +131,7 @@ class CallEnded(Stamped):
     usage: Usage | None = None
     seconds: float = 0.0
     failure: Failure | None = None
+    warnings: tuple[str, ...] = ()
 
 
 class StepFailed(Stamped):

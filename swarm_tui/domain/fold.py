@@ -91,6 +91,7 @@ def _end_call(state: State, event: ev.CallEnded) -> None:
         state.tally = state.tally.plus(event.usage)
         state.seat_tallies[step.seat] = (state.seat_tallies.get(step.seat) or Tally()).plus(event.usage)
     if event.failure:
+        state.turned_away += event.failure.wait is not None and not event.usage
         if event.failure.kind != "cancelled":
             state.failed_attempts.append(FailedAttempt(started.node, started.key, event.failure.error))
     elif (seat := state.seats[step.seat]).lead and started.node != state.node_of(seat):

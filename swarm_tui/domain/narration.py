@@ -28,7 +28,11 @@ def narrate(state: State, event: ev.Event) -> list[Line]:
         case ev.CallStarted():
             return _call_started(state, event)
         case ev.CallEnded():
-            return [_call_ended(state, event)]
+            ended = _call_ended(state, event)
+            return [
+                ended,
+                *(ended.model_copy(update={"text": text, "tone": "warning"}) for text in event.warnings),
+            ]
         case ev.StepFailed():
             attempts = state.steps[event.step].attempts
             section = attempts[-1].started.section if attempts else ()
@@ -112,6 +116,10 @@ def _call_ended(state: State, event: ev.CallEnded) -> Line:
     if event.failure.kind == "cancelled":
         return _about(started, f"{who}: {event.failure.error}", "faded")
     wait, words = event.failure.retry_after, _WAITS.get(event.failure.kind)
+    if event.failure.wait is not None:
+        wait, words = event.failure.wait, "it is asked again after a wait of"
+    elif event.failure.final:
+        words = None
     waiting = f" ({words} {duration(wait)})" if wait and words else ""
     return _about(started, f"{who} failed: {one_line(event.failure.error)}{waiting}", "bad")
 

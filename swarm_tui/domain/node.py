@@ -5,15 +5,17 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
+from swarm_tui.domain.checkup import Checkup, ProviderModels, ReadOnly
 from swarm_tui.domain.record import Record
 from swarm_tui.domain.usage import Billing, Usage
 
 UNKNOWN_FAMILY = "unknown"
+OVERLOAD_WAIT_SECONDS = 120.0
 
 FailureKind = Literal[
     "transient",  # a retry can help: a non-zero exit, 429, 5xx, a refused connection
-    "permanent",  # it cannot: a bad key, a wrong model id
-    "gone",  # nor when the node's program is no longer there
+    "permanent",  # a retry cannot help: a bad key, a wrong model id
+    "gone",  # the node's program is no longer there
     "limit",  # a used-up subscription or credit; --on-limit decides
     "violation",  # the node broke a safety rule
     "timeout",
@@ -83,6 +85,8 @@ class Completion:
     """The model that really answered."""
     family: str | None = None
     """That model's family, where it may differ from the node's."""
+    warnings: tuple[str, ...] = ()
+    """What the user should know about the call, such as a setting that the server did not take."""
 
 
 class NodeError(Exception):
@@ -95,12 +99,21 @@ class NodeError(Exception):
         *,
         retry_after: float | None = None,
         usage: Usage | None = None,
+        overloaded: bool = False,
+        unreachable: bool = False,
+        final: bool = False,
     ) -> None:
         super().__init__(message)
         self.kind = kind
         self.retry_after = retry_after
         """Seconds until a retry is welcome, or until a usage limit resets."""
         self.usage = usage
+        self.overloaded = overloaded
+        """The provider is too busy for now. The engine waits that out, and sends it fewer calls."""
+        self.unreachable = unreachable
+        """The server did not answer. If it has answered before, this is treated like an overload."""
+        self.final = final
+        """The same request would fail in the same way, so it is not sent to this node again."""
 
 
 class Output(Protocol):
@@ -138,6 +151,11 @@ class Node(ABC):
     timeout: float | None = None
     """The user's limit on a whole attempt."""
     max_concurrency: int | None = None
+    server: str | None = None
+    """Its server's address. Nodes with the same one share `server_concurrency`."""
+    server_concurrency: int | None = None
+    overload_wait: float = OVERLOAD_WAIT_SECONDS
+    """For how many seconds an overload is waited out."""
     abilities: frozenset[str] = frozenset()
     """Which of `explore` and `web` it can do when a request asks."""
 
@@ -157,6 +175,25 @@ class Node(ABC):
     def price(self, input_tokens: int, output_tokens: int) -> float | None:
         """What a call of this size would cost in US dollars, if that is known."""
         return 0.0 if self.info.billing == "free" else None
+
+    def cost(self, usage: Usage) -> float | None:
+        """What a finished call cost. A node that knows the price of cached tokens overrides this."""
+        return self.price(usage.input_tokens, usage.output_tokens)
+
+    @property
+    def read_only(self) -> ReadOnly:
+        """Whether it is kept from changing anything, and how."""
+        return ReadOnly(False, "up to the program")
+
+    async def diagnose(self, checkup: Checkup) -> ProviderModels | None:
+        """Fill in what `doctor` shows, without calling a model. Raising Refused adds a problem.
+
+        A node that gets a list of models from its provider returns it, to check the catalogs against.
+        """
+        checkup.installed = False
+        self.check()
+        checkup.installed = True
+        return None
 
     @property
     def secrets(self) -> tuple[str, ...]:

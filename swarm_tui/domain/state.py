@@ -111,6 +111,8 @@ class State:
     latest_step: dict[str, str] = field(default_factory=dict)
     """By seat."""
     calls: int = 0
+    turned_away: int = 0
+    """The calls that met an overload and used no tokens."""
     failed_attempts: list[FailedAttempt] = field(default_factory=list)
     tally: Tally = field(default_factory=Tally)
     seat_tallies: dict[str, Tally] = field(default_factory=dict)
@@ -151,6 +153,10 @@ class State:
     def is_over(self) -> bool:
         """For good: it cannot be resumed."""
         return bool(self.ended and (self.ended.status == "done" or self.ended.final))
+
+    @property
+    def calls_toward_cap(self) -> int:
+        return self.calls - self.turned_away
 
     @property
     def status(self) -> Status:

@@ -5,6 +5,8 @@ from typing import Literal, NamedTuple
 from swarm_tui.domain.record import Record
 
 Billing = Literal["free", "subscription", "metered", "unknown"]
+LEAST_CACHED_TOKENS = 1024
+"""Providers do not cache a shorter prefix."""
 
 
 class Usage(Record):
@@ -17,6 +19,10 @@ class Usage(Record):
     cost_estimated: bool = False
     subscription: bool = False
     """Covered by a subscription, so it has no cost of its own, known or unknown."""
+    cached_tokens: int = 0
+    """The part of `input_tokens` that was read from the provider's cache."""
+    cache_write_tokens: int = 0
+    """The part of `input_tokens` that was written to it."""
 
 
 class Tally(NamedTuple):
@@ -30,6 +36,7 @@ class Tally(NamedTuple):
     priced_calls: int = 0
     unpriced_calls: int = 0
     subscription_calls: int = 0
+    cached_tokens: int = 0
 
     def plus(self, usage: Usage) -> "Tally":
         priced = usage.cost_usd is not None and not usage.subscription
@@ -42,6 +49,7 @@ class Tally(NamedTuple):
             self.priced_calls + priced,
             self.unpriced_calls + (not priced and not usage.subscription),
             self.subscription_calls + usage.subscription,
+            self.cached_tokens + usage.cached_tokens,
         )
 
     def since(self, earlier: "Tally") -> "Tally":
@@ -54,6 +62,7 @@ class Tally(NamedTuple):
             self.priced_calls - earlier.priced_calls,
             self.unpriced_calls - earlier.unpriced_calls,
             self.subscription_calls - earlier.subscription_calls,
+            self.cached_tokens - earlier.cached_tokens,
         )
 
     @property
@@ -64,7 +73,8 @@ class Tally(NamedTuple):
     @property
     def tokens_text(self) -> str:
         about = "~" if self.tokens_estimated else ""
-        return f"{about}{self.input_tokens:,} in, {about}{self.output_tokens:,} out"
+        cached = f" ({self.cached_tokens:,} cached)" if self.cached_tokens else ""
+        return f"{about}{self.input_tokens:,} in{cached}, {about}{self.output_tokens:,} out"
 
     @property
     def cost_text(self) -> str:

@@ -1,6 +1,5 @@
 """One attempt at a step: call the node under its timeouts, and judge what came back."""
 
-import asyncio
 import time
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,22 +10,25 @@ from swarm_tui.domain.events import CallEnded, Failure
 from swarm_tui.domain.forms import Form, Malformed
 from swarm_tui.domain.node import Completion, FailureKind, Node, NodeError, Request
 from swarm_tui.domain.usage import Usage, estimate_tokens
+from swarm_tui.engine.cut_prompts import was_cut
 from swarm_tui.engine.live import Stream
+from swarm_tui.engine.pacing import Pacer
+from swarm_tui.engine.timeouts import CallTimer
 from swarm_tui.text.masking import mask_secrets
 from swarm_tui.text.plain import plain
 
-LONGEST_ATTEMPT_SECONDS = 20 * 60
 _ERROR_CHARS = 2_000
 _FAILED_REPLY_CHARS = 64_000
 
 
 @dataclass
-class Trial:
+class AttemptRunner:
     node: Node
     request: Request
     form: Form[Any]
     stream: Stream
     secrets: set[str]
+    pacer: Pacer
     _began: float = field(default_factory=time.monotonic)
 
     async def run(self) -> CallEnded:
@@ -35,7 +37,13 @@ class Trial:
             if completion.text is not None:
                 self.stream.replace_text(completion.text)
         except NodeError as error:
-            return self.failed(error.kind, str(error), error.retry_after, Completion(usage=error.usage))
+            terms, problem = self._retry_terms(error), str(error)
+            if terms["final"] and not error.final:
+                problem += f" (gave up after this node's overload_wait of {self.node.overload_wait:g} s)"
+            return self.failed(error.kind, problem, Completion(usage=error.usage), **terms)
+        self.pacer.answered()
+        if completion.usage and was_cut(self.request.whole, completion.usage):
+            return self.failed("cut_off", self._cut_prompt(completion.usage), completion, final=True)
         reply = self.stream.read()[1]
         if len(reply) < self.form.shortest:
             problem = (
@@ -56,40 +64,46 @@ class Trial:
         self,
         kind: FailureKind,
         error: str,
-        retry_after: float | None = None,
         completion: Completion | None = None,
+        **retry_terms: Any,
     ) -> CallEnded:
         error = mask_secrets(plain(error), self.secrets).strip()
         if len(error) > _ERROR_CHARS:  # the start has the cause, and the end has the tail of stderr
             error = f"{error[: _ERROR_CHARS // 4]} … {error[-_ERROR_CHARS * 3 // 4 :]}"
-        return self._ended(
-            completion or Completion(), Failure(kind=kind, error=error, retry_after=retry_after)
-        )
+        return self._ended(completion or Completion(), Failure(kind=kind, error=error, **retry_terms))
 
     async def _call(self) -> Completion:
-        loop = asyncio.get_running_loop()
-        fixed = self.request.timeout or self.node.timeout
-        last_moment = loop.time() + (fixed or LONGEST_ATTEMPT_SECONDS)
-        quiet = fixed or self.node.idle_timeout
-        timer = asyncio.timeout_at(min(last_moment, loop.time() + quiet))
+        timeout = self.request.timeout or self.node.timeout
+        timer = CallTimer(timeout, self.node.idle_timeout, self.pacer.server.timers)
 
-        def put_off() -> None:
-            deadline = min(last_moment, loop.time() + quiet)
-            if not timer.expired() and deadline - (timer.when() or 0) > quiet / 100:  # not for every chunk
-                timer.reschedule(deadline)
+        def on_output() -> None:
+            timer.on_output()
+            self.pacer.server.has_answered |= self.stream.phase in ("thinking", "streaming")
 
+        self.stream.on_output = on_output
         try:
-            async with timer:
-                self.stream.on_output = put_off
+            async with timer.running():
                 return await self.node.call(self.request, self.stream)
-        except TimeoutError:
-            if fixed or timer.when() == last_moment:
-                raise NodeError(
-                    f"timed out after {fixed or LONGEST_ATTEMPT_SECONDS:g} s", "timeout"
-                ) from None
-            raise NodeError(f"timed out after {quiet:g} s without output", "timeout") from None
         finally:
             self.stream.on_output = lambda: None
+
+    def _retry_terms(self, error: NodeError) -> dict[str, Any]:
+        """The fields of a Failure that say when, if at all, to try again."""
+        terms = {"retry_after": error.retry_after, "final": error.final}
+        server = self.pacer.server
+        server.has_answered |= error.overloaded
+        # A server that has never answered is more likely not started, or at another address, than busy.
+        if self.node.overload_wait and (error.overloaded or (error.unreachable and server.has_answered)):
+            wait = self.pacer.overloaded(time.monotonic() - self._began, error.retry_after)
+            terms |= {"wait": wait, "final": wait is None}
+        return terms
+
+    def _cut_prompt(self, usage: Usage) -> str:
+        return (
+            f"its server cut the prompt, and read only {usage.input_tokens:,} of about "
+            f"{estimate_tokens(self.request.whole):,} tokens; raise the server's context length, or give less "
+            "context and set this node's context_window"
+        )
 
     def _ended(self, completion: Completion, failure: Failure | None = None, **parsed: Any) -> CallEnded:
         reasoning, reply = self.stream.read()
@@ -104,6 +118,7 @@ class Trial:
             usage=self._usage(completion.usage, reasoning + reply),
             seconds=round(time.monotonic() - self._began, 3),
             failure=failure,
+            warnings=tuple(mask_secrets(plain(text), self.secrets) for text in completion.warnings),
             **parsed,
         )
 
@@ -117,5 +132,5 @@ class Trial:
             return usage.model_copy(update={"subscription": True, "cost_usd": None})
         if usage.cost_usd is not None:
             return usage
-        cost = self.node.price(usage.input_tokens, usage.output_tokens)
+        cost = self.node.cost(usage)
         return usage.model_copy(update={"cost_usd": cost, "cost_estimated": bool(cost)})

@@ -18,7 +18,7 @@ class Budget:
     def reserve(self, step: str, node: Node, request: Request) -> str | None:
         """Set aside what an attempt may cost, or say why it cannot start."""
         caps = self.state.settings
-        if caps.max_calls is not None and self.state.calls >= caps.max_calls:
+        if caps.max_calls is not None and self.state.calls_toward_cap >= caps.max_calls:
             return (
                 f"The cap of {counted(caps.max_calls, 'call')} is reached; resume with a higher --max-calls."
             )

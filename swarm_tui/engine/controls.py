@@ -59,6 +59,11 @@ class Controls:
         for step in waited_for:
             self._steps.reconsider(step)
 
+    def retry_now(self) -> None:
+        """End the waits before retries. It changes only when calls start, so it is not journaled."""
+        self._require_live()
+        self._steps.retry_now()
+
     def swap(self, target: str, node: Node) -> None:
         """Seat a prepared node for the unfinished steps of a seat, of `lead`, or of all a node's seats."""
         check_swap_target(self._state, target)

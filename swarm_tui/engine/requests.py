@@ -11,7 +11,7 @@ from swarm_tui.domain.run import Call
 from swarm_tui.domain.setup import ContextFile
 from swarm_tui.domain.state import State
 from swarm_tui.domain.usage import estimate_tokens
-from swarm_tui.engine.retries import Move, Setback, setbacks
+from swarm_tui.engine.retries import CountedFailure, NextAttempt, counted_failures
 
 REPLY_TOKENS = 2_000
 """What a reply is taken to need, where its prompt sets no limit."""
@@ -19,17 +19,17 @@ _QUOTED_REPLY_CHARS = 4_000
 
 
 def build_request(
-    state: State, call: Call, form: Form[Any], node: NodeInfo, move: Move
+    state: State, call: Call, form: Form[Any], node: NodeInfo, attempt: NextAttempt
 ) -> tuple[Request, tuple[str, ...]]:
     """The request, and the names of the history that was left out of it."""
     prompt = _for_small_model(call) if node.small else call.prompt
     shared = paragraphs(prompt.shared, context_text(state.context) if prompt.with_context else "")
-    ending = paragraphs(_notes(state, call, prompt), prompt.ask, _repair(move.repairs))
+    ending = paragraphs(_notes(state, call, prompt), prompt.ask, _repair(attempt.repairs))
     kept, left_out = _fit(prompt, estimate_tokens(prompt.persona + shared + ending), node.context_window)
-    key = f"{call.step}/repair" if move.repairs else call.step
+    key = f"{call.step}/repair" if attempt.repairs else call.step
     # Each attempt samples anew, or a retry would only repeat its failure.
     step = state.steps.get(call.step)
-    tries = (step.reopened_at if step else 0) + len(setbacks(state, call.step))
+    tries = (step.reopened_at if step else 0) + len(counted_failures(state, call.step))
     request = Request(
         persona=prompt.persona,
         shared=shared,
@@ -92,14 +92,14 @@ def _notes(state: State, call: Call, prompt: Prompt) -> str:
     return paragraphs("The user has added the following. Take it into account.", *blocks) if blocks else ""
 
 
-def _repair(setback: Setback | None) -> str:
-    if not setback:
+def _repair(failed: CountedFailure | None) -> str:
+    if not failed:
         return ""
-    reply = setback.reply
+    reply = failed.reply
     if len(reply) > _QUOTED_REPLY_CHARS:
         reply = f"{reply[: _QUOTED_REPLY_CHARS // 2]}\n[…]\n{reply[-_QUOTED_REPLY_CHARS // 2 :]}"
     return paragraphs(
         "An earlier reply to this could not be used.",
         quoted("unusable-reply", reply),
-        f"The problem: {setback.failure.error}\nReply again in full, in exactly the form that was asked for.",
+        f"The problem: {failed.failure.error}\nReply again in full, in exactly the form that was asked for.",
     )

@@ -2,8 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 
 from swarm_tui.domain.events import CallEnded, CallStarted, Failure, StepFailed
@@ -11,13 +11,14 @@ from swarm_tui.domain.fold import SKIPPED
 from swarm_tui.domain.forms import Form
 from swarm_tui.domain.node import Node
 from swarm_tui.domain.run import Call
-from swarm_tui.engine.attempt import Trial
+from swarm_tui.engine.attempt import AttemptRunner
 from swarm_tui.engine.budget import Budget
 from swarm_tui.engine.holds import Holds
 from swarm_tui.engine.journal import Journal
 from swarm_tui.engine.live import Stream
+from swarm_tui.engine.pacing import Pacers
 from swarm_tui.engine.requests import build_request
-from swarm_tui.engine.retries import Move, decisive, next_move, setbacks
+from swarm_tui.engine.retries import NextAttempt, counted_failures, main_cause, next_attempt
 from swarm_tui.text.plain import one_line
 
 _UNKNOWN_RESET_SECONDS = 300
@@ -37,7 +38,8 @@ class Steps:
         self._journal, self._state, self._holds = journal, journal.state, holds
         self._nodes, self._secrets, self._changed = nodes, secrets, changed
         self._turns: dict[str, asyncio.Task[None]] = {}
-        self._slots: dict[str, asyncio.Semaphore] = {}
+        self._pacers = Pacers()
+        self._waits_ended: dict[str, asyncio.Event] = {}
         self._used_up: dict[str, Failure] = {}
         self._resets: dict[str, float] = {}
 
@@ -50,12 +52,14 @@ class Steps:
         try:
             while not ((step := self._state.steps.get(call.step)) and step.settled):
                 unavailable = self._unavailable()
-                in_trouble = setbacks(self._state, call.step) or self._state.node_of(call.seat) in unavailable
+                in_trouble = (
+                    counted_failures(self._state, call.step) or self._state.node_of(call.seat) in unavailable
+                )
                 if call.retry_on and in_trouble and alternates is None:
                     stream.enter("queued", stream.node)
                     alternates = await call.retry_on()
-                elif move := next_move(self._state, call, alternates or (), unavailable):
-                    await self._take_turn(stream, form, move)
+                elif attempt := next_attempt(self._state, call, alternates or (), unavailable):
+                    await self._take_turn(stream, form, attempt)
                 else:
                     self._give_up(call)
         finally:
@@ -63,13 +67,21 @@ class Steps:
             self._changed()
 
     def reconsider(self, step: str) -> None:
-        """Cancel whatever the step is doing or waiting for. Its next move is then worked out anew."""
+        """Cancel whatever the step is doing or waiting for. Its next attempt is then worked out anew."""
         if (turn := self._turns.get(step)) and not turn.cancelling():
             turn.cancel()
 
-    async def _take_turn(self, stream: Stream, form: Form[Any], move: Move) -> None:
+    def retry_now(self) -> None:
+        """End every wait before a retry."""
+        for step, ended in self._waits_ended.items():
+            node = self.streams[step].node
+            self._pacers.of(self._nodes[node]).end_wait()
+            self._resets.pop(node, None)
+            ended.set()
+
+    async def _take_turn(self, stream: Stream, form: Form[Any], attempt: NextAttempt) -> None:
         # A task of its own, so that steering can cancel it without the protocol noticing.
-        turn = self._turns[stream.call.step] = asyncio.create_task(self._turn(stream, form, move))
+        turn = self._turns[stream.call.step] = asyncio.create_task(self._turn(stream, form, attempt))
         try:
             await asyncio.wait([turn])
         except asyncio.CancelledError:
@@ -82,40 +94,51 @@ class Steps:
         if error:
             raise error
 
-    async def _turn(self, stream: Stream, form: Form[Any], move: Move) -> None:
-        call, node = stream.call, self._nodes[move.node]
-        if (wait := self._earliest(move) - time.time()) > 0:
-            stream.enter("backoff", move.node, wait)
-            await asyncio.sleep(wait)
-        stream.enter("queued", move.node)
-        async with self._slot(node):
+    async def _turn(self, stream: Stream, form: Form[Any], attempt: NextAttempt) -> None:
+        call, node = stream.call, self._nodes[attempt.node]
+        pacer = self._pacers.of(node)
+        if (wait := max(attempt.not_before, self._free_at(node)) - time.time()) > 0:
+            await self._back_off(stream, attempt.node, wait)
+        stream.enter("queued", attempt.node)
+        async with pacer.slot():
             if call.pause_point and self._state.pausing:
                 self._holds.hold("pause", "Paused between calls.")
             if self._holds.held:
-                stream.enter("held", move.node)
+                stream.enter("held", attempt.node)
                 await self._holds.until(lambda: not self._holds.held)
-            if move.node in self._used_up or self._resets.get(move.node, 0) > time.time():
-                return  # it hit its usage limit while this step queued
-            request, left_out = build_request(self._state, call, form, node.info, move)
+            if attempt.node in self._used_up or self._free_at(node) > time.time():
+                return  # it met a usage limit or an overload while this step was queued
+            request, left_out = build_request(self._state, call, form, node.info, attempt)
             if refusal := self.budget.reserve(call.step, node, request):
                 await self._at_cap(refusal)
                 return
             try:
-                self._journal.append(_started(call, move, left_out))
-                stream.enter("waiting", move.node)
-                ended = await self._attempt(Trial(node, request, form, stream, self._secrets()))
+                self._journal.append(_started(call, attempt, left_out))
+                stream.enter("waiting", attempt.node)
+                ended = await self._attempt(
+                    AttemptRunner(node, request, form, stream, self._secrets(), pacer)
+                )
                 if ended.failure and ended.failure.kind == "limit":
-                    self._at_usage_limit(move.node, ended.failure)
+                    self._at_usage_limit(attempt.node, ended.failure)
                 await self._journal.file.sync()
             finally:
                 self.budget.settle(call.step)
                 self._holds.notify()
 
-    async def _attempt(self, trial: Trial) -> CallEnded:
+    async def _back_off(self, stream: Stream, node: str, seconds: float) -> None:
+        ended = self._waits_ended[stream.call.step] = asyncio.Event()
+        stream.enter("backoff", node, seconds)
         try:
-            ended = await trial.run()
+            with suppress(TimeoutError):
+                await asyncio.wait_for(ended.wait(), seconds)
+        finally:
+            del self._waits_ended[stream.call.step]
+
+    async def _attempt(self, runner: AttemptRunner) -> CallEnded:
+        try:
+            ended = await runner.run()
         except asyncio.CancelledError:
-            self._journal.append(trial.failed("cancelled", "cancelled"))
+            self._journal.append(runner.failed("cancelled", "cancelled"))
             raise
         self._journal.append(ended)
         return ended
@@ -124,21 +147,13 @@ class Steps:
         gone = Failure(kind="permanent", error="this node is no longer configured")
         return dict.fromkeys(self._state.nodes.keys() - self._nodes.keys(), gone) | self._used_up
 
-    def _earliest(self, move: Move) -> float:
-        return max(move.not_before, self._resets.get(move.node, 0))
-
-    @asynccontextmanager
-    async def _slot(self, node: Node) -> AsyncIterator[None]:
-        if not node.max_concurrency:
-            yield
-            return
-        async with self._slots.setdefault(node.info.name, asyncio.Semaphore(node.max_concurrency)):
-            yield
+    def _free_at(self, node: Node) -> float:
+        return max(self._pacers.of(node).not_before, self._resets.get(node.info.name, 0))
 
     async def _at_cap(self, refusal: str) -> None:
         in_flight = set(self.budget.reserved)
-        if any(self.budget.reserved.values()):
-            # A call in flight usually costs less than was set aside for it, which may leave room.
+        if in_flight:
+            # A call in flight may cost less than was set aside, or be turned away, which leaves room.
             await self._holds.until(lambda: in_flight - self.budget.reserved.keys())
         else:
             self._holds.end(refusal)
@@ -160,25 +175,25 @@ class Steps:
                 )
 
     def _give_up(self, call: Call) -> None:
-        node, history = self._state.node_of(call.seat), setbacks(self._state, call.step)
+        node, history = self._state.node_of(call.seat), counted_failures(self._state, call.step)
         if call.step in self._state.skipped and not (call.seat.lead and history):
             failure = Failure(kind="skipped", error=SKIPPED)
         elif history and (node not in self._used_up or history[-1].node != node):
-            cause = decisive(history)
+            cause = main_cause(history)
             node, failure = cause.node, cause.failure
         else:
             failure = self._unavailable()[node]
         self._journal.append(StepFailed(step=call.step, seat=call.seat.id, node=node, failure=failure))
 
 
-def _started(call: Call, move: Move, left_out: tuple[str, ...]) -> CallStarted:
+def _started(call: Call, attempt: NextAttempt, left_out: tuple[str, ...]) -> CallStarted:
     return CallStarted(
         step=call.step,
         seat=call.seat.id,
-        node=move.node,
+        node=attempt.node,
         role=call.role,
         round=call.round,
         section=call.section,
-        repair=bool(move.repairs),
+        repair=bool(attempt.repairs),
         left_out=left_out,
     )

@@ -81,11 +81,10 @@ def check_tools(nodes: Sequence[Node], settings: Settings) -> list[Check]:
 
 
 def check_confinement(nodes: Sequence[Node]) -> list[Check]:
-    from swarm_tui.launch.doctor import read_only_of
 
     checks = []
     for node in nodes:
-        read_only = read_only_of(node)
+        read_only = node.read_only
         how = f"{'enforced' if read_only.enforced else 'unverified'} ({read_only.how})"
         checks.append(Check(text=f"{node.info.name}: read-only is {how}", warning=not read_only.enforced))
     return checks

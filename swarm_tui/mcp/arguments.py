@@ -2,10 +2,18 @@
 
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 LONGEST_WAIT = 50
 """Seconds. Clients commonly give up on a tool call after a minute."""
+
+# A run's number is one of its names, and agents send it as a number.
+RunName = Annotated[
+    str,
+    BeforeValidator(
+        lambda given: str(given) if type(given) is int else given, json_schema_input_type=str | int
+    ),
+]
 
 
 class Arguments(BaseModel):
@@ -13,7 +21,7 @@ class Arguments(BaseModel):
 
 
 class RunArguments(Arguments):
-    run: str = Field(description="A run's id, its number, `last`, or the ticket that start_run gave.")
+    run: RunName = Field(description="A run's id, its number, `last`, or the ticket that start_run gave.")
 
 
 class LaunchArguments(Arguments):
@@ -42,7 +50,7 @@ class Start(LaunchArguments):
     diff: Annotated[str, Field(pattern=r"^([^\x00-][^\x00]*)?$")] | None = Field(
         None, description="Attach the git diff against this ref; an empty string for the main branch."
     )
-    follows: str | None = Field(
+    follows: RunName | None = Field(
         None, description="A saved run whose nodes, context and answers to inherit, if the protocol can."
     )
     compare: bool = Field(False, description="Also run the plain alternative, such as the lead alone.")

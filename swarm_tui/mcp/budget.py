@@ -16,7 +16,7 @@ class Amount(NamedTuple):
 
     @classmethod
     def spent_by(cls, state: State) -> "Amount":
-        return cls(state.calls, state.tally.known_cost_usd)
+        return cls(state.calls_toward_cap, state.tally.known_cost_usd)
 
     def less(self, other: "Amount") -> "Amount":
         return Amount(max(self.calls - other.calls, 0), max(round(self.cost - other.cost, 9), 0.0))

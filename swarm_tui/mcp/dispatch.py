@@ -15,7 +15,6 @@ from swarm_tui.mcp.jobs import Jobs, OnBug, bug_message
 from swarm_tui.mcp.tools import ACTING, READING, Tool
 from swarm_tui.mcp.views import Json
 from swarm_tui.text.masking import mask_values, mask_well_known, secret_values
-from swarm_tui.text.phrases import suggestion
 from swarm_tui.text.validation import explain
 
 TOOLS = {tool.__name__: tool for tool in (*READING, *ACTING)}
@@ -44,8 +43,6 @@ async def answer(jobs: Jobs, name: str, given: Mapping[str, Any], on_bug: OnBug)
 
 
 async def _call(jobs: Jobs, name: str, given: Mapping[str, Any]) -> Json | str:
-    if name not in TOOLS:
-        raise Refused(f"There is no tool {name!r}{suggestion(name, TOOLS)}; use one of {', '.join(TOOLS)}.")
     model = arguments_of(TOOLS[name])
     try:
         asked = model.model_validate(given)

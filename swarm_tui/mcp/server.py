@@ -9,7 +9,7 @@ from importlib.metadata import version
 from typing import Any
 
 import anyio
-from mcp import types
+from mcp import MCPError, types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 from mcp.shared.message import SessionMessage
@@ -18,6 +18,7 @@ from pydantic import ValidationError
 from swarm_tui.mcp.dispatch import TOOLS, answer, arguments_of
 from swarm_tui.mcp.jobs import Jobs, OnBug
 from swarm_tui.mcp.tools import READING
+from swarm_tui.text.phrases import suggestion
 
 _INSTRUCTIONS = (
     "swarm-tui puts a hard question to several language models under fixed rules. Use it for a decision or "
@@ -57,6 +58,11 @@ def _server(jobs: Jobs, on_bug: OnBug) -> Server[Any]:
         return types.ListToolsResult(tools=list(map(_described, TOOLS)))
 
     async def call_tool(_: object, call: types.CallToolRequestParams) -> types.CallToolResult:
+        if call.name not in TOOLS:  # the specification makes this a protocol error, and not a tool's
+            hint = suggestion(call.name, TOOLS)
+            raise MCPError(
+                types.INVALID_PARAMS, f"There is no tool {call.name!r}{hint}; use one of {', '.join(TOOLS)}."
+            )
         content, is_error = await answer(jobs, call.name, call.arguments or {}, on_bug)
         if isinstance(content, str):
             return types.CallToolResult(content=[types.TextContent(text=content)], is_error=is_error)

@@ -33,7 +33,6 @@ _PUBLISHERS = {
     "deepseek": "deepseek",
     "cohere": "cohere",
 }
-_REASONING = r"thinking|reasoning|reasoner|deepseek-r1|(?<![a-z0-9])o[134](?![a-z0-9])"
 
 
 def family_of(model: str | None) -> str | None:
@@ -42,7 +41,3 @@ def family_of(model: str | None) -> str | None:
         if re.search(rf"(?<![a-z0-9])(?:{pattern})", name):
             return family
     return _PUBLISHERS.get(prefixes[-1]) if prefixes else None
-
-
-def is_reasoning_model(model: str | None) -> bool:
-    return bool(re.search(_REASONING, (model or "").lower()))

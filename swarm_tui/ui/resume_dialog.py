@@ -38,9 +38,12 @@ def resume(app: Shell, folder: Path, state: State, changes: Changes | None = Non
         run_options = RunOptions(max_calls=int(cap)) if out_of_calls else RunOptions(max_cost=cap)
 
     caps = state.settings
-    out_of_calls = caps.max_calls is not None and state.calls >= caps.max_calls
+    out_of_calls = caps.max_calls is not None and state.calls_toward_cap >= caps.max_calls
     if out_of_calls:
-        app.ask(LinePrompt("A new cap on calls", "resume", set_cap, asks=f"{state.calls} are made"), go_on)
+        app.ask(
+            LinePrompt("A new cap on calls", "resume", set_cap, asks=f"{state.calls_toward_cap} are made"),
+            go_on,
+        )
     elif caps.max_cost is not None and state.status == "paused":
         # What the next call may cost is not known here, so the cap is shown, to be kept or raised.
         heading = f"The cap in US dollars, of which {dollars(state.tally.known_cost_usd)} is spent"

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from swarm_tui.domain.node import NodeError
 from swarm_tui.nodes.http.chat_completions import ChatCompletions
-from swarm_tui.nodes.http.complaints import Complaint
+from swarm_tui.nodes.http.errors import ServerError
 from swarm_tui.nodes.http.messages import Messages
 from swarm_tui.nodes.http.reading import read_reply
 from swarm_tui.nodes.http.wire import Reply
@@ -99,7 +99,7 @@ def test_an_http_event_of_another_shape_is_a_failure_and_no_crash(bodies, path, 
     )
     spoil(event := json.loads(lines[index].removeprefix(b"data: ")), data)
     lines[index] = b"data: " + json.dumps(event).encode()
-    with suppress(NodeError, Complaint):
+    with suppress(NodeError, ServerError):
         assert isinstance(read(path, [b"\n".join(lines)])[2].model, str | None)
 
 

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from mcp import MCPError, types
 
 from swarm_tui.config.loading import load_config
 from swarm_tui.domain.errors import Refused
@@ -77,10 +78,13 @@ async def test_a_bad_request_is_told_its_cause_and_the_server_goes_on(panel, tmp
     os.mkfifo("pipe")
     start = {"protocol": "ask", "question": "Why?", "nodes": ["alpha", "beta"]}
     async with connected(MY_KEY=key, SWARM_TUI_CACHE=str(tmp_path / "empty")) as agent:
+        with pytest.raises(MCPError, match="no tool 'start'") as unknown:
+            await agent.call("start")
+        assert unknown.value.code == types.INVALID_PARAMS
+        assert (await agent.call("poll_run", run=1))["status"] == "paused"
         for tool, arguments, cause in [
-            ("start", {}, "no tool 'start'"),
             ("poll_run", {}, "run is missing"),
-            ("poll_run", {"run": 1}, "run should be a valid string"),
+            ("poll_run", {"run": True}, "run should be a valid string"),
             ("poll_run", {"run": "1", "wait": 600}, "wait should be less"),
             ("poll_run", {"run": "99"}, "no run '99'"),
             ("read_report", {"run": "~nobody/x"}, "is a path"),

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from swarm_tui.nodes.agent.reset_times import seconds_until_reset
+from swarm_tui.nodes.reset_times import seconds_until_reset
 from tests.nodes.programs import failure, install, node
 
 NOON = datetime(2026, 12, 25, 12, tzinfo=UTC)

@@ -84,7 +84,7 @@ async def test_an_openai_request_carries_every_setting(serve, monkeypatch):
     assert (sent.headers["authorization"], sent.headers["x-team"]) == ("Bearer sk-fake", "a")
     assert sent.json == {
         "model": "m1",
-        "messages": [{"role": "system", "content": "P"}, {"role": "user", "content": "S\n\nT"}],
+        "messages": [{"role": "system", "content": "S\n\nP"}, {"role": "user", "content": "T"}],
         "stream": True,
         "stream_options": {"include_usage": True},
         "max_completion_tokens": 9,

@@ -50,7 +50,10 @@ async def test_it_runs_through_the_login_shell_in_an_empty_folder_with_the_perso
     [
         ("codex-mini", {}, "codex"),
         ("oai-gateway/gpt-5", {}, "kilo"),
-        ("github-copilot/gpt-5-mini", {}, "codex"),
+        ("github-copilot/gpt-5-mini", {}, "kilo"),
+        ("gpt-5", {}, "kilo"),
+        ("minimax/m3", {}, "kilo"),
+        ("google/gemma-4", {}, "gemini"),
         ("codex-mini", {"via": "kilo"}, "kilo"),
     ],
 )
@@ -59,7 +62,8 @@ async def test_a_model_is_routed_to_the_first_usable_agent(model, table, via):
 
 
 @pytest.mark.parametrize(
-    ("model", "cure"), [(None, "set its model"), ("acme/x", "via"), ("claude/opus", "claude")]
+    ("model", "cure"),
+    [(None, "set its model"), ("acme/x", "via"), ("anthropic/opus", "no usable agent claude")],
 )
 async def test_preflight_refuses_a_model_with_no_usable_route(model, cure):
     with pytest.raises(Refused, match=cure):

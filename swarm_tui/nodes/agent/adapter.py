@@ -91,6 +91,8 @@ class Adapter(Part):
     suggested_model: str | None = None
     context_window: int | None = Field(None, ge=1)
     most_bytes: int | None = Field(None, ge=1)
+    caches: Literal["nothing", "prefix", "system"] = "nothing"
+    """What its provider can cache: any prefix of a request, or only the whole system prompt."""
     login_shell: bool = False
     read_only: str = "up to the program; it runs in an empty folder"
     enforced: bool = False

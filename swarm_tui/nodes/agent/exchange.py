@@ -7,8 +7,9 @@ from typing import Any
 
 from swarm_tui import limits
 from swarm_tui.domain.node import NodeError, Output
-from swarm_tui.nodes.agent.failures import Failure
+from swarm_tui.nodes.agent.failures import CliError
 from swarm_tui.nodes.agent.invocation import Invocation
+from swarm_tui.nodes.finish_reasons import unfinished
 from swarm_tui.nodes.process import Child, exit_error
 
 Event = dict[str, Any]
@@ -23,6 +24,10 @@ class Exchange:
 
     model: str | None = None
     tokens: tuple[int, int] | None = None
+    """Input, with what was cached, and output."""
+    cached_tokens: int = 0
+    cache_write_tokens: int = 0
+    warnings: list[str] = field(default_factory=list)
     cost_usd: float | None = None
     subscription: bool | None = None
     _said: list[str] = field(default_factory=list)
@@ -51,6 +56,11 @@ class Exchange:
             self._said = []
         self.output.working(f"using {name}")
 
+    def check_finish(self, reason: object) -> None:
+        """Raise NodeError unless the provider's reason for ending the reply is known to be good."""
+        if reason and (error := unfinished(str(reason))):
+            raise error
+
     def send(self, event: Event, *, close: bool = False) -> None:
         line = json.dumps(event, ensure_ascii=False) + "\n"
         self.child.write(line.encode(errors="replace"), close=close)
@@ -71,14 +81,14 @@ class Exchange:
                 most = limits.REPLY_BYTES // limits.MIB
                 raise NodeError(f"printed over the limit of {most} MiB that is no part of a reply", "cut_off")
 
-    async def ended_early(self) -> Failure:
+    async def ended_early(self) -> CliError:
         """Why the stream ended without its final event."""
         status = await self.child.wait()
         said = f"{self._noise}\n{self.child.stderr_tail}".strip()
         if status:
-            return Failure(exit_error(status, said), exit_status=status)
+            return CliError(exit_error(status, said), exit_status=status)
         how = "ended before its answer did"
-        return Failure(f"{how}: {said}" if said else how, otherwise="cut_off" if self._said else "empty")
+        return CliError(f"{how}: {said}" if said else how, otherwise="cut_off" if self._said else "empty")
 
 
 def parse_object(text: str) -> Event | None:

@@ -1,4 +1,4 @@
-"""What a CLI said went wrong, sorted by whether a retry can help, and given its cure."""
+"""A CLI's failure, with its cause and its cure."""
 
 import re
 import time
@@ -6,33 +6,23 @@ from dataclasses import dataclass
 
 from swarm_tui.domain.node import FailureKind, NodeError
 from swarm_tui.nodes.agent.adapter import Adapter
-from swarm_tui.nodes.agent.reset_times import seconds_until_reset
 from swarm_tui.nodes.program import CANNOT_RUN
+from swarm_tui.nodes.provider_errors import CURES, Cause, classify, node_error
+from swarm_tui.nodes.reset_times import seconds_until_reset
 
-_STATUS = r"(?:status(?: code)?|error code|API Error|HTTP|\"code\")\W{1,3}([45]\d\d)\b"
-_USED_UP = (
-    r"usage.?limit|hit your (?:\w+ )?limit|(?:hour|daily|weekly|monthly|session) (?:limit|quota)|per.?day"
-    r"|insufficient.(?:quota|credit|balance|funds)|credit balance|out of (?:credits|extra usage)|spend.?limit"
-    r"|TerminalQuotaError|quota will reset|exhausted your|quota (?:reached|exceeded\.)|no quota"
-    r"|check your plan and billing"
+_STATUS = re.compile(
+    r"(?:status(?: code)?|error.code|API Error|HTTP|\"code\"|\(code)\W{1,3}([45]\d\d)\b", re.I
 )
-_SHORT_WAIT = 120.0  # Google words a limit for each minute as it words a used-up quota
-_SIGNED_OUT = (
-    r"not (?:logged|signed) in|/login|unauthori[sz]ed|unauthenticated|authentication (?:required|failed)"
-    r"|no authentication|auth method|api.key (?:is )?(?:not valid|invalid|missing|expired)|no key found"
-    r"|(?:invalid|incorrect) (?:x-)?api.key|IneligibleTier|(?:must specify|missing) .{0,30}(?:_KEY|variable)"
+_MISSING_KEY = re.compile(r"(?i:missing|not set|must specify).{0,40}?\b([A-Z][A-Z0-9_]*_API_KEY)\b")
+_FLAGS_CHANGED = re.compile(
+    r"(?:unknown|unexpected|unrecognized|no such) (?:option|argument|flag)|not defined: -", re.I
 )
-_NO_SUCH_MODEL = (
-    r"model.?not.?found|(?:invalid|unknown|no such) model|issue with the selected model"
-    r"|model\b.{0,80}\b(?:does not exist|not (?:available|supported|found))"
-)
-_TOO_LONG = r"context.?(?:length|window)|prompt is too long|input token count"
-_FLAGS_CHANGED = r"(?:unknown|unexpected|unrecognized|no such) (?:option|argument|flag)|not defined: -"
-_CUT = r"stream (?:closed|disconnected|ended)|finish.?reason|max_output_tokens|output token (?:limit|max)"
+_FOR_LENGTH = re.compile(r"max_output_tokens|output token (?:limit|max)", re.I)
+_CUT = re.compile(r"stream (?:closed|disconnected|ended)|finish.?reason", re.I)
 
 
 @dataclass
-class Failure(Exception):
+class CliError(Exception):
     """Raised by decoders, with whatever the CLI let them know."""
 
     said: str
@@ -40,49 +30,48 @@ class Failure(Exception):
     """The provider's HTTP status."""
     exit_status: int | None = None
     clues: str = ""
-    """Error codes and the like, which help to sort it and are not shown."""
+    """Error codes and the like, which help to classify it and are not shown."""
     resets_at: float | None = None
     kind: FailureKind | None = None
+    """Set where the decoder knows it for certain."""
     otherwise: FailureKind = "transient"
     """Its kind if nothing that was said tells more."""
 
     def as_error(self, adapter: Adapter) -> NodeError:
         wait = max(self.resets_at - time.time(), 0.0) if self.resets_at else seconds_until_reset(self.said)
-        kind, cure = (self.kind, "") if self.kind else self._kind_and_cure(adapter, wait)
+        text, by_exit = f"{self.said} {self.clues}", adapter.exits.get(self.exit_status or 0)
+        if kind := self.kind or (by_exit if by_exit == "violation" else None):
+            return NodeError(self._with_cure(""), kind, retry_after=wait if kind == "limit" else None)
+        if self.exit_status in CANNOT_RUN:
+            return NodeError(self._with_cure(adapter.install), "gone")
+        named = _STATUS.search(self.said)
+        cause = classify(text, self.status or (int(named[1]) if named else 0), wait)
+        if cause is Cause.UNREACHABLE and self.otherwise == "cut_off":
+            cause = None  # the connection broke in mid-reply, so the call was paid for
+        if cause:
+            return node_error(cause, self._with_cure(self._cure(cause, adapter)), wait)
+        if _FLAGS_CHANGED.search(text):
+            cure = "check this node's args, and run `swarm-tui doctor` to see if flags have changed"
+            return NodeError(self._with_cure(cure), "permanent")
+        if (for_length := bool(_FOR_LENGTH.search(text))) or _CUT.search(text):
+            return NodeError(self._with_cure(""), "cut_off", final=for_length)
+        kind = by_exit or self.otherwise
+        return NodeError(
+            self._with_cure(""), kind, retry_after=wait if kind in ("limit", "transient") else None
+        )
+
+    def _cure(self, cause: Cause, adapter: Adapter) -> str:
+        if cause is Cause.BAD_KEY:
+            missing = _MISSING_KEY.search(self.said)
+            return (
+                f'export {missing[1]}, and give the node api_key_env = "{missing[1]}"'
+                if missing
+                else adapter.sign_in
+            )
+        return "" if cause is Cause.USED_UP else CURES.get(cause, "")
+
+    def _with_cure(self, cure: str) -> str:
         said = self.said.strip()
         if cure and self.exit_status:  # a process's error ends with the tail of its stderr
-            said = f"{cure}; it {said}"
-        elif cure:
-            said = f"{said.rstrip('.')}; {cure}"
-        return NodeError(said, kind, retry_after=wait if kind in ("limit", "transient") else None)
-
-    def _kind_and_cure(self, adapter: Adapter, wait: float | None) -> tuple[FailureKind, str]:
-        by_exit = adapter.exits.get(self.exit_status or 0)
-        named = re.search(_STATUS, self.said, re.IGNORECASE)
-        status = self.status or (int(named[1]) if named else 0)
-        if by_exit == "violation":
-            return by_exit, ""
-        if self.exit_status in CANNOT_RUN:
-            return "gone", adapter.install
-        if status == 402 or self._mentions(_USED_UP):
-            brief = wait is not None and wait < _SHORT_WAIT and self._mentions("retry in")
-            return ("transient", "") if brief else ("limit", "")
-        if status in (408, 409, 429) or status >= 500:
-            return "transient", ""
-        if status in (401, 403) or self._mentions(_SIGNED_OUT):
-            return "permanent", adapter.sign_in
-        if status == 404 or self._mentions(_NO_SUCH_MODEL):
-            return "permanent", "check this node's model"
-        if status == 413 or self._mentions(_TOO_LONG):
-            return "permanent", "give less context, or seat a model with a larger window"
-        if self._mentions(_FLAGS_CHANGED):
-            return (
-                "permanent",
-                "check this node's args, and run `swarm-tui doctor` to see if flags have changed",
-            )
-        if self._mentions(_CUT):
-            return "cut_off", ""
-        return ("permanent" if status else by_exit or self.otherwise), ""
-
-    def _mentions(self, pattern: str) -> bool:
-        return bool(re.search(pattern, f"{self.said} {self.clues}", re.IGNORECASE))
+            return f"{cure}; it {said}"
+        return f"{said.rstrip('.')}; {cure}" if cure else said

@@ -5,12 +5,14 @@ import os
 import secrets
 import socket
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from pathlib import Path
 from typing import Any
 
 from swarm_tui.domain.node import NodeError, Request
+from swarm_tui.domain.prompt import paragraphs
+from swarm_tui.domain.usage import LEAST_CACHED_TOKENS, estimate_tokens
 from swarm_tui.nodes.agent.adapter import PLACEHOLDER, Adapter, merged
 
 _PLAIN_PERSONA = "You answer carefully and directly."
@@ -39,6 +41,7 @@ def compose(
     adapter: Adapter, request: Request, chosen: Mapping[str, str], args: Sequence[str], scratch: Path
 ) -> Invocation:
     """`chosen` holds the node's own model, effort, key, via, timeout and sign-in settings."""
+    request = _shared_text_first(adapter, request)
     explore = request.explore if "explore" in adapter.when else None
     values = {
         **chosen,
@@ -64,6 +67,16 @@ def compose(
     argv = _filled([*adapter.command, *(arg for part in parts for arg in part.args)], values)
     env = {name: _filled(text, values) for part in parts for name, text in part.env.items()}
     return Invocation([*argv, *args], env, settings, message, values)
+
+
+def _shared_text_first(adapter: Adapter, request: Request) -> Request:
+    """Moves the persona behind a long shared text, so that all seats start with the same cached prefix."""
+    if adapter.caches == "nothing" or estimate_tokens(request.shared) < LEAST_CACHED_TOKENS:
+        return request
+    task = paragraphs(request.persona, request.task)
+    if adapter.caches == "system":
+        return replace(request, persona=request.shared, shared="", task=task)
+    return replace(request, persona="", task=task)
 
 
 def _free_port() -> str:

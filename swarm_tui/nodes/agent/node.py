@@ -15,6 +15,7 @@ from typing import TypeVar
 
 from pydantic import field_validator
 
+from swarm_tui.domain.checkup import Checkup, ReadOnly
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.node import Completion, NodeError, OnProgress, Output, Progress, Request
 from swarm_tui.domain.usage import Billing, Usage, estimate_tokens
@@ -22,13 +23,13 @@ from swarm_tui.nodes.agent import adapter_folders, adapter_names
 from swarm_tui.nodes.agent.adapter import Adapter, load_adapter
 from swarm_tui.nodes.agent.cli_settings import CliSettings, read_cli_settings
 from swarm_tui.nodes.agent.exchange import Exchange
-from swarm_tui.nodes.agent.failures import Failure
+from swarm_tui.nodes.agent.failures import CliError
 from swarm_tui.nodes.agent.invocation import compose
 from swarm_tui.nodes.agent.probes import Prober, routes_for
 from swarm_tui.nodes.config import ConfiguredNode, NodeConfig
 from swarm_tui.nodes.families import family_of
 from swarm_tui.nodes.inheritance import withheld_gateway
-from swarm_tui.nodes.prices import price_of
+from swarm_tui.nodes.prices import cost_of, price_of
 from swarm_tui.nodes.program import Program
 from swarm_tui.text.phrases import suggestion
 
@@ -58,6 +59,7 @@ class CliNode(ConfiguredNode[C]):
     """Any program that an adapter describes. Each call is a new process, in a new empty folder."""
 
     idle_timeout = 600.0
+    adapter_name = ""
 
     def __init__(self, config: C, adapter: Adapter) -> None:
         self.adapter = adapter
@@ -68,6 +70,7 @@ class CliNode(ConfiguredNode[C]):
         self.signed_in: bool | None = None
         """As far as `prepare` could tell."""
         self._via: str | None = None
+        self._warned: set[str] = set()
 
     def check(self) -> None:
         program, name = self.program(self.adapter.command), self.info.name
@@ -130,8 +133,10 @@ class CliNode(ConfiguredNode[C]):
                 error = None
                 try:
                     await decoder.converse(exchange)
-                except Failure as failure:
+                except CliError as failure:
                     error = failure.as_error(self.adapter)
+                except NodeError as failure:
+                    error = failure
                 except (AttributeError, LookupError, TypeError) as surprise:  # an event of another shape
                     cure = "run `swarm-tui doctor` to compare its version with the adapter's"
                     error = NodeError(f"its stream was not understood ({surprise}); {cure}", "permanent")
@@ -141,7 +146,41 @@ class CliNode(ConfiguredNode[C]):
             error.usage = await self._usage(exchange, request) if any(exchange.tokens or ()) else None
             raise error
         family = None if self.config.family else family_of(exchange.model)
-        return Completion(exchange.text, await self._usage(exchange, request), exchange.model, family)
+        usage = await self._usage(exchange, request)
+        exchange.warnings += filter(None, [self._unused_gateway])
+        warnings = tuple(
+            f"{self.info.name}: {text}" for text in exchange.warnings if text not in self._warned
+        )
+        self._warned.update(exchange.warnings)
+        return Completion(exchange.text, usage, exchange.model, family, warnings)
+
+    @property
+    def read_only(self) -> ReadOnly:
+        if self.config.args and self.adapter.enforced:
+            return ReadOnly(False, f"{self.adapter.read_only}, unless its own args undo that")
+        return ReadOnly(self.adapter.enforced, self.adapter.read_only)
+
+    async def diagnose(self, checkup: Checkup) -> None:
+        adapter, model = self.adapter, self.config.model
+        checkup.installed = bool(self.program(adapter.command).locate())
+        self.check()
+        async with self.prober() as prober:
+            checkup.version = await prober.version()
+            if lost := await prober.lost_flags():
+                file = adapter_folders()[1] / f"{self.adapter_name}.toml"
+                checkup.problems.append(
+                    f"Its help names no {', '.join(lost)}; update it, or correct its args in {file}."
+                )
+            checkup.installed = True
+            if model and await prober.lacks_model(model):
+                checkup.problems.append(
+                    f"{adapter.title} lists no model {model!r}; correct it, or {adapter.sign_in}."
+                )
+        checkup.notes += filter(None, [self._unused_gateway])
+        try:
+            await self.prepare(lambda _: None)
+        finally:
+            checkup.signed_in = self.signed_in
 
     def price(self, input_tokens: int, output_tokens: int) -> float | None:
         if self.config.input_price is not None or self.info.billing in ("free", "subscription"):
@@ -194,18 +233,26 @@ class CliNode(ConfiguredNode[C]):
 
     async def _usage(self, exchange: Exchange, request: Request) -> Usage:
         read, written = exchange.tokens or (estimate_tokens(request.whole), estimate_tokens(exchange.text))
-        tokens = Usage(input_tokens=read, output_tokens=written, tokens_estimated=not exchange.tokens)
+        tokens = Usage(
+            input_tokens=read,
+            output_tokens=written,
+            tokens_estimated=not exchange.tokens,
+            cached_tokens=min(exchange.cached_tokens, read),
+            cache_write_tokens=exchange.cache_write_tokens,
+        )
         if exchange.subscription and not self._has_key:
             self._learn("subscription")
         elif exchange.subscription is False and self.info.billing == "subscription":
             self._learn("metered")
         if self.info.billing == "subscription":
             return tokens.model_copy(update={"subscription": True})
-        cost = super().price(read, written)
+        cost = (
+            self.cost(tokens) if self.config.input_price is not None or self.info.billing == "free" else None
+        )
         if cost is None:
             cost = exchange.cost_usd
         if cost is None:
-            cost = await asyncio.to_thread(price_of, exchange.model or self.info.model, read, written)
+            cost = await asyncio.to_thread(cost_of, exchange.model or self.info.model, tokens)
         # A CLI's own figure comes from a price list too.
         return tokens.model_copy(update={"cost_usd": cost, "cost_estimated": bool(cost)})
 
@@ -231,6 +278,11 @@ class AgentNode(CliNode[AgentConfig]):
 
     def __init__(self, config: AgentConfig) -> None:
         super().__init__(config, load_adapter(config.agent))
+        self.adapter_name = config.agent
+
+    async def diagnose(self, checkup: Checkup) -> None:
+        checkup.tried, checkup.untried = self.adapter.tried or None, not self.adapter.tried
+        await super().diagnose(checkup)
 
 
 def _scratch_folder() -> TemporaryDirectory[str]:

@@ -17,7 +17,11 @@ async def download(source: Source, progress: OnProgress, env: Mapping[str, str] 
     value = source.name if source.built_in else ":".join(source.hub_file or ())
     # -P keeps the current folder, which may be anybody's repository, off the import path.
     argv = [sys.executable, "-P", "-m", f"{__package__}.fetcher", value]
-    async with spawn(argv, {**os.environ, **(env or {}), "HF_HUB_DISABLE_TELEMETRY": "1"}) as child:
+    variables = {**os.environ, **(env or {}), "HF_HUB_DISABLE_TELEMETRY": "1"}
+    if variables.get("HTTPS_PROXY") or variables.get("https_proxy"):
+        # httpx would also set up this one, which it does not need, and fail if it is a SOCKS proxy.
+        variables = {name: value for name, value in variables.items() if name.upper() != "ALL_PROXY"}
+    async with spawn(argv, variables) as child:
         async for message in messages(child):
             if "refused" in message:
                 raise Refused(message["refused"])

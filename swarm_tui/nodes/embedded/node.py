@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from pydantic import Field
 
+from swarm_tui.domain.checkup import NO_TOOLS, Checkup, ReadOnly
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.node import Completion, NodeError, OnProgress, Output, Progress, Request
 from swarm_tui.nodes.config import ConfiguredNode, NodeConfig
@@ -82,6 +83,16 @@ class EmbeddedNode(ConfiguredNode[EmbeddedConfig]):
         completion = await self._joined().ask(request, output)
         usage = completion.usage and completion.usage.model_copy(update={"cost_usd": 0.0})
         return Completion(usage=usage, model=self.info.model)
+
+    @property
+    def read_only(self) -> ReadOnly:
+        return NO_TOOLS
+
+    async def diagnose(self, checkup: Checkup) -> None:
+        await super().diagnose(checkup)
+        if self.needs_download:
+            checkup.installed = False
+            checkup.notes.append("It is downloaded by its first run, and not called until then.")
 
     async def close(self) -> None:
         runtime, self._runtime = self._runtime, None

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Set
 from typing import ClassVar
 
 from swarm_tui.domain.node import Request
-from swarm_tui.nodes.http.chat_completions import ChatCompletions
+from swarm_tui.nodes.http.chat_completions import ChatCompletions, chat_messages
 from swarm_tui.nodes.http.wire import Json, Reply, present
 
 _TEMPERATURE = 0.6
@@ -24,16 +24,10 @@ class LlamaChat(ChatCompletions):
     optional: ClassVar[Mapping[str, str]] = {"system_role": r"system"}
 
     def body(self, request: Request, without: Set[str]) -> Json:
-        # The cache holds prefixes, so what the seats have in common goes before the persona.
-        opening = _as_text("\n\n".join(filter(None, (request.shared, request.persona))))
-        task = _as_text(request.task)
-        if opening and "system_role" not in without:
-            messages = [{"role": "system", "content": opening}, {"role": "user", "content": task}]
-        else:
-            messages = [{"role": "user", "content": f"{opening}\n\n{task}".lstrip()}]
+        messages = chat_messages(request, system_role="system_role" not in without)
         schema = None if request.grammar else request.schema
         return _SAMPLING | present(
-            messages=messages,
+            messages=[{**message, "content": _as_text(message["content"])} for message in messages],
             stream=True,
             stream_options={"include_usage": True},
             return_progress=True,

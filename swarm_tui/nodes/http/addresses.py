@@ -18,6 +18,11 @@ def origin(url: str) -> str:
     return urlsplit(url).netloc.rpartition("@")[2]
 
 
+def server_of(url: str) -> str:
+    """One name for a server, however its loopback address is spelled."""
+    return f"localhost:{urlsplit(url).port}" if is_loopback(url) else origin(url).lower()
+
+
 def with_path(base: str, path: str) -> str:
     """People give a bare host, a base URL or the whole endpoint, and mean the same."""
     parts = urlsplit(base)

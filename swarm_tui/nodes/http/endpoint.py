@@ -1,19 +1,22 @@
 """One server's API: its connections, and the parameters that it has turned out not to take."""
 
+import asyncio
 import json
-import ssl
 from collections.abc import Mapping
-from functools import cache
+from contextlib import suppress
+from dataclasses import replace
 
 import httpx
 
 from swarm_tui.domain.node import Completion, NodeError, Output, Request
-from swarm_tui.nodes.http.addresses import is_loopback, origin, with_path
-from swarm_tui.nodes.http.complaints import Complaint
+from swarm_tui.nodes.http.addresses import is_loopback, origin
+from swarm_tui.nodes.http.client import client_for
+from swarm_tui.nodes.http.errors import ServerError
 from swarm_tui.nodes.http.reading import read_reply
-from swarm_tui.nodes.http.wire import Json, Reply, Wire
+from swarm_tui.nodes.http.wire import Json, Reply, Wire, is_worth_caching
+from swarm_tui.nodes.provider_errors import Cause
 
-_CONNECT_SECONDS = 15.0
+_CACHE_WAIT_SECONDS = 5.0
 
 
 class Endpoint:
@@ -30,58 +33,86 @@ class Endpoint:
         self._key, self._key_env = key, key_env
         self._unwanted: set[str] = set()
         self._unwanted_schemas: list[object] = []
-        self.client = _client(url)
-        self.client.headers.update({"content-type": "application/json", **wire.headers(key)})
+        self._cached: dict[str, asyncio.Event] = {}
+        """By shared text. Set once the server has begun to answer the first request with it."""
+        self.client = client_for(url, {"content-type": "application/json", **wire.headers(key)})
         self.client.headers.update(headers or {})
 
     async def ask(self, request: Request, output: Output) -> Completion:
         """A request that is rejected for an optional parameter is sent again without it."""
         without = self._unwanted | ({"schema"} if request.schema in self._unwanted_schemas else set())
+        begun = await self._after_first_with_same_prefix(request)
         while True:
             reply = Reply(output)
-            body = self._wire.body(request, without)
             try:
-                await self.send(body, self._wire, reply)
+                await self.send(self._wire.body(request, without), self._wire, reply, begun)
+                break
             except _Rejected as rejected:
-                if not (blamed := self._blamed(rejected.complaint, request, without)):
+                if rejected.reported.cause is Cause.TOO_LARGE and self._wire.make_room():
+                    continue
+                if not (blamed := self._blamed(rejected.reported, request, without)):
                     raise
                 without |= blamed
-                output.working("asking again with fewer parameters")
-                continue
-            self._unwanted |= without - {"schema"}
-            if "schema" in without and request.schema not in self._unwanted_schemas:
-                self._unwanted_schemas.append(request.schema)  # another schema may well pass
-            return reply.completion()
+            finally:
+                begun.set()
+        warnings = self._warnings(without - self._unwanted)
+        self._unwanted |= without - {"schema"}
+        if "schema" in without and request.schema not in self._unwanted_schemas:
+            self._unwanted_schemas.append(request.schema)  # another schema may well pass
+        return replace(reply.completion(), warnings=warnings)
 
     async def close(self) -> None:
         await self.client.aclose()
 
-    async def send(self, body: Json, wire: Wire, reply: Reply) -> None:
+    async def send(self, body: Json, wire: Wire, reply: Reply, begun: asyncio.Event | None = None) -> None:
         answered = False
         try:
-            url = with_path(self._url, wire.path)
-            async with self.client.stream("POST", url, content=json.dumps(body).encode()) as response:
+            content = json.dumps(body).encode()
+            async with self.client.stream("POST", wire.url(self._url), content=content) as response:
                 answered = True
+                if begun:
+                    begun.set()
                 await read_reply(response, wire, reply)
-        except Complaint as complaint:
-            if not response.is_success and complaint.is_about_the_request:
-                raise _Rejected(complaint, complaint.as_error(self._key_env, self._key)) from None
-            error = complaint.as_error(self._key_env, self._key)
+        except ServerError as reported:
+            error = reported.as_error(self._key_env, self._key)
+            if not response.is_success and error.kind == "permanent":
+                raise _Rejected(reported, error) from None
             error.usage = reply.usage
             raise error from None
         except httpx.RequestError as error:
             if not answered:
                 raise self._unreachable(error) from None
-            # Whether the reply was whole by then is for `reply` to say.
+            # The connection broke in mid-reply. `reply` knows whether it was whole by then.
 
-    def _blamed(self, complaint: Complaint, request: Request, without: set[str]) -> set[str]:
-        """The parameters that the complaint names; if it names none, the schema, and then the rest."""
+    async def _after_first_with_same_prefix(self, request: Request) -> asyncio.Event:
+        """Requests that are sent together would each pay in full, as none finds the prefix cached yet."""
+        begun = asyncio.Event()
+        if (
+            is_worth_caching(request)
+            and (first := self._cached.setdefault(request.shared, begun)) is not begun
+        ):
+            with suppress(TimeoutError):
+                await asyncio.wait_for(first.wait(), _CACHE_WAIT_SECONDS)
+        return begun
+
+    def _blamed(self, reported: ServerError, request: Request, without: set[str]) -> set[str]:
+        """The parameters that the error names. If it names none, the likeliest ones that are left."""
+        if not reported.is_about_the_request:
+            return set()
         sent = self._wire.body(request, without)
         used = {name for name in self._wire.optional if self._wire.body(request, without | {name}) != sent}
-        named = {name for name in used if complaint.mentions(self._wire.optional[name])}
-        if named:
-            return named
-        return used & {"schema"} or used - {"usual_limit_name", "system_role"}
+        named = {name for name in used if reported.mentions(self._wire.optional[name])}
+        return (
+            named or used & {"schema"} or used & {"cache_mark"} or used - {"usual_limit_name", "system_role"}
+        )
+
+    def _warnings(self, newly_dropped: set[str]) -> tuple[str, ...]:
+        if "effort" not in newly_dropped:
+            return ()
+        return (
+            f'{self._wire.model or origin(self._url)} rejected effort = "{self._wire.effort}", '
+            "so it is asked with its default effort; change or remove that setting",
+        )
 
     def _unreachable(self, error: httpx.RequestError) -> NodeError:
         cause = str(error).rstrip(".") or type(error).__name__
@@ -89,36 +120,12 @@ class Endpoint:
             cure = "point SSL_CERT_FILE at the authority that signed it"
             return NodeError(f"the certificate of {origin(self._url)} is not trusted; {cure}", "permanent")
         cure = "check that the server is running" if is_loopback(self._url) else "check the network and url"
-        return NodeError(f"no answer from {origin(self._url)} ({cause}); {cure}")
+        return NodeError(f"no answer from {origin(self._url)} ({cause}); {cure}", unreachable=True)
 
 
 class _Rejected(NodeError):
     """The server would not take the request as it was written."""
 
-    def __init__(self, complaint: Complaint, error: NodeError) -> None:
+    def __init__(self, reported: ServerError, error: NodeError) -> None:
         super().__init__(str(error), error.kind)
-        self.complaint = complaint
-
-
-def _client(url: str) -> httpx.AsyncClient:
-    local = is_loopback(url)
-    # A context with no authorities trusts nobody, and saves loading them where there is no TLS.
-    trust = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if local and url.startswith("http:") else _authorities()
-    try:
-        return httpx.AsyncClient(
-            verify=trust,
-            trust_env=not local,
-            timeout=httpx.Timeout(None, connect=_CONNECT_SECONDS),
-            limits=httpx.Limits(max_connections=None),
-        )
-    except (ImportError, ValueError, httpx.InvalidURL):
-        cure = "set HTTPS_PROXY and ALL_PROXY to an http:// proxy, or unset them"
-        raise NodeError(f"the proxy in the environment cannot be used; {cure}", "permanent") from None
-
-
-@cache
-def _authorities() -> ssl.SSLContext:
-    try:
-        return httpx.create_ssl_context()
-    except OSError as error:
-        raise NodeError(f"cannot load certificates ({error}); check SSL_CERT_FILE", "permanent") from None
+        self.reported = reported

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from swarm_tui.domain.node import Request
 from swarm_tui.nodes.http.schemas import strict
-from swarm_tui.nodes.http.wire import Json, Reply, Wire, present, string
+from swarm_tui.nodes.http.wire import CACHE_CONTROL, Json, Reply, Wire, opening, present, string
 
 _VERSION = "2023-06-01"
 # The format demands a limit. Every model takes the smaller one.
@@ -20,6 +20,7 @@ class Messages(Wire):
         "effort": r"effort",
         "thinking": r"thinking",
         "roomy_limit": r"max_tokens",
+        "cache_mark": r"cache",
     }
 
     def headers(self, key: str | None) -> dict[str, str]:
@@ -35,8 +36,8 @@ class Messages(Wire):
         default_limit = _SAFE_LIMIT if "roomy_limit" in without else _ROOMY_LIMIT
         return present(
             model=self.model,
-            system=request.persona or None,
-            messages=[{"role": "user", "content": request.message}],
+            system=opening(request, None if "cache_mark" in without else CACHE_CONTROL) or None,
+            messages=[{"role": "user", "content": request.task}],
             max_tokens=self.max_tokens or request.max_tokens or default_limit,
             stream=True,
             thinking={"type": "adaptive", "display": "summarized"} if thinks else None,
@@ -77,4 +78,6 @@ def _read_totals(message: Json, reply: Reply) -> None:
     usage = message.get("usage") or {}
     read = sum(int(usage.get(count) or 0) for count in _INPUT_COUNTS)
     reply.input_tokens = max(read, reply.input_tokens or 0)
+    reply.cached_tokens = int(usage.get("cache_read_input_tokens") or reply.cached_tokens)
+    reply.cache_write_tokens = int(usage.get("cache_creation_input_tokens") or reply.cache_write_tokens)
     reply.output_tokens = int(usage.get("output_tokens") or 0) or reply.output_tokens

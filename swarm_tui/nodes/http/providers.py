@@ -1,6 +1,8 @@
 """What `provider = "…"` stands for."""
 
+import os
 from typing import Literal, NamedTuple
+from urllib.parse import urlsplit
 
 Format = Literal["openai", "anthropic"]
 
@@ -20,3 +22,18 @@ PROVIDERS: dict[str, Provider] = {
     "ollama": Provider("http://127.0.0.1:11434/v1", "openai", None),
     "lmstudio": Provider("http://127.0.0.1:1234/v1", "openai", None),
 }
+
+
+def provider_url(provider: str) -> str:
+    """The preset's address. Ollama's own variable moves Ollama, and is read as Ollama reads it."""
+    usual, given = PROVIDERS[provider].url, os.environ.get("OLLAMA_HOST", "").strip().strip("\"'")
+    if provider != "ollama" or not given:
+        return usual
+    try:
+        parts = urlsplit(given if "://" in given else f"http://{given}")
+        port = parts.port or (None if "://" in given else urlsplit(usual).port)
+    except ValueError:
+        return usual
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(parts.hostname or "0.0.0.0") or parts.hostname or ""
+    address = (f"[{host}]" if ":" in host else host) + (f":{port}" if port else "")
+    return f"{parts.scheme}://{address}{parts.path.rstrip('/').removesuffix('/v1')}/v1"

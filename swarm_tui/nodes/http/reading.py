@@ -10,7 +10,7 @@ from httpx_sse import EventSource
 
 from swarm_tui import limits
 from swarm_tui.domain.node import NodeError
-from swarm_tui.nodes.http.complaints import Complaint
+from swarm_tui.nodes.http.errors import ServerError
 from swarm_tui.nodes.http.wire import Json, Reply, Wire
 
 # JSON's escapes can make a reply six times its size.
@@ -18,7 +18,7 @@ _EVENT_BYTES = 8 * limits.REPLY_BYTES
 _ERROR_BYTES = 64 * 1024
 
 
-class _Metered(httpx.AsyncByteStream):
+class _BoundedBody(httpx.AsyncByteStream):
     """Ends a body that goes on and on without an event. The engine bounds the events' text."""
 
     def __init__(self, chunks: AsyncIterator[bytes]) -> None:
@@ -35,15 +35,18 @@ class _Metered(httpx.AsyncByteStream):
 
 
 async def read_reply(response: httpx.Response, wire: Wire, reply: Reply) -> None:
-    """Raises Complaint for an error that the server reports, wherever it puts it."""
+    """Raises ServerError for an error that the server reports, wherever it puts it."""
     if not response.is_success:
-        raise Complaint.from_response(response.status_code, await _error_body(response), response.headers)
-    metered = _Metered(response.aiter_bytes())
+        raise ServerError.from_response(response.status_code, await _error_body(response), response.headers)
+    bounded = _BoundedBody(response.aiter_bytes())
+    content_type = response.headers.get("content-type", "").lower()
     try:
-        if "text/event-stream" in response.headers.get("content-type", "").lower():
-            await _read_events(metered, wire, reply)
+        if "text/event-stream" in content_type:
+            await _read_events(bounded, wire, reply)
+        elif "ndjson" in content_type:
+            await _read_lines(bounded, wire, reply)
         else:
-            await _read_unlabelled(metered, wire, reply)
+            await _read_unlabelled(bounded, wire, reply)
     except (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError):
         raise NodeError(
             "the server's answer is not in this node's wire format; check its url and format",
@@ -52,30 +55,48 @@ async def read_reply(response: httpx.Response, wire: Wire, reply: Reply) -> None
         ) from None
 
 
-async def _read_unlabelled(metered: _Metered, wire: Wire, reply: Reply) -> None:
-    body = b"".join([chunk async for chunk in metered]).removeprefix(b"\xef\xbb\xbf")
+async def _read_unlabelled(bounded: _BoundedBody, wire: Wire, reply: Reply) -> None:
+    body = b"".join([chunk async for chunk in bounded]).removeprefix(b"\xef\xbb\xbf")
     if body.lstrip().startswith((b"data:", b"event:", b":")):
-        await _read_events(_Metered(aiter(httpx.ByteStream(body))), wire, reply)
+        await _read_events(_BoundedBody(aiter(httpx.ByteStream(body))), wire, reply)
+    elif b"}\n{" in body:
+        await _read_lines(_BoundedBody(aiter(httpx.ByteStream(body))), wire, reply)
     elif body.strip():
         wire.read_whole(_checked(json.loads(body.decode("utf-8", "replace"))), reply)
         reply.ended = True
 
 
-async def _read_events(metered: _Metered, wire: Wire, reply: Reply) -> None:
+async def _read_lines(bounded: _BoundedBody, wire: Wire, reply: Reply) -> None:
+    """One JSON object a line. It splits at newlines alone, since text may hold other line separators."""
+    unfinished = bytearray()
+    async for chunk in bounded:
+        unfinished += chunk
+        if b"\n" in chunk:
+            *lines, unfinished = unfinished.split(b"\n")
+            bounded.since_event = 0
+            for line in filter(bytearray.strip, lines):
+                wire.read_event(_checked(json.loads(line.decode("utf-8", "replace"))), reply)
+            if reply.ended:
+                return
+    if unfinished.endswith(b"}"):
+        wire.read_event(_checked(json.loads(unfinished.decode("utf-8", "replace"))), reply)
+
+
+async def _read_events(bounded: _BoundedBody, wire: Wire, reply: Reply) -> None:
     headers = {"content-type": "text/event-stream; charset=utf-8-sig"}
-    source = EventSource(httpx.Response(200, headers=headers, stream=metered))
+    source = EventSource(httpx.Response(200, headers=headers, stream=bounded))
     async with aclosing(source.aiter_sse()) as events:
         async for event in events:
             data = event.data.strip()
             if event.event == "error" and not data.startswith("{"):
-                raise Complaint.from_event(data)
+                raise ServerError.from_event(data)
             if data == "[DONE]":
                 reply.ended = True
             elif data:
-                metered.since_event = 0
+                bounded.since_event = 0
                 document = json.loads(data)
                 if event.event == "error":
-                    raise Complaint.from_event(document.get("error") or document)
+                    raise ServerError.from_event(document.get("error") or document)
                 wire.read_event(_checked(document), reply)
             if reply.ended:
                 return
@@ -84,7 +105,7 @@ async def _read_events(metered: _Metered, wire: Wire, reply: Reply) -> None:
 def _checked(document: Any) -> Json:
     for part in (document, *(document.get("choices") or [])):
         if error := part.get("error"):
-            raise Complaint.from_event(error)
+            raise ServerError.from_event(error)
     return cast(Json, document)
 
 

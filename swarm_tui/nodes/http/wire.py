@@ -6,14 +6,13 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from swarm_tui.domain.node import Completion, NodeError, Output, Request
-from swarm_tui.domain.usage import Usage
+from swarm_tui.domain.usage import LEAST_CACHED_TOKENS, Usage, estimate_tokens
 from swarm_tui.nodes.families import family_of
+from swarm_tui.nodes.finish_reasons import unfinished
+from swarm_tui.nodes.http.addresses import with_path
 
 Json = dict[str, Any]
-
-_FOR_LENGTH = {"length", "max_tokens", "model_context_window_exceeded"}
-_DECLINED = {"content_filter", "refusal"}
-_UNFINISHED = {"error", "abort", "tool_calls", "tool_use", "pause_turn", "schema_enforcement_failed"}
+CACHE_CONTROL: Json = {"cache_control": {"type": "ephemeral"}}
 
 
 @dataclass
@@ -24,6 +23,8 @@ class Reply:
     model: str | None = None
     input_tokens: int | None = None
     output_tokens: int | None = None
+    cached_tokens: int = 0
+    cache_write_tokens: int = 0
     cost_usd: float | None = None
     stop_reason: str | None = None
     ended: bool = False
@@ -34,27 +35,19 @@ class Reply:
         if not self.input_tokens and not self.output_tokens:
             return None
         return Usage(
-            input_tokens=self.input_tokens or 0, output_tokens=self.output_tokens or 0, cost_usd=self.cost_usd
+            input_tokens=self.input_tokens or 0,
+            output_tokens=self.output_tokens or 0,
+            cached_tokens=self.cached_tokens,
+            cache_write_tokens=self.cache_write_tokens,
+            cost_usd=self.cost_usd,
         )
 
     def completion(self) -> Completion:
-        reason = (self.stop_reason or "").lower()
-        if not reason and not self.ended:
+        if not self.stop_reason and not self.ended:
             raise NodeError("the stream was cut before the reply ended", "cut_off", usage=self.usage)
-        if reason in _FOR_LENGTH:
-            raise NodeError(
-                "the reply was cut off at its length limit; raise this node's max_tokens",
-                "cut_off",
-                usage=self.usage,
-            )
-        if reason in _DECLINED:
-            raise NodeError(
-                f"the model declined to answer ({reason}); reword the question or seat another node",
-                "permanent",
-                usage=self.usage,
-            )
-        if reason in _UNFINISHED:
-            raise NodeError(f"the reply stopped early ({reason})", "cut_off", usage=self.usage)
+        if self.stop_reason and (error := unfinished(self.stop_reason, "raise this node's max_tokens")):
+            error.usage = self.usage
+            raise error
         return Completion(usage=self.usage, model=self.model, family=family_of(self.model))
 
 
@@ -69,7 +62,14 @@ class Wire(ABC):
 
     path: ClassVar[str]
     optional: ClassVar[Mapping[str, str]]
-    """What a request can do without, each with a pattern for a server's complaint about it."""
+    """What a request can do without, each with a pattern for a server's error about it."""
+
+    def url(self, base: str) -> str:
+        return with_path(base, self.path)
+
+    def make_room(self) -> bool:
+        """Ask for a larger window from now on. False if the format cannot, or the window is at its most."""
+        return False
 
     @abstractmethod
     def headers(self, key: str | None) -> dict[str, str]: ...
@@ -83,6 +83,18 @@ class Wire(ABC):
     @abstractmethod
     def read_whole(self, document: Json, reply: Reply) -> None:
         """For a server that answers at once, although it was asked for a stream."""
+
+
+def is_worth_caching(request: Request) -> bool:
+    return estimate_tokens(request.shared) >= LEAST_CACHED_TOKENS
+
+
+def opening(request: Request, cache_mark: Json | None = None) -> str | list[Json]:
+    """The system prompt. Caches hold prefixes, so what all seats share comes before the persona."""
+    if cache_mark and is_worth_caching(request):
+        persona = [{"type": "text", "text": request.persona}] if request.persona.strip() else []
+        return [{"type": "text", "text": request.shared, **cache_mark}, *persona]
+    return "\n\n".join(filter(None, (request.shared, request.persona)))
 
 
 def present(**fields: Any) -> Json:

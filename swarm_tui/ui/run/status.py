@@ -21,6 +21,7 @@ from swarm_tui.ui.source import Source
 from swarm_tui.ui.widgets.cached import CachedWidget
 
 _MOST_BANNER_LINES = 3
+_SHORT_WAIT_SECONDS = 1.0
 _BANNER_TONES: dict[str, Tone] = {"queued": "accent", "following": "accent", "decided": "good"}
 
 
@@ -110,6 +111,9 @@ class Status(CachedWidget):
             notices.append(("held", state.hold.reason, f"{key('pause')} continues{more}"))
         elif state.pausing:
             notices.append(("pausing", "The run holds at the next gate.", f"{key('pause')} calls that off"))
+        if waits := _long_waits(source):
+            cure = f"{key('retry_now')} retries now, {key('skip')} skips the selected seat"
+            notices.append(("waiting", waits, f"· {cure}"))
         if state.stepping and not state.hold:
             notices.append(("stepping", "The run holds at every gate.", f"{key('step')} runs free"))
         if state.queued and not state.is_over:
@@ -134,6 +138,18 @@ class Status(CachedWidget):
             .adjust_cell_length(self.size.width)
             .apply_style(self.rich_style)
         )
+
+
+def _long_waits(source: Source) -> str:
+    """The nodes that are being waited for, with the time left. A quick retry is not worth a banner."""
+    ends: dict[str, float] = {}
+    for stream in source.streams.values():
+        if stream.phase == "backoff" and stream.until and stream.until - stream.since > _SHORT_WAIT_SECONDS:
+            ends[stream.node] = min(stream.until, ends.get(stream.node, stream.until))
+    if not ends:
+        return ""
+    left = clock(max(min(ends.values()) - time.time(), 0))
+    return f"Asking {', '.join(ends)} again in {left}"
 
 
 def _run_name(state: State) -> str:

@@ -48,6 +48,10 @@ class SteeringActions:
             "resume": (False, "The run is still live."),
             "withdraw": (bool(state.queued), "No act is queued."),
             "interrupt": (in_flight, "No call is in flight."),
+            "retry_now": (
+                any(stream.phase == "backoff" for stream in source.streams.values()),
+                "No call is waiting to be retried.",
+            ),
             "skip": (
                 self._seat in asked,
                 f"Nothing is waiting for {self._seat}; select a seat that is at work.",
@@ -80,6 +84,9 @@ class SteeringActions:
 
     def do_skip(self) -> None:
         self._session.controls.skip(self._seat)
+
+    def do_retry_now(self) -> None:
+        self._session.controls.retry_now()
 
     def do_wrap_up(self) -> None:
         self._session.controls.queue(Act(kind=steering.WRAP_UP))

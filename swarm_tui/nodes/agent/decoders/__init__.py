@@ -1,1 +1,1 @@
-"""One module for each stream format. Its `converse` runs one exchange, or raises Failure."""
+"""One module for each stream format. Its `converse` runs one exchange, or raises CliError."""

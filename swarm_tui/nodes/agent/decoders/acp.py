@@ -8,7 +8,7 @@ from acp import PROTOCOL_VERSION, RequestError
 from acp.connection import Connection
 
 from swarm_tui.nodes.agent.exchange import Event, Exchange, dig, total
-from swarm_tui.nodes.agent.failures import Failure
+from swarm_tui.nodes.agent.failures import CliError
 
 _AUTH_REQUIRED = -32000
 _CHANGES = ("edit", "delete", "move", "execute")
@@ -41,7 +41,7 @@ class Session:
                     401 if error.code == _AUTH_REQUIRED else error.code if 400 <= error.code < 600 else None
                 )
                 said = f"{error}: {details}" if details else str(error)
-                raise Failure(said, status, clues=str(error.data)) from None
+                raise CliError(said, status, clues=str(error.data)) from None
             except ConnectionError:
                 raise self._error or await self.exchange.ended_early() from None
         self._finish(result)
@@ -54,7 +54,13 @@ class Session:
             "clientCapabilities": _CAPABILITIES,
             "clientInfo": client,
         }
-        await connection.send_request("initialize", hello)
+        spoken = dig(await connection.send_request("initialize", hello), "protocolVersion")
+        if spoken != PROTOCOL_VERSION:
+            raise CliError(
+                f"it speaks version {spoken} of the Agent Client Protocol, and swarm-tui speaks version "
+                f"{PROTOCOL_VERSION}; update the older of the two",
+                kind="permanent",
+            )
         session = await connection.send_request("session/new", {"cwd": str(invocation.cwd), "mcpServers": []})
         self.id = dig(session, "sessionId")
         await self._choose(connection, session or {})
@@ -82,6 +88,11 @@ class Session:
                 current = wanted or dig(session, "models", "currentModelId")
                 if wanted:
                     await connection.send_request("session/set_model", {**this, "modelId": wanted})
+            elif wanted and not option:
+                setting = "model" if category == "model" else "effort"
+                self.exchange.warnings.append(
+                    f'The agent offers no choice of {setting}, so {setting} = "{wanted}" is not used'
+                )
             if category == "model":
                 self.exchange.model = current
 
@@ -90,14 +101,12 @@ class Session:
         if usage := result.get("usage"):
             read = total(usage, "inputTokens", "cachedReadTokens", "cachedWriteTokens")
             exchange.tokens = read, total(usage, "outputTokens", "thoughtTokens")
+            exchange.cached_tokens = total(usage, "cachedReadTokens")
         elif counts := dig(result, "_meta", "quota", "token_count"):  # Gemini CLI
             exchange.tokens = total(counts, "input_tokens"), total(counts, "output_tokens")
             if not any(exchange.tokens):
-                raise Failure("the stream ended before its token count", kind="cut_off")
-        if (reason := result.get("stopReason")) != "end_turn":
-            raise Failure(
-                f"it stopped early: {reason}", kind="permanent" if reason == "refusal" else "cut_off"
-            )
+                raise CliError("the stream ended before its token count", kind="cut_off")
+        exchange.check_finish(result.get("stopReason") or "no reason given")
 
     def update(self, update: Event) -> None:
         exchange = self.exchange
@@ -115,7 +124,7 @@ class Session:
                     and tool.get("status") == "completed"
                     and call not in self._refused
                 ):
-                    raise Failure(
+                    raise CliError(
                         f"it did {tool.get('title')!r} without asking; set that agent to ask before it "
                         "writes or runs anything",
                         kind="violation",

@@ -1,7 +1,7 @@
 """Claude Code's stream-json."""
 
 from swarm_tui.nodes.agent.exchange import Event, Exchange, dig, total
-from swarm_tui.nodes.agent.failures import Failure
+from swarm_tui.nodes.agent.failures import CliError
 
 _INPUT = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
@@ -34,18 +34,20 @@ def _stream(exchange: Exchange, event: Event) -> None:
             exchange.say(text)
         case {"delta": {"thinking": str(text)}}:
             exchange.output.reasoning(text)
-        case {"delta": {"stop_reason": "max_tokens"}}:
-            # It would ask for the rest, and then give only that as its result.
-            raise Failure("the reply was cut off at the model's limit on length", kind="cut_off")
+        case {"delta": {"stop_reason": str(reason)}} if reason not in ("tool_use", "pause_turn"):
+            # After a stop for length it would ask for the rest, and then give only that as its result.
+            exchange.check_finish(reason)
 
 
 def _finish(exchange: Exchange, result: Event, used_up: Event | None) -> None:
     if usage := result.get("usage"):
         exchange.tokens = total(usage, *_INPUT), total(usage, "output_tokens")
+        exchange.cached_tokens = total(usage, "cache_read_input_tokens")
+        exchange.cache_write_tokens = total(usage, "cache_creation_input_tokens")
     exchange.cost_usd = result.get("total_cost_usd") or None
     text = str(result.get("result") or "")
     if result.get("is_error"):  # its subtype says "success" even then
-        raise Failure(
+        raise CliError(
             text or "; ".join(map(str, result.get("errors") or [result.get("subtype")])),
             status=result.get("api_error_status"),
             resets_at=dig(used_up, "resetsAt"),

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from swarm_tui.nodes.agent.adapter import merged
 from swarm_tui.nodes.agent.exchange import Event, Exchange, dig, total
-from swarm_tui.nodes.agent.failures import Failure
+from swarm_tui.nodes.agent.failures import CliError
 from swarm_tui.nodes.agent.folder_tools import TOOLS, run_tool
 
 _NO_SUCH_METHOD = -32601
@@ -57,7 +57,7 @@ class _Server:
             if event.get("id") != method or "method" in event:
                 await self._read(event)
             elif "error" in event:
-                raise Failure(
+                raise CliError(
                     f"{method} was refused: {dig(event, 'error', 'message')}", otherwise="permanent"
                 )
             else:
@@ -84,6 +84,7 @@ class _Server:
                 exchange.model = model
             case "thread/tokenUsage/updated", {"tokenUsage": {"total": used}}:
                 exchange.tokens = total(used, "inputTokens"), total(used, "outputTokens")
+                exchange.cached_tokens = total(used, "cachedInputTokens")
             case "account/rateLimits/updated", {"rateLimits": limits}:
                 windows = [dig(limits, name) for name in ("primary", "secondary")]
                 full = [dig(w, "resetsAt") or 0 for w in windows if (dig(w, "usedPercent") or 0) >= 100]
@@ -108,10 +109,10 @@ class _Server:
         text = await asyncio.to_thread(run_tool, Path(self._explore), name, params.get("arguments"))
         return {"result": {"success": True, "contentItems": [{"type": "inputText", "text": text}]}}
 
-    def _failure(self, error: Event) -> Failure:
+    def _failure(self, error: Event) -> CliError:
         clues = json.dumps(error.get("codexErrorInfo"))
         status = re.search(r'"httpStatusCode": (\d+)', clues)
-        return Failure(
+        return CliError(
             str(error.get("additionalDetails") or error.get("message")),
             status=int(status[1]) if status else 400 if "badRequest" in clues else None,
             clues=clues,

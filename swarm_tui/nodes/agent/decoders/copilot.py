@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from swarm_tui.domain.node import FailureKind
 from swarm_tui.nodes.agent.exchange import Event, Exchange, dig, parse_object, total
-from swarm_tui.nodes.agent.failures import Failure
+from swarm_tui.nodes.agent.failures import CliError
 
 _EXIT_SECONDS = 5.0
 
@@ -24,7 +24,7 @@ async def converse(exchange: Exchange) -> None:
 def _read(exchange: Exchange, kind: str, data: Event) -> None:
     match kind, data:
         case "assistant.turn_start", _ if exchange.text:
-            raise Failure("the reply was cut off at the model's limit on length", kind="cut_off")
+            exchange.check_finish("length")  # it is asking for the rest
         case "assistant.message_delta", {"deltaContent": str(text)}:
             exchange.say(text)
         case "assistant.reasoning_delta", {"deltaContent": str(text)}:
@@ -41,7 +41,7 @@ def _read(exchange: Exchange, kind: str, data: Event) -> None:
             raw = str(data.get("errorMessage") or data.get("message") or "a call to the model failed")
             said = dig(parse_object(raw), "message") or raw
             otherwise: FailureKind = "cut_off" if exchange.text else "transient"
-            raise Failure(said, data.get("statusCode"), clues=raw, otherwise=otherwise)
+            raise CliError(said, data.get("statusCode"), clues=raw, otherwise=otherwise)
 
 
 async def _count(exchange: Exchange) -> None:
@@ -51,4 +51,5 @@ async def _count(exchange: Exchange) -> None:
         report = parse_object((exchange.invocation.scratch / "usage.json").read_text("utf-8", "replace"))
         if used := [dig(model, "usage") for model in (dig(report, "modelMetrics") or {}).values()]:
             read = sum(total(usage, "inputTokens") for usage in used)
+            exchange.cached_tokens = sum(total(usage, "cacheReadTokens") for usage in used)
             exchange.tokens = read, sum(total(usage, "outputTokens") for usage in used)

@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 
 from swarm_tui.nodes.agent.exchange import Event, Exchange, dig, total
-from swarm_tui.nodes.agent.failures import Failure
+from swarm_tui.nodes.agent.failures import CliError
 
 # Gemini CLI sends any file that follows an @, unless a backslash comes first. A diff's @@ names none.
 _AT_SIGN = re.compile(r"(?<!\\)@(?!@?(?: |$))", re.MULTILINE)
@@ -17,7 +17,7 @@ _EXIT_SECONDS = 5.0
 async def converse(exchange: Exchange) -> None:
     message, escapes = _AT_SIGN.subn(r"\\@", exchange.invocation.message)
     exchange.send_text(message + _ABOUT_AT_SIGNS if escapes else message)
-    complaint = ""
+    last_error = ""
     async for event in exchange.events():
         match event:
             case {"type": "init", "model": str(model)}:
@@ -27,12 +27,12 @@ async def converse(exchange: Exchange) -> None:
             case {"type": "tool_use"}:
                 exchange.use_tool(str(event.get("tool_name")))
             case {"type": "error", "message": str(said)}:
-                complaint = said
+                last_error = said
             case {"type": "result"}:
                 _count(exchange, event.get("stats") or {})
                 if event.get("status") == "success":
                     return
-                raise await _failure(exchange, dig(event, "error", "message") or complaint or "it failed")
+                raise await _failure(exchange, dig(event, "error", "message") or last_error or "it failed")
     raise await exchange.ended_early()
 
 
@@ -41,14 +41,15 @@ def _count(exchange: Exchange, stats: Event) -> None:
     # Only the total includes thinking, which is billed as output.
     if written := max(total(stats, "output_tokens"), total(stats, "total_tokens") - read):
         exchange.tokens = read, written
+        exchange.cached_tokens = total(stats, "cached")
     if models := stats.get("models"):  # a small one may have been asked first, to pick the model
         exchange.model = max(models, key=lambda name: total(models[name], "output_tokens"))
 
 
-async def _failure(exchange: Exchange, said: str) -> Failure:
+async def _failure(exchange: Exchange, said: str) -> CliError:
     """The HTTP status is in no event; it is the exit status, cut to a byte."""
     status = 0
     with suppress(TimeoutError):
         status = await asyncio.wait_for(exchange.child.wait(), _EXIT_SECONDS)
     clues = " ".join(re.findall(r"\w+Error", exchange.child.stderr_tail))
-    return Failure(said, _STATUS_OF_EXIT.get(status), clues=clues)
+    return CliError(said, _STATUS_OF_EXIT.get(status), clues=clues)

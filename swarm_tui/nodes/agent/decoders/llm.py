@@ -7,10 +7,9 @@ from pathlib import Path
 
 from swarm_tui.nodes.agent.decoders import text
 from swarm_tui.nodes.agent.exchange import Event, Exchange, dig, parse_object
-from swarm_tui.nodes.agent.failures import Failure
+from swarm_tui.nodes.agent.failures import CliError
 
 _LOG_TABLES = ("turns", "responses")  # the second in older versions
-_CUT_SHORT = ("length", "max_tokens", "incomplete")
 
 
 async def converse(exchange: Exchange) -> None:
@@ -21,10 +20,9 @@ async def converse(exchange: Exchange) -> None:
     response = parse_object(logged.get("response_json") or "")
     exchange.model = logged.get("resolved_model") or dig(response, "model") or logged.get("model")
     end = dig(response, "finish_reason") or dig(response, "stop_reason") or dig(response, "status")
-    if end in _CUT_SHORT:
-        raise Failure("the reply was cut off at the model's limit on length", kind="cut_off")
+    exchange.check_finish(end)
     if exchange.text.strip() and not end and not exchange.tokens:
-        raise Failure("the stream ended with neither a reason nor a token count", kind="cut_off")
+        raise CliError("the stream ended with neither a reason nor a token count", kind="cut_off")
 
 
 def _logged(database: Path) -> Event:

@@ -11,13 +11,12 @@ import httpx
 
 from swarm_tui.nodes.agent.decoders.acp import Session
 from swarm_tui.nodes.agent.exchange import Event, Exchange, dig, total
-from swarm_tui.nodes.agent.failures import Failure
+from swarm_tui.nodes.agent.failures import CliError
 from swarm_tui.nodes.prices import price_of
 
 _LOGGED_ERROR = re.compile(
     r'message="stream error".* small=false .*?error\.error="?(?:AI_\w+: )?(.*?)"?$', re.M
 )
-_GOOD_ENDS = (None, "stop", "tool-calls")
 _POLL_SECONDS = 5.0
 
 
@@ -49,6 +48,7 @@ async def _count(exchange: Exchange, steps: list[Event]) -> None:
     read = sum(total(count, "input") + total(dig(count, "cache"), "read", "write") for count in counts)
     written = sum(total(count, "output", "reasoning") for count in counts)
     exchange.tokens = (read, written) if written else None
+    exchange.cached_tokens = sum(total(dig(count, "cache"), "read") for count in counts)
     exchange.cost_usd = sum(step.get("cost") or 0 for step in steps) or None
     if written and not exchange.cost_usd:  # it counts no cost for a paid model that a plan covers
         exchange.subscription = bool(await asyncio.to_thread(price_of, exchange.model, read, written))
@@ -60,7 +60,7 @@ class _OpencodeSession(Session):
     def update(self, update: Event) -> None:
         if update.get("sessionUpdate") == "agent_message_chunk":
             if self.exchange.text and update.get("messageId") != self._message:  # it has started again
-                raise Failure("the stream ended before the reply did", kind="cut_off")
+                raise CliError("the stream ended before the reply did", kind="cut_off")
             self._message = update.get("messageId")
         super().update(update)
 
@@ -70,7 +70,7 @@ class _OpencodeSession(Session):
         while not (found := _LOGGED_ERROR.search(child.stderr_tail)):
             await printed.wait()
             printed.clear()
-        raise Failure(found[1], otherwise="cut_off" if self.exchange.text else "transient")
+        raise CliError(found[1], otherwise="cut_off" if self.exchange.text else "transient")
 
     async def watch_steps(self) -> None:
         """A stream that is cut before any text is asked for again without end."""
@@ -91,6 +91,6 @@ class _OpencodeSession(Session):
         except (httpx.HTTPError, ValueError, TypeError):
             return []
         for step in steps:
-            if (end := dig(step, "info", "finish")) not in _GOOD_ENDS:
-                raise Failure(f"the reply was cut off (its reason: {end})", kind="cut_off")
+            if (end := dig(step, "info", "finish")) != "tool-calls":
+                self.exchange.check_finish(end)
         return steps
