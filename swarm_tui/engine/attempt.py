@@ -101,8 +101,8 @@ class AttemptRunner:
     def _cut_prompt(self, usage: Usage) -> str:
         return (
             f"its server cut the prompt, and read only {usage.input_tokens:,} of about "
-            f"{estimate_tokens(self.request.whole):,} tokens; raise the server's context length, or give less "
-            "context and set this node's context_window"
+            f"{estimate_tokens(self.request.whole):,} tokens; raise the server's context length, "
+            "or give less context and set this node's context_window"
         )
 
     def _ended(self, completion: Completion, failure: Failure | None = None, **parsed: Any) -> CallEnded:

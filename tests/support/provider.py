@@ -25,6 +25,10 @@ class Reply:
     reasoning: str | Sequence[str] = ()
     usage: tuple[int, int] | None = (11, 7)
     """Input and output tokens."""
+    cache: tuple[int, int] | None = None
+    """How many of the input tokens were read from a cache, and written to it."""
+    finish: str | None = None
+    """The finish reason, in place of the usual one."""
     model: str | None = None
     """The model that answers; by default the one that was asked for."""
     tool: tuple[str, Mapping] | None = None
@@ -65,7 +69,7 @@ class Received:
 
 
 class Provider:
-    def __init__(self, *script: Reply | Callable[[Received], Reply], models=("m1",)):
+    def __init__(self, *script: Reply | Callable[[Received], Reply], models=("m1",), port=0):
         self.script = list(script) or [Reply("Hello from the mock.")]
         self.models = models
         """What GET …/models lists, or a Reply to give in place of the list."""
@@ -74,7 +78,7 @@ class Provider:
         self.other_requests: list[Received] = []
         self._lock = threading.Lock()
         self._closing = threading.Event()
-        self._server = _Server(("127.0.0.1", 0), _Handler)
+        self._server = _Server(("127.0.0.1", port), _Handler)
         self._server.provider = self
         self.url = f"http://127.0.0.1:{self._server.server_port}"
 

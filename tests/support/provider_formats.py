@@ -67,10 +67,17 @@ class Chat:
                     tool_calls=[{"index": 0, "id": _new_id("call"), "type": "function", "function": function}]
                 )
             ]
-        closing += [delta("length" if reply.length else "tool_calls" if reply.tool else "stop")]
+        closing += [
+            delta(reply.finish or ("length" if reply.length else "tool_calls" if reply.tool else "stop"))
+        ]
         if reply.usage:
             read, written = reply.usage
             usage = {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}
+            if reply.cache:
+                usage["prompt_tokens_details"] = {
+                    "cached_tokens": reply.cache[0],
+                    "cache_write_tokens": reply.cache[1],
+                }
             closing += [_event({**head, "choices": [], "usage": usage})]
         return opening, [*closing, b"data: [DONE]\n\n"]
 
@@ -94,6 +101,10 @@ class Messages(Chat):
         }
         if reply.usage:
             message["usage"] = {"input_tokens": read, "output_tokens": 1}
+        if reply.cache:
+            cached, stored = reply.cache
+            message["usage"] |= {"cache_read_input_tokens": cached, "cache_creation_input_tokens": stored}
+            message["usage"]["input_tokens"] -= cached + stored
         blocks = []
         if reply.reasoning:
             deltas = [{"type": "thinking_delta", "thinking": chunk} for chunk in _chunks(reply.reasoning)]
@@ -114,7 +125,7 @@ class Messages(Chat):
             closing = [_typed("content_block_stop", index=index)]
         if reply.error:
             return opening, [_typed("error", error=_error(reply, type="overloaded_error"))]
-        stop = "max_tokens" if reply.length else "tool_use" if reply.tool else "end_turn"
+        stop = reply.finish or ("max_tokens" if reply.length else "tool_use" if reply.tool else "end_turn")
         usage = {"usage": {"output_tokens": written}} if reply.usage else {}
         closing += [_typed("message_delta", delta={"stop_reason": stop, "stop_sequence": None}, **usage)]
         return opening, [*closing, _typed("message_stop")]
@@ -151,9 +162,12 @@ class Responses(Chat):
                 call |= {"type": "function_call", "arguments": json.dumps(arguments)}
             closing += [_typed("response.output_item.done", output_index=len(items), item=call)]
             items.append(call)
-        response = {**response, "output": items, "status": "incomplete" if reply.length else "completed"}
-        if reply.length:
-            response["incomplete_details"] = {"reason": "max_output_tokens"}
+        response = {**response, "output": items, "status": "completed"}
+        if reply.length or reply.finish:
+            response |= {
+                "status": "incomplete",
+                "incomplete_details": {"reason": reply.finish or "max_output_tokens"},
+            }
         if reply.usage:
             read, written = reply.usage
             response["usage"] = {
@@ -193,7 +207,9 @@ class Gemini:
                 "totalTokenCount": read + written,
             }
             usage = {"usageMetadata": counts}
-        return opening, [chunk(last, usage, finishReason="MAX_TOKENS" if reply.length else "STOP")]
+        return opening, [
+            chunk(last, usage, finishReason=reply.finish or ("MAX_TOKENS" if reply.length else "STOP"))
+        ]
 
 
 CHAT = Chat()
