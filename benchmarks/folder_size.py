@@ -12,12 +12,16 @@ import tempfile
 import time
 from pathlib import Path
 
+import swarm_tui
 from swarm_tui.launch.running import folder_of
 from swarm_tui.library.reading import read_journal
 
-sys.path.insert(0, str(Path(__file__).resolve().parent.parent))  # only now that swarm_tui is imported
-from tests.durability.long_runs import long_run
-from tests.durability.scenes import SCENES
+# The scenes come from the version that is measured, and the long run from this one.
+sys.path += [
+    str(Path(swarm_tui.__file__).parent.parent),
+    str(Path(__file__).resolve().parents[1] / "tests/durability"),
+]
+from long_runs import SCENES, long_run
 
 
 def main(context_kb=2000, reply_kb=4):

@@ -6,7 +6,7 @@ QUESTION_BYTES = MIB
 CONTEXT_BYTES = 8 * MIB
 CONTEXT_FILES = 2_000
 DOCUMENT_BYTES = 64 * MIB
-"""A PDF or DOCX file, packed or unpacked. Only its text counts as context."""
+"""A document or a web page, packed or unpacked. Only its text counts as context."""
 REPLY_BYTES = 4 * MIB
 SETTINGS_FILE_BYTES = MIB
 JOURNAL_COPIES = 128 * MIB

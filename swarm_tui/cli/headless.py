@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import signal
 import sys
 from collections.abc import Awaitable, Callable, Sequence
@@ -18,7 +19,7 @@ from swarm_tui.domain.result import exit_status, report, result_json
 from swarm_tui.domain.state import State
 from swarm_tui.engine.session import Session
 from swarm_tui.launch.running import folder_of, run_to_end
-from swarm_tui.library.folders import runs_dir
+from swarm_tui.library.folders import JOURNAL, runs_dir
 from swarm_tui.text.phrases import counted
 from swarm_tui.text.plain import one_line, plain
 
@@ -61,6 +62,8 @@ def print_result(state: State, folder: Path, as_json: bool) -> int:
 
 
 def saved_message(state: State, folder: Path) -> str:
+    if not os.path.exists(folder / JOURNAL):
+        return f"Not saved: {folder} or its journal was deleted or moved while the run went on."
     return f"Saved in {folder}" + (
         "" if state.is_over else f"\nGo on with: swarm-tui resume {state.start.id}"
     )

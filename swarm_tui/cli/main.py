@@ -4,6 +4,7 @@ Each subcommand is imported only when it is used, so that `list` and `--version`
 Textual. That is the reason for every import inside a function here.
 """
 
+import errno
 import importlib
 import os
 import sys
@@ -21,6 +22,7 @@ from swarm_tui.text.phrases import suggestion
 from swarm_tui.text.plain import one_line
 
 BAD_USAGE, INTERRUPTED = 2, 130
+_OUTPUT_ERRORS = (errno.EPIPE, errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO)
 
 # From a command's name to its module and the attribute that holds it.
 _COMMANDS = {
@@ -113,9 +115,9 @@ def main() -> None:
     sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     _open_closed_streams()
     status = _run()
-    if not _flushed(sys.stdout):
-        status = status or 1
-    _flushed(sys.stderr)
+    if error := _flush(sys.stdout):
+        status = status or _output_failed(error)
+    _flush(sys.stderr)
     collector.skip_existing_objects()  # makes the exit quicker
     sys.exit(status)
 
@@ -129,17 +131,23 @@ def _open_closed_streams() -> None:
             setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: SIM115
 
 
-def _flushed(stream: TextIO) -> bool:
+def _flush(stream: TextIO) -> OSError | None:
     """Flush, and discard the output if that fails.
 
     Otherwise Python would retry at exit and change the exit status.
     """
     try:
         stream.flush()
-    except OSError:
+    except OSError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-        return False
-    return True
+        return error
+    return None
+
+
+def _output_failed(error: OSError) -> int:
+    if not isinstance(error, BrokenPipeError):  # a reader such as `head` has simply had enough
+        _refuse(f"Cannot write the output: {error.strerror}; make room, or send it elsewhere.")
+    return 1
 
 
 def _run() -> int:
@@ -159,9 +167,9 @@ def _run() -> int:
         return _refuse(error.format_message())
     except (click.Abort, KeyboardInterrupt):
         return INTERRUPTED
-    except BrokenPipeError:
-        return 1
     except Exception as error:
+        if isinstance(error, OSError) and error.errno in _OUTPUT_ERRORS and not error.filename:
+            return _output_failed(error)
         report_crash(error)
         return 1
 

@@ -1,24 +1,28 @@
 """Reading what the user gives the models: files, folders, globs and standard input."""
 
+import codecs
 import glob
 import os
 import re
 import sys
+from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import BinaryIO
 
 from swarm_tui import limits
-from swarm_tui.context.documents import Unreadable, document_text, is_document
+from swarm_tui.context.documents import Unreadable, document_text, is_document, is_web_page, web_page_text
 from swarm_tui.context.folder_walk import walk
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.node import Node
 from swarm_tui.domain.protocol import GitChanges
 from swarm_tui.domain.setup import Check, ContextFile
+from swarm_tui.host.files import read_decoded
+from swarm_tui.host.git import in_repository
 from swarm_tui.host.paths import current_dir, storable
-from swarm_tui.text.decoding import decode_text
-from swarm_tui.text.masking import mask_secrets, secret_values
+from swarm_tui.text.decoding import decode
+from swarm_tui.text.masking import mask_and_count, mask_values, secret_values
 from swarm_tui.text.phrases import listing
 from swarm_tui.text.plain import one_line, plain
 from swarm_tui.text.secret_paths import holds_secrets
@@ -38,7 +42,9 @@ class Gathered:
     files: list[ContextFile] = field(default_factory=list)
     _folders: list[str] = field(default_factory=list)
     _left_out: dict[str, list[str]] = field(default_factory=dict)
-    _masked: list[str] = field(default_factory=list)
+    _masked: Counter[str] = field(default_factory=Counter)
+    _guessed: list[str] = field(default_factory=list)
+    _web_pages: list[str] = field(default_factory=list)
     _seen: set[Path] = field(default_factory=set)
     _bytes: int = 0
 
@@ -59,7 +65,16 @@ class Gathered:
             f"Left out of the context, as {why}: {listing(names)}" for why, names in self._left_out.items()
         ]
         if self._masked:
-            lines.append(f"Masked keys or tokens in {listing(self._masked)}")
+            counts = listing([f"{name} ({count})" for name, count in self._masked.items()])
+            lines.append(f"Masked what looks like a secret in {counts}. Other secrets may remain")
+        if self._guessed:
+            lines.append(
+                f"Not Unicode, so the encoding is a guess: {listing(self._guessed)}. UTF-8 needs none"
+            )
+        if self._web_pages:
+            lines.append(
+                f"Read as text, without markup: {listing(self._web_pages)}. To keep it, pipe to -c -"
+            )
         return [Check(text=line, warning=True) for line in lines]
 
     def add_sources(self, sources: Iterable[str]) -> None:
@@ -89,6 +104,7 @@ class Gathered:
                 self._consider(Path(word), here)
 
     def add_changes(self, changes: GitChanges) -> None:
+        changes = self.masked_changes(changes)
         self.add_text("changes.diff", f"# {changes.about}\n{''.join(changes.diffs.values())}")
         for name in changes.left_out:
             self._leave_out(name, "it is binary or may hold secrets")
@@ -109,10 +125,26 @@ class Gathered:
             raise Refused(f"The context is over the limit of {limits.CONTEXT_FILES:,} files; {_WAY_OUT}.")
 
     def masked(self, name: str, text: str) -> str:
-        safe = mask_secrets(text, self.secrets)
-        if safe != text:
-            self._masked.append(name)
+        safe, count = mask_and_count(text, self.secrets, name)
+        if count:
+            self._masked[name] += count
         return safe
+
+    def masked_changes(self, changes: GitChanges) -> GitChanges:
+        """File by file, and before a protocol cuts a diff into parts, which could cut a key in two."""
+        for name, encoding in changes.legacy_encodings.items():
+            self._note_encoding(name, encoding)
+        return replace(changes, diffs={name: self.masked(name, diff) for name, diff in changes.diffs.items()})
+
+    def read_for_protocol(self, path: Path, limit: int) -> str:
+        """The protocol has yet to parse it, so only known values are masked."""
+        decoded = read_decoded(path, limit)
+        self._note_encoding(_name(path), decoded.legacy_encoding)
+        return mask_values(decoded.text, self.secrets)
+
+    def _note_encoding(self, name: str, legacy_encoding: str | None) -> None:
+        if legacy_encoding:
+            self._guessed.append(f"{name} ({legacy_encoding})")
 
     def _add_file(self, path: Path) -> None:
         if path.resolve() in self._seen:
@@ -132,8 +164,8 @@ class Gathered:
         except Unreadable as error:
             raise Refused(f"The context {name} cannot be used, as {error}; {error.cure}.") from None
         if text is None or not text.strip():
-            what = "is not text" if text is None else "is empty"
-            raise Refused(f"The context {name} {what}; give a text file, or leave it out.")
+            what = "is not text in a known encoding" if text is None else "is empty"
+            raise Refused(f"The context {name} {what}; give a UTF-8 text file, or leave it out.")
         self.add_text(name, text)
 
     def _add_found(self, source: str, paths: Iterable[Path], root: Path | None) -> None:
@@ -155,13 +187,13 @@ class Gathered:
             return self._leave_out(name, "it is no plain file")
         try:
             with real.open("rb") as file:
-                text = self._read(name, file)
+                text = self._read(name, file, is_source=bool(root and in_repository(root)))
         except OSError:
             return self._leave_out(name, "it cannot be read")
         except Unreadable as error:
             return self._leave_out(name, str(error))
         if text is None:
-            return self._leave_out(name, "it is binary")
+            return self._leave_out(name, "it is binary, or in an unknown encoding")
         if text.strip():
             self._seen.add(real)
             self.add_text(name, text)
@@ -171,19 +203,27 @@ class Gathered:
         self._left_out.setdefault(why, []).append(name)
         return False
 
-    def _read(self, name: str, file: BinaryIO) -> str | None:
+    def _read(self, name: str, file: BinaryIO, is_source: bool = False) -> str | None:
+        """A web page that `is_source` keeps its markup."""
         start = file.read(_SNIFF_BYTES)
         if is_document(name, start):
-            text, figures = document_text(start + file.read(limits.DOCUMENT_BYTES + 1))
+            text, figures = document_text(start + file.read(limits.DOCUMENT_BYTES + 1), name)
             for figure in figures:
                 self._leave_out(f"{name}: {figure}", "it is a figure")
             return text
-        if decode_text(start) is None:
-            return None
-        data = start + file.read(limits.CONTEXT_BYTES + 1)
-        if len(data) > limits.CONTEXT_BYTES:
+        is_page = is_web_page(name) and not is_source
+        limit = limits.DOCUMENT_BYTES if is_page else limits.CONTEXT_BYTES
+        if len(data := start + file.read(limit + 1)) > limit:
+            if b"\0" in start and not start.startswith((codecs.BOM_LE, codecs.BOM_BE)):
+                return None
             raise _too_large(name)
-        return decode_text(data)
+        if not (decoded := decode(data)):
+            return None
+        self._note_encoding(name, decoded.legacy_encoding)
+        if is_page and (shown := web_page_text(decoded.text)):
+            self._web_pages.append(name)
+            return shown
+        return decoded.text
 
 
 def read_context(

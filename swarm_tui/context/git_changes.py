@@ -9,7 +9,7 @@ from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.protocol import GitChanges
 from swarm_tui.host.git import DIFF, git_fields, git_line, git_output, in_repository, run_git
 from swarm_tui.host.paths import current_dir, storable
-from swarm_tui.text.decoding import decode_text
+from swarm_tui.text.decoding import decode
 from swarm_tui.text.plain import one_line, plain
 from swarm_tui.text.secret_paths import holds_secrets
 
@@ -28,7 +28,7 @@ def read_changes(base: str | None = None, staged: bool = False, context_lines: i
     if len(changed := sorted(tracked.keys() | untracked)) > limits.CONTEXT_FILES:
         raise Refused(f"The diff is over the limit of {limits.CONTEXT_FILES:,} files; name a nearer base.")
     every_tracked = [path for paths in tracked.values() for path in paths]
-    diffs, left_out, room = {}, [], limits.CONTEXT_BYTES
+    diffs, encodings, left_out, room = {}, {}, [], limits.CONTEXT_BYTES
     for path in changed:
         name, paths = _printable(path), tracked.get(path, [path])
         is_repository = path.endswith("/")
@@ -42,15 +42,18 @@ def read_changes(base: str | None = None, staged: bool = False, context_lines: i
         data = git_output(root, *DIFF, f"-U{context_lines}", *arguments)
         if (room := room - len(data)) < 0:
             raise Refused(f"With {name}, the diff is over the limit of 8 MiB; name a nearer base.")
-        text = decode_text(_LONE_RETURN.sub(b" ", data))  # for git, only a newline ends a line
+        # For git, only a newline ends a line.
+        text, encoding = decode(_LONE_RETURN.sub(b" ", data)) or ("", None)
         if text and "\nBinary files " not in text.partition("\n@@")[0]:
             diffs[name] = plain(text)
+            if encoding:
+                encodings[name] = encoding
         elif data or path in untracked:
             left_out.append(name)
     if not diffs:
         but = f" but for {', '.join(left_out[:5])}, which cannot be sent" if left_out else ""
         raise Refused(f"The diff of {about} is empty{but}; change something, or name another base.")
-    return GitChanges(root, about, diffs, tuple(left_out))
+    return GitChanges(root, about, diffs, tuple(left_out), encodings)
 
 
 def _exactly(paths: list[str], among: list[str]) -> list[str]:

@@ -14,6 +14,8 @@ from docx.oxml.ns import qn
 
 _PARAGRAPH, _TABLE, _ROW, _CELL, _RUN = map(qn, ("w:p", "w:tbl", "w:tr", "w:tc", "w:r"))
 _TEXT_BOX, _DRAWING, _EQUATION_TEXT = map(qn, ("w:txbxContent", "wp:docPr", "m:t"))
+_STYLE, _NUMBERING = (f"{qn('w:pPr')}/{qn(tag)}" for tag in ("w:pStyle", "w:numPr"))
+_CHARACTERS = set(map(qn, ("w:t", "w:tab", "w:ptab", "w:br", "w:cr", "w:noBreakHyphen")))
 _FOR_OLD_READERS = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
 _UNSEEN = {qn("w:del"), qn("w:moveFrom"), _FOR_OLD_READERS}
 _NOTES = {"footnote": RELATIONSHIP_TYPE.FOOTNOTES, "endnote": RELATIONSHIP_TYPE.ENDNOTES}
@@ -29,7 +31,9 @@ def blocks_of(file: IO[bytes], figures: list[str]) -> Iterator[str]:
             rows = (" | ".join(map(_flat, _outermost(row, _CELL))) for row in _outermost(block, _ROW))
             yield "\n".join(f"| {row} |" for row in rows)
         elif text := _text(block):
-            yield (markers.get(block.style) or ("- " if block.xpath("./w:pPr/w:numPr") else "")) + text
+            style = block.find(_STYLE)
+            marker = None if style is None else markers.get(style.get(qn("w:val")))
+            yield (marker or ("" if block.find(_NUMBERING) is None else "- ")) + text
         for drawing in _outermost(block, _DRAWING):
             if not [*_outermost(drawing.getparent(), _TEXT_BOX)]:
                 figures.append(name := drawing.get("descr") or drawing.get("name") or "a picture")
@@ -50,9 +54,12 @@ def _outermost(element: Any, *tags: str) -> Iterator[Any]:
 
 
 def _text(paragraph: Any) -> str:
-    pieces = []
+    pieces: list[str] = []
     for run in _outermost(paragraph, _RUN, _EQUATION_TEXT):
-        pieces.append(run.text or "")
+        if run.tag == _RUN:  # its `text` gives the same, through an XPath query that takes far longer
+            pieces += (str(child) for child in run if child.tag in _CHARACTERS)
+        else:
+            pieces.append(run.text or "")
         for inner in _outermost(run, _TEXT_BOX, *_REFERENCES):
             is_box = inner.tag == _TEXT_BOX
             pieces.append(

@@ -29,6 +29,8 @@ class GitChanges:
     """By the file's path from the root."""
     left_out: tuple[str, ...]
     """Changed files that are binary, or may hold secrets."""
+    legacy_encodings: dict[str, str] = field(default_factory=dict)
+    """By path, the encoding that was guessed for a file that is not Unicode."""
 
 
 @dataclass(frozen=True)

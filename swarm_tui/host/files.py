@@ -9,10 +9,14 @@ from typing import Any
 
 from swarm_tui import limits
 from swarm_tui.domain.errors import Refused
-from swarm_tui.text.decoding import decode_text
+from swarm_tui.text.decoding import Decoded, decode
 
 
 def read_text(path: Path, limit: int = limits.SETTINGS_FILE_BYTES) -> str:
+    return read_decoded(path, limit).text
+
+
+def read_decoded(path: Path, limit: int) -> Decoded:
     try:
         with path.open("rb") as file:
             data = file.read(limit + 1)
@@ -20,10 +24,9 @@ def read_text(path: Path, limit: int = limits.SETTINGS_FILE_BYTES) -> str:
         raise Refused(f"Cannot read {path}: {error.strerror}; check the path and its permissions.") from None
     if len(data) > limit:
         raise Refused(f"{path} is over the limit of {limit // limits.MIB} MiB; make it smaller.")
-    text = decode_text(data)
-    if text is None:
+    if not (decoded := decode(data)):
         raise Refused(f"{path} is not a text file; save it as UTF-8.")
-    return text
+    return decoded
 
 
 def parse_toml(text: str, path: Path) -> dict[str, Any]:
@@ -73,10 +76,10 @@ def private(path: str, flags: int) -> int:
     return os.open(path, flags, 0o600)
 
 
-def make_private_dir(path: Path) -> None:
-    """Make `path` and its missing parents, each for its owner only."""
+def make_private_dir(path: Path, inside: Path | None = None) -> None:
+    """Make `path` and its missing parents, each for its owner only. The folder `inside` is never made."""
     for folder in reversed([path, *path.parents]):
-        if not folder.is_dir():
+        if not (folder.is_dir() or (inside and inside.is_relative_to(folder))):
             folder.mkdir(mode=0o700, exist_ok=True)
 
 
@@ -96,14 +99,14 @@ def replace_file(path: Path, data: bytes, *, mode: int = 0o600, durably: bool = 
         draft.unlink(missing_ok=True)
 
 
-def save_text(path: Path, text: str) -> None:
+def save_text(path: Path, text: str, inside: Path | None = None) -> None:
     """Replace a private file, and make its folder if need be."""
-    make_private_dir(path.parent)
+    make_private_dir(path.parent, inside)
     replace_file(path, text.encode(errors="replace"))
 
 
-async def write_atomically(path: Path, text: str) -> None:
+async def write_atomically(path: Path, text: str, inside: Path | None = None) -> None:
     """`save_text`, off the event loop."""
     import aiofiles.os  # it loads asyncio, which the quick commands do without
 
-    await aiofiles.os.wrap(save_text)(path, text)
+    await aiofiles.os.wrap(save_text)(path, text, inside)

@@ -3,7 +3,6 @@
 import random
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 from swarm_tui import limits
@@ -14,11 +13,10 @@ from swarm_tui.context.git_changes import read_changes
 from swarm_tui.domain.alternative import lead_alone
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.options import Options
-from swarm_tui.domain.protocol import Places, Prepared, Protocol
+from swarm_tui.domain.protocol import GitChanges, Places, Prepared, Protocol
 from swarm_tui.domain.setup import Check, Settings, Setup
 from swarm_tui.domain.usage import estimate_tokens
 from swarm_tui.engine.requests import REPLY_TOKENS, context_text
-from swarm_tui.host.files import read_text
 from swarm_tui.host.paths import current_dir
 from swarm_tui.host.personas import load_personas
 from swarm_tui.host.plugins import PROTOCOLS, load_plugin, plugin_names
@@ -26,7 +24,6 @@ from swarm_tui.launch import checks
 from swarm_tui.launch.follow_up import inherit
 from swarm_tui.launch.roster import Roster, choose_roster
 from swarm_tui.launch.run_options import RunOptions
-from swarm_tui.text.masking import mask_values
 from swarm_tui.text.plain import one_line, plain
 
 _SHORT_REPLY_TOKENS = 200
@@ -186,10 +183,10 @@ def _masked_options(options: Options, gathered: Gathered) -> Options:
 def _with_protocol_preflight(
     protocol: Protocol[Any], options: Options, setup: Setup, gathered: Gathered
 ) -> tuple[Setup, tuple[Check, ...]]:
-    def read_masked(path: Path, limit: int) -> str:
-        return mask_values(read_text(path, limit), gathered.secrets)
+    def masked_changes(*arguments: Any, **options: Any) -> GitChanges:
+        return gathered.masked_changes(read_changes(*arguments, **options))
 
-    places = Places(current_dir(), load_personas, read_changes, read_masked)
+    places = Places(current_dir(), load_personas, masked_changes, gathered.read_for_protocol)
     prepared = protocol.preflight(setup, options, places) if protocol.preflight else Prepared()
     for file in prepared.context:
         gathered.add_text(file.name, file.text, file.on_request)

@@ -27,7 +27,7 @@ class DerivedFiles:
             (self._folder / path).unlink(missing_ok=True)
         for path, text in wanted.items():
             if self._written.get(path) != text:
-                await write_atomically(self._folder / path, text)
+                await write_atomically(self._folder / path, text, inside=self._folder)
         self._written = wanted
 
 
@@ -35,7 +35,7 @@ def write_derived_files(folder: Path, state: State) -> None:
     """For a run that is not live. A file that cannot be written is left out, as the journal holds it all."""
     for path, text in derived_files(state).items():
         with suppress(OSError, RecursionError):
-            save_text(folder / path, text)
+            save_text(folder / path, text, inside=folder)
 
 
 def derived_files(state: State) -> dict[str, str]:

@@ -14,7 +14,7 @@ from swarm_tui.mcp.arguments import Arguments
 from swarm_tui.mcp.jobs import Jobs, OnBug, bug_message
 from swarm_tui.mcp.tools import ACTING, READING, Tool
 from swarm_tui.mcp.views import Json
-from swarm_tui.text.masking import mask_values, mask_well_known, secret_values
+from swarm_tui.text.masking import mask_tokens, mask_values, secret_values
 from swarm_tui.text.validation import explain
 
 TOOLS = {tool.__name__: tool for tool in (*READING, *ACTING)}
@@ -64,5 +64,5 @@ def _masked(value: Any, secrets: set[str]) -> Any:
     if isinstance(value, list | tuple):
         return [_masked(each, secrets) for each in value]
     if isinstance(value, str):  # a file's name can hold half a surrogate pair, which JSON cannot carry
-        return mask_well_known(mask_values(value, secrets))[0].encode(errors="replace").decode()
+        return mask_tokens(mask_values(value, secrets))[0].encode(errors="replace").decode()
     return value

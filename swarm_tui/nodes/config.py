@@ -9,11 +9,11 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator, model_valida
 from swarm_tui.domain.node import OVERLOAD_WAIT_SECONDS, UNKNOWN_FAMILY, Node, NodeInfo
 from swarm_tui.domain.usage import Billing, Usage
 from swarm_tui.nodes.families import family_of
+from swarm_tui.text.secret_names import is_secret_name
 
 REASONING_IDLE_TIMEOUT = 300.0
 USUAL_CONCURRENCY = 4
 _NAME = re.compile(r"\w[\w.:/@+ -]{0,79}")
-_SECRET_NAME = re.compile(r"key|token|secret|password|credential|auth", re.IGNORECASE)
 
 
 class NodeConfig(BaseModel):
@@ -100,4 +100,4 @@ class ConfiguredNode(Node, Generic[C]):
 
     @property
     def secrets(self) -> tuple[str, ...]:
-        return tuple(value for name, value in self.config.env.items() if _SECRET_NAME.search(name))
+        return tuple(value for name, value in self.config.env.items() if is_secret_name(name))

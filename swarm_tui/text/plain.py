@@ -3,7 +3,7 @@
 import re
 from enum import Enum, auto
 
-_SPECIAL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_SPECIAL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _PARAMETERS = re.compile(r"[\x20-\x3f]*")
 _INTERMEDIATES = re.compile(r"[\x20-\x2f]*")
 _STRING_BODY = re.compile(r"[^\x07\x1b\x9c\n]*")  # a newline ends it too, or it could swallow a reply
@@ -69,6 +69,8 @@ class PlainText:
             self._line += [*last[:-1]]
         elif char >= "\ud800":
             self._write("\ufffd")
+        elif char >= "\u202a":  # it would reorder the text after it, so that it reads as something else
+            self._write(f"\\u{ord(char):04x}")
 
     def _skip_sequence(self, chunk: str, position: int) -> int:
         if self._within is _Within.ESCAPE:

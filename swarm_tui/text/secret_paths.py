@@ -1,19 +1,39 @@
 """Files that are known to hold secrets, by their path alone."""
 
+import re
 from fnmatch import fnmatch
 from pathlib import PurePath
 
-_SECRET_FOLDERS = {".ssh", ".aws", ".gnupg", ".kube", ".docker"}
+_SECRET_FOLDERS = {".ssh", ".aws", ".azure", ".gnupg", ".kube", ".docker", ".envs", ".env.d", ".secrets"}
 _SECRET_FILES = (
-    *(".env", ".env.*", "*.env", ".envrc", ".netrc", ".npmrc", ".pypirc", ".pgpass", ".htpasswd"),
-    *("*.pem", "*.key", "*.p12", "*.pfx", "*.jks", "*.keystore", "*.kdbx", "*.tfstate", "*.tfvars"),
-    *("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", ".git-credentials"),
-    *("credentials", "credentials.json", "secrets.json", "secrets.toml", "secrets.yaml", "secrets.yml"),
+    *(".env", ".env[._-]*", ".envs", "*.env", ".envrc", ".flaskenv", ".dev.vars", ".secrets", ".secret"),
+    *(".netrc", "_netrc", ".npmrc", ".pypirc", ".pgpass", ".my.cnf", ".htpasswd", ".s3cfg", ".boto"),
+    *(".git-credentials", ".vault-token", ".vault[_-]pass*", ".dockercfg", "kubeconfig", "*.kubeconfig"),
+    *("*.pem", "*.key", "*.p8", "*.p12", "*.pfx", "*.ppk", "*.jks", "*.keystore", "*.keytab", "*.kdbx"),
+    *("*.tfstate", "*.tfvars", "*.tfvars.json", ".terraformrc", "*.ovpn", "local.settings.json"),
+    *("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "credentials", "client_secret*.json"),
+    *(
+        f"{stem}.{kind}"
+        for stem in ("secrets", "secrets.*", "*.secrets", "credentials", ".credentials")
+        for kind in ("json", "toml", "yaml", "yml")
+    ),
 )
-_TEMPLATES = (".example", ".sample", ".template")
+# As in env.local and app.env.production. A module such as env.py or app.env.ts is code.
+_FOR_A_STAGE = re.compile(
+    r"(?:.*[._-])?env[._-](?:local|dev|development|prod|production|staging|test|secrets?)"
+)
+_COPY_OR_STAGE = re.compile(
+    r"(?:[._ -](?:backup|bak|old|orig|save|swp|copy|local|dev|prod|production|staging|\d+)|~){1,4}$"
+)
+_TEMPLATES = ("example", "sample", "template", ".dist")
 
 
 def holds_secrets(path: PurePath) -> bool:
     name = path.name.lower()
-    by_name = any(fnmatch(name, pattern) for pattern in _SECRET_FILES) and not name.endswith(_TEMPLATES)
-    return by_name or not _SECRET_FOLDERS.isdisjoint(path.parts)
+    spellings = {name, _COPY_OR_STAGE.sub("", name)}
+    by_name = any(
+        _FOR_A_STAGE.fullmatch(each) or any(fnmatch(each, pattern) for pattern in _SECRET_FILES)
+        for each in spellings
+    )
+    in_folder = not _SECRET_FOLDERS.isdisjoint(part.lower() for part in path.parts)
+    return in_folder or (by_name and not name.endswith(_TEMPLATES))

@@ -92,7 +92,7 @@ def test_keys_are_in_no_prompt_output_or_file(panel, home, monkeypatch):
     everything = saved + done.stdout + done.stderr + panel.prompt("r1/alpha")
     assert token not in everything
     assert own not in everything
-    assert "Masked keys or tokens in app.log, the question" in done.stderr
+    assert "like a secret in app.log (1), the question (1). Other secrets may remain" in done.stderr
 
 
 def test_a_config_in_the_current_folder_is_never_read():
@@ -142,4 +142,4 @@ def test_a_key_that_the_user_types_or_attaches_is_in_no_prompt_file_or_folder_na
     everything = f"{saved}{runs}{panel.calls()}"
     assert own not in everything
     assert token not in everything
-    assert "Masked keys or tokens in app.log, the question, --goal, --constraint" in runs[0].stderr
+    assert "in app.log (1), the question (1), --goal (1), --constraint (1)." in runs[0].stderr

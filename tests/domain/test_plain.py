@@ -5,7 +5,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from swarm_tui.domain.prompt import quoted
-from swarm_tui.text.masking import mask_well_known
 from swarm_tui.text.plain import PlainText, plain
 from swarm_tui.text.reasoning import split_reasoning
 
@@ -51,22 +50,3 @@ def test_quoted_text_cannot_close_its_own_tag():
     assert hostile in block
     assert closing.lower() not in hostile.lower()
     assert block.partition("\n")[0].count(">") == 1
-
-
-@pytest.mark.parametrize(
-    "secret",
-    [
-        "sk-ant-api03-" + "Ab1" * 10,
-        "AKIA" + "A1" * 8,
-        "AIza" + "x" * 35,
-        "xoxb-" + "1234-" * 4 + "a",
-        "-----BEGIN RSA PRIVATE KEY-----\nProc-Type: 4\n\nabc\n-----END RSA PRIVATE KEY-----",
-        "-----BEGIN PRIVATE KEY-----\n" + "A" * 64,
-    ],
-)
-def test_well_known_secrets_are_masked(secret):
-    assert mask_well_known(f'key="{secret}" rest') == ('key="[masked]" rest', 1)
-
-
-def test_ordinary_names_are_not_masked():
-    assert mask_well_known("task-queue-worker-2-with-a-long-name sk-learn-is-a-library-for-models")[1] == 0

@@ -41,7 +41,7 @@ def test_a_folder_honours_gitignore_and_names_what_else_it_leaves_out(home):
     assert [check.text.rpartition(", as ")[2] for check in gathered.checks] == [
         "it may hold secrets: src/.env",
         "it links to another folder: src/link.txt",
-        "it is binary: src/logo.png",
+        "it is binary, or in an unknown encoding: src/logo.png",
         "it is no plain file: src/pipe",
     ]
 

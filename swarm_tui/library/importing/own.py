@@ -13,7 +13,6 @@ from swarm_tui.library.export.redaction import LEFT_OUT, attached_files
 from swarm_tui.library.export.whole_run import MARK
 from swarm_tui.library.reading import NewerFormat
 from swarm_tui.limits import MIB
-from swarm_tui.text.decoding import decode_text
 
 _LARGEST = 1024 * MIB
 _GLANCE = 4096
@@ -30,7 +29,8 @@ def ends_of(path: Path) -> str:
             with path.open("rb") as file:
                 first = file.read(_GLANCE)
                 file.seek(max(len(first), file.seek(0, 2) - _GLANCE))
-                return decode_text(first + file.read()) or ""
+                # Only ASCII keys are sought in it, and without its zeros UTF-16 spells those alike.
+                return (first + file.read()).replace(b"\0", b"").decode("ascii", "ignore")
     return ""
 
 

@@ -21,6 +21,7 @@ from swarm_tui.nodes.http.wire import Wire
 from swarm_tui.nodes.prices import cost_of, price_of
 from swarm_tui.text.phrases import listing, suggestion
 from swarm_tui.text.plain import one_line
+from swarm_tui.text.secret_names import is_secret_name
 
 if TYPE_CHECKING:
     from swarm_tui.nodes.http.endpoint import Endpoint
@@ -29,7 +30,6 @@ _WIRES: dict[str, type[ChatCompletions | Messages]] = {"openai": ChatCompletions
 _SERVER_CONCURRENCY = 8
 _OWN_SERVER_IDLE_TIMEOUT = 600.0  # a CPU can take minutes to read a long prompt
 _LIST_SECONDS = 10.0
-_CREDENTIAL = re.compile(r"key|token|secret|password|auth|cookie|sig", re.IGNORECASE)
 
 
 class HttpNode(ConfiguredNode[HttpConfig]):
@@ -43,7 +43,7 @@ class HttpNode(ConfiguredNode[HttpConfig]):
         self._key_env = config.api_key_env or (preset.key_env if preset else None)
         self._key = SecretStr({**os.environ, **config.env}.get(self._key_env or "", "").strip())
         self._endpoint: Endpoint | None = None
-        keyless = not self._key_env and not any(map(_CREDENTIAL.search, config.headers))
+        keyless = not self._key_env and not any(map(is_secret_name, config.headers))
         own_server = preset.key_env is None if preset else keyless and is_loopback(self._url)
         free = own_server if config.input_price is None else not (config.input_price or config.output_price)
         super().__init__(config, "free" if free else "metered")
@@ -137,7 +137,7 @@ class HttpNode(ConfiguredNode[HttpConfig]):
         url = urlsplit(self._url)
         named = [*self._headers.items(), *parse_qsl(url.query)]
         # Without a scheme such as "Bearer", since a server echoes the key alone.
-        given = [value.rpartition(" ")[2] for name, value in named if _CREDENTIAL.search(name)]
+        given = [value.rpartition(" ")[2] for name, value in named if is_secret_name(name)]
         return tuple(filter(None, (self._key.get_secret_value(), url.password, *given, *super().secrets)))
 
     @property
