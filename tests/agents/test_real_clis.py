@@ -134,11 +134,24 @@ def test_the_acp_node_streams_from_an_agent_that_asks_and_refuses_it(play, folde
     assert_unchanged(folder)
 
 
-@pytest.mark.parametrize(
-    "cli", ["claude", "codex", "opencode", "llm", "copilot"]
-)  # gemini gives no sign of it
+@pytest.mark.parametrize("cli", CLIS)
 def test_a_reply_that_stops_for_length_is_cut_off(cli, play):
     assert play(Scene(cli, [Reply("Half an", length=True)])).kind == "cut_off"
+
+
+@pytest.mark.parametrize("cli", CLIS)
+def test_a_reply_that_a_filter_stopped_is_no_answer(cli, play):
+    reason = {"claude": "refusal", "gemini": "RECITATION"}.get(cli, "content_filter")
+    played = play(Scene(cli, [Reply("Half an", finish=reason)]))
+    assert played.completion is None and re.search("declined|content_filter", played.error)
+
+
+def test_claude_marks_the_shared_text_for_caching_apart_from_the_persona(play):
+    sent = play(Scene("claude", [Reply("Hi.")], Request("You are terse.", "t", "Shared. " * 1000))).requests[
+        0
+    ]
+    block = next(block for block in sent.json["system"] if "Shared." in block["text"])
+    assert "cache_control" in block and "terse" not in json.dumps(sent.json["system"])
 
 
 def test_opencode_is_stopped_when_it_keeps_asking_after_a_stream_with_no_text(play):

@@ -1,5 +1,7 @@
 """A provider's refusals, from the socket to what the command prints and exits with."""
 
+from pathlib import Path
+
 import pytest
 
 from tests.support.provider import Provider, Reply
@@ -47,3 +49,22 @@ def test_waiting_for_a_usage_limit_says_for_how_long(ask):
     with Provider(USED_UP, Reply("Yes.")) as provider:
         done = ask(provider, "--on-limit", "wait")
     assert (done.status, "resets in 1.0 s" in done.stderr) == (0, True)
+
+
+def test_an_overload_is_waited_out_within_the_cap_on_calls(ask):
+    with Provider(Reply(status=529), Reply("Yes.")) as provider:
+        done = ask(provider, "--max-calls", 1)
+    assert (done.status, "asked again after a wait" in done.stderr) == (0, True)
+
+
+def test_a_prompt_that_the_server_cut_is_no_success_and_is_sent_once(ask):
+    Path("notes.md").write_text("The cache holds sessions for a day, and then it drops them. " * 650)
+    with Provider(Reply("Yes.", usage=(4096, 2))) as provider:
+        done = ask(provider, "-c", "notes.md")
+    assert (done.status, len(provider.requests)) == (1, 1)
+    assert "read only 4,096" in done.result["failures"][0]["error"]
+
+
+def test_a_stop_for_length_is_not_paid_for_again(ask):
+    with Provider(Reply("Half an", length=True)) as provider:
+        assert (ask(provider).status, len(provider.requests)) == (1, 1)

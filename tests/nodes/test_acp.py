@@ -114,3 +114,15 @@ threading.Thread(target=server.serve_forever).start()
 say("Not")"""
     install("opencode", AGENT % turn)
     assert await reply(node(agent="opencode")) == "Not at all."
+
+
+async def test_an_agent_with_another_protocol_version_is_not_prompted():
+    error = await failure(
+        node(acp=python(AGENT.replace('"protocolVersion": 1', '"protocolVersion": 7') % ""))
+    )
+    assert error.kind == "permanent" and "version 7" in str(error)
+
+
+async def test_an_effort_that_the_agent_does_not_offer_is_reported():
+    completion = await agent("say('Hi.')", effort="high").call(REQUEST, Heard())
+    assert 'effort = "high" is not used' in completion.warnings[0]

@@ -120,3 +120,12 @@ def test_init_in_a_terminal_writes_what_was_ticked(machine, keys, names):
     terminal.expect(pexpect.EOF)
 
     assert list(load_config().nodes) == names
+
+
+def test_init_writes_a_commented_config_where_the_variable_names_a_missing_one(home, monkeypatch):
+    monkeypatch.setenv("SWARM_TUI_CONFIG", str(home / "new" / "swarm.toml"))
+    assert swarm_tui("init").returncode == 0
+    assert load_config().nodes == {}
+    examples = config_file().read_text().partition("its lines.")[2]
+    config_file().write_text(examples.replace("\n# ", "\n"))
+    assert list(load_config().nodes) == ["claude", "grok", "llama"]

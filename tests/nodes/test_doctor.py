@@ -2,9 +2,11 @@ import json
 
 import pytest
 
+from swarm_tui.config.catalogs import load_catalogs
 from swarm_tui.host.paths import config_file
 from swarm_tui.launch.doctor import examine
 from tests.nodes.programs import install, node, python, swarm_tui
+from tests.support.inline import Bench
 from tests.support.provider import Provider, Reply
 
 KEY = {"api_key_env": "MY_KEY", "env": {"MY_KEY": "a-secret-key"}}
@@ -73,3 +75,15 @@ def test_with_no_config_it_shows_the_embedded_model_and_what_could_be_added():
     install("claude", "pass")
     report = json.loads(swarm_tui("doctor", "--json").stdout)
     assert [[node["name"] for node in report[key]] for key in ("nodes", "found")] == [["local"], ["claude"]]
+
+
+async def test_a_catalog_is_checked_against_its_providers_list():
+    first, *others = (model.id for model in load_catalogs()["free"].models)
+    with Provider(models=others) as server:
+        checkup = await examine(node(provider="openrouter", url=server.url, model=others[0], **KEY))
+    assert [note.partition(", which")[0] for note in checkup.notes] == [f"The free catalog has {first}"]
+
+
+async def test_a_kind_of_node_that_has_no_diagnosis_of_its_own_gets_the_default():
+    checkup = await examine(Bench().nodes["alpha"])
+    assert (checkup.installed, checkup.problems, checkup.read_only.enforced) == (True, [], False)

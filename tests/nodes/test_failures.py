@@ -70,3 +70,23 @@ async def test_a_used_up_subscription_inside_exit_0_is_a_limit_with_its_reset():
 )
 def test_a_reset_time_is_read_from_a_clis_own_words(said, seconds):
     assert seconds_until_reset(said, NOON) == seconds
+
+
+@pytest.mark.parametrize(
+    ("result", "stderr", "kind", "overloaded"),
+    [
+        (
+            {"status": "SUCCESS", "response": "Half an", "finished_reason": "print_timeout"},
+            "",
+            "cut_off",
+            False,
+        ),
+        ({"status": "ERROR"}, 'AGY_ERROR: {"error_code": 503}', "transient", True),
+        ({"status": "ERROR", "error": "Individual quota reached."}, "AGY_ERROR: {}", "limit", False),
+    ],
+)
+async def test_agy_is_judged_by_its_finish_reason_and_its_error_line(result, stderr, kind, overloaded):
+    event = json.dumps({"event": "result", "result": result})
+    install("agy", f"print({event!r}); print({stderr!r}, file=sys.stderr); sys.exit(3)")
+    error = await failure(node(agent="agy"))
+    assert (error.kind, error.overloaded) == (kind, overloaded)

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import socket
 import subprocess
 import sys
@@ -285,3 +286,70 @@ def test_making_a_node_imports_no_http_library():
         "print({'httpx', 'numpy', 'huggingface_hub', 'xllamacpp'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+@FORMATS
+@pytest.mark.parametrize(
+    ("reason", "kind"),
+    [("content_filter: RECITATION", "permanent"), ("insufficient_system_resource", "cut_off")],
+)
+async def test_only_a_known_good_finish_is_an_answer(serve, wire, reason, kind):
+    node, _ = serve(Reply("Half an", finish=reason), format=wire)
+    assert (await failure(node)).kind == kind
+
+
+async def test_a_rejected_effort_is_reported_once(serve):
+    node, _ = serve(lambda sent: rejection("No") if "effort" in sent.text else Reply("Fine"), effort="max")
+    first, second = [await node.call(ASK, Heard()) for _ in range(2)]
+    assert 'rejected effort = "max"' in first.warnings[0] and not second.warnings
+
+
+@pytest.mark.parametrize(
+    ("provider", "model", "mark"),
+    [
+        ("anthropic", "claude-sonnet-5-5", "cache_control"),
+        ("openrouter", "anthropic/claude-sonnet-5.5", "cache_control"),
+        ("openai", "gpt-6.2-sol", "prompt_cache_breakpoint"),
+    ],
+)
+async def test_long_shared_text_comes_first_is_marked_and_is_priced_as_cached(serve, provider, model, mark):
+    script = Reply("Fine", usage=(100_000, 0), cache=(90_000, 0))
+    node, server = serve(script, provider=provider, model=model, api_key_env="K", env={"K": "fake-key"})
+    usage = (await node.call(Request("Be brief.", "Which?", "Shared. " * 1000), Heard())).usage
+    sent = server.requests[0].json
+    shared, persona = sent.get("system") or sent["messages"][0]["content"]
+
+    assert mark in shared and persona == {"type": "text", "text": "Be brief."}
+    assert (usage.input_tokens, usage.cached_tokens) == (100_000, 90_000)
+    assert node.cost(usage) == pytest.approx(0.029, abs=1e-4)  # $2 a million, and $0.10 from the cache
+
+
+async def test_a_server_that_rejects_the_cache_mark_is_asked_without_it(serve):
+    node, server = serve(
+        lambda sent: rejection("content must be a string") if "cache_control" in sent.text else Reply("Fine"),
+        model="claude-sonnet-5-5",
+    )
+    await node.call(Request("P", "T", "Shared. " * 1000, seed=1), Heard())
+    assert server.requests[-1].json["seed"] == 1
+
+
+async def test_a_users_own_price_for_cached_tokens_is_used(serve):
+    reply = Reply("Fine", usage=(1_000_000, 0), cache=(500_000, 0))
+    node, _ = serve(reply, input_price=4, output_price=9, cached_input_price=1)
+    assert node.cost((await node.call(ASK, Heard())).usage) == 2.5
+
+
+async def test_a_proxy_that_cannot_be_used_matters_only_if_it_is_the_one_for_the_url(serve, monkeypatch):
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("ALL_PROXY", "socks4://127.0.0.1:9")
+    node, proxy = serve(url="http://models.invalid/v1")
+    assert "ALL_PROXY" in str(await failure(node))
+    monkeypatch.setenv("HTTP_PROXY", proxy.url)
+    await node.call(ASK, Heard())
+    assert proxy.requests[0].path == "http://models.invalid/v1/chat/completions"
+
+
+def test_a_named_model_is_given_time_to_think_unless_its_data_says_otherwise():
+    table = {"name": "n", "provider": "openai", "model": "m1"}
+    assert [build_node(table | more).idle_timeout for more in ({}, {"reasoning": False})] == [300, 120]

@@ -69,10 +69,12 @@ class Received:
 
 
 class Provider:
-    def __init__(self, *script: Reply | Callable[[Received], Reply], models=("m1",), port=0):
+    def __init__(self, *script: Reply | Callable[[Received], Reply], models=("m1",), port=0, routes=None):
         self.script = list(script) or [Reply("Hello from the mock.")]
         self.models = models
         """What GET …/models lists, or a Reply to give in place of the list."""
+        self.routes = routes or {}
+        """By path, a function from the request to a Reply, for paths of no wire format."""
         self.requests: list[Received] = []
         """The calls to a model."""
         self.other_requests: list[Received] = []
@@ -119,6 +121,8 @@ class _Handler(BaseHTTPRequestHandler):
         if wire:
             return self._answer(wire, request, provider._next_reply(request))
         provider.other_requests.append(request)
+        if route := provider.routes.get(request.path):
+            return self._answer(formats.CHAT, request, route(request))
         if not request.path.partition("?")[0].endswith("/models"):
             return self._send(404, {"error": {"message": "no such path"}})
         if isinstance(provider.models, Reply):

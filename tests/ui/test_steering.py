@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 
 from swarm_tui.launch.run_options import RunOptions
+from tests.support.provider import Provider, Reply
+from tests.support.scripted_node import FILLER
 from tests.ui.driving import running
 
 STREAMING = ("said-by-alpha-at-r1", "said-by-beta-at-r1", "said-by-gamma-at-r1")
@@ -145,3 +147,14 @@ async def test_a_run_at_its_cap_resumes_with_a_new_one(panel):
         await user.sees("That is no cap")
         await user.press("backspace", "9", "enter")
         await user.sees("Done")
+
+
+async def test_an_overload_shows_its_wait_and_a_key_ends_it(panel):
+    panel.release("go")
+    with Provider(Reply(status=529, headers={"Retry-After": "600"}), Reply(FILLER * 3)) as provider:
+        panel.configure("alpha", "beta", "gamma", beta={"command": None, "url": provider.url})
+        async with running() as user:
+            await user.sees("WAITING", "Asking beta again in", "r retries now")
+            await user.press("r")
+            await user.sees("Report")
+            assert user.state.steps["r1/beta"].answer

@@ -1,7 +1,10 @@
 """What a decoder works with: one running CLI, and the answer as far as it has come."""
 
+import asyncio
 import json
+import re
 from collections.abc import AsyncIterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,6 +17,8 @@ from swarm_tui.nodes.process import Child, exit_error
 
 Event = dict[str, Any]
 _KEPT_NOISE = 1000
+_EXIT_SECONDS = 5.0
+_LAST_FINISH_REASON = re.compile(r'finish_reasons":\s*\[[^\]]*?"([^"]*)"\s*\]')
 
 
 @dataclass
@@ -60,6 +65,21 @@ class Exchange:
         """Raise NodeError unless the provider's reason for ending the reply is known to be good."""
         if reason and (error := unfinished(str(reason))):
             raise error
+
+    async def exit_status(self) -> int | None:
+        """Waits briefly, for a CLI that leaves some details only as it exits. None if it is still running."""
+        with suppress(TimeoutError):
+            return await asyncio.wait_for(self.child.wait(), _EXIT_SECONDS)
+        return None
+
+    async def check_traced_finish(self) -> None:
+        """For a CLI that gives the finish reason only in the OpenTelemetry file that its adapter asks for."""
+        with suppress(OSError):
+            trace = await asyncio.to_thread(
+                (self.invocation.scratch / "trace.json").read_text, "utf-8", "replace"
+            )
+            if reasons := _LAST_FINISH_REASON.findall(trace):
+                self.check_finish(reasons[-1])
 
     def send(self, event: Event, *, close: bool = False) -> None:
         line = json.dumps(event, ensure_ascii=False) + "\n"

@@ -17,7 +17,7 @@ _MISSING_KEY = re.compile(r"(?i:missing|not set|must specify).{0,40}?\b([A-Z][A-
 _FLAGS_CHANGED = re.compile(
     r"(?:unknown|unexpected|unrecognized|no such) (?:option|argument|flag)|not defined: -", re.I
 )
-_FOR_LENGTH = re.compile(r"max_output_tokens|output token (?:limit|max)", re.I)
+_STOPPED = re.compile(r"content_filter|max_output_tokens|output token (?:limit|max)", re.I)
 _CUT = re.compile(r"stream (?:closed|disconnected|ended)|finish.?reason", re.I)
 
 
@@ -53,8 +53,8 @@ class CliError(Exception):
         if _FLAGS_CHANGED.search(text):
             cure = "check this node's args, and run `swarm-tui doctor` to see if flags have changed"
             return NodeError(self._with_cure(cure), "permanent")
-        if (for_length := bool(_FOR_LENGTH.search(text))) or _CUT.search(text):
-            return NodeError(self._with_cure(""), "cut_off", final=for_length)
+        if (stopped := bool(_STOPPED.search(text))) or _CUT.search(text):
+            return NodeError(self._with_cure(""), "cut_off", final=stopped)
         kind = by_exit or self.otherwise
         return NodeError(
             self._with_cure(""), kind, retry_after=wait if kind in ("limit", "transient") else None

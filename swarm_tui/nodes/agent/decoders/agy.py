@@ -1,12 +1,7 @@
 """Antigravity CLI's stream-json, as its release notes and its users describe it."""
 
-import asyncio
-from contextlib import suppress
-
 from swarm_tui.nodes.agent.exchange import Exchange, dig, total
 from swarm_tui.nodes.agent.failures import CliError
-
-_EXIT_SECONDS = 2.0
 
 
 async def converse(exchange: Exchange) -> None:
@@ -36,6 +31,5 @@ async def converse(exchange: Exchange) -> None:
 
 async def _failure(exchange: Exchange, said: str) -> CliError:
     """After a provider's error it exits with 3, and leaves the details on a line of stderr."""
-    with suppress(TimeoutError):
-        await asyncio.wait_for(exchange.child.wait(), _EXIT_SECONDS)
+    await exchange.exit_status()
     return CliError(f"{said} {exchange.child.stderr_tail.partition('AGY_ERROR:')[2].strip()}")

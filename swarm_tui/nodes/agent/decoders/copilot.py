@@ -1,13 +1,10 @@
 """GitHub Copilot CLI's JSON lines."""
 
-import asyncio
 from contextlib import suppress
 
 from swarm_tui.domain.node import FailureKind
 from swarm_tui.nodes.agent.exchange import Event, Exchange, dig, parse_object, total
 from swarm_tui.nodes.agent.failures import CliError
-
-_EXIT_SECONDS = 5.0
 
 
 async def converse(exchange: Exchange) -> None:
@@ -16,7 +13,9 @@ async def converse(exchange: Exchange) -> None:
         if event.get("type") == "result":
             if event.get("exitCode"):
                 break
-            return await _count(exchange)
+            await exchange.exit_status()
+            _count(exchange)
+            return await exchange.check_traced_finish()
         _read(exchange, str(event.get("type")), event.get("data") or {})
     raise await exchange.ended_early()
 
@@ -44,10 +43,9 @@ def _read(exchange: Exchange, kind: str, data: Event) -> None:
             raise CliError(said, data.get("statusCode"), clues=raw, otherwise=otherwise)
 
 
-async def _count(exchange: Exchange) -> None:
+def _count(exchange: Exchange) -> None:
     """Tokens are in no event, but in a file that it writes as it exits."""
-    with suppress(TimeoutError, OSError):
-        await asyncio.wait_for(exchange.child.wait(), _EXIT_SECONDS)
+    with suppress(OSError):
         report = parse_object((exchange.invocation.scratch / "usage.json").read_text("utf-8", "replace"))
         if used := [dig(model, "usage") for model in (dig(report, "modelMetrics") or {}).values()]:
             read = sum(total(usage, "inputTokens") for usage in used)

@@ -1,8 +1,6 @@
 """Gemini CLI's stream-json."""
 
-import asyncio
 import re
-from contextlib import suppress
 
 from swarm_tui.nodes.agent.exchange import Event, Exchange, dig, total
 from swarm_tui.nodes.agent.failures import CliError
@@ -11,7 +9,6 @@ from swarm_tui.nodes.agent.failures import CliError
 _AT_SIGN = re.compile(r"(?<!\\)@(?!@?(?: |$))", re.MULTILINE)
 _ABOUT_AT_SIGNS = "\n\n(Above, a backslash before an at sign is only an escape. Leave it out when you quote.)"
 _STATUS_OF_EXIT = {status % 256: status for status in (400, 401, 403, 429, 500, 502, 503, 504)}
-_EXIT_SECONDS = 5.0
 
 
 async def converse(exchange: Exchange) -> None:
@@ -31,7 +28,8 @@ async def converse(exchange: Exchange) -> None:
             case {"type": "result"}:
                 _count(exchange, event.get("stats") or {})
                 if event.get("status") == "success":
-                    return
+                    await exchange.exit_status()
+                    return await exchange.check_traced_finish()
                 raise await _failure(exchange, dig(event, "error", "message") or last_error or "it failed")
     raise await exchange.ended_early()
 
@@ -48,8 +46,6 @@ def _count(exchange: Exchange, stats: Event) -> None:
 
 async def _failure(exchange: Exchange, said: str) -> CliError:
     """The HTTP status is in no event; it is the exit status, cut to a byte."""
-    status = 0
-    with suppress(TimeoutError):
-        status = await asyncio.wait_for(exchange.child.wait(), _EXIT_SECONDS)
+    status = await exchange.exit_status() or 0
     clues = " ".join(re.findall(r"\w+Error", exchange.child.stderr_tail))
     return CliError(said, _STATUS_OF_EXIT.get(status), clues=clues)
