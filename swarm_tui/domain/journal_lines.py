@@ -16,7 +16,6 @@ import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from pydantic import BaseModel
 from pydantic_core import from_json, to_json
 
 from swarm_tui import limits
@@ -82,7 +81,7 @@ class LineDecoder:
         """`journal_bytes` is the size of the lines before it. Raises ValueError if the line is no event."""
         if _COPIED_KEY not in line:
             return decode_event(line)
-        fields, copied = from_json(line), self._copied
+        fields, copied, allowed = from_json(line), self._copied, _may_copy(journal_bytes)
         try:
             for copy in fields.pop(_COPIED, ()):
                 parts = []
@@ -90,7 +89,7 @@ class LineDecoder:
                     if not isinstance(piece, str):
                         index, start, end, *path = piece
                         piece = _at(fields if index == len(earlier) else earlier[index], path)[start:end]
-                        if (copied := copied + len(piece)) > _may_copy(journal_bytes):
+                        if (copied := copied + len(piece)) > allowed:
                             raise ValueError("it copies more text than a journal of its size may")
                     parts.append(piece)
                 if _checksum(text := "".join(parts)) != copy["crc"]:
@@ -123,7 +122,7 @@ def _pieces(text: str, repeats: Iterable[Repeat[_Source]]) -> list[str | _Path]:
 
 def _at(value: Any, path: Iterable[str | int]) -> Any:
     for key in path:
-        container: Any = vars(value) if isinstance(value, BaseModel) else value
+        container: Any = getattr(value, "__dict__", value)  # a record's fields, or else a dict or a list
         value = container[key]
     return value
 
