@@ -37,6 +37,7 @@ COMMANDS = (
 OPEN_AND_SEEK = """
 import json, random, sys, time
 from pathlib import Path
+from swarm_tui.host.collector import loading_many_objects
 from swarm_tui.library.reading import Reading
 from swarm_tui.library.timeline import Timeline
 
@@ -45,7 +46,8 @@ def memory(name):
 
 Reading.begin(Path(sys.argv[1]))
 before, began = memory("VmRSS"), time.process_time()
-timeline = Timeline(Path(sys.argv[1]))
+with loading_many_objects():  # as the screen does
+    timeline = Timeline(Path(sys.argv[1]))
 opened, held, seeks = time.process_time() - began, memory("VmHWM") - before, []
 for index in random.Random(1).sample(range(timeline.last), 100):
     began = time.process_time()
