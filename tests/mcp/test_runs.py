@@ -9,7 +9,7 @@ from mcp import MCPError
 from swarm_tui.launch.plan import protocol_names
 from tests.durability.scenes import SCENES, script_of
 from tests.mcp.agent import connected
-from tests.plugins.test_examples import plugin  # noqa: F401
+from tests.promises.test_plugins import installed  # noqa: F401
 from tests.support.inline import Bench
 from tests.support.scripted import crash_logs, eventually, is_gone, swarm_tui
 from tests.ui.test_terminal import terminal
@@ -35,10 +35,10 @@ class Slow(CommandNode):
 
 
 @pytest.fixture
-def odd_plugins(plugin, tmp_path):  # noqa: F811
+def odd_plugins(panel, installed, tmp_path):  # noqa: F811
     site = tmp_path / "site"
     (site / "odd.py").write_text(ODD_PLUGINS)
-    (points,) = site.glob("*/entry_points.txt")
+    (points,) = site.glob("premortem*/entry_points.txt")
     points.write_text(points.read_text().strip() + "\nbuggy = odd:BUGGY\nbroken = nowhere:PROTOCOL\n")
     # Python imports this at start-up, which is how a command node comes to be slow to prepare.
     (site / "sitecustomize.py").write_text(

@@ -104,7 +104,7 @@ async def test_the_form_attaches_an_earlier_run_and_takes_the_less_usual_options
         assert user.state.start.setup.lead.name == "beta"
         await user.press("R", *"20", "enter")
         await user.sees("Done")
-    assert "# Debate" in panel.prompt("r1/alpha") and "Postgres for sessions" in panel.prompt("r1/alpha")
+    assert "Next Steps" in panel.prompt("r1/alpha") and "Postgres for sessions" in panel.prompt("r1/alpha")
 
 
 async def test_a_review_starts_from_an_empty_form(panel):
