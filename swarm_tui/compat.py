@@ -31,6 +31,8 @@ MOVED_MODULES = {
     "launch.starter_config": "config.starter",
     "launch.wishes": "launch.run_options",
     "launch.word_text": "context.word_text",
+    "nodes.agent.reset_times": "nodes.reset_times",
+    "nodes.http.complaints": "nodes.http.errors",
     "library.keeping": "library.saved_runs",
 }
 
@@ -44,6 +46,21 @@ MOVED_NAMES = {
     "domain.plain": {"counted": "text.phrases.counted", "split_reasoning": "text.reasoning.split_reasoning"},
     "domain.run": {"Passage": "domain.run.GateActs"},
     "domain.state": {"Mishap": "domain.state.FailedAttempt"},
+    "engine.attempt": {"Trial": "engine.attempt.AttemptRunner"},
+    "engine.retries": {
+        "Move": "engine.retries.NextAttempt",
+        "Setback": "engine.retries.CountedFailure",
+        "decisive": "engine.retries.main_cause",
+        "next_move": "engine.retries.next_attempt",
+        "setbacks": "engine.retries.counted_failures",
+    },
+    "nodes.agent.failures": {"Failure": "nodes.agent.failures.CliError"},
+    "nodes.http.complaints": {"Complaint": "nodes.http.errors.ServerError"},
+    "launch.discovery_servers": {
+        "Listing": "nodes.http.lookups.Listing",
+        "list_models": "nodes.http.lookups.list_models",
+    },
+    "launch.doctor": {"ReadOnly": "domain.checkup.ReadOnly"},
     "launch.commit_seen": {"commit_seen": "context.current_commit.current_commit"},
     "launch.context": {"listing": "text.phrases.listing"},
     "launch.wishes": {"Wishes": "launch.run_options.RunOptions"},

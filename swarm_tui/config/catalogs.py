@@ -74,7 +74,7 @@ def unlisted_models(listed: ProviderModels) -> list[str]:
 
 
 def _table(model: Model) -> dict[str, Any]:
-    """An agent that has no adapter here, or an id with a gateway's prefix, is swarminator's to route."""
+    """The model's [[node]] table. swarminator runs agents that have no adapter, and ids with a prefix."""
     from swarm_tui.nodes.agent import adapter_names
 
     table: dict[str, Any] = {"name": model.id, "model": model.id, "context_window": model.context_window}

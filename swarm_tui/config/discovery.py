@@ -14,14 +14,15 @@ from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.node import NodeError
 from swarm_tui.domain.usage import Billing
 from swarm_tui.nodes.agent import adapter_names
-from swarm_tui.nodes.agent.node import AgentConfig, AgentNode
+from swarm_tui.nodes.agent.config import AgentConfig
+from swarm_tui.nodes.agent.node import AgentNode
 from swarm_tui.nodes.agent.probes import Account
 from swarm_tui.nodes.http import ollama
 from swarm_tui.nodes.http.lookups import list_models
 from swarm_tui.nodes.http.providers import PROVIDERS
 from swarm_tui.nodes.prices import price_of
 
-# Each maker's all-round model rather than its dearest. OpenRouter's adds a fourth family.
+# Each maker's all-round model rather than its most expensive. OpenRouter's adds a fourth family.
 USUAL_MODELS = {
     "anthropic": "claude-sonnet-5-5",
     "openai": "gpt-6.2-sol",

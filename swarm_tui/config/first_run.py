@@ -1,4 +1,4 @@
-"""Whether to offer the nodes of this machine unasked: only while there is no config, and until declined."""
+"""Whether to offer this machine's nodes at start-up: only with no config, and until the user declines."""
 
 import os
 from contextlib import suppress
@@ -14,6 +14,6 @@ def offers_nodes() -> bool:
 
 
 def remember_declined() -> None:
-    with suppress(OSError):  # the worst that follows is the same offer again
+    with suppress(OSError):  # at worst, the offer is made again
         make_private_dir(data_dir())
         (data_dir() / _DECLINED).touch()

@@ -74,7 +74,7 @@ def _entry(found: Found) -> str:
 
 
 def _toml(value: object) -> str:
-    """JSON's strings, numbers and lists are TOML's too, but for one control character."""
+    """JSON's strings, numbers and lists are valid TOML, once the DEL character is escaped."""
     return re.sub("\x7f", r"\\u007f", json.dumps(value, ensure_ascii=False))
 
 

@@ -151,8 +151,8 @@ class Node(ABC):
     timeout: float | None = None
     """The user's limit on a whole attempt."""
     max_concurrency: int | None = None
-    server: str | None = None
-    """Its server's address. Nodes with the same one share `server_concurrency`."""
+    server_address: str | None = None
+    """Nodes with the same address share `server_concurrency`."""
     server_concurrency: int | None = None
     overload_wait: float = OVERLOAD_WAIT_SECONDS
     """For how many seconds an overload is waited out."""
@@ -166,6 +166,10 @@ class Node(ABC):
     def check(self) -> None:  # noqa: B027
         """Raise Refused if a quick local look shows that no call can work. Runs nothing."""
 
+    def preflight_warnings(self) -> list[str]:
+        """What the user should know before the first call, such as a setting that has no effect."""
+        return []
+
     async def prepare(self, progress: OnProgress) -> None:  # noqa: B027
         """Do what is slow and needed before the first call, or raise Refused. Calls no model."""
 
@@ -176,12 +180,11 @@ class Node(ABC):
         """What a call of this size would cost in US dollars, if that is known."""
         return 0.0 if self.info.billing == "free" else None
 
-    def cost(self, usage: Usage) -> float | None:
+    def cost_of_call(self, usage: Usage) -> float | None:
         """What a finished call cost. A node that knows the price of cached tokens overrides this."""
         return self.price(usage.input_tokens, usage.output_tokens)
 
-    @property
-    def read_only(self) -> ReadOnly:
+    def read_only_status(self) -> ReadOnly:
         """Whether it is kept from changing anything, and how."""
         return ReadOnly(False, "up to the program")
 

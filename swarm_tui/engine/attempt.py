@@ -93,7 +93,9 @@ class AttemptRunner:
         server = self.pacer.server
         server.has_answered |= error.overloaded
         # A server that has never answered is more likely not started, or at another address, than busy.
-        if self.node.overload_wait and (error.overloaded or (error.unreachable and server.has_answered)):
+        # A reply that broke off was paid for, so it gets only the usual retries.
+        lost = error.unreachable and server.has_answered and not any(self.stream.read())
+        if self.node.overload_wait and (error.overloaded or lost):
             wait = self.pacer.overloaded(time.monotonic() - self._began, error.retry_after)
             terms |= {"wait": wait, "final": wait is None}
         return terms
@@ -132,5 +134,5 @@ class AttemptRunner:
             return usage.model_copy(update={"subscription": True, "cost_usd": None})
         if usage.cost_usd is not None:
             return usage
-        cost = self.node.cost(usage)
+        cost = self.node.cost_of_call(usage)
         return usage.model_copy(update={"cost_usd": cost, "cost_estimated": bool(cost)})

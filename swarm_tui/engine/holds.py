@@ -10,7 +10,7 @@ from swarm_tui.engine.journal import Journal
 class Holds:
     def __init__(self, journal: Journal, attended: bool) -> None:
         self.attended = attended
-        """Someone is there to continue. Otherwise a hold ends the run as paused."""
+        """Whether a user is there to continue. If not, a hold ends the run as paused."""
         self.ending: str | None = None
         """Why the run ends as paused, as soon as no call is in flight."""
         self._journal = journal

@@ -1,4 +1,4 @@
-"""What is still streaming. It is an overlay outside the fold, and a crash may lose it."""
+"""Replies that are still streaming. They are not in the journal yet, so a crash loses them."""
 
 import time
 from collections.abc import Callable

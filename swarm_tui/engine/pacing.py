@@ -145,5 +145,5 @@ class Pacers:
 
     def of(self, node: Node) -> Pacer:
         if node not in self._by_node:
-            self._by_node[node] = Pacer(node, self._servers.setdefault(node.server or node, Server()))
+            self._by_node[node] = Pacer(node, self._servers.setdefault(node.server_address or node, Server()))
         return self._by_node[node]

@@ -119,7 +119,7 @@ class JournaledRun(Run):
         resumed_here = state.at_gate and state.at_gate.name == gate.name
         if not resumed_here:
             self._journal.append(gate)
-        # With nobody there, the resume is itself the step past this gate.
+        # In a headless run, resuming counts as permission to pass this gate.
         stepping = state.stepping and (holds.attended or not resumed_here)
         if gate.after is not None and gate.after == self._pause_after:
             holds.end(f"Paused after {state.start.unit} {gate.after}, as asked.")

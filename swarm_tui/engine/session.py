@@ -38,7 +38,7 @@ class Session:
         self.watchers: list[Callable[[], None]] = []
         """Called after every event and every streamed chunk, so they should only mark work to be done."""
         self.warnings: list[str] = []
-        """For the user, about things that are not part of the run's story."""
+        """Messages for the user that do not belong in the journal."""
         self._protocol = protocol
         self._nodes: dict[str, Node] = {}
         self._owned: list[Node] = []

@@ -41,7 +41,8 @@ def check_context(question: str, files: Sequence[ContextFile], nodes: Sequence[N
             what, cure = ("The context", "attach less") if files else ("The question", "shorten it")
             raise Refused(
                 f"{what} (about {tokens:,} tokens) and a reply do not fit {node.name}'s window of "
-                f"{window:,}; {cure}, or seat agent CLIs and let them read the folder with --explore."
+                f"{window:,}; {cure}, seat a model with a larger window, or seat agent CLIs and let "
+                "them read the folder with --explore."
             )
         shares.append(f"{node.name} ({tokens / window:.0%} of its window)" if window else node.name)
     if not files:
@@ -84,7 +85,7 @@ def check_confinement(nodes: Sequence[Node]) -> list[Check]:
 
     checks = []
     for node in nodes:
-        read_only = node.read_only
+        read_only = node.read_only_status()
         how = f"{'enforced' if read_only.enforced else 'unverified'} ({read_only.how})"
         checks.append(Check(text=f"{node.info.name}: read-only is {how}", warning=not read_only.enforced))
     return checks

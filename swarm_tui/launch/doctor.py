@@ -18,7 +18,7 @@ _SHOWN_CHARS = 600
 
 async def examine(node: Node, *, call: bool = False) -> Checkup:
     info = node.info
-    checkup = Checkup(info.name, info.kind, info.family, info.model, info.billing, node.read_only)
+    checkup = Checkup(info.name, info.kind, info.family, info.model, info.billing, node.read_only_status())
     try:
         if listed := await node.diagnose(checkup):
             checkup.notes += unlisted_models(listed)

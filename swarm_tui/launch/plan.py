@@ -107,6 +107,8 @@ def plan_run(
     else:
         found += checks.check_families(seated, protocol.needs_two_families, settings.allow_one_family)
 
+    for node in roster.nodes:
+        found += [Check(text=f"{node.info.name}: {text}", warning=True) for text in node.preflight_warnings()]
     found += checks.check_tools(roster.nodes, settings)
     if protocol.runs_unattended:
         found += [*checks.check_confinement(roster.nodes), check_catalogs()]

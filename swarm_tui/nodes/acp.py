@@ -3,7 +3,8 @@
 from pydantic import Field
 
 from swarm_tui.nodes.agent.adapter import Adapter, Part, Probe
-from swarm_tui.nodes.agent.node import CliConfig, CliNode
+from swarm_tui.nodes.agent.config import CliConfig
+from swarm_tui.nodes.agent.node import CliNode
 
 
 class AcpConfig(CliConfig):

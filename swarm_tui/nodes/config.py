@@ -92,9 +92,9 @@ class ConfiguredNode(Node, Generic[C]):
             return super().price(input_tokens, output_tokens)
         return (input_tokens * config.input_price + output_tokens * config.output_price) / 1e6
 
-    def cost(self, usage: Usage) -> float | None:
+    def cost_of_call(self, usage: Usage) -> float | None:
         if (cached_price := self.config.cached_input_price) is None:
-            return super().cost(usage)
+            return super().cost_of_call(usage)
         uncached = self.price(usage.input_tokens - usage.cached_tokens, usage.output_tokens) or 0.0
         return uncached + usage.cached_tokens * cached_price / 1e6
 

@@ -21,7 +21,9 @@ def enrolment() -> Callable[[], None]:
     pipe = _watcher()[0]
 
     def enrol() -> None:
-        previous = signal.signal(signal.SIGPIPE, signal.SIG_IGN)  # a dead watcher must not cost us the child
+        previous = signal.signal(
+            signal.SIGPIPE, signal.SIG_IGN
+        )  # the child starts even if the watcher has died
         _tell(pipe, b"+%d\n" % os.getpid())
         signal.signal(signal.SIGPIPE, previous)
 
@@ -29,7 +31,7 @@ def enrolment() -> Callable[[], None]:
 
 
 def release(group: int) -> None:
-    """The group has ended, and its number may soon be another's."""
+    """Stop watching a group that has ended, since its id may be reused."""
     _tell(_watcher()[0], b"-%d\n" % group)
 
 
@@ -46,10 +48,10 @@ def groups_under(leader: int) -> set[int]:
 
 
 def signal_groups(groups: Iterable[int], number: signal.Signals) -> set[int]:
-    """Those that were still there."""
+    """Returns the groups that still existed."""
     reached = set()
     for group in groups:
-        with suppress(ProcessLookupError, PermissionError):  # macOS says the latter of a group of zombies
+        with suppress(ProcessLookupError, PermissionError):  # macOS raises the latter for a group of zombies
             os.killpg(group, number)
             reached.add(group)
     return reached

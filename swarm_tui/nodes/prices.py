@@ -35,7 +35,7 @@ def cost_of(model: str | None, usage: Usage, provider: str | None = None) -> flo
 
 
 def _spellings(model: str, provider: str | None) -> Iterator[tuple[str, str | None]]:
-    """A named seller is held to its own list, since another's price for that model may differ."""
+    """The names to look up. A named provider gets only its own prices, since others' may differ."""
     prefix, slash, rest = model.partition("/")
     yield model, provider
     if slash and provider in (None, prefix):

@@ -158,14 +158,12 @@ def test_opencode_is_stopped_when_it_keeps_asking_after_a_stream_with_no_text(pl
     assert play(Scene("opencode", [Reply(cut=True)])).kind == "cut_off"
 
 
-def test_codex_uses_the_key_that_its_node_names_and_may_search_the_web(tmp_path, homes):
-    adapter = 'when.key.settings.config.model_providers.swarm-tui.base_url = "URL/v1"'
-    files = {".codex/config.toml": "analytics.enabled = false"}
-    for folder in (".config", "Library/Application Support"):
-        files[f"{folder}/swarm-tui/agents/codex.toml"] = adapter
+def test_codex_sends_its_nodes_key_to_the_address_that_goes_with_it_and_may_search_the_web(tmp_path, homes):
+    files, shell = {".codex/config.toml": "analytics.enabled = false"}, {"OPENAI_BASE_URL": "URL/v1"}
     table = {"model": "gpt-5.5", "env": {"OPENAI_API_KEY": "the-nodes-key"}}
     played = rig.play(
-        Scene("codex", [Reply("Hi.")], Request("p", "t", web=True), table, files), tmp_path / "own"
+        Scene("codex", [Reply("Hi.")], Request("p", "t", web=True), table, files, inherited=shell),
+        tmp_path / "own",
     )
 
     assert played.requests[0].headers["authorization"] == "Bearer the-nodes-key"

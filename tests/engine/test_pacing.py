@@ -77,7 +77,7 @@ async def test_a_node_that_stays_overloaded_is_waited_for_once_and_not_once_a_st
 async def test_a_lost_server_is_waited_for_only_if_it_has_answered(earlier, answered):
     bench = Bench(in_turn(*earlier, *[GONE] * 6, "Yes."))
     for node in bench.nodes.values():
-        node.server, node.server_concurrency = "one", 1
+        node.server_address, node.server_concurrency = "one", 1
     assert (await finished(bench, "alpha", "beta"))["outcome"]["answers"] == answered
 
 
@@ -116,7 +116,7 @@ async def test_a_server_that_refuses_is_sent_fewer_calls(nodes):
 
     bench = Bench(two_at_a_time)
     for node in bench.nodes.values():
-        node.max_concurrency, node.server, node.server_concurrency = 4, "one", 8
+        node.max_concurrency, node.server_address, node.server_concurrency = 4, "one", 8
     result = await finished(bench, *(nodes * 45)[:45])
     assert result["outcome"]["answers"] == 45
     assert len(result["failures"]) < 20

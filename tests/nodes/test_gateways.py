@@ -7,6 +7,7 @@ import pytest
 from swarm_tui.domain.errors import Refused
 from swarm_tui.nodes.inheritance import inherited
 from tests.nodes.programs import failure, install, node, reply, write_adapter
+from tests.support.scripted import swarm_tui
 
 PAIRS = [
     ("ANTHROPIC_BASE_URL", "ANTHROPIC_AUTH_TOKEN"),
@@ -102,3 +103,10 @@ async def test_codex_answers_although_its_account_cannot_be_read(home):
     await codex.prepare(lambda _: None)
     assert "could not be refreshed" in answered.stdout
     assert (await reply(codex), codex.info.billing) == ("Hi.", "subscription")
+
+
+def test_preflight_says_that_a_gateway_is_not_used(monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_AUTH_TOKEN", "k")
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", "http://gateway")
+    done = swarm_tui("ask", "Redis?", "-a", "claude", "--dry-run")
+    assert "claude: ANTHROPIC_BASE_URL is not used" in done.stdout + done.stderr

@@ -321,7 +321,9 @@ async def test_long_shared_text_comes_first_is_marked_and_is_priced_as_cached(se
 
     assert mark in shared and persona == {"type": "text", "text": "Be brief."}
     assert (usage.input_tokens, usage.cached_tokens) == (100_000, 90_000)
-    assert node.cost(usage) == pytest.approx(0.029, abs=1e-4)  # $2 a million, and $0.10 from the cache
+    assert node.cost_of_call(usage) == pytest.approx(
+        0.029, abs=1e-4
+    )  # $2 a million, and $0.10 from the cache
 
 
 async def test_a_server_that_rejects_the_cache_mark_is_asked_without_it(serve):
@@ -336,7 +338,7 @@ async def test_a_server_that_rejects_the_cache_mark_is_asked_without_it(serve):
 async def test_a_users_own_price_for_cached_tokens_is_used(serve):
     reply = Reply("Fine", usage=(1_000_000, 0), cache=(500_000, 0))
     node, _ = serve(reply, input_price=4, output_price=9, cached_input_price=1)
-    assert node.cost((await node.call(ASK, Heard())).usage) == 2.5
+    assert node.cost_of_call((await node.call(ASK, Heard())).usage) == 2.5
 
 
 async def test_a_proxy_that_cannot_be_used_matters_only_if_it_is_the_one_for_the_url(serve, monkeypatch):

@@ -18,7 +18,7 @@ from swarm_tui.text.validation import explain
 PLACEHOLDER = re.compile(r"\$\{(\w+)\}")
 _PLACEHOLDERS = (
     *("model", "effort", "via", "timeout", "persona", "persona_file"),
-    *("explore", "scratch", "cwd", "tools", "settings", "password", "port", "sign_in"),
+    *("explore", "scratch", "cwd", "tools", "settings", "password", "port", "sign_in", "address"),
 )
 
 Condition = Literal["model", "effort", "key", "explore", "web"]
@@ -88,6 +88,9 @@ class Adapter(Part):
     family: str | None = None
     billing: Billing = "unknown"
     keys: list[str] = []
+    address: str = ""
+    address_env: str = ""
+    """A variable that replaces `address`, for a CLI that would not read it itself."""
     suggested_model: str | None = None
     context_window: int | None = Field(None, ge=1)
     most_bytes: int | None = Field(None, ge=1)

@@ -40,7 +40,7 @@ class Exchange:
 
     @property
     def text(self) -> str:
-        """The reply since the last use of a tool. What came before was a remark on the way."""
+        """The reply since the last use of a tool. Earlier text is commentary, and not the answer."""
         return "".join(self._said)
 
     def say(self, chunk: str) -> None:

@@ -40,7 +40,7 @@ class Invocation:
 def compose(
     adapter: Adapter, request: Request, chosen: Mapping[str, str], args: Sequence[str], scratch: Path
 ) -> Invocation:
-    """`chosen` holds the node's own model, effort, key, via, timeout and sign-in settings."""
+    """`chosen` holds the node's own model, effort, key, address, via, timeout and sign-in settings."""
     request = _shared_text_first(adapter, request)
     explore = request.explore if "explore" in adapter.when else None
     values = {

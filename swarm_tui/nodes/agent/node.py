@@ -3,7 +3,6 @@
 import asyncio
 import json
 import os
-import re
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from functools import cached_property
@@ -13,44 +12,23 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypeVar
 
-from pydantic import field_validator
-
 from swarm_tui.domain.checkup import Checkup, ReadOnly
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.node import Completion, NodeError, OnProgress, Output, Progress, Request
 from swarm_tui.domain.usage import Billing, Usage, estimate_tokens
-from swarm_tui.nodes.agent import adapter_folders, adapter_names
+from swarm_tui.nodes.agent import adapter_folders
 from swarm_tui.nodes.agent.adapter import Adapter, load_adapter
 from swarm_tui.nodes.agent.cli_settings import CliSettings, read_cli_settings
+from swarm_tui.nodes.agent.config import AgentConfig, CliConfig
 from swarm_tui.nodes.agent.exchange import Exchange
 from swarm_tui.nodes.agent.failures import CliError
 from swarm_tui.nodes.agent.invocation import compose
 from swarm_tui.nodes.agent.probes import Prober, routes_for
-from swarm_tui.nodes.config import ConfiguredNode, NodeConfig
+from swarm_tui.nodes.config import ConfiguredNode
 from swarm_tui.nodes.families import family_of
 from swarm_tui.nodes.inheritance import withheld_gateway
 from swarm_tui.nodes.prices import cost_of, price_of
 from swarm_tui.nodes.program import Program
-from swarm_tui.text.phrases import suggestion
-
-_VARIABLE = re.compile(r"[A-Z_][A-Z0-9_]*")
-
-
-class CliConfig(NodeConfig):
-    args: list[str] = []  # noqa: RUF012
-    api_key_env: list[str] = []  # noqa: RUF012
-    via: str | None = None
-
-    @field_validator("api_key_env", mode="before")
-    @classmethod
-    def _are_names(cls, given: object) -> list[str]:
-        names = [
-            str(name).strip().removeprefix("$") for name in (given if isinstance(given, list) else [given])
-        ]
-        if not all(map(_VARIABLE.fullmatch, names)):
-            raise ValueError("give the name of an environment variable, in capitals, never the key itself")
-        return names
-
 
 C = TypeVar("C", bound=CliConfig)
 
@@ -68,7 +46,7 @@ class CliNode(ConfiguredNode[C]):
         billing = "metered" if self._has_key or config.api_key_env else adapter.billing
         super().__init__(config, billing, family=adapter.family, context_window=adapter.context_window)
         self.signed_in: bool | None = None
-        """As far as `prepare` could tell."""
+        """Set by `prepare`. None if it could not tell."""
         self._via: str | None = None
         self._warned: set[str] = set()
 
@@ -94,6 +72,9 @@ class CliNode(ConfiguredNode[C]):
         for variable in filter(None, (*self.config.api_key_env, self._cli_settings.needs)):
             if not (self.config.env.get(variable) or os.environ.get(variable)):
                 raise Refused(f"Node {name!r} needs a key in {variable}, which is not set; export it.")
+
+    def preflight_warnings(self) -> list[str]:
+        return [self._unused_gateway] if self._unused_gateway else []
 
     async def prepare(self, progress: OnProgress) -> None:
         progress(Progress(f"Checking {self.info.name}"))
@@ -121,6 +102,7 @@ class CliNode(ConfiguredNode[C]):
             "model": self.config.model or "",
             "effort": self.config.effort or "",
             "key": "yes" if self._has_key else "",
+            "address": self._address,
             "sign_in": json.dumps(self._cli_settings.sign_in),
             "via": await self._route(),
             "timeout": str(ceil(request.timeout or self.timeout or self.idle_timeout)),
@@ -147,15 +129,13 @@ class CliNode(ConfiguredNode[C]):
             raise error
         family = None if self.config.family else family_of(exchange.model)
         usage = await self._usage(exchange, request)
-        exchange.warnings += filter(None, [self._unused_gateway])
         warnings = tuple(
             f"{self.info.name}: {text}" for text in exchange.warnings if text not in self._warned
         )
         self._warned.update(exchange.warnings)
         return Completion(exchange.text, usage, exchange.model, family, warnings)
 
-    @property
-    def read_only(self) -> ReadOnly:
+    def read_only_status(self) -> ReadOnly:
         if self.config.args and self.adapter.enforced:
             return ReadOnly(False, f"{self.adapter.read_only}, unless its own args undo that")
         return ReadOnly(self.adapter.enforced, self.adapter.read_only)
@@ -176,7 +156,7 @@ class CliNode(ConfiguredNode[C]):
                 checkup.problems.append(
                     f"{adapter.title} lists no model {model!r}; correct it, or {adapter.sign_in}."
                 )
-        checkup.notes += filter(None, [self._unused_gateway])
+        checkup.notes += self.preflight_warnings()
         try:
             await self.prepare(lambda _: None)
         finally:
@@ -196,7 +176,7 @@ class CliNode(ConfiguredNode[C]):
     def program(
         self, argv: Sequence[str], env: Mapping[str, str] | None = None, cwd: Path | None = None
     ) -> Program:
-        """The adapter's variables win over the node's, since read-only may rest on them."""
+        """The adapter's variables override the node's, since they may be what keeps it read-only."""
         config = self.config
         login_shell = self.adapter.login_shell if config.login_shell is None else config.login_shell
         keys = [*config.api_key_env, *self._cli_settings.uses]
@@ -204,7 +184,7 @@ class CliNode(ConfiguredNode[C]):
 
     @asynccontextmanager
     async def prober(self) -> AsyncIterator[Prober]:
-        """Away from the user's folder, whose project settings a CLI might load."""
+        """Probes run in an empty folder, so that the CLI loads no project's settings."""
         constant = {name: value for name, value in self.adapter.env.items() if "${" not in value}
         with _scratch_folder() as scratch:
             yield Prober(self.adapter, self.program(self.adapter.command, constant, Path(scratch)))
@@ -212,6 +192,11 @@ class CliNode(ConfiguredNode[C]):
     @cached_property
     def _cli_settings(self) -> CliSettings:
         return read_cli_settings(self.adapter.decoder, os.environ | self.config.env)
+
+    @property
+    def _address(self) -> str:
+        variables = self.program(self.adapter.command).inherits() | self.config.env
+        return variables.get(self.adapter.address_env) or self.adapter.address
 
     @property
     def _unused_gateway(self) -> str | None:
@@ -247,29 +232,16 @@ class CliNode(ConfiguredNode[C]):
         if self.info.billing == "subscription":
             return tokens.model_copy(update={"subscription": True})
         cost = (
-            self.cost(tokens) if self.config.input_price is not None or self.info.billing == "free" else None
+            self.cost_of_call(tokens)
+            if self.config.input_price is not None or self.info.billing == "free"
+            else None
         )
         if cost is None:
             cost = exchange.cost_usd
         if cost is None:
             cost = await asyncio.to_thread(cost_of, exchange.model or self.info.model, tokens)
-        # A CLI's own figure comes from a price list too.
+        # Even a CLI's own figure is an estimate, since it comes from a price list.
         return tokens.model_copy(update={"cost_usd": cost, "cost_estimated": bool(cost)})
-
-
-class AgentConfig(CliConfig):
-    agent: str
-
-    @field_validator("agent")
-    @classmethod
-    def _has_an_adapter(cls, name: str) -> str:
-        known = adapter_names()
-        if (name := name.strip()) not in known:
-            raise ValueError(
-                f"there is no adapter {name!r}{suggestion(name, known)}; use one of {', '.join(known)}, "
-                f"or add a file to {adapter_folders()[1]}"
-            )
-        return name
 
 
 class AgentNode(CliNode[AgentConfig]):

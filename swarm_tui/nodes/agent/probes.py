@@ -1,4 +1,4 @@
-"""What can be learnt about a CLI without calling a model."""
+"""What can be learned about a CLI without calling a model."""
 
 import re
 from dataclasses import replace

@@ -9,7 +9,7 @@ _QUIET_SECONDS = 2.0
 
 
 class Call:
-    """Work for any call shows the silent ones that the model is alive, so only a stuck model times out."""
+    """Output for any call resets the waiting calls' timeouts, so they time out only if the model is stuck."""
 
     def __init__(self, output: Output, everyone: Sequence["Call"]) -> None:
         self.tokens = 0
@@ -44,7 +44,7 @@ class Call:
 
 
 class _SharedReading:
-    """Progress that belongs to every call, and text that belongs to none."""
+    """The output while the shared text is read: every call shows its progress, and its text is dropped."""
 
     def __init__(self, everyone: Sequence[Call]) -> None:
         self._everyone = everyone

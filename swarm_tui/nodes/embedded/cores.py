@@ -12,7 +12,7 @@ def thread_count() -> int:
 
 
 def _physical_cores() -> int:
-    """Those that this process may use."""
+    """The number of cores that this process may use."""
     if not hasattr(os, "sched_getaffinity"):
         return (os.cpu_count() or 2) // 2  # macOS: the rest are hyperthreads, or mostly efficiency cores
     allowed = os.sched_getaffinity(0)

@@ -28,7 +28,7 @@ _REPORT_SECONDS = 0.1
 
 
 def fetch(source: Source) -> None:
-    with _workshop(source) as folder:
+    with _work_folder(source) as folder:
         if source.path.exists():
             return
         try:
@@ -49,11 +49,11 @@ def fetch(source: Source) -> None:
 
 
 class _NotServed(Exception):
-    """The hub is there, and will not give this file."""
+    """The hub answered, but refused this file."""
 
 
 @contextmanager
-def _workshop(source: Source) -> Iterator[Path]:
+def _work_folder(source: Source) -> Iterator[Path]:
     """A folder beside the model that one process at a time may use, and that is gone afterwards."""
     folder = source.path.with_name(f".{source.path.name}.partial")
     folder.parent.mkdir(parents=True, exist_ok=True)
@@ -150,12 +150,12 @@ def _sentence(source: Source, error: Exception) -> str:
 
 
 def main() -> None:
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # so that the workshop is cleared
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # so that the temporary folder is removed
     constants.DOWNLOAD_CHUNK_SIZE = 1024 * 1024  # its usual 10 MiB would make the bar jump
     source = source_of(sys.argv[1])
     try:
         fetch(source)
-    except Exception as error:  # the hub's client, its transport and Xet each have their own
+    except Exception as error:  # the hub's client, httpx and Xet each raise their own errors
         print(json.dumps({"refused": _sentence(source, error)}), flush=True)
 
 

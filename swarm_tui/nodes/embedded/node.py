@@ -84,8 +84,7 @@ class EmbeddedNode(ConfiguredNode[EmbeddedConfig]):
         usage = completion.usage and completion.usage.model_copy(update={"cost_usd": 0.0})
         return Completion(usage=usage, model=self.info.model)
 
-    @property
-    def read_only(self) -> ReadOnly:
+    def read_only_status(self) -> ReadOnly:
         return NO_TOOLS
 
     async def diagnose(self, checkup: Checkup) -> None:

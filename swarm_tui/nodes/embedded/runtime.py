@@ -65,9 +65,7 @@ class Runtime:
                 call.tokens = tokens
             return await server.endpoint.ask(request, call)
         except NodeError as error:
-            error.final = (
-                False  # a small model that looped to its length limit often does not with a new seed
-            )
+            error.final = False  # a small model that looped may well not loop with a new seed
             # A reply that reached its length limit has usage, which shows that the server is alive.
             if error.usage is None and error.kind != "permanent" and (how := await server.cause_of_death()):
                 raise NodeError(f"the embedded model {how}; the next call starts it again") from None

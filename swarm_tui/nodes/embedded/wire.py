@@ -9,8 +9,8 @@ from swarm_tui.nodes.http.chat_completions import ChatCompletions, chat_messages
 from swarm_tui.nodes.http.wire import Json, Reply, present
 
 _TEMPERATURE = 0.6
-# Small models fall into loops. DRY taxes only the tokens that would lengthen a repeated passage, and so
-# spares the names and JSON keys that a plain repetition penalty would bend.
+# Small models fall into loops. DRY penalises only the tokens that would lengthen a repeated passage, and so
+# spares the names and JSON keys that a plain repetition penalty would distort.
 _SAMPLING = {
     "min_p": 0.05,
     "top_k": 40,

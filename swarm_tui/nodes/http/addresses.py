@@ -24,7 +24,7 @@ def server_of(url: str) -> str:
 
 
 def with_path(base: str, path: str) -> str:
-    """People give a bare host, a base URL or the whole endpoint, and mean the same."""
+    """`base` may be a bare host, a base URL or the whole endpoint."""
     parts = urlsplit(base)
     stem = parts.path.rstrip("/").removesuffix(path) if parts.path.strip("/") else "/v1"
     return parts._replace(path=stem + path).geturl()

@@ -82,7 +82,9 @@ class Endpoint:
         except httpx.RequestError as error:
             if not answered:
                 raise self._unreachable(error) from None
-            # The connection broke in mid-reply. `reply` knows whether it was whole by then.
+            if not reply.stop_reason and not reply.ended:
+                cut = "the stream was cut before the reply ended"
+                raise NodeError(cut, "cut_off", usage=reply.usage, unreachable=True) from None
 
     async def _after_first_with_same_prefix(self, request: Request) -> asyncio.Event:
         """Requests that are sent together would each pay in full, as none finds the prefix cached yet."""

@@ -53,7 +53,7 @@ class HttpNode(ConfiguredNode[HttpConfig]):
         self._may_be_ollama = self._format == "openai" and (
             config.provider == "ollama" or (not preset and self._url.startswith("http:"))
         )
-        self.server = server_of(self._url)
+        self.server_address = server_of(self._url)
         self.server_concurrency = max(_SERVER_CONCURRENCY, config.max_concurrency or 0)
         if own_server:
             self.idle_timeout = _OWN_SERVER_IDLE_TIMEOUT
@@ -123,13 +123,12 @@ class HttpNode(ConfiguredNode[HttpConfig]):
             return super().price(input_tokens, output_tokens)
         return price_of(config.model, input_tokens, output_tokens, config.provider)
 
-    def cost(self, usage: Usage) -> float | None:
+    def cost_of_call(self, usage: Usage) -> float | None:
         if self.config.input_price is not None or self.info.billing == "free":
-            return super().cost(usage)
+            return super().cost_of_call(usage)
         return cost_of(self.config.model, usage, self.config.provider)
 
-    @property
-    def read_only(self) -> ReadOnly:
+    def read_only_status(self) -> ReadOnly:
         return NO_TOOLS
 
     @property

@@ -36,7 +36,7 @@ def _read(exchange: Exchange, kind: str, data: Event) -> None:
         case "model.call_final_result", {"isByok": True}:
             exchange.subscription = False
         case "model.call_failure" | "session.error", _:
-            # At the first failed call, since its retries cannot be turned off.
+            # Fail at its first failed call, since its own retries cannot be turned off.
             raw = str(data.get("errorMessage") or data.get("message") or "a call to the model failed")
             said = dig(parse_object(raw), "message") or raw
             otherwise: FailureKind = "cut_off" if exchange.text else "transient"
@@ -44,7 +44,7 @@ def _read(exchange: Exchange, kind: str, data: Event) -> None:
 
 
 def _count(exchange: Exchange) -> None:
-    """Tokens are in no event, but in a file that it writes as it exits."""
+    """Token counts are in a file that it writes as it exits."""
     with suppress(OSError):
         report = parse_object((exchange.invocation.scratch / "usage.json").read_text("utf-8", "replace"))
         if used := [dig(model, "usage") for model in (dig(report, "modelMetrics") or {}).values()]:

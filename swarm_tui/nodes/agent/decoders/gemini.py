@@ -45,7 +45,7 @@ def _count(exchange: Exchange, stats: Event) -> None:
 
 
 async def _failure(exchange: Exchange, said: str) -> CliError:
-    """The HTTP status is in no event; it is the exit status, cut to a byte."""
+    """No event has the HTTP status, but the exit status is that number modulo 256."""
     status = await exchange.exit_status() or 0
     clues = " ".join(re.findall(r"\w+Error", exchange.child.stderr_tail))
     return CliError(said, _STATUS_OF_EXIT.get(status), clues=clues)

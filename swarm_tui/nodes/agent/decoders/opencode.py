@@ -80,7 +80,7 @@ class _OpencodeSession(Session):
                 await self.checked_steps(limit=2)
 
     async def checked_steps(self, **query: int) -> list[Event]:
-        """None at all if the server cannot be read, since that should not cost an answer."""
+        """Empty if the server cannot be read, so that the answer is kept even then."""
         values = self.exchange.invocation.values
         url = f"http://127.0.0.1:{values['port']}/session/{self.id}/message"
         try:
