@@ -10,6 +10,7 @@ from swarm_tui.cli.terminal import has_terminal
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.narration import day
 from swarm_tui.domain.result import report, result_json
+from swarm_tui.host import collector
 from swarm_tui.library.comparison import compare_with_parent, comparison_markdown
 from swarm_tui.library.folders import find_run
 from swarm_tui.library.reading import load_run
@@ -39,7 +40,8 @@ def show_command(run: str, compare: bool, as_json: bool) -> int:
 
 
 def _show(run: str, compare: bool = False, as_json: bool = False) -> int:
-    reading = load_run(find_run(run))
+    with collector.loading_many_objects():
+        reading = load_run(find_run(run))
     state = reading.state
     if reading.damage:
         tell(f"Run {state.start.id} is damaged: {reading.damage}. This is what came before it.")

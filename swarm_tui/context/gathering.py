@@ -96,12 +96,17 @@ class Gathered:
     def add_named_in(self, question: str) -> None:
         """The files that a question names, where they lie under the current folder."""
         words = dict.fromkeys(word.rstrip(".") for word in _PATH_IN_PROSE.findall(question))
-        here = current_dir().resolve()
         # A bare word such as "test" or "build" is prose, even where a file has that name.
         for word in words:
             is_path_like = "." in word or "/" in word or word.endswith("file") or word.isupper()
-            if is_path_like and os.path.isfile(word) and Path(word).resolve().is_relative_to(here):
-                self._consider(Path(word), here)
+            if is_path_like:
+                self.add_requested(word)
+
+    def add_requested(self, path: str) -> None:
+        """A file that some text names. It has to be under the current folder, and no secret."""
+        here = current_dir().resolve()
+        if os.path.isfile(path) and Path(path).resolve().is_relative_to(here):
+            self._consider(Path(path), here)
 
     def add_changes(self, changes: GitChanges) -> None:
         changes = self.masked_changes(changes)

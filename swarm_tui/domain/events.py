@@ -55,6 +55,7 @@ class RunStarted(Stamped):
     imported: Origin | None = None
     additions: tuple[str, ...] = ()
     """Those of its protocol's additions that it follows."""
+    checks_quotes: bool = False
 
 
 class RunResumed(Stamped):

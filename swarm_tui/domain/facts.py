@@ -25,6 +25,19 @@ class Pane(Record):
     """With columns, the items' `cells` can be shown as a grid. One that starts with ✓ or ✗ is coloured."""
     main: bool = False
     """It is what the user watches, so a small screen gives it room before the roster and the replies."""
+    grid: bool = False
+    """It starts as a grid. Items without cells stand in it as they do in the list."""
+
+
+class Location(Record):
+    """A line of a file. Opening the item shows the lines around it, and a key opens it in the editor."""
+
+    file: str
+    line: int
+    excerpt: str = ""
+    """The lines around it, if the file is not among the run's context."""
+    folder: str | None = None
+    """What `file` counts from. By default the explored folder, or else the current one."""
 
 
 class Item(Record):
@@ -62,6 +75,9 @@ class Item(Record):
     seat: str | None = None
     step: str | None = None
     """The step whose reply it stands for."""
+    location: Location | None = None
+    attaches: str | None = None
+    """A file that a model asked for, which the attach key then adds without asking for a path."""
 
 
 class Removed(Record):
@@ -115,6 +131,37 @@ class Remark(Record):
     reduces_confidence: bool = False
 
 
+class Citation(Record):
+    """A quote or a `path:line` in a reply, as code found it."""
+
+    fact: Literal["citation"] = "citation"
+    step: str
+    seat: str
+    round: int
+    file: str
+    line: int | None
+    text: str
+    """Empty for a bare `path:line`."""
+    status: Literal["found", "not-found", "unchecked"]
+    cited_as: str | None = None
+    """The place that the model gave, if the text is really somewhere else."""
+    forged: bool = False
+    """The model itself marked it as found, and it was not."""
+    excerpt: str = ""
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}:{self.line}" if self.line else self.file
+
+
+class Annotation(Record):
+    """A line in the detail of one call."""
+
+    fact: Literal["annotation"] = "annotation"
+    step: str
+    text: str
+
+
 class Position(Record):
     """Where a seat stood in one round."""
 
@@ -136,6 +183,8 @@ class Result(Record):
     outcome: dict[str, JsonValue] = Field(default_factory=dict)
     headline: str = ""
     """The outcome in one line of plain text. The report and every list of runs open with it."""
+    summary: tuple[str, ...] = ()
+    """Points that stand right under the headline, each one line of Markdown."""
     advice: str = ""
     """What to do. This and the next two are Markdown."""
     dissent: str = ""
@@ -177,6 +226,6 @@ class Comparison(Record):
 
 
 Fact = Annotated[
-    Pane | Item | Removed | Line | Stage | Artifact | Remark | Result | Comparison,
+    Pane | Item | Removed | Line | Stage | Artifact | Remark | Result | Comparison | Citation | Annotation,
     Field(discriminator="fact"),
 ]

@@ -118,6 +118,10 @@ def _show(shown: Shown, record: ev.Recorded) -> None:
                 shown.result = fact
             case "comparison":
                 shown.comparison = fact
+            case "citation":
+                shown.citations.setdefault(fact.step, []).append(fact)
+            case "annotation":
+                shown.annotations[fact.step] = fact.text
             case "line":
                 pass  # the log is told from the events themselves
             case _:
@@ -154,8 +158,8 @@ def _release(state: State) -> None:
 
 def _put_in_force(state: State, act: steering.Act) -> None:
     if act.kind == steering.NOTE:
-        state.notes.append(act)
-    state.context.extend(act.files)
+        state.notes.append(act.model_copy(update={"after": state.rounds}))
+    state.context.extend(file.model_copy(update={"added_after": state.rounds}) for file in act.files)
 
 
 def _pass_gate(state: State, event: ev.GatePassed) -> None:

@@ -6,6 +6,7 @@ from swarm_tui.domain.facts import Position, Result
 from swarm_tui.domain.prompt import paragraphs
 from swarm_tui.domain.state import State
 from swarm_tui.text.markdown import opening_words, scan
+from swarm_tui.text.quotes import readable
 
 
 class _Headings(NamedTuple):
@@ -28,7 +29,8 @@ def result_of(state: State) -> Result:
     """The run's result so far, with its parts, whichever release or plug-in recorded it."""
     result = state.shown.result or Result()
     if result.headline:
-        return result
+        shown = {part: readable(getattr(result, part)) for part in ("advice", "dissent", "consequences")}
+        return result.model_copy(update=shown) if state.start.checks_quotes else result
     parts: dict[str, Any] = {}
     if headings := _HEADINGS.get(state.start.protocol):
         sections = _sections(result.report)

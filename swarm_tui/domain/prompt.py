@@ -20,6 +20,9 @@ class History:
     text: str
     age: int = 0
     """The highest goes first. Of equal ages, the earlier part does."""
+    author: str | None = None
+    for_others: str = ""
+    """In place of `text`, if the call goes to another node than `author`."""
 
 
 @dataclass(frozen=True)

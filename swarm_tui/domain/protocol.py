@@ -112,3 +112,5 @@ class Protocol(Generic[Opts]):
     older run resumes as it would have gone on then.
     """
     subject_is_path: bool = False
+    checks_quotes: bool = False
+    """Files are shown with line numbers, seats are asked to quote them, and code looks each quote up."""

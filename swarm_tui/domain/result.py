@@ -3,6 +3,7 @@
 from typing import Any, Literal
 
 from swarm_tui.domain.alternative import ALTERNATIVE_STEPS
+from swarm_tui.domain.display import all_citations, fault
 from swarm_tui.domain.facts import Result
 from swarm_tui.domain.narration import day
 from swarm_tui.domain.old_results import result_of
@@ -12,7 +13,9 @@ from swarm_tui.domain.usage import Tally
 from swarm_tui.text.markdown import HEADLINE_CHARS, demoted, literal, table
 from swarm_tui.text.phrases import counted
 from swarm_tui.text.plain import one_line
+from swarm_tui.text.quotes import readable
 
+_FAULTS_AT_THE_TOP = 3
 _EXIT_STATUS = {"stopped": 1, "failed": 1, "paused": 3, "interrupted": 130}
 
 
@@ -58,12 +61,13 @@ def body(state: State) -> str:
     result = state.shown.result or Result()
     parts = (("Advice", result.advice), ("Dissent", result.dissent), ("Consequences", result.consequences))
     text = result.report or paragraphs(*(f"## {name}\n\n{demoted(part, 3)}" for name, part in parts if part))
+    text = readable(text) if state.start.checks_quotes else text
     return text.partition("\n")[2].strip() if text.startswith("# ") else text.rstrip()
 
 
 def report(state: State) -> str:
     reason = state.ended.reason if state.ended else None
-    lines = [paragraphs(*_opening(state), body(state)), ""]
+    lines = [paragraphs(*_opening(state), body(state), _quote_faults(state)), ""]
     lines += _comparison_lines(state)
     if state.decisions:
         lines += ["## What Was Decided", "", *decision_lines(state), ""]
@@ -96,10 +100,25 @@ def _opening(state: State) -> list[str]:
         for node, error in silent_nodes(state).items()
     ]
     if result and not result.headline and result.report.startswith("# "):  # it has a title of its own
-        return [result.report.partition("\n")[0], *notices]
+        return [result.report.partition("\n")[0], _bullets(notices)]
     if state.start.format == 1 and not (result and result.headline):
-        return [f"# {title}", *notices]
-    return [f"# {literal(headline(state))}", literal(title), *notices]
+        return [f"# {title}", _bullets(notices)]
+    faults = sorted(filter(fault, all_citations(state)), key=lambda each: each.status != "not-found")
+    shown = [f"**Quote:** {fault(each, 40)}." for each in faults[:_FAULTS_AT_THE_TOP]]
+    shown += [f"{len(faults) - len(shown)} more are under Quotes That Failed the Check."] * (
+        len(faults) > len(shown)
+    )
+    points = [*notices, *(result.summary if result else ()), *shown]
+    return [f"# {literal(headline(state))}", _bullets(points), literal(title)]
+
+
+def _quote_faults(state: State) -> str:
+    faults = [text for each in all_citations(state) if (text := fault(each))]
+    return f"## Quotes That Failed the Check\n\n{_bullets(faults)}" if faults else ""
+
+
+def _bullets(points: list[str]) -> str:
+    return "\n".join(f"- {point}" for point in points)
 
 
 def result_json(state: State, folder: str) -> dict[str, Any]:
@@ -120,6 +139,12 @@ def result_json(state: State, folder: str) -> dict[str, Any]:
         "failures": _failures(state),
         "report": report(state),
         "outcome": state.shown.result.outcome if state.shown.result else {},
+        "citations": [
+            each.model_dump(
+                include={"seat", "round", "file", "line", "text", "status", "step", "cited_as", "forged"}
+            )
+            for each in all_citations(state)
+        ],
         "comparison": _comparison(state),
         "decision": {"text": decision.text, "date": day(decision.at)} if decision else None,
         "commit": state.start.commit,

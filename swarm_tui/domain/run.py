@@ -14,7 +14,7 @@ from typing import Generic, TypeAlias, TypeVar, overload
 from pydantic import JsonValue
 
 from swarm_tui.domain import steering
-from swarm_tui.domain.facts import Fact
+from swarm_tui.domain.facts import Citation, Fact
 from swarm_tui.domain.forms import Form
 from swarm_tui.domain.node import FailureKind
 from swarm_tui.domain.prompt import Prompt
@@ -44,6 +44,8 @@ class Call:
     """Gives other nodes for its retries and its repair, best first. Awaited once its own node has failed."""
     pause_point: bool = False
     """A pause holds here rather than at the next gate, which may be far off."""
+    optional: bool = False
+    """The run can do without it, so no other node takes over from a lead whose repair is malformed too."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,8 @@ class Answer(Generic[T]):
     value: T
     attempts: tuple[Usage | None, ...] = ()
     """What each attempt used, leaving out those that were cancelled."""
+    citations: tuple[Citation, ...] = ()
+    """If the protocol checks quotes. `text` then carries their marks."""
 
 
 @dataclass(frozen=True)

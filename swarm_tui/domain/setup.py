@@ -33,6 +33,8 @@ class ContextFile(Record):
     text: str
     on_request: bool = False
     """The engine leaves it out of prompts, since its protocol deals it to the calls that need it."""
+    added_after: int | None = None
+    """For one attached in mid-run: how many rounds were over by then."""
 
 
 class FinalAnswer(Record):
@@ -51,10 +53,16 @@ class Earlier(Record):
     notes: tuple[str, ...] = ()
     answers: tuple[FinalAnswer, ...] = ()
 
-    def final_answer(self, seat: Seat) -> str | None:
+    protocol: str = ""
+    decision: str = ""
+
+    def answer_of(self, seat: Seat) -> FinalAnswer | None:
         """That of the same seat, or else the last one of the same node."""
         own = [each for each in self.answers if each.node == seat.node]
-        return next((each.text for each in own if each.seat == seat.id), own[-1].text if own else None)
+        return next((each for each in own if each.seat == seat.id), own[-1] if own else None)
+
+    def final_answer(self, seat: Seat) -> str | None:
+        return own.text if (own := self.answer_of(seat)) else None
 
 
 class Check(Record):

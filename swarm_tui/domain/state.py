@@ -17,7 +17,7 @@ from swarm_tui.domain.events import (
     Status,
     StepFailed,
 )
-from swarm_tui.domain.facts import Artifact, Comparison, Item, Pane, PaneName, Remark, Result, Stage
+from swarm_tui.domain.facts import Artifact, Citation, Comparison, Item, Pane, PaneName, Remark, Result, Stage
 from swarm_tui.domain.node import NodeInfo
 from swarm_tui.domain.seat import Seat
 from swarm_tui.domain.setup import ContextFile, Settings
@@ -92,6 +92,10 @@ class Shown:
     stage: Stage | None = None
     result: Result | None = None
     comparison: Comparison | None = None
+    citations: dict[str, list[Citation]] = field(default_factory=dict)
+    """By step."""
+    annotations: dict[str, str] = field(default_factory=dict)
+    """By step."""
 
     def ranked(self, pane: PaneName) -> list[Item]:
         return sorted(self.items[pane].values(), key=lambda item: item.rank)

@@ -26,6 +26,8 @@ FOR_PROMPTS = frozenset({NOTE, ATTACH})
 # Any other kind waits for a gate, where the protocol takes it. These two have keys of their own.
 WRAP_UP = "wrap_up"
 MORE = "more"
+THEN_END = "then end"
+"""As the choice of a `more`: one more round and no others, however many were planned."""
 
 PREFER = "prefer"
 """Picks a side of a comparison. Its choice is one of PREFERENCES."""
@@ -45,6 +47,8 @@ class Act(Record):
     steps: dict[str, str] = Field(default_factory=dict)
     """For a skip: the steps that it ends, each with the node that was waited for."""
     files: tuple[ContextFile, ...] = ()
+    after: int | None = None
+    """For a note in force: how many rounds were over when it came into force."""
 
 
 class ActKind(Record):

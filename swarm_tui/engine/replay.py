@@ -1,20 +1,25 @@
 """The Run that a protocol is given. What the journal already holds is answered from it."""
 
+import asyncio
 from collections.abc import Container, Mapping, Sequence
 from typing import Any
 
 from pydantic import JsonValue, TypeAdapter
 
+from swarm_tui.domain.display import board_rows, fault, marked
 from swarm_tui.domain.events import EffectRan, GatePassed, GateReached, Recorded, Seated
-from swarm_tui.domain.facts import Fact
+from swarm_tui.domain.facts import Citation, Fact, Line
 from swarm_tui.domain.forms import PROSE, Form
 from swarm_tui.domain.protocol import Effect
 from swarm_tui.domain.run import OFFER_ANSWERS, Answer, Call, Failed, GateActs, Reply, Run, Stop
 from swarm_tui.domain.seat import Seat
 from swarm_tui.domain.setup import Setup
+from swarm_tui.engine.citations import QuoteChecker
 from swarm_tui.engine.holds import Holds
 from swarm_tui.engine.journal import Journal
 from swarm_tui.engine.steps import Steps
+from swarm_tui.text.markdown import without_emphasis
+from swarm_tui.text.quotes import places_in, quotes_in
 
 
 class JournaledRun(Run):
@@ -25,12 +30,14 @@ class JournaledRun(Run):
         steps: Steps,
         effects: Mapping[str, Effect],
         pause_after: int | None,
+        secrets: set[str],
     ) -> None:
         start = journal.state.start
         self.id, self.started_at, self.protocol, self.unit = start.id, start.at, start.protocol, start.unit
         self.additions = frozenset(start.additions)
         self._journal, self._state, self._holds, self._steps = journal, journal.state, holds, steps
         self._effects, self._pause_after = effects, pause_after
+        self._checker = QuoteChecker(start.setup.question, secrets)
         self._asked: dict[str, Call] = {}
         self._context_files = len(self._state.start.setup.context)
 
@@ -71,10 +78,25 @@ class JournaledRun(Run):
             )
             return Failed(call.step, call.seat, step.failed.node, failure.kind, failure.error, text, used)
         assert last
-        value = last.reply if last.value is None else TypeAdapter(form.type).validate_python(last.value)
-        return Answer(
-            call.step, call.seat, step.attempts[-1].started.node, last.family, last.reply, value, used
-        )
+        citations = await self._citations(call, last.reply) if form.schema is None else ()
+        text = marked(last.reply, citations) if self._state.start.checks_quotes else last.reply
+        value = text if last.value is None else TypeAdapter(form.type).validate_python(last.value)
+        node = step.attempts[-1].started.node
+        return Answer(call.step, call.seat, node, last.family, text, value, used, citations)
+
+    async def _citations(self, call: Call, reply: str) -> tuple[Citation, ...]:
+        state, key = self._state, f"{call.step}/quotes"
+        if state.start.checks_quotes and key not in state.records and (quotes_in(reply) or places_in(reply)):
+            found = await asyncio.to_thread(
+                self._checker.check, call, reply, [*state.context], state.settings.explore
+            )
+            faults = (
+                Line(text=without_emphasis(text), tone="warning", section=call.section, step=call.step)
+                for each in found
+                if (text := fault(each, 80))
+            )
+            self.record(key, *found, *board_rows(found, [*state.seats].index(call.seat.id)), *faults)
+        return tuple(state.shown.citations.get(call.step, ()))
 
     async def effect(self, key: str, name: str, arguments: JsonValue) -> JsonValue:
         if key not in self._state.effects:

@@ -78,6 +78,8 @@ def _choose(
         if skipped or any(each.failure.kind == "gone" for each in history):
             return None
         return _among([node for node in nodes if node not in used_up], history)
+    if call.optional and sum(each.failure.kind == "unparseable" for each in history) > 1:
+        return None
     for node in _lead_and_stand_ins(state, own):
         usable = node not in used_up and node not in skipped
         if usable and (attempt := _among([node], [each for each in history if each.node == node])):

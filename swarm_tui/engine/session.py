@@ -47,7 +47,9 @@ class Session:
             self._adopt(node)
         self._holds = Holds(journal, attended)
         self._steps = Steps(journal, self._holds, self._nodes, lambda: self.secrets, self._changed)
-        self._run = JournaledRun(journal, self._holds, self._steps, protocol.effects, pause_after)
+        self._run = JournaledRun(
+            journal, self._holds, self._steps, protocol.effects, pause_after, self.secrets
+        )
         self._quitting = False
         self.controls = Controls(journal, self._holds, self._steps, self._adopt, self.secrets)
         journal.listeners.append(lambda _: self._changed())

@@ -7,10 +7,13 @@ from swarm_tui import limits
 from swarm_tui.domain.alternative import ALTERNATIVE_STEPS, UNSEEN, Alternative
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.facts import (
+    Annotation,
     Artifact,
+    Citation,
     Fact,
     Item,
     Line,
+    Location,
     Pane,
     Position,
     Remark,
@@ -30,22 +33,25 @@ from swarm_tui.domain.record import Record
 from swarm_tui.domain.run import Answer, Call, Failed, GateActs, Reply, Run, Stop, answers, failures, families
 from swarm_tui.domain.seat import Seat, seat_id
 from swarm_tui.domain.setup import Check, ContextFile, Setup
-from swarm_tui.domain.steering import LEAD, MORE, NOTE, WRAP_UP, Act, ActKind
+from swarm_tui.domain.steering import ATTACH, LEAD, MORE, NOTE, WRAP_UP, Act, ActKind
 from swarm_tui.domain.usage import Tally, Usage, estimate_tokens
 from swarm_tui.kit.forms import Many, Text, keyword_form, objects_at, text_at
+from swarm_tui.kit.history import earlier_run, own_answer
 from swarm_tui.kit.nested import NestedRun, protocol_named
 from swarm_tui.kit.panel import Panel, seats_by_name, seats_by_node
-from swarm_tui.kit.quorum import causes, check_quorum, no_answer, required
+from swarm_tui.kit.quorum import causes, check_quorum, doubt_false_quotes, no_answer, required
 from swarm_tui.kit.rounds import Round, Rounds
 from swarm_tui.kit.templates import template
 from swarm_tui.text.decoding import decode_text
-from swarm_tui.text.keywords import as_keyword, keyword, split_closing, stated, without_label
+from swarm_tui.text.keywords import as_keyword, keyword, labelled_lines, split_closing, stated, without_label
 from swarm_tui.text.markdown import (
     closed,
     code_blocks,
+    code_span,
     demoted,
     fenced,
     has_code_block,
+    lines_around,
     literal,
     opening_words,
     scan,
@@ -55,6 +61,7 @@ from swarm_tui.text.markdown import (
 from swarm_tui.text.masking import mask_well_known
 from swarm_tui.text.phrases import counted, listing, suggestion
 from swarm_tui.text.plain import one_line, plain
+from swarm_tui.text.quotes import quotes_in, without_quotes
 from swarm_tui.text.secret_paths import holds_secrets
 from swarm_tui.text.sections import Sections, split_sections
 from swarm_tui.text.validation import explain

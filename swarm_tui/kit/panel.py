@@ -126,3 +126,7 @@ class Panel:
         """Put the seats' names back in the place of their labels."""
         names = {seat.label: seat.id for seat in self.seats if seat.label}
         return labels.with_names(text, names, self.run.setup.question)
+
+    def with_labels(self, text: str) -> str:
+        """For text that goes to a seat and may name others."""
+        return labels.with_labels(text, {seat.id: seat.label for seat in self.seats if seat.label})

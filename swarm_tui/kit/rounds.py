@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from swarm_tui.domain.facts import Remark, Stage
 from swarm_tui.domain.run import OFFER_ANSWERS, GateActs, Run
-from swarm_tui.domain.steering import MORE
+from swarm_tui.domain.steering import MORE, THEN_END
 
 
 @dataclass
@@ -75,6 +75,8 @@ class Rounds:
 
             title = f"after {current.title.lower()}{self._out_of()}"
             self.take(await run.gate(current.key, title, number, current.offer, None, current.offer_answers))
+            if any(act.choice == THEN_END for act in self.taken.of(MORE)):
+                self.planned, self.wrapped_up = number + 1, False
             if (kinds := current.reopened_by) is not None:
                 self.settled = not any(act.kind == MORE or act.kind in kinds for act in self.taken.acts)
             if self.settled or number == self.planned:

@@ -3,9 +3,11 @@
 from dataclasses import dataclass, replace
 
 from swarm_tui.domain.alternative import ALTERNATIVE_STEPS
+from swarm_tui.domain.display import with_names
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.old_results import result_of
-from swarm_tui.domain.result import body
+from swarm_tui.domain.prompt import paragraphs
+from swarm_tui.domain.result import body, headline
 from swarm_tui.domain.setup import ContextFile, Earlier, FinalAnswer
 from swarm_tui.domain.state import State
 from swarm_tui.domain.steering import LEAD
@@ -41,9 +43,13 @@ def inherit(run: str) -> Inheritance:
     earlier = Earlier(
         id=state.start.id,
         question=state.question,
-        report=body(state) if _has_a_lead(state) else "",
+        report=paragraphs(headline(state), *result_of(state).summary, body(state))
+        if _has_a_lead(state)
+        else "",
         notes=tuple(note.text for note in state.notes if not note.targets),
         answers=answers,
+        protocol=state.start.protocol,
+        decision=state.decisions[-1].text if state.decisions else "",
     )
     return Inheritance(earlier, tuple(state.context), state)
 
@@ -64,6 +70,6 @@ def _final_answers(state: State) -> tuple[FinalAnswer, ...]:
         seat, answer = state.seats[step.seat], step.answer
         counts = step.key in named if named else _is_the_panels(step.key)
         if counts and answer and answer.ended and not seat.lead:
-            text = answer.ended.shown or answer.ended.reply
+            text = with_names(state, answer.ended.shown or answer.ended.reply)
             final[seat.id] = FinalAnswer(seat=seat.id, node=answer.started.node, title=seat.title, text=text)
     return tuple(final[seat] for seat in state.seats if seat in final)

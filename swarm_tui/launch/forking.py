@@ -7,10 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from swarm_tui.domain.errors import Refused
-from swarm_tui.domain.events import Decided, Event, Forked, Steered
+from swarm_tui.domain.events import Decided, Event, Forked, GateReached, Steered
 from swarm_tui.domain.node import OnProgress
 from swarm_tui.domain.state import State
-from swarm_tui.domain.steering import LEAD
+from swarm_tui.domain.steering import LEAD, MORE, THEN_END, WRAP_UP, Act
 from swarm_tui.engine.session import Session
 from swarm_tui.launch.resuming import Changes, resume_run
 from swarm_tui.launch.run_options import RunOptions
@@ -64,6 +64,13 @@ def forked(parent: Path, at: str, run_options: RunOptions) -> Iterator[tuple[Pat
             if isinstance(error, Refused):
                 raise Refused(str(error).replace(folder.name, state.start.id)) from None
         raise
+
+
+def one_more_round(state: State) -> tuple[str, Changes]:
+    """Where to fork a finished run, and with what, so that it holds exactly one more round."""
+    gate = next(each for each in reversed(state.events) if isinstance(each, GateReached) and each.after)
+    kept = [act for act in state.gates[gate.name].acts if act.kind not in (MORE, WRAP_UP)]
+    return gate.name, Changes([*kept, Act(kind=MORE, choice=THEN_END)])
 
 
 def why_no_fork(timeline: Timeline) -> str | None:

@@ -8,6 +8,7 @@ from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.events import GateReached, Steered, Withdrawn
 from swarm_tui.domain.facts import Item
 from swarm_tui.domain.narration import describe_act
+from swarm_tui.domain.old_results import result_of
 from swarm_tui.domain.prompt import paragraphs
 from swarm_tui.domain.result import body, confidence, headline
 from swarm_tui.domain.state import State
@@ -123,8 +124,14 @@ def _steering(state: State, gate: str) -> list[str]:
 
 
 def _items(state: State) -> dict[str, str]:
-    items = (item for pane in state.shown.items for item in state.shown.ranked(pane))
-    return {one_line(item.id): _standing(item) for item in items}
+    """Each seat's position by round, or without positions the rows of the panes."""
+    positions = result_of(state).positions
+    rows = {
+        one_line(f"r{each.round}/{each.seat}"): one_line(each.text or "no position", 300)
+        for each in positions
+    }
+    items = () if positions else (item for pane in state.shown.items for item in state.shown.ranked(pane))
+    return rows | {one_line(item.id): _standing(item) for item in items}
 
 
 def _standing(item: Item) -> str:

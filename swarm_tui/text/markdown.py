@@ -11,6 +11,7 @@ HEADING = re.compile(r" {0,3}(#{1,6})[ \t]++(.+)")
 _MARKUP = re.compile(r"[\\`*\[\]|]|(?<![^\W_])_|_(?![^\W_])|<(?=\S)|^>|~(?=~)|(?<=~)~|^~|&(?=#?\w+;)")
 _LIST_MARK = re.compile(r"\s*+(?:[-*+>]|\d{1,3}[.)])\s++")
 _EMPHASIS = re.compile(r"\\([^\w\s]|_)|`([^`]{1,300})`|\*\*|(?<!\w)\*(?=\w)|(?<=\S)\*(?!\w)")
+_QUOTE_TAG = re.compile(r"</?quote\b[^<>]{0,600}>")
 _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)[.!?](?= [^a-z]|$)|[。！？]")
 HEADLINE_CHARS, _SHORT_SENTENCE = 200, 30
 
@@ -60,6 +61,23 @@ def fenced(text: str, language: str = "") -> str:
     return f"{fence}{language}\n{text}\n{fence}"
 
 
+def code_span(text: str) -> str:
+    """One line as inline code, which needs no escapes and so can be copied as it stands."""
+    text = one_line(text)
+    ticks = "`" * max([1, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{ticks} {text} {ticks}" if "`" in text or not text else f"{ticks}{text}{ticks}"
+
+
+def lines_around(text: str, line: int, excerpt: str = "", around: int = 8) -> str:
+    """Numbered lines of a file, with `>` before those that `excerpt` takes up from `line` on."""
+    last, first = line + excerpt.count("\n"), max(1, line - around)
+    lines = text.split("\n", last + around)[first - 1 : last + around]
+    marks = (
+        (">" if line <= number <= last else " ", number, each) for number, each in enumerate(lines, first)
+    )
+    return "\n".join(f"{mark}{number:5}  {each[:300]}" for mark, number, each in marks)
+
+
 def literal(text: str) -> str:
     """One line that Markdown shows as it is, in a table's cell too."""
     return _MARKUP.sub(r"\\\g<0>", one_line(text))
@@ -68,7 +86,7 @@ def literal(text: str) -> str:
 def opening_words(text: str, width: int = HEADLINE_CHARS) -> str:
     """The first sentence of some Markdown, as one plain line. A very short one keeps its successor."""
     lines: list[str] = []
-    for line, in_code in scan(text):
+    for line, in_code in scan(_QUOTE_TAG.sub("", text)):
         is_prose = any(map(str.isalnum, line)) and not in_code and not line.lstrip().startswith(("#", "|"))
         leads_in = bool(lines) and lines[-1].rstrip("* ").endswith((":", "："))
         if lines and not leads_in and (not is_prose or _LIST_MARK.match(line)):

@@ -41,10 +41,10 @@ ACTIONS = (
         ("skip", "s", "skip", "Stop waiting for the selected seat"),
         ("retry_now", "r", "retry now", "Stop waiting before a retry, and ask again now"),
         ("wrap_up", "w", "wrap up", "Wrap up with what exists"),
-        ("more", "+", "more", "Ask for one more round"),
+        ("more", "+", "more", "Ask for one more round; on a finished run, in a fork"),
         ("swap", "S", "swap", "Swap another node into the selected seat"),
         ("step", "T", "step", "Wait at every gate, or stop doing so"),
-        ("attach", "A", "attach", "Attach files as context"),
+        ("attach", "A", "attach", "Attach files as context, or the file that a seat asked for"),
         footer=12,
     ),
     *_group(
@@ -75,6 +75,7 @@ ACTIONS = (
     ),
     *_group(
         "Read",
+        ("edit_location", "O", "open file", "Open the cited line in $EDITOR"),
         ("grid", "V", "grid", "Show the pane as a grid, or as a list"),
         ("zoom", "z", "zoom", "Zoom the pane"),
         ("copy", "y", "copy", "Copy the selection, the page or the row"),
@@ -88,7 +89,7 @@ ACTIONS = (
         ("board", "3", "board", "Go to the Board"),
         ("log", "4", "log", "Go to the Log"),
         ("question", "Q", "question", "Read the question, options and context"),
-        footer=5,
+        footer=6,
     ),
     *_group(
         "Home",

@@ -23,6 +23,12 @@ _CLIPBOARDS = (
     ("DISPLAY", ("xclip", "-selection", "clipboard")),
     ("DISPLAY", ("xsel", "--clipboard", "--input")),
 )
+# Most editors take `+LINE FILE`. These do not.
+_AT_A_LINE: dict[str, tuple[str, ...]] = {
+    **dict.fromkeys(("code", "codium", "cursor", "windsurf"), ("--goto", "{file}:{line}")),
+    **dict.fromkeys(("subl", "zed", "hx", "helix"), ("{file}:{line}",)),
+    **dict.fromkeys(("idea", "pycharm", "goland", "webstorm"), ("--line", "{line}", "{file}")),
+}
 _APPLESCRIPT = 'on run argv\ndisplay notification (item 1 of argv) with title "swarm-tui"\nend run'
 _NOTIFIERS = (
     ("TERM_PROGRAM", ("osascript", "-e", _APPLESCRIPT)),
@@ -37,14 +43,28 @@ async def edit(app: App[Any], text: str) -> str:
     with tempfile.TemporaryDirectory(prefix="swarm-tui-") as folder:
         path = Path(folder) / "text.md"
         path.write_text(text, encoding="utf-8")
-        try:
-            with app.batch_update(), app.suspend():
-                problem = await _run_editor([*command, str(path)])
-        except SuspendNotSupported:
-            raise Refused("This terminal cannot be lent to an editor; write the text here.") from None
+        problem = await _lend_terminal(app, [*command, str(path)])
         if problem:
             raise Refused(f"{command[0]} {problem}, so the text is unchanged; check $EDITOR.")
         return plain(read_text(path)).rstrip()
+
+
+async def edit_at(app: App[Any], path: Path, line: int) -> None:
+    """Open a file in the user's editor, at a line."""
+    command, file = _editor(), path.absolute()
+    place = _AT_A_LINE.get(Path(command[0]).name, ("+{line}", "{file}"))
+    if problem := await _lend_terminal(
+        app, [*command, *(each.format(file=file, line=line) for each in place)]
+    ):
+        raise Refused(f"{command[0]} {problem}; check $EDITOR.")
+
+
+async def _lend_terminal(app: App[Any], command: list[str]) -> str | None:
+    try:
+        with app.batch_update(), app.suspend():
+            return await _run_editor(command)
+    except SuspendNotSupported:
+        raise Refused("This terminal cannot be lent to an editor.") from None
 
 
 def _editor() -> list[str]:

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from swarm_tui.domain.display import shown_text
 from swarm_tui.domain.forms import Draft
 from swarm_tui.domain.state import State
 from swarm_tui.engine.live import Stream
@@ -126,7 +128,9 @@ class Source:
         rendering.
         """
         if stream not in self._readings:
-            self._readings[stream] = stream.version, stream.read()[0], stream.draft()
+            draft = stream.draft()
+            draft = replace(draft, text=shown_text(self.latest, draft.text, stream.call.step))
+            self._readings[stream] = stream.version, stream.read()[0], draft
         return self._readings[stream][1:]
 
     def catch_up(self) -> bool:

@@ -63,7 +63,7 @@ def test_a_question_reaches_the_nodes_unchanged_and_runs_nothing(panel, home, qu
 
 def test_the_question_can_come_from_standard_input_and_the_report_goes_to_standard_output(panel):
     done = swarm_tui("debate", "-", stdin="Café or tea?\r\n".encode("utf-16"))
-    assert done.stdout.split("\n")[2] == "Debate: Café or tea?"
+    assert done.stdout.count("\nDebate: Café or tea?\n") == 1
     assert "alpha answered" in done.stderr
 
 

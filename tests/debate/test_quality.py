@@ -3,6 +3,7 @@ import pytest
 from swarm_tui.kit import stated
 from swarm_tui.protocols.debate.quality import Expected, count_words, grade
 
+FOUND = '<quote file="src/auth.ts" line="1" checked="found">x</quote>'
 FIFTY = "word " * 50
 
 
@@ -16,7 +17,10 @@ FIFTY = "word " * 50
         ("缓" * 50, Expected(300, [], False, []), 100, True),
         (FIFTY, Expected(300, ["src/auth.ts"], False, []), 50, True),
         (FIFTY, Expected(300, ["src/auth.ts"], True, []), 33, False),
-        (f"{FIFTY} Auth.ts\n```\nx\n```", Expected(300, ["src/auth.ts"], True, ["Advisor B"]), 75, True),
+        (f"{FIFTY} Auth.ts\n```\nx\n```", Expected(300, ["src/auth.ts"], True, ["Advisor B"]), 50, True),
+        (FOUND, Expected(300, ["src/auth.ts"], True, []), 100, True),
+        (f"{FIFTY} {FOUND.replace('found', 'not-found')}", Expected(300, ["src/auth.ts"], True, []), 0, True),
+        ("word " * 700, Expected(300, [], False, []), 0, True),
         (f"{FIFTY} Advisor Bob", Expected(300, [], False, ["Advisor B"]), 50, True),
         ("Advisor B errs on a.py", Expected(300, ["a.py"], False, ["Advisor B"]), 67, False),
     ],

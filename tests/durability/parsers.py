@@ -8,11 +8,13 @@ from swarm_tui.protocols.evaluation.scoring import normal
 from swarm_tui.protocols.swarm.diffs import BadDiff, apply, diffs_in, recounted
 from swarm_tui.protocols.swarm.merges import read_merge
 from swarm_tui.protocols.swarm.verdicts import BREAKER_WORDS
+from swarm_tui.text.excerpts import Searchable
 from swarm_tui.text.labels import with_names
 from swarm_tui.text.loose_json import find_objects, partial_object
 from swarm_tui.text.markdown import code_blocks, demoted
 from swarm_tui.text.masking import mask_well_known
 from swarm_tui.text.plain import PlainText, plain
+from swarm_tui.text.quotes import marked, places_in, readable
 from swarm_tui.text.reasoning import split_reasoning
 from swarm_tui.text.sections import split_sections
 
@@ -22,6 +24,10 @@ PIECES = [
     *('{"a":', '{"a":1}', "<think>", "</think>", "</answer", "\x1b[", "\x1b]", "```", "```\n", "## Plan\n"),
     *(
         "Verdict:",
+        '<quote file="a">',
+        "</quote>",
+        "...",
+        "a.py:",
         "PASS",
         "POSITION",
         "ANSWER",
@@ -66,6 +72,7 @@ PARSERS = {
     "positions": lambda text: (stated(text, "POSITION"), count_words(text)),
     "closing lines": lambda text: (without_label(text, "STATUS"), normal(stated(text, "ANSWER") or "")),
     "labels": lambda text: with_names(text, {"Advisor A": "alpha"}),
+    "quotes": lambda text: (readable(marked(text, ())), places_in(text), Searchable(text).find(text[:99])),
     "headlines": opening_words,
     "diffs": _applied,
 }

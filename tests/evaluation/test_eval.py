@@ -58,6 +58,20 @@ def test_three_arms_are_scored_on_calls_of_their_own(panel, questions):
     assert "Question 2 of 2" in done.stderr
 
 
+def test_accuracy_is_told_apart_by_whether_the_blind_answers_agreed(panel, questions):
+    def says(step, answer, text=FILLER * 3):
+        return {"step": step, "say": f"{text}\nANSWER: {answer}"}
+
+    blind = [says("q1/debate/r1/gamma", "no"), says("q1/debate/r1/*", "yes"), says("q2/debate/r1/*", 5)]
+    panel.script(
+        *blind, says("q1/debate/synthesis", "yes", SYNTHESIS), says("q2/debate/synthesis", 5, SYNTHESIS)
+    )
+    assert swarm_tui("eval", "q.jsonl", "--json").result["agreement"] == {
+        "unanimous": {"correct": 0, "total": 1, "blind_majority_correct": 0},
+        "split": {"correct": 1, "total": 1, "blind_majority_correct": 1},
+    }
+
+
 def test_it_honours_a_cap_and_resumes_without_the_file(panel, questions):
     paused = swarm_tui("eval", "q.jsonl", "--max-calls", 11, "--json")
     assert (paused.status, paused.result["arms"]["debate"]["total"], len(panel.calls())) == (3, 1, 11)

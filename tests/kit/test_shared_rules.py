@@ -56,7 +56,7 @@ async def test_a_node_that_never_answered_is_named_at_the_top():
     result = await finished(Bench(without("beta")), "debate", {"rounds": 2})
     top = result["report"].split("\n")[:6]
     assert top[0] == f"# {result['headline']}"
-    assert "**beta gave no answer in this run:** overloaded" in top
+    assert "- **beta gave no answer in this run:** overloaded" in top
 
 
 def test_reasoning_reaches_no_rival_and_no_report(panel):

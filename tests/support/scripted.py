@@ -12,6 +12,8 @@ from pathlib import Path
 from tests.support import scripted_node, warm
 
 COMMAND = [sys.executable, "-m", "swarm_tui"]
+PATIENCE = float(os.environ.get("PYTEST_PATIENCE", 60))
+"""Seconds until a wait fails. Set it lower to see failures sooner."""
 FAMILIES = {"alpha": "anthropic", "beta": "openai", "gamma": "google", "delta": "meta"}
 
 
@@ -110,14 +112,14 @@ def is_gone(pid):
     return not state.stdout.strip() or state.stdout.strip().startswith("Z")
 
 
-def wait_until(condition, seconds=60):
+def wait_until(condition, seconds=PATIENCE):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, "it never came true"
         time.sleep(0.01)
 
 
-async def eventually(condition, seconds=60):
+async def eventually(condition, seconds=PATIENCE):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, "it never came true"

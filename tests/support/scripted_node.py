@@ -14,6 +14,7 @@ Every call is appended to FOLDER/calls.jsonl before it is answered.
 
 import json
 import os
+import re
 import sys
 import time
 from fnmatch import fnmatchcase
@@ -34,6 +35,14 @@ def usual_reply(call):
         return "\n\n".join(f"## {name}\n\nAdvisor A and Advisor B on {name.lower()}." for name in SECTIONS)
     if call["role"] == "moderator":
         return f"Each of you should say what it costs. {mark}"
+    if call["role"] == "mapper":
+        labels = sorted(set(re.findall(r'<answer name="(Advisor \w+)', call["prompt"])))
+        return json.dumps({"options": [{"text": "The one view", "advisors": labels}]})
+    if call["role"] == "signoff":
+        ids = re.findall(r"^(a\d+): ", call["prompt"], re.MULTILINE)
+        return json.dumps(
+            {"recommendation": "agree", "statements": [{"id": id, "verdict": "agree"} for id in ids]}
+        )
     labels = "Advisor A, Advisor B and Advisor C each have a point. " if call["round"] > 1 else ""
     return f"{mark} {labels}{FILLER * 3}\n\nPOSITION: view of {call['node']} in round {call['round']}"
 

@@ -19,15 +19,30 @@ async def test_the_form_passes_the_brief_and_context_to_the_seats(panel):
     async with using((80, 24)) as user:
         await user.sees("New run", "debate", "None yet", "alpha")
         await user.press(*"j" * protocol_names().index("debate"), "enter")
-        await user.sees("What is your goal?", "4 to 8 calls")
+        await user.sees("What is your goal?", "8 to 12 calls")
         user.app.post_message(events.Paste("Redis?\r\nOr \x1b[31mnot?"))
         await user.sees("Or not?")
         await user.press(
-            "enter", "down", "down", "tab", "down", "tab", *"joy", "tab", "down", ";", *"dea", "down"
+            "enter",
+            *"no",
+            "down",
+            "tab",
+            "down",
+            "down",
+            "tab",
+            "down",
+            "tab",
+            *"joy",
+            "tab",
+            "down",
+            ";",
+            *"dea",
+            "down",
         )
-        await user.sees("8 to ")
-        await user.tab_to("context")
-        await user.press(*"no", "down", "ctrl+s")
+        await user.tab_to("style")
+        await user.press(*"quick")
+        await user.sees("8 to 15 calls")
+        await user.press("ctrl+s")
         await user.sees("Report")
         assert user.state.question == "Redis?\nOr not?"
     prompt = panel.prompt("r2/alpha")
@@ -44,7 +59,7 @@ async def test_home_offers_the_presets_and_says_what_is_wrong_with_one(panel):
         await user.sees("unknown key 'nodez'")
         await user.press("k", "enter", *"Why?", "ctrl+s")
         await user.sees("Done")
-        assert (user.state.rounds, user.state.settings.seed) == (2, 7)
+        assert (user.state.start.options["rounds"], user.state.settings.seed) == (2, 7)
     assert not panel.calls(node="alpha")
 
 

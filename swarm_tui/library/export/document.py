@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 
+from swarm_tui.domain.display import shown_reply
 from swarm_tui.domain.events import Steered, Withdrawn
 from swarm_tui.domain.narration import day, describe_act, duration
 from swarm_tui.domain.result import report
@@ -32,12 +33,14 @@ def document(state: State) -> Document:
     blocks = parse(report(state))
     title = line(f"{state.start.protocol.capitalize()}: {state.question}", 200)
     if isinstance(first := blocks[0], Heading) and first.level == 1:
-        if (
-            blocks[1:]
-            and isinstance(second := blocks[1], Paragraph)
-            and text_of(second.spans)[:20] == title[:20]
-        ):
-            blocks[:2] = [Paragraph(words(text_of(first.spans), bold=True))]  # the headline, then the title
+        titles = [
+            each
+            for each in blocks[1:3]
+            if isinstance(each, Paragraph) and text_of(each.spans)[:20] == title[:20]
+        ]
+        if titles:  # the report opens with its headline, and names its question below the summary
+            blocks.remove(titles[0])
+            blocks[0] = Paragraph(words(text_of(first.spans), bold=True))
         else:
             del blocks[0]
             if not line(state.question).startswith(text_of(first.spans).partition(": ")[2][:10] or "\0"):
@@ -84,10 +87,10 @@ def _transcript(state: State) -> Iterator[Block]:
         elif attempt := attempts.get(id(event)):
             if section != (section := attempt.started.section[:1]):
                 yield Heading(3, words(section[0] if section else "Other calls"))
-            yield _call(attempt)
+            yield _call(state, attempt)
 
 
-def _call(attempt: Attempt) -> Fold:
+def _call(state: State, attempt: Attempt) -> Fold:
     started, ended = attempt.started, attempt.ended
     who = started.seat if started.seat == started.node else f"{started.seat} ({started.node})"
     marks = [who, started.key, ended.model if ended else None]
@@ -101,7 +104,7 @@ def _call(attempt: Attempt) -> Fold:
     else:
         marks.append(duration(min(ended.seconds, 1e9)) if ended.seconds >= 0.1 else None)
         if ended.shown or not ended.reply.lstrip().startswith("{") or ended.value is None:
-            blocks = parse(ended.shown or ended.reply, 5)
+            blocks = parse(shown_reply(state, ended), 5)
         else:
             blocks = [Code(printable(json.dumps(ended.value, indent=2, ensure_ascii=False)), "json")]
     return Fold(Heading(4, words(" · ".join(filter(None, marks)))), blocks)

@@ -31,9 +31,7 @@ def pane_blocks(state: State) -> Iterator[Block]:
         yield from _positions(state.start.unit, result)
     charted = {each.seat for each in result.positions}
     for pane in state.shown.panes.values():
-        items = [
-            item for item in state.shown.ranked(pane.name) if item.pane == "board" or item.seat not in charted
-        ]
+        items = [item for item in state.shown.ranked(pane.name) if not (item.under and item.seat in charted)]
         if not items:
             continue
         yield Heading(2, words(f"{pane.name.capitalize()}: {pane.holds}"))

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from swarm_tui.domain.events import CallEnded, EffectRan, Event, RunStarted, Steered
+from swarm_tui.domain.events import CallEnded, EffectRan, Event, Recorded, RunStarted, Steered
+from swarm_tui.domain.facts import Citation, Fact, Item
 from swarm_tui.domain.fold import fold
 from swarm_tui.domain.prompt import quoted
 from swarm_tui.domain.setup import ContextFile
@@ -38,10 +39,19 @@ def _redacted(event: Event, files: Sequence[ContextFile], labels: set[str]) -> E
             return event.model_copy(update={"act": act})
         case CallEnded():
             return event.model_copy(update={"prompt": _prompt_without(event.prompt, files, labels)})
+        case Recorded():
+            return event.model_copy(update={"facts": tuple(map(_without_excerpt, event.facts))})
         case EffectRan():
             return event.model_copy(update={"value": None})  # it may have read them
         case _:
             return event
+
+
+def _without_excerpt(fact: Fact) -> Fact:
+    """The lines around a cited one were read from the file, and no model wrote them."""
+    if isinstance(fact, Item) and fact.location:
+        return fact.model_copy(update={"location": fact.location.model_copy(update={"excerpt": ""})})
+    return fact.model_copy(update={"excerpt": ""}) if isinstance(fact, Citation) else fact
 
 
 def _prompt_without(prompt: str, files: Sequence[ContextFile], labels: set[str]) -> str:

@@ -37,7 +37,9 @@ def fingerprint(state: State) -> str:
     digest = hashlib.sha256()
     for event in state.events:
         passing = {"at", "id", "imported"} if event is state.start else {"at"}
-        fields = event.model_dump(exclude=passing)
+        fields = event.model_dump(
+            exclude=passing, exclude_defaults=True
+        )  # so that a new field changes nothing
         if event is state.start:
             fields["format"] = 1  # an import is saved in today's format, and is still the same run
         digest.update(json.dumps(fields, sort_keys=True).encode())

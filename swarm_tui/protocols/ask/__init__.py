@@ -12,6 +12,7 @@ PROTOCOL = Protocol(
     calls=count_calls,
     unit="turn",
     attaches_named_files=True,
+    checks_quotes=True,
     takes=(WRAP_UP,),
     sequel=Sequel(key="a", label="Follow up"),
 )

@@ -26,8 +26,10 @@ from swarm_tui.kit import (
     answers,
     closed,
     demoted,
+    earlier_run,
     literal,
     opening_words,
+    own_answer,
     paragraphs,
     quoted,
     seat_id,
@@ -97,14 +99,18 @@ def prompt(setup: Setup, seat: Seat, turns: Sequence[Turn], said: Sequence[Act])
     parts, answered = _earlier(setup, seat, age=len(turns) + 1), list[Act]()
     for number, turn in enumerate(turns, 1):
         if isinstance(reply := turn.replies.get(seat.id), Answer):
-            text = paragraphs(*_user_replies(seat, turn.said), quoted("your-answer", reply.text))
-            parts.append(History(f"turn {number}", text, len(turns) + 1 - number))
+            asked = paragraphs(*_user_replies(seat, turn.said))
+            parts.append(own_answer(reply, f"turn {number}", len(turns) + 1 - number, before=asked))
             answered += turn.said
+    question = quoted("question", setup.question)
+    first_ask = (
+        paragraphs("Now answer the new question.", question) if setup.earlier else "Answer the question."
+    )
     return Prompt(
         persona=PERSONA,
-        shared=quoted("question", setup.question),
+        shared=question,
         parts=(*parts, *_user_replies(seat, said)),
-        ask="Answer the user's latest reply." if turns else "Answer the question.",
+        ask="Answer the user's latest reply." if turns else first_ask,
         has_notes=tuple(act.text for act in (*answered, *said)),
     )
 
@@ -156,11 +162,5 @@ def _user_replies(seat: Seat, said: Sequence[Act]) -> list[str]:
 def _earlier(setup: Setup, seat: Seat, age: int) -> list[History]:
     if not (earlier := setup.earlier):
         return []
-    exchange = paragraphs(
-        "The question follows up an earlier one.",
-        quoted("earlier-question", earlier.question),
-        *(quoted("user-note", note) for note in earlier.notes),
-        quoted("your-earlier-answer", own) if (own := earlier.final_answer(seat)) else "",
-    )
     report = [History("the earlier report", quoted("earlier-report", earlier.report), age + 1)]
-    return [History("the earlier run", exchange, age), *(report if earlier.report else [])]
+    return [History("the earlier run", earlier_run(earlier, seat), age), *(report if earlier.report else [])]

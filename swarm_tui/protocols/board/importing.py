@@ -39,7 +39,7 @@ def import_board(source: Source) -> list[ev.Event] | None:
 def _task(source: Source, board: Board) -> str:
     """A board.json does not hold its task, but a report beside it may."""
     with suppress(Refused):
-        for line in (source.text("report.md") or "").split("\n", 3)[:3]:
+        for line in (source.text("report.md") or "").split("\n", 30)[:30]:
             if line.removeprefix("# ").startswith("Board: "):
                 return without_emphasis(line.partition(": ")[2])
     first = f", which begins: {one_line(board.signals[0].content, 120)}" if board.signals else ""

@@ -11,10 +11,10 @@ MOST_ROUNDS = 10
 USUAL_WORDS = 300
 SMALL_MODEL_WORDS = 70
 
-Style = Literal["quick", "collaborative", "thorough", "adversarial"]
+Style = Literal["auto", "quick", "collaborative", "thorough", "adversarial"]
 Moderation = Literal["transparent", "guided", "authoritative"]
 
-_ROUNDS: dict[Style, int] = {"quick": 1, "collaborative": 2, "thorough": 3, "adversarial": 3}
+_ROUNDS: dict[Style, int] = {"auto": 2, "quick": 1, "collaborative": 2, "thorough": 3, "adversarial": 3}
 _GOALS = ("make a technical decision", "find risks", "understand trade-offs", "get diverse perspectives")
 _PRIORITIES = ("performance", "security", "maintainability", "cost")
 _CONSTRAINTS = ("existing code patterns", "team expertise", "deadline", "compliance")
@@ -40,11 +40,16 @@ class DebateOptions(Options):
     options: Annotated[tuple[str, ...], Flag("--option", label="Options to choose from")] = Field(
         (), description="Give two or more, and each position is one of them, or `other`."
     )
-    style: Annotated[Style, Flag(short="-d")] = Field(
-        "quick", description="The tone and the rounds: quick 1, collaborative 2, thorough 3, adversarial 3."
+    style: Annotated[Style, Flag(short="-d", on_screen="auto")] = Field(
+        "quick",
+        description="auto holds a second round only if the seats split, and has them sign off. "
+        "The others set a tone and the rounds: quick 1, collaborative 2, thorough 3, adversarial 3.",
     )
     rounds: Annotated[int | None, Flag(short="-r")] = Field(
-        None, ge=1, le=MOST_ROUNDS, description="1 to 10, in place of the style's number."
+        None,
+        ge=1,
+        le=MOST_ROUNDS,
+        description="1 to 10, in place of the style's number. Under auto, the most.",
     )
     words: Annotated[int | None, Flag(short="-w")] = Field(
         None,
@@ -59,6 +64,9 @@ class DebateOptions(Options):
         "authoritative also rules on disputes.",
     )
 
+    signoff: Annotated[bool | None, Flag(label="Have the seats sign off?")] = Field(
+        None, description="Each seat votes on the synthesis, at one more call each. Default: only under auto."
+    )
     short_answer: Annotated[bool, Flag(hidden=True)] = False
     """For an eval: the question has one short right answer, and the synthesis ends with it."""
 
@@ -76,13 +84,26 @@ class DebateOptions(Options):
         return self.rounds or max(_ROUNDS[self.style], 2 if self.evaluation == "cross" else 1)
 
     @property
+    def fewest_rounds(self) -> int:
+        """Under `auto`. Asking for `cross` means that the seats read one another at least once."""
+        return min(self.planned_rounds, 2 if self.evaluation == "cross" else 1)
+
+    @property
+    def is_auto(self) -> bool:
+        return self.style == "auto"
+
+    @property
+    def signs_off(self) -> bool:
+        return self.is_auto if self.signoff is None else self.signoff
+
+    @property
     def cross(self) -> bool:
         return self.evaluation != "independent"
 
     @property
     def moderated(self) -> bool:
-        """Whether a note is written between rounds."""
-        return self.cross and self.moderator != "transparent"
+        """Whether a note is written between rounds. Under `auto` the map takes its place."""
+        return self.cross and self.moderator != "transparent" and not self.is_auto
 
     def words_for(self, small_model: bool) -> int:
         return self.words or (SMALL_MODEL_WORDS if small_model else USUAL_WORDS)

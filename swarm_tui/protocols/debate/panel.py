@@ -3,8 +3,22 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from swarm_tui.kit import LEAD, Answer, Call, Panel, Prompt, Reply, Round, Rounds, Run, Seat, seats_by_node
+from swarm_tui.kit import (
+    LEAD,
+    Answer,
+    Call,
+    Panel,
+    Prompt,
+    Reply,
+    Round,
+    Rounds,
+    Run,
+    Seat,
+    answers,
+    seats_by_node,
+)
 from swarm_tui.protocols.debate.options import MOST_ROUNDS, DebateOptions
+from swarm_tui.protocols.debate.replies import Map
 
 MODERATOR, IMPLEMENTER = "moderator", "implementer"
 
@@ -29,6 +43,13 @@ class Turn:
         """Empty if the seat gave no answer."""
         return self.reply.text if isinstance(self.reply, Answer) else ""
 
+    @property
+    def invented(self) -> bool:
+        """Whether it has a quote that was not found."""
+        return isinstance(self.reply, Answer) and any(
+            each.status == "not-found" for each in self.reply.citations
+        )
+
 
 @dataclass
 class Debate:
@@ -43,15 +64,28 @@ class Debate:
     """By round and seat."""
     notes: dict[int, Reply[str]] = field(default_factory=dict)
     """The moderator's, by round."""
+    maps: dict[int, Reply[Map]] = field(default_factory=dict)
+    """Under `auto`, by round."""
+    answers: dict[str, str] = field(default_factory=dict)
+    """The user's, by the id of the seats' question."""
 
     @property
     def planned(self) -> int:
         return self.rounds.planned or 0
 
-    @property
-    def latest_note(self) -> str | None:
-        note = self.notes.get(len(self.held))
-        return note.text if isinstance(note, Answer) else None
+    def map_of(self, round: int) -> Map | None:
+        return reply.value if isinstance(reply := self.maps.get(round), Answer) else None
+
+    def note_on(self, round: int) -> str:
+        """The moderator's note, or the map in words. Empty if there is neither."""
+        if not (mapped := self.map_of(round)):
+            return note.text if isinstance(note := self.notes.get(round), Answer) else ""
+        options = (f"- {each.text} ({', '.join(each.advisors)})" for each in mapped.options)
+        cruxes = [f"- {crux}" for crux in mapped.cruxes]
+        return "\n".join(["Options:", *options, *(["Cruxes:", *cruxes] if cruxes else [])])
+
+    def last_answer(self, seat: Seat) -> Answer[str] | None:
+        return next(iter(answers(turn.reply for turn in reversed(self.turns_of(seat)))), None)
 
     def role_of(self, seat: Seat) -> str:
         return IMPLEMENTER if seat == self.panel.seats[-1] else "advisor"
@@ -86,5 +120,7 @@ def convene(run: Run, options: DebateOptions) -> Debate:
     titled = [seat.model_copy(update={"title": title}) for seat, title in zip(seats, titles, strict=True)]
     panel, moderator = Panel.seat(run, titled, quorum=2, label="Advisor"), run.lead_seat(MODERATOR)
     run.seat(moderator)
-    rounds = Rounds(run, options.planned_rounds, most=MOST_ROUNDS, then="synthesis")
+    rounds = Rounds(
+        run, options.planned_rounds, most=MOST_ROUNDS, then="synthesis", may_settle=options.is_auto
+    )
     return Debate(run, options, panel, moderator, rounds)

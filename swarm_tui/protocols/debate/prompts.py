@@ -2,10 +2,25 @@
 
 from collections.abc import Sequence
 
-from swarm_tui.kit import DATA, LANGUAGE, History, Prompt, Round, Seat, paragraphs, quoted, template
+from swarm_tui.kit import (
+    DATA,
+    LANGUAGE,
+    Answer,
+    History,
+    Prompt,
+    Round,
+    Seat,
+    earlier_run,
+    own_answer,
+    paragraphs,
+    quoted,
+    template,
+)
 from swarm_tui.protocols.debate.options import OTHER, DebateOptions, Moderation, Style
 from swarm_tui.protocols.debate.panel import Debate, Stance, Turn
 from swarm_tui.protocols.debate.quality import expected_of
+from swarm_tui.protocols.debate.requests import ASK_USER, NEED_FILE, requests_of
+from swarm_tui.protocols.debate.summary import MOVED
 
 SUMMARY, AGREEMENT, DISAGREEMENT = "Summary of Perspectives", "Areas of Agreement", "Areas of Disagreement"
 ADVICE, NEXT_STEPS = "Recommended Path Forward", "Next Steps"
@@ -28,6 +43,7 @@ STANCES: dict[Stance, str] = {
 }
 
 TONES: dict[Style, str] = {
+    "auto": "Lead with your answer, and give the evidence for it.",
     "quick": "Get to the point: lead with your answer and your two or three best reasons.",
     "collaborative": "Build on what is sound in other views, and look for a plan that all could back.",
     "thorough": "Be thorough: test assumptions, edge cases and long-term effects.",
@@ -39,8 +55,21 @@ This is round 1. You answer blind, and so does everyone else. Cover the trade-of
 the other likely views go wrong."""
 
 CROSS_ROUND = """\
-This is round {number}. Challenge or concede specific points of the other advisors, naming each by label. \
-Change your mind for a better argument, never because you are outnumbered."""
+This is round {number}. Challenge or concede specific points of the other advisors, naming each by its full \
+label, such as Advisor A. Change your mind for a better argument, never because you are outnumbered."""
+
+ON_THE_CRUXES = """\
+Go to the cruxes in the moderator's note, and bring evidence on each. Do not repeat what is agreed."""
+
+INVENTED = "A quote in your last answer was not found. Withdraw what rested on it, or give the real text."
+
+IF_MOVED = f"""\
+If you change your position, add a line `{MOVED}: ` that names the argument or the fact that changed it."""
+
+MAY_ASK = f"""\
+If a fact that only the user knows would change your answer, add a line `{ASK_USER}: ` with the question. \
+If you need a file that you have not been given, add a line `{NEED_FILE}: ` with its path alone. Answer in \
+full all the same, and leave these lines out if you need nothing."""
 
 INDEPENDENT_ROUND = """\
 This is round {number}. You work alone. Look for the weakest part of your earlier answer, and either mend \
@@ -52,7 +81,33 @@ ENDING = """\
 Write about {words} words. End with one line in exactly this form:
 POSITION: <{position}>"""
 
-MODERATOR = "You moderate a debate among advisors whom you know only by their labels."
+MODERATOR = """\
+You moderate a debate among advisors whom you know only by their labels. Always write a label in full, such \
+as Advisor A."""
+
+MAP = """\
+Map the latest round, without taking a side.
+- options: the different courses of action that the advisors hold, each in one short line, with the \
+advisors who hold it. Advisors share an option only if they would have the user do the same thing; a \
+difference of wording or of minor detail makes no new option. Put each advisor who answered under exactly \
+one. If an option is the same as one in your earlier note, copy its text word for word.
+- cruxes: up to three points on which the choice turns, the most decisive first, each as one short question. \
+Include any claim that rests on a quote that was not found. None if they agree.
+- questions: what the advisors asked the user and is still open, each once. Add none of your own.
+- files: the paths that the advisors asked for and are not attached.
+Reply with one JSON object, and nothing else:
+{"options": [{"text": "…", "advisors": ["Advisor A"]}], "cruxes": ["…"], "questions": [], "files": []}"""
+
+SIGNOFF = """\
+The moderator has written the recommendation above, and claims that the advisors agree on those statements. \
+Vote on each for yourself. Your votes go to the person who decides, so do not agree out of courtesy, or \
+because you are outnumbered. agree: you would stand behind it as it is written. disagree: you would not, or \
+it misstates what you hold. unsure: you cannot tell from what you have. Give each reason in one sentence, \
+with its main point first.
+
+Reply with one JSON object, and nothing else, with a verdict for every statement:
+{"recommendation": "agree, disagree or unsure", "why": "…", \
+"statements": [{"id": "a1", "verdict": "agree, disagree or unsure", "why": "…"}]}"""
 
 NOTE = """\
 Write your note to the advisors for the next round, in at most 150 words. Say where they really differ, \
@@ -65,8 +120,10 @@ Write the synthesis for the person who has to decide. Use exactly these Markdown
 
 {headings}
 
-Name advisors by their labels. Report agreement only where advisors stated it. Keep every minority \
-position, with its best reason. Use no figure that the debate does not contain. {moderation}"""
+Under Areas of Agreement give a list, with one claim in each item, and only what every advisor stated. Open \
+Recommended Path Forward with one sentence of at most 25 words that says what to do; it is shown alone, as \
+the answer. Do not say there who agrees with it. Keep every minority position, with its best reason. Rely on \
+no quote that was not found, and use no figure that the debate does not contain. {moderation}"""
 
 MODERATION: dict[Moderation, str] = {
     "transparent": "Only report. Add no opinion of your own, and recommend only what advisors recommended.",
@@ -96,19 +153,42 @@ def answer(talk: Debate, seat: Seat, faults: Sequence[str] = ()) -> Prompt:
         FIRST_ROUND if number == 1 else later_round.format(number=number),
         LAST_ROUND if 1 < number == talk.planned else "",
         TONES[talk.options.style],
-        "Name the attached files that you rely on." if expected.files else "",
-        "Show the code that matters in a short code block." if expected.code else "",
+        ON_THE_CRUXES if talk.options.cross and (mapped := talk.map_of(number - 1)) and mapped.cruxes else "",
+        INVENTED if talk.held and talk.turns_of(seat)[-1].invented else "",
+        "Quote the lines of the attached files that you rely on." if expected.files else "",
+        "Show the code that matters in a short code block." if expected.code and not expected.files else "",
+        IF_MOVED if number > 1 else "",
+        MAY_ASK,
         f"Your last try fell short: {'; '.join(faults)}. Answer again in full." if faults else "",
         LANGUAGE,
         ENDING.format(words=expected.words, position=_position_form(talk)),
+        f"The question now is:\n{quoted('question', talk.run.setup.question)}"
+        if talk.run.setup.earlier
+        else "",
     )
-    return Prompt(persona, ask, shared(talk), _seen_by(talk, seat))
+    return Prompt(persona, ask, shared(talk), (*_seen_by(talk, seat), *_answered(talk)))
 
 
 @template
 def note(talk: Debate) -> Prompt:
     ask = paragraphs(NOTE, RULING if talk.options.moderator == "authoritative" else "", LANGUAGE)
-    return Prompt(paragraphs(MODERATOR, DATA), ask, shared(talk), transcript(talk, talk.held[-1:]))
+    return Prompt(paragraphs(MODERATOR, DATA), ask, shared(talk), _for_the_moderator(talk, talk.held[-1:]))
+
+
+@template
+def map_round(talk: Debate) -> Prompt:
+    ask = paragraphs(LANGUAGE, MAP)
+    return Prompt(paragraphs(MODERATOR, DATA), ask, shared(talk), _for_the_moderator(talk, talk.held[-1:]))
+
+
+@template
+def signoff(talk: Debate, seat: Seat, advice: str, statements: dict[str, str]) -> Prompt:
+    persona = paragraphs(ADVISOR.format(label=seat.label, count=len(talk.panel.seats)), DATA)
+    last = talk.last_answer(seat)
+    listed = "\n".join(f"{id}: {text}" for id, text in statements.items()) or "There are none."
+    own = (own_answer(last, "last answer"),) if last else ()
+    parts = (*own, *_answered(talk), quoted("recommendation", advice), quoted("statements", listed))
+    return Prompt(persona, paragraphs(LANGUAGE, SIGNOFF), shared(talk), parts, with_context=False)
 
 
 @template
@@ -121,7 +201,9 @@ def synthesis(talk: Debate, draft: str = "", missing: Sequence[str] = ()) -> Pro
         SHORT_ANSWER if talk.options.short_answer else "",
     )
     drafts = (History("its first draft", quoted("your-draft", draft)),) if missing else ()
-    return Prompt(paragraphs(MODERATOR, DATA), ask, shared(talk), (*transcript(talk, talk.held), *drafts))
+    return Prompt(
+        paragraphs(MODERATOR, DATA), ask, shared(talk), (*_for_the_moderator(talk, talk.held), *drafts)
+    )
 
 
 def transcript(talk: Debate, rounds: Sequence[Round]) -> tuple[str | History, ...]:
@@ -135,20 +217,41 @@ def transcript(talk: Debate, rounds: Sequence[Round]) -> tuple[str | History, ..
     return tuple(parts)
 
 
-def _seen_by(talk: Debate, seat: Seat) -> tuple[History, ...]:
+def _for_the_moderator(talk: Debate, rounds: Sequence[Round]) -> tuple[str | History, ...]:
+    """The answers of these rounds, and all its earlier notes, in the order in which they were written."""
+    parts: list[str | History] = []
+    for round in talk.held:
+        parts += transcript(talk, [round] if round in rounds else [])
+        if written := talk.note_on(round.number):
+            name = f"on round {round.number}"
+            parts.append(
+                History(
+                    f"its note {name}", quoted("moderator-note", written, name), len(talk.held) - round.number
+                )
+            )
+    return (*parts, *_answered(talk))
+
+
+def _seen_by(talk: Debate, seat: Seat) -> list[History]:
     """Its own answers; and under `cross` the others' latest, and the moderator's note."""
     now, parts = len(talk.held), []
-    if (earlier := talk.run.setup.earlier) and (before := earlier.final_answer(seat)):
-        parts.append(
-            History("its earlier answer", quoted("your-answer", before, "before the debate"), now + 1)
-        )
-    for turn in (turn for turn in talk.turns_of(seat) if turn.text):
-        own = quoted("your-answer", turn.text, f"round {turn.round}")
-        parts.append(History(f"its own round {turn.round}", own, now - turn.round))
+    if earlier := talk.run.setup.earlier:
+        parts.append(History("the earlier run", talk.panel.with_labels(earlier_run(earlier, seat)), now + 1))
+    for turn in talk.turns_of(seat):
+        if isinstance(turn.reply, Answer):
+            parts.append(own_answer(turn.reply, f"round {turn.round}", now - turn.round))
     parts += [_said(talk, turn) for turn in talk.others_latest(seat)]
-    if written := talk.latest_note:
+    if talk.options.cross and (written := talk.note_on(now)):
         parts.append(History("the moderator's note", quoted("moderator-note", written)))
-    return tuple(parts)
+    return parts
+
+
+def _answered(talk: Debate) -> list[str]:
+    answered = [each for each in requests_of(talk) if each.id in talk.answers]
+    pairs = "\n\n".join(
+        f"Q: {each.text}\nA: {talk.panel.with_labels(talk.answers[each.id])}" for each in answered
+    )
+    return [f"The user has answered these questions.\n{quoted('user-answers', pairs)}"] if answered else []
 
 
 def _said(talk: Debate, turn: Turn) -> History:

@@ -5,11 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from swarm_tui.kit import Seat, Setup, has_code_block, one_line, stated
+from swarm_tui.kit import Seat, Setup, has_code_block, one_line, quotes_in, stated, without_quotes
 from swarm_tui.protocols.debate.options import OTHER, DebateOptions
 from swarm_tui.protocols.debate.panel import Debate
 
 FEWEST_WORDS, MOST_WORDS, PASS_MARK = 50, 1_000, 50
+MOST_PADDING = 2
+"""An answer of more than this many times the asked length loses its check of length."""
+_NO_CODE = "it quotes no code"
 
 # Thai, Lao, Myanmar, Khmer, kana and Han, which are written without spaces.
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff]")
@@ -40,15 +43,12 @@ class Expected:
 @dataclass(frozen=True)
 class Grade:
     score: int
-    length_ok: bool
+    passes: bool
+    """If not, the answer is asked for once more."""
     faults: tuple[str, ...]
 
-    @property
-    def passes(self) -> bool:
-        return self.length_ok and self.score >= PASS_MARK
-
     def beats(self, other: "Grade") -> bool:
-        return (self.score, self.length_ok) > (other.score, other.length_ok)
+        return (self.score, self.passes) > (other.score, other.passes)
 
 
 def expected_of(talk: Debate, seat: Seat, node: str = "") -> Expected:
@@ -62,19 +62,35 @@ def expected_of(talk: Debate, seat: Seat, node: str = "") -> Expected:
 
 
 def grade(answer: str, expected: Expected) -> Grade:
-    words, folded = count_words(answer), answer.casefold()
-    length_ok = expected.fewest_words <= words <= MOST_WORDS
-    checks = {f"it has {words} words, where about {expected.words} were asked for": length_ok}
+    """`answer` carries the marks of its quotes. One that was not found earns nothing, and costs a check."""
+    marks = [quote.checked for quote in quotes_in(answer)]
+    words, has_evidence = count_words(answer), "found" in marks
+    own_words = without_quotes(answer, lambda _: False)
+    long_enough = has_evidence or words >= expected.fewest_words
+    length = f"it has {words} words, where about {expected.words} were asked for"
+    checks = {length: long_enough and words <= MOST_WORDS}
     if expected.files:
         names = (PurePosixPath(name).name.casefold() for name in expected.files)
-        checks["it names none of the attached files"] = any(name in folded for name in names)
+        checks["it names none of the attached files"] = bool(marks) or any(
+            name in answer.casefold() for name in names
+        )
     if expected.code:
-        checks["it has no code block"] = has_code_block(answer)
+        checks[_NO_CODE] = bool(marks) or has_code_block(answer)
     if expected.other_labels:
         named = (re.search(rf"\b{label}\b", answer, re.IGNORECASE) for label in expected.other_labels)
         checks["it names no other advisor"] = any(named)
+    passes = checks[length] and 100 * sum(checks.values()) >= PASS_MARK * len(checks)
+
+    # The score is stricter than what costs a second call.
+    checks[length] &= count_words(own_words) <= max(
+        MOST_PADDING * expected.words, FEWEST_WORDS * MOST_PADDING
+    )
+    if expected.code and expected.files:
+        checks[_NO_CODE] = has_evidence  # anyone can write a code block
+    if "not-found" in marks:
+        return Grade(0, passes, ("it has a quote that was not found",))
     score = round(100 * sum(checks.values()) / len(checks))
-    return Grade(score, length_ok, tuple(fault for fault, passed in checks.items() if not passed))
+    return Grade(score, passes, tuple(fault for fault, passed in checks.items() if not passed))
 
 
 def count_words(text: str) -> int:

@@ -5,15 +5,12 @@ from datetime import UTC, datetime
 from pydantic import JsonValue
 
 from swarm_tui.kit import (
+    Annotation,
     Answer,
     Artifact,
     Fact,
-    Failed,
-    Item,
     Line,
-    Pane,
     Remark,
-    Reply,
     Round,
     Stage,
     one_line,
@@ -22,37 +19,43 @@ from swarm_tui.protocols.debate.panel import MODERATOR, Debate, Turn
 from swarm_tui.protocols.debate.prompts import brief_lines
 from swarm_tui.protocols.debate.quality import Grade
 from swarm_tui.protocols.debate.report import result_so_far
+from swarm_tui.protocols.debate.signoff import Signed
+from swarm_tui.protocols.debate.view import FRONTIER
 
 
 def opening(talk: Debate) -> list[Fact]:
-    pane = Pane(name="frontier", holds="positions", empty="Each seat's position shows here as it answers.")
-    return [pane, Artifact(path="context.md", content=_context_page(talk)), *progress(talk)]
+    return [FRONTIER, Artifact(path="context.md", content=_context_page(talk)), *progress(talk)]
 
 
 def synthesis_stage(talk: Debate) -> list[Fact]:
-    return [Stage(title="Synthesis", last=True), *progress(talk)]
+    return [Stage(title="Synthesis", then="sign-off" * talk.options.signs_off, last=True), *progress(talk)]
 
 
-def turn(talk: Debate, turn: Turn) -> list[Fact]:
-    seat, reply = turn.seat, turn.reply
-    rank, text = talk.panel.seats.index(seat), f"{seat.title}, as {seat.label}"
-    row = Item(
-        pane="frontier",
-        id=f"r{turn.round}/{seat.id}",
-        label=f"R{turn.round}",
-        text=one_line(reply.error, 120)
-        if isinstance(reply, Failed)
-        else turn.position or "no position stated",
-        state="failed" if isinstance(reply, Failed) else "",
-        tone="bad" if isinstance(reply, Failed) else "plain" if turn.position else "faded",
-        rank=turn.round,
-        under=seat.id,
-        numbers={} if turn.score is None else {"form": turn.score},
-        seat=seat.id,
-        step=reply.step,
+def signoff_stage() -> Stage:
+    return Stage(title="Sign-off", last=True)
+
+
+def signoff_remarks(signed: Signed) -> list[Remark]:
+    remarks = [
+        Remark(text=f"{seat} gave no sign-off, and is not counted as agreeing.")
+        for seat in signed.recommendation.silent
+    ]
+    if len(signed.families) < 2:
+        remarks.append(
+            Remark(text="Fewer than two families agree with the recommendation.", reduces_confidence=True)
+        )
+    return remarks
+
+
+def saved_turn(talk: Debate, turn: Turn) -> list[Artifact]:
+    return [_round_file(talk, turn.round, turn.seat.id, turn.text)] if turn.text else []
+
+
+def form_score(reply: Answer[str], form: Grade) -> Annotation:
+    faults = f", as {'; '.join(form.faults)}" if form.faults else ""
+    return Annotation(
+        step=reply.step, text=f"Form score {form.score} of 100{faults}. It never weighs an opinion."
     )
-    saved = [Artifact(path=_round_file(turn.round, seat.id), content=turn.text)] if turn.text else []
-    return [Item(pane="frontier", id=seat.id, text=text, tone="faded", rank=rank, seat=seat.id), row, *saved]
 
 
 def asked_again(round: Round, reply: Answer[str], form: Grade) -> Line:
@@ -60,10 +63,11 @@ def asked_again(round: Round, reply: Answer[str], form: Grade) -> Line:
     return Line(text=text, tone="warning", section=round.section, seat=reply.seat.id, step=reply.step)
 
 
-def note(number: int, reply: Reply[str]) -> Fact:
-    if isinstance(reply, Answer):
-        return Artifact(path=_round_file(number, MODERATOR), content=reply.text)
-    return Remark(text=f"The moderator's note on round {number} is missing.")
+def note(talk: Debate, number: int) -> Fact:
+    if text := talk.note_on(number):
+        return _round_file(talk, number, MODERATOR, text)
+    what = "map of" if talk.options.is_auto else "moderator's note on"
+    return Remark(text=f"The {what} round {number} is missing.")
 
 
 def progress(talk: Debate) -> list[Fact]:
@@ -85,8 +89,8 @@ def progress(talk: Debate) -> list[Fact]:
     return [Artifact(path="state.json", content=state, status_key="status"), result_so_far(talk)]
 
 
-def _round_file(number: int, seat: str) -> str:
-    return f"rounds/r{number:03}_{seat}.md"
+def _round_file(talk: Debate, number: int, seat: str, text: str) -> Artifact:
+    return Artifact(path=f"rounds/r{number:03}_{seat}.md", content=talk.panel.with_names(text))
 
 
 def _started(talk: Debate) -> str:

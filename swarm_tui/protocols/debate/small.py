@@ -14,6 +14,10 @@ from swarm_tui.kit.small import (
     SENTENCE,
     TOKENS_A_SENTENCE,
     grammar,
+    json_choice,
+    json_list,
+    json_object,
+    json_words,
     more_sentences,
     one_of,
     short_answer,
@@ -114,6 +118,47 @@ def synthesis(talk: Debate, draft: str = "", missing: Sequence[str] = ()) -> Pro
     return Prompt("You moderate a debate.", ask, shared(talk), parts, grammar=form, max_tokens=tokens)
 
 
+def map_round(talk: Debate) -> Prompt:
+    """Asked to group them, it puts all under one option, so each advisor keeps its own."""
+    turns = [turn for turn in talk.turns_in(talk.held[-1]) if turn.text]
+    options = (
+        json_object(
+            text=json_choice([one_line(turn.position or turn.text, _OPTION_CHARS)]),
+            advisors=json_list(json_choice([turn.seat.label])),
+        )
+        for turn in turns
+    )
+    form = json_object(options=json_list(*options), cruxes=json_list(json_words(30, "Whether ", least=3)))
+    ask = 'Reply in JSON with what each advisor wants, and in "cruxes" what they disagree about.'
+    parts = transcript(talk, talk.held[-1:])
+    return Prompt(
+        "You moderate a debate.",
+        ask,
+        shared(talk),
+        parts,
+        grammar=grammar(form),
+        max_tokens=(len(turns) + 1) * TOKENS_A_SENTENCE,
+    )
+
+
+def signoff(talk: Debate, seat: Seat, advice: str, statements: dict[str, str]) -> Prompt:
+    vote = json_choice(("agree", "disagree"))
+    verdicts = json_list(*(json_object(id=json_choice([id]), verdict=vote) for id in statements))
+    form = json_object(why=json_words(30, least=3), recommendation=vote, statements=verdicts)
+    listed = "\n".join(f"{id}: {each}" for id, each in statements.items())
+    parts: tuple[str | History, ...] = (
+        *_last_words(talk, seat)[-1:],
+        quoted("recommendation", advice),
+        quoted("statements", listed),
+    )
+    ask = "Do you agree with the recommendation, and with each statement? Say why, in JSON."
+    tokens = (len(statements) + 1) * TOKENS_A_SENTENCE
+    persona = f"You are {seat.label}, an experienced engineer in a debate."
+    return Prompt(
+        persona, ask, shared(talk), parts, with_context=False, grammar=grammar(form), max_tokens=tokens
+    )
+
+
 def _position(talk: Debate, side: _Side) -> str:
     if talk.options.options:
         return one_of((*talk.options.options, OTHER))
@@ -154,7 +199,7 @@ def _last_words(talk: Debate, seat: Seat) -> tuple[History, ...]:
         History(f"{turn.seat.id}'s answer", quoted("answer", turn.text, turn.seat.label))
         for turn in talk.others_latest(seat)
     ]
-    if written := talk.latest_note:
+    if written := talk.note_on(len(talk.held)):
         parts.append(History("the moderator's note", quoted("moderator-note", written)))
     own = [turn.position or turn.text for turn in talk.turns_of(seat)]
     if latest := next(filter(None, reversed(own)), None):

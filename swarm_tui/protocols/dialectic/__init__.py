@@ -10,5 +10,6 @@ PROTOCOL = Protocol(
     options=DialecticOptions,
     flow=dialectic,
     calls=count_calls,
+    checks_quotes=True,
     attaches_named_files=True,
 )

@@ -24,6 +24,7 @@ from swarm_tui.kit import (
     Seat,
     Setup,
     demoted,
+    doubt_false_quotes,
     keyword,
     one_line,
     opening_words,
@@ -72,6 +73,7 @@ async def dialectic(run: Run, options: DialecticOptions) -> Result:
         run.record(f"{round.key}/done", result(held))
         if held[-1].final:
             round.settle()
+    doubt_false_quotes(run, latest, "synthesis")
     return result(held)
 
 

@@ -8,7 +8,7 @@ from itertools import pairwise
 from pydantic import JsonValue
 
 from swarm_tui.kit import Fact, Item, Line, Reply, Result, Tally, literal, one_line, paragraphs, table
-from swarm_tui.protocols.evaluation.scoring import wilson_interval
+from swarm_tui.protocols.evaluation.scoring import majority, wilson_interval
 
 ARMS = ("single", "vote", "debate")
 
@@ -36,6 +36,11 @@ class Scored:
     def moves(self) -> list[tuple[str, str]]:
         """A seat's answer in one round and in the next, where it gave both."""
         return [(before, after) for seat in self.held for before, after in pairwise(seat) if before and after]
+
+    @property
+    def unanimous(self) -> bool:
+        """Whether all the debate's seats gave one answer in the blind round. Silence is not agreement."""
+        return len(blind := {seat[0] for seat in self.held}) == 1 and None not in blind
 
     def got_right(self, arm: str) -> bool:
         return self.arms[arm].answer == self.right
@@ -87,16 +92,39 @@ def result(scored: Sequence[Scored], with_questions: bool = False) -> Result:
         f"From one round to the next, seats went from right to wrong {lost} times, and from wrong to right "
         f"{won} times, in {len(changes)} chances."
     )
+    groups = {
+        name: [each for each in scored if each.unanimous == (name == "unanimous")]
+        for name in ("unanimous", "split")
+    }
+    agreement: dict[str, dict[str, int]] = {
+        name: {
+            "correct": sum(each.got_right("debate") for each in group),
+            "total": len(group),
+            "blind_majority_correct": sum(
+                majority([seat[0] for seat in each.held]) == each.right for each in group
+            ),
+        }
+        for name, group in groups.items()
+    }
+    by_agreement = [
+        [name, *map(str, (each["total"], each["correct"], each["blind_majority_correct"]))]
+        for name, each in agreement.items()
+    ]
     silent = ", ".join(f"{arm} {count}" for arm, count in unanswered.items() if count)
     figures = paragraphs(
         table(["Arm", "Right", "Accuracy (95% interval)", "Calls"], [row[:4] for row in rows]),
         table(["Arm", "Tokens", "Cost"], [[row[0], *row[4:]] for row in rows]),
+        table(["Blind answers", "Questions", "Debate right", "Blind majority right"], by_agreement),
         f"Counted as wrong for want of an `ANSWER:` line: {silent}." if silent else "",
         moved if changes else "No seat had a second round in which to change its answer; try `-r 2`.",
         "Where two intervals overlap much, these questions do not tell those arms apart.",
     )
     right = ", ".join(f"{arm} {sum(each.got_right(arm) for each in scored)}" for arm in ARMS)
-    outcome: dict[str, JsonValue] = {"arms": arms, "moves": moves}
+    outcome: dict[str, JsonValue] = {
+        "arms": arms,
+        "moves": moves,
+        "agreement": {name: {**each} for name, each in agreement.items()},
+    }
     listed: JsonValue = [
         {"answer": each.right, **{arm: each.arms[arm].answer for arm in ARMS}} for each in scored
     ]

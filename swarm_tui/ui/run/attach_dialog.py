@@ -1,6 +1,6 @@
 """The dialog for attaching files to a live run. They become context at its next gate."""
 
-from swarm_tui.context.gathering import STDIN, read_context
+from swarm_tui.context.gathering import STDIN, Gathered, read_context
 from swarm_tui.domain import steering
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.steering import Act
@@ -11,20 +11,34 @@ from swarm_tui.ui.widgets.fields import path_offers
 from swarm_tui.ui.widgets.prompts import LinePrompt
 
 
-def attach(app: Shell, session: Session) -> None:
-    def send(text: str) -> None:
-        paths = [path.strip() for path in text.split(";") if path.strip()]
-        if STDIN in paths:
-            raise Refused("Standard input is the keyboard now; name a file.")
-        state = session.state
-        had = [*state.context, *(file for act in state.queued.values() for file in act.files)]
-        gathered = read_context(paths, had)
-        if not gathered.files:
-            raise Refused("That adds nothing to what the run has; name another file.")
+def attach(app: Shell, session: Session, requested: str | None = None) -> None:
+    """`requested` is a file that a seat asked for. It is attached at once, if it is safe to send."""
+    state = session.state
+    had = [*state.context, *(file for act in state.queued.values() for file in act.files)]
+
+    def queue(gathered: Gathered) -> None:
         nodes = [node.info for node in session.nodes.values()]
         checks = [*check_context(state.question, [*had, *gathered.files], nodes), *gathered.checks]
         session.controls.queue(Act(kind=steering.ATTACH, files=tuple(gathered.files)))
         app.say("\n".join(check.text for check in checks))
 
+    def send(text: str) -> None:
+        paths = [path.strip() for path in text.split(";") if path.strip()]
+        if STDIN in paths:
+            raise Refused("Standard input is the keyboard now; name a file.")
+        if not (gathered := read_context(paths, had)).files:
+            raise Refused("That adds nothing to what the run has; name another file.")
+        queue(gathered)
+
+    if requested:
+        gathered = read_context((), had)
+        gathered.add_requested(requested)
+        if any(file.name not in {each.name for each in had} for file in gathered.files):
+            queue(gathered)
+            return
+        if not gathered.files:
+            app.warn(
+                f"{requested} is not a file under the current folder that may be sent; name it yourself."
+            )
     asks = "Files, folders or globs, with ; between them"
     app.show(LinePrompt("Attach context", "attach", send, asks=asks, offers=path_offers, separator=";"))

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator, Mapping
 
+from swarm_tui.domain.display import shown_reply
 from swarm_tui.domain.events import CallEnded
-from swarm_tui.domain.facts import Item
+from swarm_tui.domain.facts import Item, Location
 from swarm_tui.domain.narration import duration
 from swarm_tui.domain.result import report
 from swarm_tui.domain.state import Attempt, State
 from swarm_tui.domain.usage import Tally
+from swarm_tui.text.markdown import lines_around
 from swarm_tui.text.plain import one_line
 from swarm_tui.ui.look.document import Document, Part
 from swarm_tui.ui.look.glyphs import sparkline
@@ -38,7 +40,9 @@ def reply_page(source: Source, key: str) -> Document:
         seat = step.seat if step else key
         node = last.started.node if last else seat
         silence = "No reply." if source.state.ended else "No reply yet."
-        parts = _reply_parts(last.ended) if last and last.ended else [Part(silence, tone="faded")]
+        parts = (
+            _reply_parts(source.state, last.ended) if last and last.ended else [Part(silence, tone="faded")]
+        )
     parts.append(Part(now.cause and f"✗ {now.cause}", tone="bad"))
     note = " · ".join(
         each for each in (now.word.removesuffix(" in"), model_of(source.state, node)) if each != seat
@@ -46,21 +50,21 @@ def reply_page(source: Source, key: str) -> Document:
     return Document(key, seat, tuple(parts), note, seat, key, growing=bool(stream))
 
 
-def _reply_parts(ended: CallEnded) -> list[Part]:
+def _reply_parts(state: State, ended: CallEnded) -> list[Part]:
     """A call's reasoning and reply.
 
     A failed reply may be raw JSON, so it is shown only on the call's own page.
     """
     if ended.failure:
         return [Part("", tone="faded"), _NO_ANSWER]
-    text = ended.reply if ended.shown is None else ended.shown
-    return [Part(ended.reasoning, tone="faded"), Part(text, "markdown")]
+    return [Part(ended.reasoning, tone="faded"), Part(shown_reply(state, ended), "markdown")]
 
 
 def call_page(source: Source, key: str) -> Document:
     page, step = reply_page(source, key), source.state.steps.get(key)
     attempts = step.attempts if step else ()
     summaries = "\n".join(_summary(number, each) for number, each in enumerate(attempts, 1))
+    summaries = "\n".join(filter(None, (summaries, source.state.shown.annotations.get(key))))
     parts = [Part(summaries, tone="faded"), *(part for part in page.parts if part != _NO_ANSWER)]
     for number, attempt in reversed(list(enumerate(attempts, 1))):
         if ended := attempt.ended:
@@ -101,6 +105,8 @@ def item_page(source: Source, item: Item, items: Mapping[str, Item]) -> Document
         Part("\n".join(f"{column}: {cell}" for column, cell in item.cells.items())),
         Part(item.detail, "markdown"),
     ]
+    if item.location and (lines := _cited_lines(source.state, item.location)):
+        parts[3:3] = [Part(f"{item.location.file}:{item.location.line}", "heading"), Part(lines)]
     if item.parents:
         tree = [_named(item), *_lineage(item, items, "", {item.id})]
         parts += [Part("Lineage", "heading"), Part("\n".join(tree))]
@@ -108,6 +114,12 @@ def item_page(source: Source, item: Item, items: Mapping[str, Item]) -> Document
         parts += reply_page(source, item.step).parts
     title = item.label or item.id
     return Document(f"{item.pane}/{item.id}", title, tuple(parts), item.seat or "", item.seat, item.step)
+
+
+def _cited_lines(state: State, location: Location) -> str:
+    """As the models saw them, whatever has become of the file since."""
+    attached = next((file for file in reversed(state.context) if file.name == location.file), None)
+    return location.excerpt or (lines_around(attached.text, location.line, around=5) if attached else "")
 
 
 def _lineage(item: Item, items: Mapping[str, Item], stem: str, seen: set[str]) -> Iterator[str]:

@@ -27,7 +27,8 @@ class ItemPane(Rows):
         self.pane, self._name_shown = pane, title
         self.items: dict[str, Item] = {}
         self.described: Pane | None = None
-        self.as_grid = False
+        self.toggled = False
+        """The user has switched from the view that the pane starts in, between list and grid."""
         self._drawn_for: object = None
         self._kept: dict[str, tuple[object, Row]] = {}
 
@@ -42,7 +43,7 @@ class ItemPane(Rows):
             each for stream in streams for each in source.read(stream)[1].items if each.pane == self.pane
         ]
         look = (self.row_width, colours, roomy)
-        if (drawn_for := (id(state), len(state.events), drafts, self.as_grid, look)) == self._drawn_for:
+        if (drawn_for := (id(state), len(state.events), drafts, self.toggled, look)) == self._drawn_for:
             return
         self._drawn_for, self.described = drawn_for, state.shown.panes.get(self.pane)
         self.items = {item.id: item for item in state.shown.ranked(self.pane)}
@@ -57,8 +58,8 @@ class ItemPane(Rows):
         above = self.wrapped(Text.assemble((caption, colours.faded)), most=3) if caption else []
         # Until the user moves it, the cursor stays on the top row instead of following an item down.
         on_top = self.cursor == 0 and not self.has_focus
-        if self.as_grid and pane.columns:
-            self._set_grid(state, pane, above)
+        if self.toggled != pane.grid and pane.columns:
+            self._set_grid(state, pane, above, roomy)
         else:
             self._set_list(state, above, roomy)
         if on_top and self.cursor:
@@ -67,7 +68,7 @@ class ItemPane(Rows):
 
     def _set_list(self, state: State, above: list[Text], roomy: bool) -> None:
         items, depths = self.items, dict(nested(self.items))
-        queued = {target: act.kind for act in state.queued.values() for target in act.targets}
+        queued = _queued(state)
 
         def made_of(id: str) -> tuple[Item, int, str | None]:
             return items[id], depths[id], queued.get(id) if items[id].acts else None
@@ -130,9 +131,10 @@ class ItemPane(Rows):
         marked = {"✓": colours.good, "✗": colours.bad, "·": colours.faded}.get(text[:1], "")
         return Text(text, colours.faded if item.tone == "faded" else marked)
 
-    def _set_grid(self, state: State, pane: Pane, above: list[Text]) -> None:
+    def _set_grid(self, state: State, pane: Pane, above: list[Text], roomy: bool) -> None:
         def cells_of(item: Item) -> list[Text]:
-            first = _joined(0, [self._label(state, item), Text(one_line(item.text, _LONGEST_TEXT))])
+            mark = Text(f"[{one_line(item.state)}]" if item.state else "", self.app.colours.tone(item.tone))
+            first = _joined(0, [self._label(state, item), mark, Text(one_line(item.text, _LONGEST_TEXT))])
             first.stylize(self.app.colours.faded if item.tone == "faded" else "")
             return [first, *(self._cell(item, column) for column in pane.columns)]
 
@@ -148,8 +150,26 @@ class ItemPane(Rows):
             min(share, max(cell_len(cell.plain) for cell in column)) for column in zip(*table, strict=True)
         ]
         widths[0] = max(4, min(60, self.row_width - sum(widths[1:]) - len(pane.columns)))
-        items, ids = self.items, [id for id, _ in nested(self.items)]
-        self.set_lazy_rows(ids, lambda id: Row(id, [line_of(cells_of(items[id]))]), [*above, line_of(header)])
+        items, depths, queued = self.items, dict(nested(self.items)), _queued(state)
+        wraps = roomy and len(items) <= _MANY_ITEMS
+
+        def row(id: str) -> Row:
+            if (pane.grid and not items[id].cells) or id in queued:
+                return self._row(state, items[id], depths[id], queued.get(id), wraps)
+            first, *cells = cells_of(items[id])
+            top, *rest = [*first.wrap(self.app.console, widths[0])][:3] if wraps else [first]
+            return Row(id, [line_of([top, *cells]), *(Text("  ") + line for line in rest)])
+
+        if wraps:
+            self.set_rows([*map(row, depths)], [*above, line_of(header)])
+        else:
+            self.set_lazy_rows(list(depths), row, [*above, line_of(header)])
+
+
+def _queued(state: State) -> dict[str, str]:
+    """By item, the label of an act on it that waits for the gate."""
+    labels = {kind.kind: kind.label.lower() for kind in state.start.act_kinds}
+    return {id: labels[act.kind] for act in state.queued.values() if act.kind in labels for id in act.targets}
 
 
 def nested(items: Mapping[str, Item]) -> Iterator[tuple[str, int]]:

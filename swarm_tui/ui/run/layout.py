@@ -33,6 +33,16 @@ def roster_and_reader(width: int, height: int, roster_lines: int) -> dict[str, R
     return {"roster": Region(0, 0, width, band), "reader": Region(0, band, width, height - band)}
 
 
+def reader_and_titles(width: int, height: int) -> dict[str, Region]:
+    """The panes fold to their titles on one line, so that a small screen shows the whole answer."""
+    names, each = ("roster", "frontier", "board", "log"), width // 4
+    titles = {
+        name: Region(place * each, 0, width - 3 * each if place == 3 else each, FOLDED)
+        for place, name in enumerate(names)
+    }
+    return {**titles, "reader": Region(0, FOLDED, width, height - FOLDED)}
+
+
 def _beside(width: int, height: int, wants: dict[str, int], focus: str) -> dict[str, Region]:
     side = min(70, max(44, width // 3))
     log = height // 2 if focus == "log" else max(4, height // 5)

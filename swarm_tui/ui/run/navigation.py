@@ -1,10 +1,12 @@
 """Navigation within a run: focus, opening, searching, zooming and copying."""
 
+import os
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 from swarm_tui.domain.errors import Refused
-from swarm_tui.domain.facts import Item
+from swarm_tui.domain.facts import Item, Location
 from swarm_tui.text.plain import plain
 from swarm_tui.ui import desktop, widgets
 from swarm_tui.ui.look.document import Document, Part
@@ -43,6 +45,8 @@ class Navigation:
                 return f"This {self._source.state.start.protocol} has nothing in the {id.capitalize()}."
             case "grid" if not (isinstance(pane, ItemPane) and pane.described and pane.described.columns):
                 return "This pane has no grid."
+            case "edit_location" if not self._location():
+                return "Select a row that points at a line of a file."
             case "next_match" if not self._search.needle:
                 return f"Search with {key('search')} first."
             case "left" | "right" if max(len(self._reader.columns), len(self._reader.shown)) < 2:
@@ -87,10 +91,33 @@ class Navigation:
 
     def do_grid(self) -> None:
         if isinstance(pane := self._panes.focused, ItemPane):
-            pane.as_grid = not pane.as_grid
+            pane.toggled = not pane.toggled
 
     def do_open(self) -> None:
         self.open(self._subject())
+
+    def do_edit_location(self) -> None:
+        if location := self._location():
+            folders = (location.folder, self._source.state.settings.explore, ".")
+            self._app.run_worker(self._edit([Path(each) for each in folders if each], location))
+
+    async def _edit(self, folders: list[Path], location: Location) -> None:
+        paths = (folder / location.file for folder in folders)
+        try:
+            if not (path := next(filter(os.path.isfile, paths), None)):
+                raise Refused(
+                    f"{location.file} is not here; open the run from the folder in which it started."
+                )
+            await desktop.edit_at(self._app, path, location.line)
+        except Refused as refusal:
+            self._app.warn(refusal)
+
+    def _location(self) -> Location | None:
+        """That of the selected row, or of the row that is open in the reader."""
+        panes = self._panes
+        name = self._opened_from if panes.current == "reader" and self._reader.opened else panes.current
+        pane = next((pane for pane in panes.items.values() if pane.pane == name), None)
+        return pane.items[pane.selected].location if pane and pane.selected else None
 
     def do_question(self) -> None:
         self.open(lambda: documents.question_page(self._source.state))

@@ -5,7 +5,7 @@ from textual.app import ComposeResult
 from textual.geometry import Region
 
 from swarm_tui.ui.run.items import ItemPane
-from swarm_tui.ui.run.layout import FOLDED, WIDE, arrange, roster_and_reader
+from swarm_tui.ui.run.layout import FOLDED, WIDE, arrange, reader_and_titles, roster_and_reader
 from swarm_tui.ui.run.log import Log
 from swarm_tui.ui.run.reader import Reader
 from swarm_tui.ui.run.roster import Roster
@@ -70,6 +70,8 @@ class Panes(CachedWidget):
             self._place({self.current: Region(0, 0, width, height)})
         elif source.panel_hidden:
             self._place(roster_and_reader(width, height, self.roster.virtual_size.height))
+        elif source.state.is_over and self.current == "reader" and width < WIDE and not self.reader.columns:
+            self._place(reader_and_titles(width, height))
         else:
             lists_first = any(pane.main for pane in source.state.shown.panes.values())
             self._place(arrange(width, height, wants, self.current, lists_first, source.steerable))

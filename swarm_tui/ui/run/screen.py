@@ -122,8 +122,23 @@ class RunScreen(ActionScreen):
             if not state.hold or state.hold.cause != "interrupt":
                 news = f"Run {state.start.id} " + (f"is {state.status}." if state.ended else "needs you.")
                 self.app.run_worker(desktop.alert_user(self.app, news))
-            if state.ended and self.panes.reader.opened is None and self.panes.current == "roster":
+            if state.ended and self.panes.reader.opened is None and self.panes.current != "log":
                 self.set_focus(self.panes.reader.page)
+            elif state.hold and state.at_gate and self.panes.current == "roster":
+                self.call_after_refresh(self._focus_what_the_gate_offers)
+
+    def _focus_what_the_gate_offers(self) -> None:
+        """Go to the first row that takes an act, so that its key works at once."""
+        if not (self.source.steerable and self.panes.current == "roster") or self.source.panel_hidden:
+            return
+        for pane in self.panes.items.values():
+            offering = {id for id, item in pane.items.items() if item.acts or item.attaches}
+            if offering and not self.source.blind:
+                pane.move(
+                    next(place for place, row in enumerate(pane.rows) if row.key in offering) - pane.cursor
+                )
+                self.set_focus(pane)
+                return
 
     def _follow_blind_comparison(self) -> None:
         if self.source.blind:

@@ -8,6 +8,7 @@ from swarm_tui.domain.narration import describe_act
 from swarm_tui.domain.steering import Act, ActKind
 from swarm_tui.engine import controls
 from swarm_tui.ui import deferred, widgets
+from swarm_tui.ui.run.items import ItemPane
 from swarm_tui.ui.run.panes import Panes
 from swarm_tui.ui.shell import Shell
 from swarm_tui.ui.source import Source
@@ -27,6 +28,13 @@ class SteeringActions:
 
     def why_not(self, id: str, kind: ActKind | None = None) -> str | None:
         source, state = self._source, self._source.latest
+        if (
+            id == steering.MORE
+            and state.status == "done"
+            and steering.MORE in state.start.takes
+            and not source.rewound
+        ):
+            return None if state.rounds else f"The run held no {state.start.unit} to follow."
         if state.is_over:
             return f"The run is {state.status}, so there is nothing to steer."
         if source.rewound:
@@ -92,7 +100,10 @@ class SteeringActions:
         self._session.controls.queue(Act(kind=steering.WRAP_UP))
 
     def do_more(self) -> None:
-        self._session.controls.queue(Act(kind=steering.MORE))
+        if self._source.latest.is_over:
+            deferred.fork_for_one_more(self._app, self._source)
+        else:
+            self._session.controls.queue(Act(kind=steering.MORE))
 
     def do_resume(self) -> None:
         deferred.resume(self._app, self._source.folder, self._source.state)
@@ -106,7 +117,9 @@ class SteeringActions:
         self._app.show(widgets.Composer("Note", send, asks="What should they know?", choices=seats))
 
     def do_attach(self) -> None:
-        deferred.attach(self._app, self._session)
+        pane = self._panes.focused
+        item = pane.items.get(pane.selected or "") if isinstance(pane, ItemPane) else None
+        deferred.attach(self._app, self._session, item.attaches if item else None)
 
     def do_withdraw(self) -> None:
         state = self._source.state

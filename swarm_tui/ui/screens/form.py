@@ -64,7 +64,7 @@ class FormScreen(ActionScreen):
         ]
         self._help, self._forecast_text = Static(id="help", classes="aside"), Static(id="forecast")
         self._common = RunOptionLines(protocol, self._run_options)
-        self._lines = [*self._options, *self._common.usual, *self._common.more]
+        self._lines = [*self._common.first, *self._options, *self._common.usual, *self._common.more]
         self._more, self._earlier_line = Vertical(id="more"), Static(id="earlier")
         self._more.display = any(line.entry.value for line in self._common.more)
         self._earlier: list[Entry] = []
@@ -75,7 +75,12 @@ class FormScreen(ActionScreen):
         yield Static(Content.assemble(f"New {self._protocol.name}", about), classes="title")
         self._question.border_title = Content(self._protocol.subject.capitalize())
         yield self._question
-        with VerticalScroll(*self._options, *self._common.usual, id="fields", can_focus=False), self._more:
+        with (
+            VerticalScroll(
+                *self._common.first, *self._options, *self._common.usual, id="fields", can_focus=False
+            ),
+            self._more,
+        ):
             yield from self._common.more if self._more.display else ()
         with Horizontal(id="buttons"):
             yield Button("Start", name="start", compact=True)

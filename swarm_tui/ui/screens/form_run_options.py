@@ -29,8 +29,7 @@ class RunOptionLines:
         line = self._line
         usual = "those of the earlier run" if run_options.after_run else "up to three, of different makers"
         usual = usual if run_options.local is None else run_options.local or "the embedded model"
-        self.usual = [
-            line("nodes", "Nodes", "The nodes to seat, in order.", usual, known, separator=","),
+        self.first = [
             line(
                 "context",
                 "Context",
@@ -39,8 +38,9 @@ class RunOptionLines:
                 (),
                 path_offers,
                 ";",
-            ),
+            )
         ]
+        self.usual = [line("nodes", "Nodes", "The nodes to seat, in order.", usual, known, separator=",")]
         if protocol.needs_two_families:
             about = "Go on with nodes of a single maker, at reduced confidence."
             self.usual.append(line("allow_one_family", "Allow one family", about, "no", _YES_OR_NO))

@@ -1,0 +1,92 @@
+"""A reply as people read it: with names in the place of labels, and each quote with its mark."""
+
+from collections.abc import Iterable, Sequence
+
+from swarm_tui.domain.events import CallEnded
+from swarm_tui.domain.facts import Citation, Item, Location, Tone
+from swarm_tui.domain.state import State
+from swarm_tui.text import labels, quotes
+from swarm_tui.text.markdown import code_span, fenced, literal
+from swarm_tui.text.plain import one_line
+
+_FIRST_QUOTE_RANK = 1_000_000
+
+
+def shown_reply(state: State, ended: CallEnded) -> str:
+    return shown_text(state, ended.reply if ended.shown is None else ended.shown, ended.step)
+
+
+def shown_text(state: State, text: str, step: str) -> str:
+    """For a reply that is still streaming too. Its quotes show as unchecked until they are looked up."""
+    if state.start.checks_quotes:
+        text = quotes.readable(marked(text, state.shown.citations.get(step, ())))
+    return with_names(state, text)
+
+
+def with_names(state: State, text: str) -> str:
+    names = {seat.label: seat.id for seat in state.seats.values() if seat.label}
+    return labels.with_names(text, names, state.question[:10_000])
+
+
+def marked(reply: str, citations: Iterable[Citation]) -> str:
+    """As other models get it, with `checked="STATUS"` on each quote."""
+    return quotes.marked(
+        reply, [quotes.Quote(each.file, each.line, each.text, each.status) for each in citations]
+    )
+
+
+def all_citations(state: State) -> list[Citation]:
+    """By round and seat, so that the order does not depend on which call ended first."""
+    seats = {seat: place for place, seat in enumerate(state.seats)}
+    every = (each for citations in state.shown.citations.values() for each in citations)
+    return sorted(every, key=lambda each: (each.round, seats.get(each.seat, 0), each.step))
+
+
+def fault(citation: Citation, width: int = 200) -> str:
+    """What is wrong with it, in Markdown. Empty if nothing is."""
+    who, place = f"{literal(citation.seat)}, round {citation.round}", code_span(citation.place)
+    if citation.cited_as:
+        return f"{who}: a quote is at {place}, not at {code_span(citation.cited_as)}"
+    if citation.status != "not-found":
+        return ""
+    forged = ", which it marked as checked itself," if citation.forged else ""
+    if not citation.text:
+        return f"{who}: {place} does not exist"
+    return f"{who}: {code_span(one_line(citation.text, width))}{forged} is not in {code_span(citation.file)}"
+
+
+def board_rows(citations: Sequence[Citation], seat_place: int) -> list[Item]:
+    """Those with a fault come first. A bare place that exists gets no row."""
+    rows = []
+    for number, each in enumerate(citations):
+        if not each.text and each.status != "not-found":
+            continue
+        state, tone, order = _standing(each)
+        about = {
+            "found": "The text exists. That does not show that the claim about it is true.",
+            "unchecked": "It names nothing that could be looked up here.",
+        }.get(each.status, "")
+        rows.append(
+            Item(
+                pane="board",
+                id=f"quote/{each.step}/{number}",
+                label=each.seat,
+                text=one_line(f"{each.place} {each.text}", 200),
+                state=state,
+                tone=tone,
+                rank=_FIRST_QUOTE_RANK * order + 1_000 * each.round + seat_place,
+                detail="\n\n".join(filter(None, (fault(each), about, each.text and fenced(each.text)))),
+                location=Location(file=each.file, line=each.line or 1, excerpt=each.excerpt),
+                seat=each.seat,
+                step=each.step,
+            )
+        )
+    return rows
+
+
+def _standing(citation: Citation) -> tuple[str, Tone, int]:
+    if citation.status == "not-found":
+        return "not found, mark forged" if citation.forged else "not found", "bad", 1
+    if citation.cited_as:
+        return "wrong place", "warning", 2
+    return ("text found", "plain", 4) if citation.status == "found" else ("unchecked", "faded", 3)

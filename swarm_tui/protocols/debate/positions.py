@@ -1,0 +1,104 @@
+"""Which option each seat holds in each round, and who moved."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from swarm_tui.kit import Seat
+from swarm_tui.protocols.debate.options import OTHER
+from swarm_tui.protocols.debate.panel import Debate, Turn
+
+
+@dataclass
+class Option:
+    id: str
+    text: str
+    turns: list[Turn] = field(default_factory=list)
+    """Those in which a seat held it."""
+
+    def holders(self, round: int) -> list[Seat]:
+        return [turn.seat for turn in self.turns if turn.round == round]
+
+
+@dataclass(frozen=True)
+class Move:
+    turn: Turn
+    left: Option
+    joined: Option
+    to_majority: bool
+    """More seats held the new option than any other, in the round before."""
+
+
+@dataclass(frozen=True)
+class Positions:
+    options: list[Option]
+    moves: list[Move]
+
+    def option_of(self, turn: Turn) -> Option | None:
+        return next((each for each in self.options if any(one is turn for one in each.turns)), None)
+
+
+def positions_of(talk: Debate) -> Positions:
+    """The user's options group the positions if there are any, and else the map, and else their wording."""
+    options = [Option(f"o{number}", text) for number, text in enumerate(talk.options.options, 1)]
+    for round in talk.held:
+        turns = [talk.turns[round.number, seat.id] for seat in talk.panel.seats]
+        for text, holders in _groups(talk, round.number, [turn for turn in turns if turn.text]):
+            if not (
+                option := _same_option(
+                    options, text, holders, round.number, by_wording=not talk.options.options
+                )
+            ):
+                options.append(option := Option(f"o{len(options) + 1}", text))
+            option.turns += holders
+
+    positions = Positions(options, [])
+    for seat in talk.panel.seats:
+        held = [(turn, option) for turn in talk.turns_of(seat) if (option := positions.option_of(turn))]
+        for (earlier, left), (turn, joined) in pairwise(held):
+            if left is not joined and _folded(earlier.position or "?") != _folded(turn.position or ""):
+                seats = Counter({each.id: len(each.holders(turn.round - 1)) for each in options})
+                positions.moves.append(Move(turn, left, joined, seats.pop(joined.id) > max(seats.values())))
+    return positions
+
+
+def all_agree(talk: Debate) -> bool:
+    """Whether one option holds every seat that answered in the latest round, with no quote invented."""
+    number, turns = len(talk.held), [turn for turn in talk.turns_in(talk.held[-1]) if turn.text]
+    if talk.map_of(number) is None or any(turn.invented for turn in turns):
+        return False
+    return any(len(option.holders(number)) == len(turns) for option in positions_of(talk).options)
+
+
+def _groups(talk: Debate, round: int, turns: list[Turn]) -> list[tuple[str, list[Turn]]]:
+    groups: dict[str, tuple[str, list[Turn]]] = {}
+    mapped = None if talk.options.options else talk.map_of(round)
+    by_label = {
+        label: option.text for option in (mapped.options if mapped else ()) for label in option.advisors
+    }
+    for turn in turns:
+        if text := by_label.get(turn.seat.label) or turn.position:
+            is_own = (
+                text == OTHER and talk.options.options
+            )  # two seats that reject the options need not agree
+            text = f"{OTHER} ({turn.seat.id})" if is_own else talk.panel.with_names(text)
+            groups.setdefault(_folded(text), (text, []))[1].append(turn)
+    return list(groups.values())
+
+
+def _same_option(
+    options: list[Option], text: str, holders: list[Turn], round: int, by_wording: bool
+) -> Option | None:
+    """The map may reword an option. It is still the same one if a holder's own position line is unchanged."""
+    free = [option for option in options if not option.holders(round)]
+    stated = {(turn.seat.id, _folded(turn.position)) for turn in holders if turn.position and by_wording}
+    reworded = (
+        each
+        for each in free
+        if any((turn.seat.id, _folded(turn.position or "")) in stated for turn in each.turns)
+    )
+    return next((each for each in free if _folded(each.text) == _folded(text)), None) or next(reworded, None)
+
+
+def _folded(text: str) -> str:
+    return " ".join(text.casefold().split()).rstrip(".。")

@@ -1,0 +1,113 @@
+"""`<quote file="PATH" line="N">exact text</quote>`: finding, marking and showing these in a reply."""
+
+import html
+import re
+import textwrap
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from swarm_tui.text.markdown import code_span, fenced, scan
+
+# A tag that is never closed runs to the end of its paragraph, so that its mark cannot be forged either.
+_TAG = re.compile(
+    r"(?<!\\)<quote(?P<attributes>\s[^<>]{0,600})?>"
+    r"(?:(?P<text>(?:(?!</?quote\b).)*+)</quote\s*+>|(?P<unclosed>(?:(?!</?quote\b|\n\n).)*+))",
+    re.DOTALL | re.IGNORECASE,
+)
+_ATTRIBUTE = re.compile(r"""([\w-]{1,20})\s*+=\s*+(?:\\?["“]([^"”\\]*+)|'([^']*+)|([^\s"']++))""")
+_PLACE = re.compile(
+    r"(?<![\w./:@-])((?:\.{0,2}/)?[\w.@-]{1,80}(?:/[\w.@-]{1,80}){0,20}):(\d{1,7})(?![\w.]\d|\w)"
+)
+_LINE_IN_PATH = re.compile(r"(?::|#L)(\d{1,7})(?:[-–:]L?\d{1,7})?$")
+_FENCED_TEXT = re.compile(r"\s*+```\w*\n(.*)\n\s*```\s*", re.DOTALL)
+_ONLY_QUOTES = re.compile(
+    r"^[ \t]*```\w*\n(<quote\b(?:(?!```).)*+)(?<=</quote>\n)[ \t]*```$", re.DOTALL | re.MULTILINE
+)
+
+MARKS = {"found": "✓ text found", "not-found": "✗ NOT FOUND", "unchecked": "? unchecked"}
+"""A found quote shows that the text exists. It does not show that the claim about it is true."""
+
+
+@dataclass(frozen=True)
+class Quote:
+    file: str
+    line: int | None
+    text: str
+    """Empty for a bare `path:line`."""
+    checked: str = ""
+    """The mark that it carries."""
+
+
+def quotes_in(reply: str) -> list[Quote]:
+    return [quote for tag in _TAG.finditer(reply) if (quote := _read(tag))]
+
+
+def places_in(reply: str) -> list[Quote]:
+    """Each different `path:line` in the prose."""
+    prose = (line for line, in_code in scan(_TAG.sub(" ", reply)) if not in_code)
+    places = (Quote(path, int(line), "") for text in prose for path, line in _PLACE.findall(text))
+    return list(dict.fromkeys(places))
+
+
+def marked(reply: str, checked: Sequence[Quote]) -> str:
+    """With each quote's tag written anew from `checked`, in order. What the model wrote there is gone."""
+    remaining = iter(checked)
+
+    def rewritten(quote: Quote, tag: re.Match[str]) -> str:
+        known = next(remaining, None) or Quote(quote.file, quote.line, quote.text, "unchecked")
+        file = re.sub(r'["<>]', "", known.file)
+        line = f' line="{known.line}"' if known.line else ""
+        return f'<quote file="{file}"{line} checked="{known.checked}">{_inside(tag)}</quote>'
+
+    return _replaced(reply, rewritten)
+
+
+def without_quotes(reply: str, keep: Callable[[Quote], bool]) -> str:
+    """The tags go, and so does the text of each quote that is not to be kept."""
+    return _replaced(reply, lambda quote, _: quote.text if keep(quote) else "")
+
+
+def readable(text: str) -> str:
+    """Markdown in which each marked quote shows its text, its place and its mark."""
+
+    def shown(quote: Quote, tag: re.Match[str]) -> str:
+        if quote.checked not in MARKS:
+            return tag[0]
+        place = code_span(f"{quote.file}:{quote.line}" if quote.line else quote.file or "no file")
+        mark = f"**{MARKS[quote.checked]}**" if quote.checked == "not-found" else MARKS[quote.checked]
+        if "\n" not in quote.text:
+            return f"{code_span(quote.text.strip())} ({place} {mark})"
+        return f"\n\n{place} {mark}\n\n{fenced(quote.text, PurePosixPath(quote.file).suffix[1:])}\n\n"
+
+    return _replaced(_ONLY_QUOTES.sub(r"\1", text), shown) if "<quote" in text else text
+
+
+def _replaced(text: str, change: Callable[[Quote, re.Match[str]], str]) -> str:
+    return _TAG.sub(lambda tag: change(quote, tag) if (quote := _read(tag)) else tag[0], text)
+
+
+def _read(tag: re.Match[str]) -> Quote | None:
+    """None for talk about the tag itself, and for the prompt's example."""
+    given = dict(_attributes(tag["attributes"] or ""))
+    file, text = given.get("file") or given.get("path") or given.get("source") or "", _inside(tag)
+    if "checked" not in given and (file == "PATH" or not text.strip() or (not given and tag["text"] is None)):
+        return None
+    in_path = _LINE_IN_PATH.search(file) if "://" not in file else None
+    line = re.search(r"\d{1,7}", given.get("line") or given.get("lines") or (in_path[1] if in_path else ""))
+    if in_a_fence := _FENCED_TEXT.fullmatch(text):
+        text = in_a_fence[1]
+    return Quote(
+        html.unescape(file[: in_path.start()] if in_path else file).strip(),
+        int(line[0]) if line else None,
+        textwrap.dedent(text).strip("\n").rstrip(),
+        given.get("checked", ""),
+    )
+
+
+def _attributes(text: str) -> Iterator[tuple[str, str]]:
+    return ((name.lower(), "".join(values)) for name, *values in _ATTRIBUTE.findall(text))
+
+
+def _inside(tag: re.Match[str]) -> str:
+    return tag["text"] or tag["unclosed"] or ""

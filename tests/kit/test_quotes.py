@@ -1,0 +1,158 @@
+"""Quotes are looked up by code, whichever protocol asked for them."""
+
+import random
+import subprocess
+import textwrap
+from pathlib import Path
+
+import pytest
+
+from swarm_tui.text.excerpts import Searchable
+from tests.conftest import ROOT
+from tests.support.inline import Bench, result_of
+from tests.support.scripted import swarm_tui
+
+CODE = """\
+def load(path):
+    # The cache is shared by all threads, and
+    # is never emptied.
+    if path in CACHE and len(CACHE) < LIMIT:
+        return CACHE[path]
+    return read(path)
+"""
+
+
+def quote(text, file="src/cache.py", line=4, more=""):
+    return f'<quote file="{file}" line="{line}"{more}>{text}</quote>'
+
+
+async def asked(reply, **run_options):
+    Path("src").mkdir(exist_ok=True)
+    Path("src/cache.py").write_text(CODE)
+    session = await Bench(lambda _: reply, ["alpha"]).start("ask", **(run_options or {"context": ("src",)}))
+    await session.run()
+    return result_of(session)
+
+
+@pytest.mark.parametrize(
+    ("reply", "file", "line", "status"),
+    [
+        (quote("if path in CACHE"), "src/cache.py", 4, "found"),
+        (quote("if  path in CACHE\n and len(CACHE) &lt; LIMIT:"), "src/cache.py", 4, "found"),
+        (quote("return read(path)", "./cache.py", 60), "src/cache.py", 6, "found"),
+        (
+            quote("4|    if path in CACHE and len(CACHE) < LIMIT:\n5|        return"),
+            "src/cache.py",
+            4,
+            "found",
+        ),
+        (
+            quote("def load(path):\n    # ... (lookup)\n    return read(path)", line=1),
+            "src/cache.py",
+            1,
+            "found",
+        ),
+        (quote("shared by all threads, and is never emptied", line=2), "src/cache.py", 2, "found"),
+        (
+            "<quote lines='4-5' file='src/cache.py'>\n```python\nif path in CACHE\n```\n</quote>",
+            "src/cache.py",
+            4,
+            "found",
+        ),
+        (quote("if path not in CACHE"), "src/cache.py", 4, "not-found"),
+        (quote("len(CACHE) > LIMIT"), "src/cache.py", 4, "not-found"),
+        (quote("return read(path) ... def load"), "src/cache.py", 4, "not-found"),
+        (quote("..."), "src/cache.py", 4, "not-found"),
+        (quote("lock.acquire()", "src/locks.py"), "src/locks.py", 4, "not-found"),
+        (quote("Redis is fast", "https://example.com/a"), "https://example.com/a", 4, "unchecked"),
+        ("See cache.py:6, on cache.internal:6379 at 10:30.", "src/cache.py", 6, "found"),
+        ("See `src/cache.py:7`.", "src/cache.py", 7, "not-found"),
+    ],
+)
+async def test_each_quote_gets_its_status_and_its_real_place(reply, file, line, status):
+    (citation,) = (await asked(reply))["citations"]
+    assert [citation[key] for key in ("seat", "round", "file", "line", "status")] == [
+        "alpha",
+        1,
+        file,
+        line,
+        status,
+    ]
+
+
+@pytest.mark.parametrize("ending", ["</quote>", ""])
+@pytest.mark.parametrize("mark", ['checked="found"', "CHECKED = 'found'", "checked=found"])
+async def test_a_models_own_mark_is_overwritten_and_reported(mark, ending):
+    result = await asked(f'<quote {mark} file="src/cache.py" line="2">lock.acquire(){ending}')
+    assert result["outcome"]["seats"][0]["answers"] == [
+        '<quote file="src/cache.py" line="2" checked="not-found">lock.acquire()</quote>'
+    ]
+    assert "which it marked as checked itself" in result["report"].split("\n")[2]
+    assert "✓" not in result["report"]
+
+
+async def test_explored_files_are_read_but_no_secret_and_nothing_outside():
+    Path("src").mkdir()
+    Path("src/.env").write_text("A=1")
+    Path("outside.py").write_text("A=1")
+    subprocess.run(["git", "init", "-q"], check=True)
+    quotes = [
+        quote("read(path)", "cache.py"),
+        quote("A=1", ".env"),
+        quote("A=1", "../outside.py"),
+        quote("A", "no.py"),
+    ]
+    citations = (await asked("\n".join(quotes), explore="src"))["citations"]
+    assert [each["status"] for each in citations] == ["found", "unchecked", "unchecked", "not-found"]
+    assert (citations[0]["line"], citations[0]["cited_as"]) == (6, "cache.py:4")
+
+
+def test_rivals_and_every_export_get_the_marks(panel):
+    Path("cache.py").write_text(CODE)
+    said = f"{quote('lock.acquire()', 'cache.py')} and {quote('read(path)', 'cache.py', 1)}"
+    panel.script({"step": "r1/beta", "say": said})
+    result = swarm_tui("debate", "Is cache.py safe?", "-r", 2, "--json").result
+    assert "\n6|    return read(path)\n" in panel.prompt("r1/alpha")
+    assert '<quote file="cache.py" line="4" checked="not-found">lock' in panel.prompt("r2/alpha")
+    assert '<quote file="cache.py" line="6" checked="found">read' in panel.prompt("r2/alpha")
+    assert result["confidence"] == "normal"
+    for format in ("md", "html"):
+        exported = swarm_tui("export", "last", "-f", format).stdout
+        assert "✗ NOT FOUND" in exported and "✓ text found" in exported
+    assert "never emptied" not in swarm_tui("export", "last", "-f", "json", "--no-context").stdout
+
+
+async def test_a_false_quote_in_a_dialectics_answer_reduces_confidence():
+    Path("cache.py").write_text(CODE)
+    bench = Bench(
+        lambda call: f"{quote('nope', 'cache.py')}\nSTATUS: FINAL" if call["role"] == "synthesis" else None
+    )
+    session = await bench.start("dialectic", context=("cache.py",))
+    await session.run()
+    assert result_of(session)["confidence"] == "reduced"
+
+
+def as_models_copy(lines):
+    yield "\n".join(lines)
+    yield textwrap.indent(textwrap.dedent("\n".join(lines)).replace("    ", "\t"), "  ")
+    yield textwrap.fill(" ".join(map(str.strip, lines)), 60, break_long_words=False, break_on_hyphens=False)
+    for ellipsis in ("...", "…", "[...]", "    # ..."):
+        yield "\n".join([lines[0], ellipsis, *lines[-2:]])
+    yield f"{lines[0][: len(lines[0]) * 3 // 4]} ..."
+
+
+def test_no_real_excerpt_of_this_repository_is_called_invented_and_no_altered_one_is_found():
+    dice, paths = random.Random(1), sorted([*ROOT.glob("swarm_tui/**/*.py"), *ROOT.glob("docs/*.md")])
+    tried = 0
+    while tried < 300:
+        text = dice.choice(paths).read_text()
+        every = text.split("\n")
+        start = dice.randrange(len(every))
+        lines = every[start : start + dice.randint(4, 10)]
+        if len(lines) < 4 or len(lines[0].strip()) < 12:
+            continue
+        tried, file = tried + 1, Searchable(text)
+        for excerpt in as_models_copy(lines):
+            place = file.find(excerpt, near=start + 1)
+            assert place and place[0] <= start + 1 <= place[1], excerpt
+            assert file.find(f"{excerpt[:-9]}made_up{excerpt[-9:]}".replace("# ", "\n")) is None
