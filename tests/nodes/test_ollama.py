@@ -6,6 +6,7 @@ import socket
 import subprocess
 from pathlib import Path
 
+import gguf
 import httpx
 import pytest
 
@@ -106,6 +107,22 @@ async def test_a_reply_that_ollama_did_not_finish_is_cut_off(ending):
         await ollama.close()
 
 
+def write_first_layer(source, target, window):
+    """A model that talks nonsense, but reads a long prompt thirty times as fast."""
+    reader, writer = gguf.GGUFReader(source), gguf.GGUFWriter(target, "llama")
+    changed = {"llama.block_count": 1, "llama.context_length": window}
+    for name, field in reader.fields.items():
+        if not name.startswith("GGUF.") and name != "general.architecture":
+            writer.add_key_value(name, changed.get(name, field.contents()), *field.types)
+    for tensor in reader.tensors:
+        if tensor.name.startswith("blk.0.") or not tensor.name.startswith("blk."):
+            writer.add_tensor(tensor.name, tensor.data, raw_dtype=tensor.tensor_type)
+    writer.write_header_to_file()
+    writer.write_kv_data_to_file()
+    writer.write_tensors_to_file()
+    writer.close()
+
+
 @pytest.fixture
 async def real_ollama(home, monkeypatch):
     if not OLLAMA.exists():
@@ -113,8 +130,8 @@ async def real_ollama(home, monkeypatch):
     embedded = node(gguf="smollm2-135m")
     await embedded.prepare(lambda _: None)  # downloads it if need be
     await embedded.close()
-    model = f"{os.environ['SWARM_TUI_CACHE']}/models/smollm2-135m.gguf"
-    (home / "Modelfile").write_text(f"FROM {model}\nPARAMETER num_thread 1")  # more crawl on a busy machine
+    whole = Path(os.environ["SWARM_TUI_CACHE"], "models", "smollm2-135m.gguf")
+    write_first_layer(whole, home / "thin.gguf", window=32768)
     with socket.create_server(("127.0.0.1", 0)) as holder:
         host = f"127.0.0.1:{holder.getsockname()[1]}"
     monkeypatch.setenv("SWARM_TUI_LOCAL_SERVERS", f"ollama=http://{host}")
@@ -129,31 +146,29 @@ async def real_ollama(home, monkeypatch):
     ) as server:
         try:
             wait_until(lambda: ollama("list"))
-            assert ollama("create", "smollm2:135m", "-f", "Modelfile")
+            for name, file in (("thin", home / "thin.gguf"), ("smollm2:135m", whole)):
+                (home / "Modelfile").write_text(f"FROM {file}\nPARAMETER num_thread 1")
+                assert ollama("create", name, "-f", "Modelfile")
             yield host
         finally:
             server.terminate()
 
 
 @pytest.mark.slow
-@pytest.mark.timeout(600)
+@pytest.mark.timeout(300)
 def test_the_real_ollama_reads_a_whole_prompt_for_five_seats_or_is_refused_beforehand(real_ollama):
     assert swarm_tui("init", "--yes").status == 0
     Path("long.md").write_text(SENTENCE * 650)
     refused = swarm_tui("debate", "Redis?", "-c", "long.md", "--allow-one-family")
     assert refused.status == 2 and "window of 8,192; attach less" in refused.stderr
 
-    # More than Ollama's default window of 4,096. The replies are kept short, since this model rambles.
-    Path("notes.md").write_text(SENTENCE * 310)
-    table = '[[node]]\nname = "{}"\nprovider = "ollama"\nmodel = "smollm2:135m"\nmax_tokens = 20\n'
+    table = '[[node]]\nname = "{}"\nprovider = "ollama"\nmodel = "thin"\nmax_tokens = 5\n'
     config_file().write_text("".join(map(table.format, "abcde")))
-    result = swarm_tui(
-        "ask", "Redis?", "-c", "notes.md", "-a", "a,b,c,d,e", "--allow-one-family", "--json"
-    ).result
+    done = swarm_tui("debate", "Redis?", "-c", "long.md", "-a", "a,b,c,d,e", "--allow-one-family", "--json")
+    result = done.result
 
-    assert result["calls"] >= 5 and result["usage"]["input_tokens"] > result["calls"] * 4300
-    assert all("max_tokens" in each["error"] for each in result["failures"])
-    assert (
-        httpx.get(f"http://{real_ollama}/api/ps", trust_env=False).json()["models"][0]["context_length"]
-        == 8192
-    )
+    # Every call read the whole prompt. Its nonsense may stop for length, but nothing else fails.
+    assert result["calls"] >= 5 and result["usage"]["input_tokens"] > result["calls"] * 9000
+    assert all("max_tokens" in each["error"] for each in result["failures"]), result["failures"]
+    [loaded] = httpx.get(f"http://{real_ollama}/api/ps", trust_env=False).json()["models"]
+    assert loaded["context_length"] == 16384

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 _WIRES: dict[str, type[ChatCompletions | Messages]] = {"openai": ChatCompletions, "anthropic": Messages}
 _SERVER_CONCURRENCY = 8
-_OWN_SERVER_IDLE_TIMEOUT = 600.0  # a CPU can take minutes to read a long prompt
+_OWN_SERVER_IDLE_TIMEOUT = 1200.0  # one CPU core can take over ten minutes to read 9,000 tokens
 _LIST_SECONDS = 10.0
 
 
