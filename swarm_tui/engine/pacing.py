@@ -26,7 +26,8 @@ class Limit:
     _lowered_by: int = 0
     _successes: int = 0
     _successes_to_climb: int = 4
-    _has_climbed: bool = False
+    has_climbed: bool = False
+    """Since the last refusal."""
 
     @property
     def has_room(self) -> bool:
@@ -36,15 +37,15 @@ class Limit:
         """Called while the refused call still counts as in flight."""
         allowed = min(self.ceiling - self._lowered_by, self.in_flight)
         self._lowered_by = self.ceiling - max(allowed - 1, 1)
-        if self._has_climbed:  # and was refused for it, so the next climb comes later
+        if self.has_climbed:  # and was refused for it, so the next climb comes later
             self._successes_to_climb *= 4
-        self._successes, self._has_climbed = 0, False
+        self._successes, self.has_climbed = 0, False
 
     def count_success(self) -> None:
         self._successes += 1
         if self._lowered_by and self._successes >= self._successes_to_climb:
             self._lowered_by -= 1
-            self._successes, self._has_climbed = 0, True
+            self._successes, self.has_climbed = 0, True
 
 
 @dataclass
@@ -114,7 +115,9 @@ class Pacer:
         now = time.time()
         self.limit.lower()
         # One overloaded model says nothing about the others at its address; two suggest a shared limit.
-        if any(other._waits for other in self.server.pacers if other is not self):
+        # So does a refusal after the shared limit has climbed back.
+        others_refused = any(other._waits for other in self.server.pacers if other is not self)
+        if others_refused or self.server.limit.has_climbed:
             self.server.limit.lower()
         asked_for = min(retry_after or 0.0, LONGEST_WAIT_SECONDS)
         sent_before_last_refusal = self._waits and now - seconds <= self._last_refusal
