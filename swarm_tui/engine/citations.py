@@ -75,7 +75,7 @@ class QuoteChecker:
             around = mask_secrets(lines_around(explored[1].text, found.line or 1, found.text), self._secrets)
             return found.model_copy(update={"excerpt": around})
         for name in (name for name in self._files if name not in named):
-            if quote.text and (found := _found(as_given, name, self._files[name])):
+            if quote.text and (found := _found(as_given, name, self._files[name], not named)):
                 return found
             if not quote.text and not named and quote.file in self._files[name].text:
                 return as_given  # a log or a diff names that file, which we do not have
@@ -111,11 +111,11 @@ class QuoteChecker:
         return self._explored(listed[0], folder) if listed and listed[0] != path else None
 
 
-def _found(cited: Citation, name: str, file: Searchable) -> Citation | None:
+def _found(cited: Citation, name: str, file: Searchable, rewrapped: bool = True) -> Citation | None:
     if not cited.text:
         exists = 1 <= (cited.line or 0) <= file.line_count
         return cited.model_copy(update={"file": name, "status": "found"}) if exists else None
-    if not (place := file.find(cited.text, cited.line)):
+    if not (place := file.find(cited.text, cited.line, rewrapped)):
         return None
     other_file = cited.file and PurePosixPath(cited.file).name != PurePosixPath(name).name
     other_line = cited.line and not place[0] <= cited.line <= place[1]

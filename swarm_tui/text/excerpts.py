@@ -3,8 +3,8 @@
 import html
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
 from itertools import accumulate
 
 _SPACE = b" \t\r\v\f"
@@ -30,17 +30,18 @@ class Searchable:
     def line_count(self) -> int:
         return self.text.removesuffix("\n").count("\n") + 1
 
-    def find(self, excerpt: str, near: int | None = None) -> tuple[int, int] | None:
-        """Its first and last line, counted from 1. Of several places, the one nearest to line `near`."""
-        searched = set()
-        for without_margins in (False, True):
+    def find(self, excerpt: str, near: int | None = None, rewrapped: bool = True) -> tuple[int, int] | None:
+        """Its first and last line, counted from 1. Of several places, the one nearest to line `near`.
+
+        With `rewrapped`, it is also looked for without the marks at the start of each line, which costs more.
+        """
+        for without_margins in (False, True) if rewrapped else (False,):
             body = self._without_margins if without_margins else self._exact
             for pieces in _readings(excerpt, without_margins):
-                if (id(body), pieces) not in searched and (places := body.places(pieces)):
+                if places := body.places(pieces):
                     return min(
                         places, key=lambda place: max(place[0] - (near or 0), (near or 0) - place[1], 0)
                     )
-                searched.add((id(body), pieces))
         return None
 
     @cached_property
@@ -82,9 +83,10 @@ def _tightest(places: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
     return [(first, last) for last, first in {last: first for first, last in places}.items()]
 
 
-def _readings(excerpt: str, without_margins: bool) -> Iterator[tuple[bytes, ...]]:
+@lru_cache(maxsize=4)  # one excerpt is tried in file after file
+def _readings(excerpt: str, without_margins: bool) -> list[tuple[bytes, ...]]:
     """The pieces that have to stand in the file in this order, for each way to read the excerpt."""
-    unwrapped = excerpt.strip().strip("`")
+    readings, unwrapped = [], excerpt.strip().strip("`")
     numberless = _LINE_NUMBER.sub("", unwrapped)
     for text in dict.fromkeys((excerpt, unwrapped, numberless, html.unescape(numberless))):
         for parts in ([text], _ELLIPSIS.split(text), re.split(_DOTS, text)):
@@ -92,7 +94,8 @@ def _readings(excerpt: str, without_margins: bool) -> Iterator[tuple[bytes, ...]
                 _unmargined(_squeezed(part)) if without_margins else _squeezed(part) for part in parts
             )
             if pieces := tuple(piece for each in squeezed if (piece := each.replace(b"\n", b""))):
-                yield pieces
+                readings.append(pieces)
+    return list(dict.fromkeys(readings))
 
 
 def _squeezed(text: str) -> bytes:
