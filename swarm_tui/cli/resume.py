@@ -38,7 +38,10 @@ def steering_options() -> list[click.Parameter]:
     ]
     for name, (protocol, kind) in _flagged_acts().items():
         metavar, text = "ID" if kind.targets else "TEXT", f"In a {protocol}: {kind.help}"
-        options.append(click.Option([kind.flag or "", name], metavar=metavar, multiple=True, help=text))
+        if kind.targets or kind.text != "none":
+            options.append(click.Option([kind.flag or "", name], metavar=metavar, multiple=True, help=text))
+        else:
+            options.append(click.Option([kind.flag or "", name], is_flag=True, help=text))
     return options
 
 
@@ -48,7 +51,8 @@ def take_changes(values: dict[str, Any]) -> Changes:
         "wrap_up"
     )
     for name, (_, kind) in _flagged_acts().items():
-        for given in values.pop(name):
+        value = values.pop(name)
+        for given in [""] * value if isinstance(value, bool) else value:
             acts.append(
                 Act(kind=kind.kind, targets=(given,)) if kind.targets else Act(kind=kind.kind, text=given)
             )

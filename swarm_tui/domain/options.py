@@ -24,6 +24,8 @@ class Flag:
     metavar: str | None = None
     hidden: bool = False
     """It has no flag and no line in the form."""
+    is_path: bool = False
+    """It names a file that preflight reads."""
     on_screen: Any = None
     """The default where a person is watching. The field's own default is for headless runs."""
 
@@ -43,6 +45,7 @@ class OptionField:
     default: Any
     metavar: str | None
     on_screen: Any = None
+    is_path: bool = False
 
 
 class Options(BaseModel):
@@ -90,6 +93,7 @@ def _describe(model: type[Options], name: str) -> OptionField:
         default=info.get_default(call_default_factory=True),
         metavar=flag.metavar,
         on_screen=flag.on_screen,
+        is_path=flag.is_path,
     )
 
 

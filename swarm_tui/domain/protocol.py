@@ -1,6 +1,6 @@
 """What an entry point in `swarm_tui.protocols` names."""
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -9,6 +9,7 @@ from pydantic import JsonValue
 
 from swarm_tui.domain.alternative import Alternative
 from swarm_tui.domain.facts import Result
+from swarm_tui.domain.node import NodeInfo
 from swarm_tui.domain.options import Options
 from swarm_tui.domain.persona import Persona
 from swarm_tui.domain.run import Run
@@ -112,5 +113,7 @@ class Protocol(Generic[Opts]):
     older run resumes as it would have gone on then.
     """
     subject_is_path: bool = False
+    nodes_used: Callable[[Sequence[NodeInfo], NodeInfo, Opts], Sequence[NodeInfo]] | None = None
+    """Given the chosen nodes and the lead, those that it will call. The others are not seated."""
     checks_quotes: bool = False
     """Files are shown with line numbers, seats are asked to quote them, and code looks each quote up."""

@@ -69,4 +69,6 @@ class ActKind(Record):
     choices: tuple[str, ...] = ()
     """If any, the act carries one as its `choice`. The first is the default."""
     flag: str | None = None
-    """An option of `resume` and `fork`, for an act that needs just one target or just a text."""
+    """An option of `resume` and `fork`, for an act that needs at most one target or one text."""
+    forks: bool = False
+    """On a finished run, its key forks the run at its last round and gives the act there."""

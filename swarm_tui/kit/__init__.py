@@ -41,6 +41,7 @@ from swarm_tui.kit.nested import NestedRun, protocol_named
 from swarm_tui.kit.panel import Panel, seats_by_name, seats_by_node
 from swarm_tui.kit.quorum import causes, check_quorum, doubt_false_quotes, no_answer, required
 from swarm_tui.kit.rounds import Round, Rounds
+from swarm_tui.kit.tables import table_rows
 from swarm_tui.kit.templates import template
 from swarm_tui.text.decoding import decode_text
 from swarm_tui.text.keywords import as_keyword, keyword, labelled_lines, split_closing, stated, without_label

@@ -16,9 +16,11 @@ Text = Annotated[str, BeforeValidator(lambda value: "" if value is None else val
 
 Many = Annotated[
     tuple[T, ...],
-    BeforeValidator(lambda value: () if value is None else (value,) if isinstance(value, str) else value),
+    BeforeValidator(
+        lambda value: () if value is None else (value,) if isinstance(value, str | dict) else value
+    ),
 ]
-"""Models write null for an empty list, and a lone string for a list of one."""
+"""Models write null for an empty list, and a lone value for a list of one."""
 
 
 def keyword_form(label: str, words: Sequence[str], shortest: int = 1) -> Form[str]:

@@ -66,11 +66,15 @@ def forked(parent: Path, at: str, run_options: RunOptions) -> Iterator[tuple[Pat
         raise
 
 
-def one_more_round(state: State) -> tuple[str, Changes]:
-    """Where to fork a finished run, and with what, so that it holds exactly one more round."""
+def at_last_round(state: State, kind: str) -> tuple[str, Changes]:
+    """Where to fork a finished run, and with what, so that it takes one more act, such as one more round."""
     gate = next(each for each in reversed(state.events) if isinstance(each, GateReached) and each.after)
-    kept = [act for act in state.gates[gate.name].acts if act.kind not in (MORE, WRAP_UP)]
-    return gate.name, Changes([*kept, Act(kind=MORE, choice=THEN_END)])
+    taken = state.gates[gate.name].acts
+    if kind == MORE:
+        return gate.name, Changes(
+            [*(act for act in taken if act.kind != WRAP_UP), Act(kind=MORE, choice=THEN_END)]
+        )
+    return gate.name, Changes([*taken, Act(kind=kind)])
 
 
 def why_no_fork(timeline: Timeline) -> str | None:

@@ -93,9 +93,12 @@ def plan_run(
             f"No node is configured, and the embedded model is too weak to trust with a {protocol.name}; "
             "run swarm-tui init, or pass --local to use it anyway."
         )
+    options = _with_defaults(protocol, options, config, roster, on_screen)
+    if protocol.nodes_used:
+        used = protocol.nodes_used([node.info for node in roster.seated], roster.lead.info, options)
+        roster = replace(roster, seated=tuple(node for node in roster.seated if node.info in used))
     for node in roster.nodes:
         node.check()
-    options = _with_defaults(protocol, options, config, roster, on_screen)
 
     run_options = replace(run_options, explore=checks.explored_folder(run_options.explore))
     settings = run_options.over(Settings(seed=random.randrange(10**9), allow_one_family=roster.embedded_only))

@@ -52,7 +52,12 @@ def is_priced(node: Node) -> bool:
 
 def _plan(asked: Start, config: Config, caps: Amount) -> Plan:
     protocol = load_protocol(asked.protocol)
-    for source in (*asked.context, *([asked.question.strip()] if protocol.subject_is_path else [])):
+    paths = (
+        str(asked.options[each.name])
+        for each in protocol.options.fields()
+        if each.is_path and asked.options.get(each.name)
+    )
+    for source in (*asked.context, *paths, *([asked.question.strip()] if protocol.subject_is_path else [])):
         _check_source(source)
     run_options = RunOptions(
         nodes=tuple(asked.nodes),

@@ -19,7 +19,7 @@ _NAMES_BY_MODULE = {
     "ui.look.markdown": ("MarkdownLines",),
     "ui.resume_dialog": ("resume",),
     "ui.run.attach_dialog": ("attach",),
-    "ui.run.fork_dialogs": ("ForkDialogs", "fork_for_one_more"),
+    "ui.run.fork_dialogs": ("ForkDialogs", "fork_with_act"),
     "ui.run.screen": ("RunScreen",),
     "ui.run.swap_dialog": ("swap",),
     "ui.saved_run_actions": ("decide", "delete", "export"),
@@ -47,7 +47,7 @@ if TYPE_CHECKING:
     from swarm_tui.ui.resume_dialog import resume as resume
     from swarm_tui.ui.run.attach_dialog import attach as attach
     from swarm_tui.ui.run.fork_dialogs import ForkDialogs as ForkDialogs
-    from swarm_tui.ui.run.fork_dialogs import fork_for_one_more as fork_for_one_more
+    from swarm_tui.ui.run.fork_dialogs import fork_with_act as fork_with_act
     from swarm_tui.ui.run.screen import RunScreen as RunScreen
     from swarm_tui.ui.run.swap_dialog import swap as swap
     from swarm_tui.ui.saved_run_actions import decide as decide

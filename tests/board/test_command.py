@@ -35,9 +35,11 @@ def test_a_board_gives_its_outcome_report_and_files(panel):
         "recommendations": ["sig-001"],
         "risks": ["sig-002"],
         "conflicts": ["sig-001"],
+        **{key: [] for key in ("contradictions", "ranking", "untouched")},
     }
     assert outcome["board"]["signals"][0] == {
         "id": "sig-001",
+        "backers": ["builder", "operator"],
         "kind": "idea",
         "content": "A calendar with one-click booking",
         "status": "open",

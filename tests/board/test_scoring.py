@@ -22,10 +22,10 @@ def moves(board, replies):
     ]
 
 
-def play(*ticks, strict=False):
+def play(*ticks, scoring="standard"):
     board = Board()
     for replies in ticks:
-        board = play_tick(board, moves(board, replies), ROLES, strict)
+        board = play_tick(board, moves(board, replies), ROLES, scoring)
     return board
 
 
@@ -47,7 +47,7 @@ def test_the_worked_table():
 def test_an_objection_revives_an_idle_signal_unless_scoring_is_strict():
     ticks = [THREE, *[QUIET] * 4, [NOOP, on("object", 1), NOOP]]
     assert play(*ticks).signals[0].strengths[-2:] == (30, 35)
-    assert play(*ticks, strict=True).signals[0].strengths[-2:] == (30, 10)
+    assert play(*ticks, scoring="strict").signals[0].strengths[-2:] == (30, 10)
 
 
 def test_the_stronger_signal_survives_a_merge_and_takes_what_was_aimed_at_the_other():
@@ -83,9 +83,9 @@ def test_an_empty_board_never_converges():
     assert not play(QUIET, QUIET, QUIET).converged
 
 
-@given(games, st.booleans())
-def test_strength_stays_between_0_and_1(ticks, strict):
-    board = play(*ticks, strict=strict)
+@given(games, st.sampled_from(["standard", "strict", "independent"]))
+def test_strength_stays_between_0_and_1(ticks, scoring):
+    board = play(*ticks, scoring=scoring)
     assert all(0 <= each <= 100 for signal in board.signals for each in signal.strengths)
 
 

@@ -35,8 +35,15 @@ def test_a_brainstorm_gives_its_outcome_and_report(panel):
         "parents": ["c6", "c9"],
         "wins": ["warm", "clear"],
         "sacrifices": ["brev"],
+        "why": "",
+        "critiqued": False,
     }
-    assert outcome["pick"] == {"id": "c10", "text": "Hobfile", "why": "It gives up least."}
+    assert outcome["pick"] == {
+        "id": "c10",
+        "text": "Hobfile",
+        "why": "It gives up least.",
+        "critiqued": False,
+    }
     assert "## SHORTLIST\n\n1. **Hobfile** (c10), a hybrid of c6 and c9, not yet critiqued\n" in report
     assert "2. **Hob** (c6), a hybrid of c1 and c3\n" in report
     assert "## PICK (if forced)\n\n**Hobfile**" in report

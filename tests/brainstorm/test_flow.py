@@ -64,7 +64,7 @@ async def test_in_isolated_mode_no_persona_sees_anothers_background_or_reasoning
         assert "SECRET" not in call["prompt"]
     assert "Fireside" not in bench.prompts("r1/clear")[0]
     assert "It says nothing of files." in bench.prompts("r3/brev")[0]
-    assert '"propose":["Dot","Rc"]' in bench.prompts("r3/brev")[0]
+    assert '"propose":[{"text":"Dot","why":""},{"text":"Rc","why":""}]' in bench.prompts("r3/brev")[0]
     assert {call["node"] for call in personas} == {"alpha", "beta", "gamma"}
 
 

@@ -10,12 +10,12 @@ from tests.ui.driving import using
 async def test_the_keys_reach_into_the_frontier():
     session = await Bench(respond).start("brainstorm", {}, QUESTION, attended=True)
     async with using(session=session) as user:
-        await user.sees("still moving", "AXES: brevity⟨the telegraphist⟩", "[hybrid] Hobfile #brev #warm")
+        await user.sees("still moving", "AXES: brevity⟨the telegraphist⟩", "✓ wins", "✗ sacrifices")
+        await user.press("V")
+        await user.sees("[hybrid, no critique] Hobfile #warm #clear")
         await user.press("2", "g", "enter")
         await user.sees("├─ c6 [hybrid] Hob", "│  └─ c3 [pruned] Fireside")
-        await user.press("2", "V")
-        await user.sees("✓ wins", "✗ loses")
-        await user.press("V", "x", "enter", "enter", "j", "c", *"Odd", "enter", "j", "d", "j", "p")
+        await user.press("2", "x", "enter", "enter", "j", "c", *"Odd", "enter", "j", "d", "j", "p")
         await user.press("a", *"Satchel", "enter")
         await user.until(lambda: len(session.state.queued) == 5)
         await user.press("space")

@@ -3,6 +3,7 @@
 from swarm_tui.kit import Protocol
 from swarm_tui.protocols.board.acts import ACT_KINDS
 from swarm_tui.protocols.board.flow import count_calls, run_board
+from swarm_tui.protocols.board.items import preflight
 from swarm_tui.protocols.board.options import BoardOptions
 from swarm_tui.protocols.board.supervisor import SUPERVISOR
 
@@ -16,6 +17,7 @@ PROTOCOL = Protocol(
     subject="task",
     example='"Plan our move to Postgres"',
     unit="tick",
+    preflight=preflight,
     act_kinds=ACT_KINDS,
     alternative=SUPERVISOR,
 )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import pairwise
 
 from swarm_tui.kit import Fact, Line, NodeInfo, Refused, Remark, Seat, Setup, one_line, without_emphasis
 from swarm_tui.kit.importing import Source
@@ -60,7 +61,7 @@ def _events(task: str, board: Board, ticks: Sequence[Board], remarks: list[str])
     )
     yield from (ev.Seated(seat=Seat(id=role, node=node.name)) for role in roles)
     yield ev.Recorded(key="opening", facts=tuple(Remark(text=text) for text in remarks))
-    for before, after in zip((Board(), *ticks), ticks, strict=False):
+    for before, after in pairwise(ticks):
         yield from _tick(after.tick, records.played(before, after, roles))
     if ticks:
         ending = (

@@ -8,6 +8,7 @@ from pydantic import Field, field_validator
 from swarm_tui.kit import Flag, Options, suggestion
 
 MOST_TICKS = 20
+Scoring = Literal["standard", "strict", "independent"]
 FEWEST_ROLES, MOST_ROLES = 3, 5
 
 CARES = {
@@ -28,8 +29,20 @@ class BoardOptions(Options):
     )
     ticks: int = Field(5, ge=1, le=MOST_TICKS, description="The most ticks, 1 to 20.")
     serial: bool = Field(False, description="Ask one role at a time. The result is the same.")
-    scoring: Literal["standard", "strict"] = Field(
-        "standard", description="Under strict, an objection does not clear a signal's decay."
+    scoring: Annotated[Scoring, Flag(on_screen="independent")] = Field(
+        "standard",
+        description="Under strict, an objection does not clear a signal's decay. independent is strict, and "
+        "a role's support also counts only once for a signal.",
+    )
+    signals: Annotated[str | None, Flag(label="Start from the items in", metavar="FILE", is_path=True)] = (
+        Field(
+            None,
+            description="A Markdown list, plain lines or a CSV file of up to 200 items to rank.",
+        )
+    )
+    column: Annotated[str | None, Flag(label="Their CSV column", metavar="NAME")] = Field(
+        None,
+        description="The column of --signals that holds the items. Default: title, summary or the like.",
     )
 
     @field_validator("roles")

@@ -1,7 +1,9 @@
 """What a board says to its models."""
 
+from collections.abc import Sequence
+
 from swarm_tui.kit import DATA, LANGUAGE, History, Prompt, one_line, paragraphs, quoted, template
-from swarm_tui.protocols.board.options import CARES
+from swarm_tui.protocols.board.options import CARES, Scoring
 from swarm_tui.protocols.board.signals import Board, Move, Signal, decimal
 
 _CONTENT_CHARS, _REASON_CHARS = 1_000, 400
@@ -32,9 +34,19 @@ idea, risk, question, decision or evidence.
 - resolve: close a question that has been answered, or a risk that has been dealt with. Needs target_id.
 - noop: you have nothing new to add. The board is done when it stops moving, so do not repeat yourself.
 
+If the signal that you create or reinforce cannot be followed together with another, as when each claims to \
+come first, give that one's id as contradicts.
+
 Code computes every number. Reply with one JSON object, and nothing else, with null for what you do not need:
 {{"action": "…", "target_id": null, "duplicate_id": null, "kind": null, "content": "", \
-"rationale": "one sentence"}}"""
+"contradicts": null, "rationale": "one sentence"}}"""
+
+ITEMS = """\
+The signals marked as the user's items are what the user wants ranked, and their strengths are that ranking. \
+Reinforce an item that should come earlier, and object to one that should come later, rather than create a \
+signal that says so."""
+
+ONCE = "Your support counts once for a signal, so do not reinforce one that you created or already back."
 
 
 def shared(task: str) -> str:
@@ -48,7 +60,8 @@ def fit(task: str) -> Prompt:
 
 
 @template
-def turn(task: str, snapshot: Board, role: str) -> Prompt:
+def turn(task: str, snapshot: Board, role: str, from_user: Sequence[Move], scoring: Scoring) -> Prompt:
+    untouched = ", ".join(each.id for each in snapshot.untouched)
     signals = "\n".join(_signal(each) for each in snapshot.signals)
     ticks = (
         History(f"the reasons of tick {tick}", quoted("actions", said, f"tick {tick}"), snapshot.tick - tick)
@@ -58,17 +71,43 @@ def turn(task: str, snapshot: Board, role: str) -> Prompt:
     return Prompt(
         persona=ROLE.format(role=role, cares=CARES[role]),
         shared=shared(task),
-        parts=(*ticks, quoted("board", signals) if signals else "The board is empty."),
-        ask=ACT.format(tick=snapshot.tick + 1),
+        parts=(
+            *ticks,
+            quoted("board", signals) if signals else "The board is empty.",
+            *users_moves(from_user),
+        ),
+        ask=paragraphs(
+            ITEMS if snapshot.ranked_items else "",
+            f"No role has weighed these yet, so look at them first: {untouched}." if untouched else "",
+            ONCE if scoring == "independent" else "",
+            ACT.format(tick=snapshot.tick + 1),
+        ),
     )
 
 
+def users_moves(moves: Sequence[Move]) -> list[str]:
+    """They count from this tick on, so the board's numbers do not show them yet."""
+    lines = [
+        " ".join(filter(None, (move.action, move.target_id, move.duplicate_id)))
+        + f": {one_line(move.content or move.rationale, _CONTENT_CHARS) or 'no reason given'}"
+        for move in moves
+        if not move.error
+    ]
+    news = "The user has just done this. It applies with this tick, so the numbers above do not show it yet."
+    return [paragraphs(news, quoted("user-actions", "\n".join(lines)))] if lines else []
+
+
 def _signal(signal: Signal) -> str:
-    standing = f"{signal.kind}, {signal.status}, strength {decimal(signal.strength)}"
+    kind = "the user's item" if signal.from_file else signal.kind
+    standing = f"{kind}, {signal.status}, strength {decimal(signal.strength)}"
     content = one_line(signal.content, _CONTENT_CHARS)
-    return f"{signal.id} ({standing}, backed by {', '.join(signal.backers)}): {content}"
+    return f"{signal.id} ({standing}, backed by {', '.join(signal.backers) or 'nobody'}): {content}"
 
 
 def _move(move: Move) -> str:
     reason = one_line(move.rationale, _REASON_CHARS)
-    return f"{move.role}: {move.action} {' '.join(move.changed)}" + (f": {reason}" if reason else "")
+    return (
+        f"{move.role}: {move.action} {' '.join(move.changed)}"
+        + (f", against {move.contradicts}" if move.contradicts else "")
+        + (f": {reason}" if reason else "")
+    )

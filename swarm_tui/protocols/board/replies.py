@@ -1,5 +1,6 @@
 """The two replies of a board, and how each is checked."""
 
+import re
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, model_validator
@@ -9,6 +10,7 @@ from swarm_tui.protocols.board.drafts import action_draft
 from swarm_tui.protocols.board.options import CARES, role_name, roles_problem
 from swarm_tui.protocols.board.signals import Board, Kind, Move, Verb
 
+_SIGNAL_ID = re.compile(r"sig-\d+")
 _NEEDS = {
     "create": ("kind", "content"),
     "merge_duplicate": ("target_id", "duplicate_id"),
@@ -35,6 +37,7 @@ class Action(BaseModel):
     kind: Annotated[Kind | None, AnyCase] = None
     content: Text = ""
     rationale: Text = ""
+    contradicts: Annotated[str | None, AnyCase] = None
 
     @model_validator(mode="before")
     @classmethod
@@ -42,6 +45,10 @@ class Action(BaseModel):
         """Models fill in every field that they were shown, and put an objection's reason under `content`."""
         verb = str(data.get("action")).strip().lower()
         kept = {key: data[key] for key in ("action", "rationale", *_NEEDS.get(verb, ())) if data.get(key)}
+        if verb in ("create", "reinforce") and (
+            named := _SIGNAL_ID.search(str(data.get("contradicts")).lower())
+        ):
+            kept["contradicts"] = named[0]
         if verb != "create" and isinstance(data.get("content"), str):
             kept.setdefault("rationale", data["content"])
         return {"kind": "idea", **kept} if verb == "create" else kept
@@ -68,12 +75,14 @@ def action_form(snapshot: Board, role: str) -> Form[Action]:
     # Hosted APIs want one object at the root, so it is the grammar that branches by action.
     schema = Action.model_json_schema()
     if ids := sorted(each.id for each in snapshot.open):
-        for field in ("target_id", "duplicate_id"):
+        for field in ("target_id", "duplicate_id", "contradicts"):
             schema["properties"][field]["anyOf"][0]["enum"] = ids
     return json_form(Action, check, schema, lambda data: action_draft(data, snapshot, role))
 
 
 def action_problem(action: Action, snapshot: Board) -> str | None:
+    if action.contradicts and all(each.id != action.contradicts for each in snapshot.signals):
+        return f"contradicts names {action.contradicts}, which is not on the board; give null, or an id"
     if action.action == "create":
         return None if action.content.strip() else "create needs content"
     statuses = {each.id: each.status for each in snapshot.signals}

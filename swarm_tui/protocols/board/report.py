@@ -1,10 +1,10 @@
 """A board's report, outcome and files. Code writes them all, from a Board and nothing of a run."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 
 from pydantic import JsonValue
 
-from swarm_tui.kit import Artifact, Result, literal, one_line, paragraphs
+from swarm_tui.kit import Artifact, Result, listing, literal, one_line, paragraphs
 from swarm_tui.protocols.board.signals import Board, Signal, decimal
 from swarm_tui.protocols.board.view import bullets
 
@@ -13,45 +13,69 @@ _TOP = 3
 
 def result(board: Board, ending: str) -> Result:
     """`ending` is a sentence on what ended the run."""
-    recommendations = [each for each in board.open if each.kind in ("idea", "decision")][:_TOP]
+    recommendations = recommended(board)
     risks = [each for each in board.open if each.kind == "risk"][:_TOP]
-    conflicts = [each for each in board.open if each.kind == "question" or board.contested(each)]
+    disputed = [each for each in board.open if each.kind == "question" or board.contested(each)]
+    pairs = board.contradictions
     evidence = [each for each in board.signals if each.kind == "evidence" and each.status != "discarded"]
     resolved = [each for each in board.signals if each.status == "resolved"]
+    conflicts = "\n".join(filter(None, (*_pairs(pairs), _listed(board, disputed, "reinforce", "object"))))
     sections = {
         "Top recommendations": _listed(board, recommendations) or "None.",
+        "Your items, ranked": _ranking(board),
         "Top risks": _listed(board, risks) or "None.",
-        "Unresolved conflicts": _listed(board, conflicts, "reinforce", "object") or "None.",
-        "Why the board converged there": paragraphs(ending, _why(board, [*recommendations, *risks])),
+        "Unresolved conflicts": conflicts or "None.",
+        "Why the board converged there"
+        if board.converged
+        else "Where the board stood at the end": paragraphs(ending, _why(board, [*recommendations, *risks])),
         "Evidence": _listed(board, evidence),
         "Resolved": _listed(board, resolved, "resolve"),
     }
-    written = (f"## {heading}\n\n{body}" for heading, body in sections.items() if body and board.tick)
     outcome: dict[str, JsonValue] = {
         "converged": board.converged,
         "board": board_json(board),
-        "recommendations": [each.id for each in recommendations],
-        "risks": [each.id for each in risks],
-        "conflicts": [each.id for each in conflicts],
+        "recommendations": _ids(recommendations),
+        "risks": _ids(risks),
+        "conflicts": _ids(
+            each for each in board.open if each in disputed or any(each in pair for pair in pairs)
+        ),
+        "contradictions": [_ids(pair) for pair in pairs],
+        "ranking": _ids(board.ranked_items),
+        "untouched": _ids(board.untouched),
     }
-    answer = paragraphs(
-        *(
-            f"## {heading}\n\n" + ("\n".join(f"- {literal(each.content)}" for each in signals) or "None.")
-            for heading, signals in (("Top recommendations", recommendations), ("Top risks", risks))
-        )
+    answer = (
+        f"## {heading}\n\n" + ("\n".join(f"- {literal(each.content)}" for each in signals) or "None.")
+        for heading, signals in (("Top recommendations", recommendations), ("Top risks", risks))
+    )
+    leader = next(
+        iter(
+            [each for each in board.ranked_items if each in recommendations] or recommendations or board.open
+        ),
+        None,
     )
     return Result(
         outcome=outcome,
-        headline=one_line(leaders[0].content)
-        if (leaders := recommendations or board.open)
-        else "Nothing is open on the board.",
-        advice=sections["Top recommendations"],
+        headline=_headline(board, leader),
+        summary=tuple(_summary(board, leader, recommendations)),
+        advice=paragraphs(sections["Top recommendations"], sections["Your items, ranked"]),
         dissent=sections["Unresolved conflicts"],
         consequences=sections["Top risks"],
         options=tuple(each.content for each in board.open if each.kind in ("idea", "decision")),
-        report=paragraphs(*written),
-        answer=answer,
+        report=paragraphs(
+            *(f"## {name}\n\n{body}" for name, body in sections.items() if body and board.tick)
+        ),
+        answer=paragraphs(*answer),
     )
+
+
+def recommended(board: Board) -> list[Signal]:
+    """The strongest ideas and decisions. Of two that contradict each other, only the stronger."""
+    chosen: list[Signal] = []
+    pairs, untouched = board.contradictions, board.untouched
+    for each in (each for each in board.open if each.kind in ("idea", "decision") and each not in untouched):
+        if not any((other, each) in pairs for other in chosen):
+            chosen.append(each)
+    return chosen[:_TOP]
 
 
 def files(board: Board) -> list[Artifact]:
@@ -75,16 +99,72 @@ def board_json(board: Board) -> dict[str, JsonValue]:
             "created_by": each.created_by,
             "last_touched_tick": each.last_touched_tick,
             "links": [*each.links],
+            "backers": [*each.backers],
         }
         for each in board.signals
     ]
     return {"tick": board.tick, "signals": signals}
 
 
+def _headline(board: Board, leader: Signal | None) -> str:
+    if not leader:
+        return "Nothing is open on the board."
+    if leader in board.untouched:
+        return "No role backed any of your items."
+    kind = {"risk": "No recommendation. Top risk: ", "question": "No recommendation. Open question: "}
+    return ("First: " if leader.from_file else kind.get(leader.kind, "")) + one_line(leader.content)
+
+
+def _summary(board: Board, leader: Signal | None, recommendations: Sequence[Signal]) -> Iterator[str]:
+    if not leader or not board.tick:
+        return
+    if len(leader.backers) == 1:
+        yield f"**The leader has only one backer:** {literal(leader.backers[0])}."
+    elif leader.backers:
+        yield f"**Backed by** {literal(', '.join(leader.backers))}."
+    for move in board.moves_on(leader, "object")[-1:]:
+        why = literal(one_line(move.rationale, 130)) or "no reason given"
+        yield f"**{literal(move.role)} objects:** {why}"
+    for pair in (pair for pair in board.contradictions if leader in pair):
+        other = pair[pair[0] == leader]
+        yield f"**It conflicts with {other.id}:** {literal(one_line(other.content, 100))}"
+    for each in (each for each in recommendations if each != leader):
+        place = "Tied with it" if each.strength == leader.strength else "Also"
+        yield f"**{place}:** {literal(one_line(each.content, 100))}"
+    if board.untouched:
+        yield f"**No role touched** {listing([each.id for each in board.untouched])}."
+    if not board.converged:
+        yield "The board was still moving when the run ended."
+
+
+def _ranking(board: Board) -> str:
+    lines, untouched = [], board.untouched
+    for place, each in enumerate(board.ranked_items, 1):
+        standing = {"discarded": f"merged into {', '.join(each.links[-1:])}", "resolved": "resolved"}.get(
+            each.status
+        )
+        standing = "**no role touched it**" if each in untouched else standing or _backers(each)
+        lines.append(
+            f"{place}. **{each.id}** ({decimal(each.strength)}, {standing}): {literal(each.content)}"
+        )
+        lines.append(bullets((move for move in board.moves_on(each) if move.rationale), "    "))
+    return "\n".join(filter(None, lines))
+
+
+def _pairs(pairs: Sequence[tuple[Signal, Signal]]) -> Iterator[str]:
+    for pair in pairs:
+        yield f"- **{pair[0].id}** and **{pair[1].id}** contradict each other."
+        yield from (
+            f"  - {each.id} ({decimal(each.strength)}, {_backers(each)}): {literal(each.content)}"
+            for each in pair
+        )
+
+
 def _listed(board: Board, signals: Iterable[Signal], *with_reasons_to: str) -> str:
     lines = []
     for each in signals:
-        lines.append(f"- **{each.id}** ({each.kind}, {decimal(each.strength)}): {literal(each.content)}")
+        standing = f"{each.kind}, {decimal(each.strength)}, {_backers(each)}"
+        lines.append(f"- **{each.id}** ({standing}): {literal(each.content)}")
         lines.append(bullets((move for move in board.moves_on(each) if move.action in with_reasons_to), "  "))
     return "\n".join(filter(None, lines))
 
@@ -93,11 +173,20 @@ def _why(board: Board, leaders: Iterable[Signal]) -> str:
     lines = []
     for each in leaders:
         opponents = ", ".join(dict.fromkeys(move.role for move in board.moves_on(each, "object")))
-        sides = f"backed by {', '.join(each.backers)}, and opposed by {opponents or 'nobody'}"
-        lines.append(f"- **{each.id}** was {literal(sides)}.")
-    for each in filter(board.fading, board.open):
+        lines.append(
+            f"- **{each.id}** was {_backers(each)}, and opposed by {literal(opponents) or 'nobody'}."
+        )
+    for each in (each for each in board.open if board.fading(each) and not each.from_file):
         fall = f"from {decimal(max(each.strengths))} to {decimal(each.strength)}"
         lines.append(f"- {each.id} faded {fall}, untouched since tick {each.last_touched_tick}.")
     if merges := bullets(move for move in board.moves if move.action == "merge_duplicate" and move.changed):
         lines.append(merges)
     return "\n".join(lines) if board.signals else "Nothing was posted."
+
+
+def _backers(signal: Signal) -> str:
+    return f"backed by {literal(', '.join(signal.backers)) or 'nobody'}"
+
+
+def _ids(signals: Iterable[Signal]) -> list[JsonValue]:
+    return [each.id for each in signals]

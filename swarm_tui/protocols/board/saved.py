@@ -4,11 +4,12 @@ import json
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from swarm_tui.kit import AnyCase, Refused, explain, plain
+from swarm_tui.protocols.board.options import Scoring
 from swarm_tui.protocols.board.scoring import amend_tick, play_tick
 from swarm_tui.protocols.board.signals import USER, Board, Kind, Move, Signal, Status
 
@@ -75,22 +76,23 @@ def read_moves(text: str) -> tuple[list[Move], int]:
 
 
 def replayed(saved: Board, moves: Sequence[Move]) -> list[Board] | None:
-    """The board after each tick, if our rules lead from these moves to just the board that was saved."""
+    """The board at the start and after each tick, if these moves lead to just the board that was saved."""
     roster = list(dict.fromkeys(move.role for move in moves))
     by_tick: dict[int, list[Move]] = {}
     for move in moves:
         by_tick.setdefault(move.tick, []).append(move)
-    for strict in (False, True):
-        boards = [Board()]
+    items = saved.signals[: len(saved.signals) - sum(move.action == "create" for move in moves)]
+    for scoring in get_args(Scoring):
+        boards = [Board.opening_with(each.content for each in items if each.created_by == USER)]
         with suppress(LookupError):
             for tick in range(1, saved.tick + 1):
                 played, late = _apart(by_tick.get(tick, []))
                 # The order in the file is the order in which they were applied.
                 roster = list(dict.fromkeys(move.role for move in played if move.action == "create")) + roster
-                board = play_tick(boards[-1], played, roster, strict)
-                boards.append(amend_tick(board, late, roster, strict) if late else board)
+                board = play_tick(boards[-1], played, roster, scoring)
+                boards.append(amend_tick(board, late, roster, scoring) if late else board)
             if moves and _figures(boards[-1]) == _figures(saved):
-                return boards[1:]
+                return boards
     return None
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from swarm_tui.protocols.board.options import Scoring
 from swarm_tui.protocols.board.signals import (
     CREATED,
     MERGED,
@@ -13,6 +14,7 @@ from swarm_tui.protocols.board.signals import (
     Move,
     Signal,
     decimal,
+    signal_id,
 )
 
 QUIET_WITHIN = 10
@@ -26,9 +28,11 @@ _NEVER_QUIET = {
 }
 
 
-def play_tick(board: Board, moves: Sequence[Move], roster: Sequence[str], strict: bool = False) -> Board:
+def play_tick(
+    board: Board, moves: Sequence[Move], roster: Sequence[str], scoring: Scoring = "standard"
+) -> Board:
     """The moves may come in any order. Only those of one role keep theirs."""
-    tick = _Tick(board, board.tick + 1, strict)
+    tick = _Tick(board, board.tick + 1, scoring)
     applied = tick.apply(moves, roster)
     signals = tuple(
         replace(each, strengths=(*each.strengths, tick.strength(each))) if tick.scores(each) else each
@@ -38,9 +42,11 @@ def play_tick(board: Board, moves: Sequence[Move], roster: Sequence[str], strict
     return Board(signals, (*board.moves, *applied), stirred, tick.number)
 
 
-def amend_tick(board: Board, moves: Sequence[Move], roster: Sequence[str], strict: bool = False) -> Board:
+def amend_tick(
+    board: Board, moves: Sequence[Move], roster: Sequence[str], scoring: Scoring = "standard"
+) -> Board:
     """For moves that no tick follows. They count as part of the last one, so nothing decays for them."""
-    tick = _Tick(board, board.tick, strict)
+    tick = _Tick(board, board.tick, scoring)
     applied = tick.apply(moves, roster)
     signals = tuple(
         replace(each, strengths=(*each.strengths[:-1], tick.strength(each))) if tick.scores(each) else each
@@ -51,8 +57,8 @@ def amend_tick(board: Board, moves: Sequence[Move], roster: Sequence[str], stric
 
 
 class _Tick:
-    def __init__(self, snapshot: Board, number: int, strict: bool) -> None:
-        self.number, self._strict = number, strict
+    def __init__(self, snapshot: Board, number: int, scoring: Scoring) -> None:
+        self.number, self._scoring = number, scoring
         self._snapshot = {each.id: each for each in snapshot.signals}
         self.signals = dict(self._snapshot)
         self._survivors: dict[str, str] = {}
@@ -70,7 +76,7 @@ class _Tick:
 
     def _do(self, move: Move) -> tuple[str, ...]:
         if move.action == "create":
-            id, kind = f"sig-{len(self.signals) + 1:03}", move.kind or "idea"
+            id, kind = signal_id(len(self.signals) + 1), move.kind or "idea"
             return self._touch(Signal(id, kind, move.content, move.role, 0, CREATED, backers=(move.role,)))
         if move.action in ("noop", "invalid", "failed"):
             return ()
@@ -78,12 +84,14 @@ class _Tick:
         match move.action:
             case "merge_duplicate":
                 return self._merge(target, self._standing_for(move.duplicate_id))
+            case "reinforce" if self._scoring == "independent" and move.role in target.backers:
+                return ()
             case "reinforce":
                 backers = _joined(target.backers, (move.role,))
                 return self._touch(replace(target, support=target.support + REINFORCED, backers=backers))
             case "object":
                 self.signals[target.id] = opposed = replace(target, objection=target.objection + OBJECTED)
-                return (target.id,) if self._strict else self._touch(opposed)
+                return self._touch(opposed) if self._scoring == "standard" else (target.id,)
             case _:
                 return self._touch(replace(target, status="resolved"))
 

@@ -1,5 +1,6 @@
 """What a board holds. Its numbers are whole hundredths, so that no float decides anything."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, get_args
 
@@ -33,6 +34,8 @@ class Move(Record):
     changed: tuple[str, ...] = ()
     """The signals that it changed once merges were followed. Of a merge, the survivor is first."""
     error: str | None = None
+    contradicts: str | None = None
+    """A signal that cannot be followed together with the one that it created or backed."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,8 @@ class Signal:
     links: tuple[str, ...] = ()
     strengths: tuple[int, ...] = ()
     """After each tick from its first, until the one that closed it."""
+    from_file: bool = False
+    """It is one of the user's items, with which the board opened."""
 
     @property
     def strength(self) -> int:
@@ -66,6 +71,49 @@ class Board:
     stirred: tuple[str | None, ...] = ()
     """For each tick, why it was not quiet."""
     tick: int = 0
+
+    @classmethod
+    def opening_with(cls, items: Iterable[str]) -> "Board":
+        """One signal for each of the user's items. They have no backer yet."""
+        signals = (
+            Signal(signal_id(number), "idea", item, USER, 0, CREATED, strengths=(CREATED,), from_file=True)
+            for number, item in enumerate(items, 1)
+        )
+        return cls(tuple(signals))
+
+    @property
+    def untouched(self) -> list[Signal]:
+        """The user's items on which no role has acted."""
+        touched = {id for move in self.moves if move.role != USER for id in move.changed}
+        return [
+            each for each in self.signals if each.from_file and each.id not in touched and not each.backers
+        ]
+
+    @property
+    def ranked_items(self) -> list[Signal]:
+        """The user's items: the open ones by strength, and then those that were closed."""
+        items = (each for each in self.signals if each.from_file)
+        return sorted(items, key=lambda each: (each.status != "open", -each.strength))
+
+    @property
+    def contradictions(self) -> list[tuple[Signal, Signal]]:
+        """Pairs of open signals that a role said cannot both be followed, the stronger first."""
+        by_id, pairs = {each.id: each for each in self.signals}, dict[tuple[str, ...], None]()
+
+        def survivor(id: str) -> str:
+            for _ in by_id:  # an imported board's links may form a loop
+                if id not in by_id or by_id[id].status != "discarded" or not by_id[id].links:
+                    break
+                id = by_id[id].links[-1]
+            return id
+
+        for move in (move for move in self.moves if move.contradicts):
+            ids = {
+                survivor(move.changed[0] if move.changed else move.target_id or ""),
+                survivor(move.contradicts or ""),
+            }
+            pairs[tuple(each.id for each in self.open if each.id in ids)] = None
+        return [(by_id[pair[0]], by_id[pair[1]]) for pair in pairs if len(pair) == 2]
 
     @property
     def open(self) -> list[Signal]:
@@ -90,6 +138,10 @@ class Board:
     def fading(self, signal: Signal) -> bool:
         """At convergence nothing has been touched lately, so idleness alone would dim the leaders too."""
         return signal.decay(self.tick) >= 2 * DECAY and signal.strength < CREATED
+
+
+def signal_id(number: int) -> str:
+    return f"sig-{number:03}"
 
 
 def decimal(hundredths: int) -> str:

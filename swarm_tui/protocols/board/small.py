@@ -4,15 +4,18 @@ Shown a list of actions, such a model takes the first. So it is asked for its op
 has not yet acted on, and names its action last. It agrees with anything, unless it is told to find a flaw.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from swarm_tui.kit import Prompt, one_line, paragraphs, quoted
 from swarm_tui.kit.small import either, grammar, json_choice, json_list, json_object, json_words
 from swarm_tui.protocols.board.options import USUAL_ROLES
-from swarm_tui.protocols.board.signals import Board, Kind, Signal
+from swarm_tui.protocols.board.prompts import users_moves
+from swarm_tui.protocols.board.signals import Board, Kind, Move, Signal
 
 _WORDS, _TOKENS, _CONTENT_CHARS, _QUOTE_CHARS, _TASK_CHARS = 40, 250, 200, 80, 300
 
+_MOST_SIGNALS = 12
 _WANTS = {"good": ("advice", "a plan", "ideas", "a review"), "bad": ("a calculation", "a fact")}
 _WEIGH = (
     'Pick one proposal. As "rationale", say in one short sentence why it would work or not. Then set '
@@ -55,10 +58,10 @@ def fit(task: str) -> Prompt:
     return Prompt("", ask, quoted("task", task), grammar=form, max_tokens=_TOKENS, temperature=0)
 
 
-def turn(task: str, snapshot: Board, role: str) -> Prompt:
+def turn(task: str, snapshot: Board, role: str, from_user: Sequence[Move], scoring: str) -> Prompt:
     stance = _STANCES[role]
     judged = {id for move in snapshot.moves if move.role == role for id in move.changed}
-    fresh = [each for each in snapshot.open if each.id not in judged]
+    fresh = [each for each in snapshot.open if each.id not in judged][:_MOST_SIGNALS]
     create = json_object(
         action=json_choice(["create"]),
         kind=json_choice([stance.kind]),
@@ -74,11 +77,11 @@ def turn(task: str, snapshot: Board, role: str) -> Prompt:
         ask = 'Reply in JSON. If the proposals cover the task, "action" is "noop". If not, "create" one.'
         form = either(json_object(action=json_choice(["noop"])), create)
     listed = [f"{each.id}: {one_line(each.content, _CONTENT_CHARS)}" for each in fresh]
-    listed = listed or [one_line(each.content, _CONTENT_CHARS) for each in snapshot.open]
+    listed = listed or [one_line(each.content, _CONTENT_CHARS) for each in snapshot.open[:_MOST_SIGNALS]]
     return Prompt(
         persona="",
         shared=quoted("task", task),
-        parts=(quoted("proposals", "\n".join(listed)),) if snapshot.open else (),
+        parts=(*([quoted("proposals", "\n".join(listed))] if snapshot.open else []), *users_moves(from_user)),
         # It heeds little of the opening, so the task stands next to the instruction again.
         ask=paragraphs(quoted("task", one_line(task, _TASK_CHARS)), f"{stance.persona} {ask}"),
         grammar=grammar(form),

@@ -14,6 +14,7 @@ from swarm_tui.kit import (
     quoted,
     template,
 )
+from swarm_tui.protocols.board.items import task_with_items
 from swarm_tui.protocols.board.options import CARES, FEWEST_ROLES, MOST_ROLES
 from swarm_tui.protocols.board.prompts import shared
 
@@ -31,7 +32,7 @@ async def supervise(run: Run) -> Reply[str]:
     supervisor = run.lead_seat("supervisor")
 
     async def ask(step: str, seat: Seat, role: str, persona: str, task: str, *parts: str) -> Reply[str]:
-        prompt = _prompt(persona, task, run.setup.question, parts)
+        prompt = _prompt(persona, task, task_with_items(run.setup), parts)
         return await run.ask(
             Call(ALTERNATIVE_STEPS + step, seat, role, 0, prompt, section=("Plain alternative",)), UNSEEN
         )

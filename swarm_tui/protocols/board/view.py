@@ -41,12 +41,15 @@ def told(move: Move) -> str:
         return f"{move.role} {what}: {one_line(move.error, 200)}"
     if move.action == "noop":
         did = "let the board stand"
+    elif move.action == "reinforce" and not move.changed:
+        did = f"backed {move.target_id} again, which adds nothing"
     elif move.action != "merge_duplicate":
         did = f"{_DID[move.action]} {move.changed[0]}"
     elif move.changed:
         did = f"merged {move.changed[1]} into {move.changed[0]}"
     else:
         did = f"found {move.target_id} and {move.duplicate_id} merged already"
+    did += f", against {move.contradicts}" if move.contradicts else ""
     reason = one_line(move.rationale)
     return f"{move.role} {did}: {reason}" if reason else f"{move.role} {did}"
 
@@ -64,7 +67,7 @@ def _item(board: Board, signal: Signal, rank: int) -> Item:
         state=state,
         tone=tone,
         rank=rank,
-        tags=(signal.kind,),
+        tags=("yours",) if signal.from_file else (signal.kind,),
         bar=signal.strength / 100,
         series=tuple(each / 100 for each in signal.strengths),
         numbers={"backers": len(signal.backers)},
@@ -78,6 +81,8 @@ def _standing(board: Board, signal: Signal) -> tuple[str, Tone]:
         return ("resolved", "good") if signal.status == "resolved" else ("merged", "faded")
     if board.contested(signal):
         return "contested", "warning"
+    if signal.from_file and not board.moves_on(signal):
+        return "untouched", "faded"
     return ("fading", "faded") if board.fading(signal) else ("", "plain")
 
 
@@ -89,7 +94,7 @@ def _detail(board: Board, signal: Signal) -> str:
     )
     held = "" if raw == signal.strength else ", held between 0 and 1"
     facts = [
-        f"Backed by {literal(', '.join(signal.backers))}.",
+        f"Backed by {literal(', '.join(signal.backers)) or 'nobody'}.",
         f"Last touched in tick {signal.last_touched_tick}.",
         f"Linked to {literal(', '.join(signal.links))}." if signal.links else "",
     ]

@@ -3,7 +3,13 @@
 from swarm_tui.kit import Protocol
 from swarm_tui.protocols.brainstorm.acts import ACT_KINDS
 from swarm_tui.protocols.brainstorm.flow import brainstorm
-from swarm_tui.protocols.brainstorm.options import BrainstormOptions, compare_modes, count_calls
+from swarm_tui.protocols.brainstorm.options import (
+    ROTATING_PANEL,
+    BrainstormOptions,
+    compare_modes,
+    count_calls,
+    nodes_used,
+)
 
 PROTOCOL = Protocol(
     name="brainstorm",
@@ -15,5 +21,7 @@ PROTOCOL = Protocol(
     calls=count_calls,
     explores=False,
     act_kinds=ACT_KINDS,
+    nodes_used=nodes_used,
+    additions=(ROTATING_PANEL,),
     preflight=compare_modes,
 )

@@ -7,6 +7,7 @@ from swarm_tui.protocols.brainstorm.axes import LINE
 from swarm_tui.protocols.brainstorm.pool import SHORTLIST, USER, Candidate, Pool
 
 PIN, UNPIN, DROP, ADD, CROSS, CRITIQUE, EDIT = "pin", "unpin", "drop", "add", "cross", "critique", "edit_axes"
+CRITICISE = "criticise"
 ON_CANDIDATES = (PIN, UNPIN, DROP, ADD, CROSS, CRITIQUE)
 
 ACT_KINDS = tuple(
@@ -39,6 +40,13 @@ ACT_KINDS = tuple(
             {"text": "required", "asks": "Where does it fall short?"},
         ),
         (
+            CRITICISE,
+            "Test the list",
+            "t",
+            "Have the personas criticise the short list, and the synthesizer pick again",
+            {"targets": 0, "flag": "--criticise", "forks": True},
+        ),
+        (
             EDIT,
             "Edit",
             "E",
@@ -55,10 +63,10 @@ def offered_by(candidate: Candidate) -> tuple[str, ...]:
     return (UNPIN if candidate.pinned else PIN, DROP, CROSS, CRITIQUE)
 
 
-def steer(pool: Pool, act: Act) -> Pool:
+def steer(pool: Pool, act: Act, why: str = "") -> Pool:
     """A cross carries its hybrid as its text. Raises Refused for what an earlier act has ruled out."""
     if act.kind in (ADD, CROSS):
-        pool, id = pool.crossed(act.text, act.targets)
+        pool, id = pool.crossed(act.text, act.targets, why)
         return _on_frontier(pool, id).changed(id, by_user=True, born=pool.round)
     id = act.targets[0]
     if act.kind == CRITIQUE:

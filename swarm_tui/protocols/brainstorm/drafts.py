@@ -23,13 +23,17 @@ def cast(data: Json) -> Draft:
 
 
 def turn(axis: str, data: Json) -> Draft:
-    texts = _texts(data, "propose")[:MOST_PROPOSALS]
+    given = value if isinstance(value := data.get("propose"), list) else [value]
+    objects: list[Json] = [each if isinstance(each, dict) else {"text": each} for each in given]
+    proposals = [each for each in objects if isinstance(each.get("text"), str) and each["text"].strip()]
+    proposals = proposals[:MOST_PROPOSALS]
+    lines = (f"- **{text_at(each, 'text')}** {text_at(each, 'why')}".rstrip() for each in proposals)
     critique = data.get("critique")
     attack = (
         text_at(critique, "target")
         and f"*Against {text_at(critique, 'target')}:* {text_at(critique, 'weakness')}"
     )
-    return Draft(paragraphs("\n".join(f"- {literal(each)}" for each in texts), attack), arriving(axis, texts))
+    return Draft(paragraphs("\n".join(lines), attack), arriving(axis, [each["text"] for each in proposals]))
 
 
 def panel(data: Json) -> Draft:
@@ -37,6 +41,14 @@ def panel(data: Json) -> Draft:
     turns = [(axis, turn(axis, each)) for axis, each in voices if axis]
     text = paragraphs(*(paragraphs(f"### {literal(axis)}", draft.text) for axis, draft in turns))
     return Draft(text, tuple(item for _, draft in turns for item in draft.items))
+
+
+def criticism(data: Json) -> Draft:
+    lines = (
+        f"- *{text_at(each, 'axis')} against {text_at(each, 'target')}:* {text_at(each, 'weakness')}"
+        for each in objects_at(data, "critiques")
+    )
+    return Draft("\n".join(lines))
 
 
 def synthesis(pool: Pool, data: Json) -> Draft:
@@ -61,7 +73,8 @@ def synthesis(pool: Pool, data: Json) -> Draft:
             for each in objects_at(data, "duplicates")
         ],
         "Hybrids": [
-            f"«{text_at(each, 'text')}» ← {' × '.join(map(named, _texts(each, 'parents')))}"
+            f"«{text_at(each, 'text')}» ← {' × '.join(map(named, _texts(each, 'parents')))} "
+            + text_at(each, "why")
             for each in hybrids
         ],
         "Frontier": [named(text_at(each, "id")) + trade(each) for each in objects_at(data, "frontier")],

@@ -1,6 +1,8 @@
 """A brainstorm, from the cast to the short list."""
 
 from swarm_tui.kit import (
+    MORE,
+    WRAP_UP,
     Answer,
     Failed,
     GateActs,
@@ -19,10 +21,11 @@ from swarm_tui.kit import (
     required,
 )
 from swarm_tui.protocols.brainstorm import drafts, records, report, view
-from swarm_tui.protocols.brainstorm.acts import CROSS, EDIT, ON_CANDIDATES, steer
+from swarm_tui.protocols.brainstorm.acts import CRITICISE, CROSS, EDIT, ON_CANDIDATES, steer
 from swarm_tui.protocols.brainstorm.axes import Axis
 from swarm_tui.protocols.brainstorm.calls import Calls
 from swarm_tui.protocols.brainstorm.casting import cast_roster
+from swarm_tui.protocols.brainstorm.criticism import criticise
 from swarm_tui.protocols.brainstorm.options import MOST_ROUNDS, BrainstormOptions
 from swarm_tui.protocols.brainstorm.pool import Pool
 from swarm_tui.protocols.brainstorm.replies import Turn
@@ -32,7 +35,7 @@ Turns = dict[str, Turn]
 """Those of one round, by axis."""
 
 FROZEN = "The roster is frozen from round 1."
-OFFER = "The frontier is still moving. Ask for one more round, or continue to the short list."
+OFFER = "The frontier is still moving. Ask for one more round, test the list, or continue."
 
 
 async def brainstorm(run: Run, options: BrainstormOptions) -> Result:
@@ -49,7 +52,7 @@ async def brainstorm(run: Run, options: BrainstormOptions) -> Result:
         history.append(await (ask_panel if options.mode == "batched" else ask_personas)(calls, pool, history))
         pool = await synthesize(calls, gather(pool, history[-1]))
         if pool.moving and round.number == rounds.planned == 2:
-            round.offer = OFFER
+            round.offer, round.offer_answers = OFFER, (MORE, WRAP_UP, CRITICISE)
         if not pool.moving and len(history[-1]) == len(axes):  # not while a persona went unheard
             round.settle(unless=ON_CANDIDATES)
 
@@ -76,7 +79,9 @@ async def ask_personas(calls: Calls, pool: Pool, history: list[Turns]) -> Turns:
     async def ask(axis: Axis) -> Reply[Turn]:
         reply = await calls.persona(pool, axis, [each[axis.id] for each in history if axis.id in each])
         if isinstance(reply, Answer):
-            calls.run.record(f"{reply.step}/heard", *drafts.arriving(axis.id, reply.value.propose))
+            calls.run.record(
+                f"{reply.step}/heard", *drafts.arriving(axis.id, [each.text for each in reply.value.propose])
+            )
         return reply
 
     number, replies = pool.round + 1, await calls.run.each(pool.axes, ask)
@@ -102,14 +107,15 @@ async def take_acts(calls: Calls, pool: Pool, taken: GateActs) -> Pool:
     hybrids = dict(zip(pairs, await run.each(pairs, lambda pair: calls.cross(before, pair)), strict=True))
     remarks = []
     for act in acts:
+        why = ""
         try:
             if act.kind == CROSS and not act.text:
                 if isinstance(reply := hybrids[act.targets], Failed):
                     raise Refused(one_line(reply.error, 200))
-                act = act.model_copy(update={"text": reply.value.text})
-            pool = steer(pool, act)
+                act, why = act.model_copy(update={"text": reply.value.text}), reply.value.why
+            pool = steer(pool, act, why)
         except Refused as refusal:
             remarks.append(Remark(text=f"Not done ({describe_act(act)}): {refusal}."))
     if acts:
         run.record(f"r{pool.round}/steered", *records.standing(pool), *remarks)
-    return pool
+    return await criticise(calls, pool) if taken.of(CRITICISE) and pool.shortlist and pool.round else pool

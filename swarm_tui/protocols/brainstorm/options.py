@@ -1,13 +1,15 @@
 """A brainstorm's options, and what they cost."""
 
+from collections.abc import Sequence
 from typing import Annotated, Literal
 
 from pydantic import Field
 
-from swarm_tui.kit import Check, Flag, Options, Places, Prepared, Setup
+from swarm_tui.kit import Check, Flag, NodeInfo, Options, Places, Prepared, Setup
 
 MOST_ROUNDS = 3
 FEWEST_AXES, MOST_AXES = 3, 5
+ROTATING_PANEL = "rotating panel"
 
 
 class BrainstormOptions(Options):
@@ -29,6 +31,18 @@ def count_calls(setup: Setup, options: BrainstormOptions) -> tuple[int, int]:
     """The first round always moves the frontier, so the second is the earliest to end a run."""
     voices = (1, 1) if options.mode == "batched" else (options.axes or FEWEST_AXES, options.axes or MOST_AXES)
     return 1 + min(options.rounds, 2) * (voices[0] + 1), 1 + options.rounds * (voices[1] + 1)
+
+
+def panel_nodes(nodes: Sequence[NodeInfo], lead: NodeInfo) -> list[NodeInfo]:
+    """Those that play the panel in turn. The lead synthesizes, so they are of other families if any is."""
+    others = [node for node in nodes if node.name != lead.name]
+    return [node for node in others if node.family != lead.family] or others or [lead]
+
+
+def nodes_used(nodes: Sequence[NodeInfo], lead: NodeInfo, options: BrainstormOptions) -> list[NodeInfo]:
+    if options.mode == "isolated":
+        return [*nodes[: options.axes or MOST_AXES], lead]
+    return [*panel_nodes(nodes, lead)[: options.rounds], lead]
 
 
 def compare_modes(setup: Setup, options: BrainstormOptions, _: Places) -> Prepared:

@@ -42,6 +42,8 @@ class Candidate:
     wins: tuple[str, ...] = ()
     sacrifices: tuple[str, ...] = ()
     critiques: tuple[Critique, ...] = ()
+    why: str = ""
+    """Its merit, in the words of whoever proposed it."""
 
 
 @dataclass(frozen=True)
@@ -75,27 +77,33 @@ class Pool:
         candidates = (replace(each, **changes) if each.id == id else each for each in self.candidates)
         return replace(self, candidates=tuple(candidates))
 
-    def offered(self, text: str, axes: Iterable[str] = (), parents: Iterable[str] = ()) -> tuple["Pool", str]:
+    def offered(
+        self, text: str, axes: Iterable[str] = (), parents: Iterable[str] = (), why: str = ""
+    ) -> tuple["Pool", str]:
         """With the text under the next number, or folded into its twin, which gains the axes. Also the id."""
         if twin := self.twin_of(text):
             standing = "proposed" if twin.standing == "pruned" else twin.standing
-            return self.changed(twin.id, axes=self.in_order(*twin.axes, *axes), standing=standing), twin.id
+            return self.changed(
+                twin.id,
+                axes=self.in_order(*twin.axes, *axes),
+                standing=standing,
+                why=twin.why or one_line(why),
+            ), twin.id
         id = f"c{len(self.candidates) + 1}"
-        new = Candidate(id, _unquoted(text), self.round, self.in_order(*axes), tuple(parents))
+        new = Candidate(
+            id, _unquoted(text), self.round, self.in_order(*axes), tuple(parents), why=one_line(why)
+        )
         return replace(self, candidates=(*self.candidates, new)), id
 
-    def crossed(self, text: str, parents: Iterable[str]) -> tuple["Pool", str]:
+    def crossed(self, text: str, parents: Iterable[str], why: str = "") -> tuple["Pool", str]:
         parents = tuple(dict.fromkeys(parents))
-        return self.offered(text, (axis for id in parents for axis in self[id].axes), parents)
+        return self.offered(text, (axis for id in parents for axis in self[id].axes), parents, why)
 
     def critiqued(self, id: str, by: str, weakness: str) -> "Pool":
         return self.changed(id, critiques=(*self[id].critiques, Critique(by, self.round, weakness)))
 
     def in_order(self, *axes: str) -> tuple[str, ...]:
         return tuple(axis.id for axis in self.axes if axis.id in axes)
-
-    def uncritiqued(self, candidate: Candidate) -> bool:
-        return candidate.born == self.round and not candidate.critiques
 
     @property
     def attractors(self) -> list[Candidate]:

@@ -30,8 +30,9 @@ each axis a short lower-case id. Do not answer the question.
 "persona": "the …", "background": "…"}}}}]}}}}"""
 
 PROPOSE = """\
-propose one to three new, concrete candidates that push {whose} quality as far as it goes. A candidate is \
-the answer itself, as short as it can be, with no explanation. Pass over the obvious ones."""
+propose one to three new, concrete candidates that push {whose} quality as far as it goes. Its text is \
+the answer itself, as short as it can be, and its why is the merit in one sentence. Pass over the \
+obvious ones."""
 ATTACK = """\
 Also attack one rival candidate in the pool, by its id, at the point where it most fails {whose} quality."""
 
@@ -41,15 +42,32 @@ Shape the pool into a frontier: the few candidates that no other beats on every 
 1. Prune what the critiques have sunk, and what breaks a constraint.
 2. Fold candidates that say nearly the same.
 3. Above all, cross candidates from different axes into hybrids that keep the best of both parents. A hybrid \
-is one new, concrete answer, not its parents joined by "and". Number them h1, h2 and so on.
+is one new, concrete answer, not its parents joined by "and". Number them h1, h2 and so on, \
+and say why each works.
 4. List the frontier, best first and normally three to five, with the ids of the axes that each wins and \
 sacrifices. Whatever you leave off is pruned. Keep an older candidate unless a newer one is really better.
 5. Pick the one on the frontier that you would take if you had to.
 
 {JSON_ONLY}
 {{"prune": [{{"id": "…", "reason": "…"}}], "duplicates": [{{"id": "…", "of": "…"}}], \
-"hybrids": [{{"id": "h1", "text": "…", "parents": ["…", "…"]}}], \
+"hybrids": [{{"id": "h1", "text": "…", "why": "…", "parents": ["…", "…"]}}], \
 "frontier": [{{"id": "…", "wins": ["…"], "sacrifices": ["…"]}}], "pick": {{"id": "…", "why": "…"}}}}"""
+
+CRITICISM = f"""\
+Propose nothing. For every candidate in the pool, give its worst real weakness in one sentence, in the voice \
+of the persona whose quality it fails most. Look for what would make the user regret it.
+
+{JSON_ONLY}
+{{"critiques": [{{"axis": "the persona's id", "target": "the candidate's id", "weakness": "…"}}]}}"""
+
+REWEIGHING = f"""\
+The short list has now been criticised. Make no new candidate. Prune any that a critique has sunk, list the \
+rest best first with the ids of the axes that each wins and sacrifices, and pick again in the light of the \
+critiques.
+
+{JSON_ONLY}
+{{"prune": [{{"id": "…", "reason": "…"}}], "frontier": [{{"id": "…", "wins": ["…"], "sacrifices": ["…"]}}], \
+"pick": {{"id": "…", "why": "…"}}}}"""
 
 NEUTRAL = "You are the synthesizer of a brainstorm. You favour no quality and no voice."
 
@@ -114,8 +132,18 @@ def panel(seen: Seen) -> Prompt:
 
 @template
 def synthesis(seen: Seen) -> Prompt:
-    axes = quoted("axes", "\n".join(f"{axis.id}: {axis.quality}" for axis in seen.pool.axes))
-    return Prompt(NEUTRAL, SYNTHESIS, seen.topic.told(), (axes, *_pool(seen)))
+    return Prompt(NEUTRAL, SYNTHESIS, seen.topic.told(), (_axes(seen), *_pool(seen)))
+
+
+@template
+def criticism(seen: Seen, axes: Sequence[Axis]) -> Prompt:
+    persona = "You criticise the short list of a brainstorm, as each of the personas that you are given."
+    return Prompt(persona, CRITICISM, seen.topic.told(), (*map(_persona, axes), *_pool(seen)))
+
+
+@template
+def reweighing(seen: Seen) -> Prompt:
+    return Prompt(NEUTRAL, REWEIGHING, seen.topic.told(), (_axes(seen), *_pool(seen)))
 
 
 @template
@@ -124,7 +152,11 @@ def cross(topic: Topic, parents: Sequence[Candidate]) -> Prompt:
         "Cross these two into one new, concrete candidate that keeps the best of both, as short as it can be."
     )
     pair = quoted("candidates", "\n".join(map(_candidate, parents)))
-    return Prompt(NEUTRAL, f'{ask} {JSON_ONLY}\n{{"text": "…"}}', topic.told(), (pair,))
+    return Prompt(NEUTRAL, f'{ask} {JSON_ONLY}\n{{"text": "…", "why": "…"}}', topic.told(), (pair,))
+
+
+def _axes(seen: Seen) -> str:
+    return quoted("axes", "\n".join(f"{axis.id}: {axis.quality}" for axis in seen.pool.axes))
 
 
 def _persona(axis: Axis) -> str:
@@ -137,7 +169,7 @@ def _task(seen: Seen, whose: str) -> str:
 
 def _turn_fields(seen: Seen) -> str:
     critique = '{"target": "its id", "weakness": "one sentence"}' if seen.live else "null"
-    return f'"propose": ["…"], "critique": {critique}'
+    return f'"propose": [{{"text": "…", "why": "…"}}], "critique": {critique}'
 
 
 def _pool(seen: Seen) -> list[str | History]:
@@ -158,6 +190,7 @@ def _candidate(candidate: Candidate) -> str:
         *["pinned by the user"] * candidate.pinned,
     ]
     lines = [f"{candidate.id} ({', '.join(notes)}): {one_line(candidate.text, _TEXT_CHARS)}"]
+    lines += [f"  why: {one_line(candidate.why, _TEXT_CHARS)}"] if candidate.why else []
     lines += [
         f"  critique from {each.by}: {one_line(each.weakness, _TEXT_CHARS)}" for each in candidate.critiques
     ]

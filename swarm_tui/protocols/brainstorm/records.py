@@ -2,7 +2,7 @@
 
 from swarm_tui.kit import Fact, Line, Removed, Stage, one_line
 from swarm_tui.protocols.brainstorm import report, view
-from swarm_tui.protocols.brainstorm.acts import ADD, ON_CANDIDATES
+from swarm_tui.protocols.brainstorm.acts import ADD, CRITICISE, ON_CANDIDATES
 from swarm_tui.protocols.brainstorm.axes import Axis, roster_line
 from swarm_tui.protocols.brainstorm.calls import section
 from swarm_tui.protocols.brainstorm.drafts import arriving_ids
@@ -13,7 +13,9 @@ _KINDS = {"ground_truth": "has one right answer", "research": "needs research"}
 
 
 def opening() -> list[Fact]:
-    too_early = {kind: "There are no candidates before round 1." for kind in ON_CANDIDATES if kind != ADD}
+    too_early = {
+        kind: "There are no candidates before round 1." for kind in (*ON_CANDIDATES, CRITICISE) if kind != ADD
+    }
     return [
         Stage(title="Casting", then="round 1", refuses=too_early),
         view.pane(()),

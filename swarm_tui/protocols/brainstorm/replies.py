@@ -1,8 +1,8 @@
 """The shapes of a brainstorm's replies."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, Field, StringConstraints
+from pydantic import BaseModel, Field, StringConstraints, model_validator
 
 from swarm_tui.kit import AnyCase, Many, Text
 from swarm_tui.protocols.brainstorm.axes import Axis
@@ -22,8 +22,18 @@ class Attack(BaseModel):
     weakness: Words
 
 
+class Proposal(BaseModel):
+    text: Words
+    why: Text = ""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _may_be_bare(cls, given: Any) -> Any:
+        return {"text": given} if isinstance(given, str) else given
+
+
 class Turn(BaseModel):
-    propose: Many[Words] = Field(min_length=1)
+    propose: Many[Proposal] = Field(min_length=1)
     critique: Attack | None = None
 
 
@@ -53,6 +63,7 @@ class Hybrid(BaseModel):
     id: Id
     text: Words
     parents: tuple[Id, ...]
+    why: Text = ""
 
 
 class Placing(BaseModel):
@@ -74,5 +85,9 @@ class Synthesis(BaseModel):
     pick: Choice
 
 
-class Cross(BaseModel):
-    text: Words
+class VoicedAttack(Attack, _Speaker):
+    pass
+
+
+class Criticism(BaseModel):
+    critiques: tuple[VoicedAttack, ...] = Field(min_length=1)

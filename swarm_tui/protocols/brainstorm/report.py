@@ -7,15 +7,16 @@ from pydantic import JsonValue
 from swarm_tui.kit import Result, literal, one_line, paragraphs
 from swarm_tui.protocols.brainstorm.axes import roster_line
 from swarm_tui.protocols.brainstorm.pool import USER, Candidate, Pool
-from swarm_tui.protocols.brainstorm.view import critiques, trade_off
+from swarm_tui.protocols.brainstorm.view import UNCRITICISED, critiques, trade_off
 
 
 def result(pool: Pool, ending: str = "The run has not ended.") -> Result:
     pick, shortlist = pool.forced_pick, pool.shortlist
+    mark = f", {UNCRITICISED}" if pick and not pool[pick.id].critiques else ""
     attractors = (f"Every persona came up with {_named(each)} by itself." for each in pool.attractors)
     sections = {
         "SHORTLIST": "\n".join(_entry(pool, *each) for each in enumerate(shortlist, 1)) or "It is empty.",
-        "PICK (if forced)": f"{_named(pool[pick.id])}. {literal(pick.why)}" if pick else "",
+        "PICK (if forced)": f"{_named(pool[pick.id])}{mark}. {literal(pick.why)}" if pick else "",
         "Strong attractor": paragraphs(*attractors),
         "Also steered by you": "\n".join(_steered(each for each in pool.candidates if each not in shortlist)),
         "Rounds": paragraphs("\n".join(f"    {digest}" for digest in pool.digests), ending),
@@ -28,13 +29,16 @@ def result(pool: Pool, ending: str = "The run has not ended.") -> Result:
         "axes": [axis.model_dump() for axis in pool.axes],
         "digests": [*pool.digests],
         "shortlist": [_described(each) for each in shortlist],
-        "pick": {"id": pick.id, "text": pool[pick.id].text, "why": pick.why} if pick else None,
+        "pick": {"id": pick.id, "text": pool[pick.id].text, "why": pick.why, "critiqued": not mark}
+        if pick
+        else None,
     }
     return Result(
         outcome=outcome,
         headline=one_line(f"{pool[pick.id].text}: {pick.why}".rstrip(": "))
         if pick
         else "The short list is empty.",
+        summary=tuple(_summary(pool, pool[pick.id])) if pick else (),
         advice=sections["PICK (if forced)"],
         dissent=critiques(pool[pick.id]) if pick else "",
         options=tuple(each.text for each in shortlist),
@@ -42,15 +46,31 @@ def result(pool: Pool, ending: str = "The run has not ended.") -> Result:
     )
 
 
+def _summary(pool: Pool, picked: Candidate) -> Iterable[str]:
+    if picked.critiques:
+        yield f"**Against it:** {literal(one_line(picked.critiques[-1].weakness, 160))}"
+    else:
+        how = "`t` on the screen, or `fork --criticise`, has the personas attack the short list."
+        yield f"**Nobody has criticised this pick.** {how}"
+    yield trade_off(pool, picked)
+    if others := [literal(one_line(each.text, 50)) for each in pool.shortlist if each != picked]:
+        yield f"**Also on the short list:** {' · '.join(others)}"
+
+
 def _entry(pool: Pool, place: int, candidate: Candidate) -> str:
     marks = [
         f"a hybrid of {' and '.join(candidate.parents)}" if candidate.parents else "",
         "yours" if candidate.by_user else "",
         "pinned" if candidate.pinned else "",
-        "not yet critiqued" if pool.uncritiqued(candidate) else "",
+        "" if candidate.critiques else UNCRITICISED,
     ]
     heading = f"{place}. {_named(candidate)}" + "".join(f", {mark}" for mark in marks if mark)
-    lines = (heading, f"   - {trade_off(pool, candidate)}", critiques(candidate, "   "))
+    lines = (
+        heading,
+        candidate.why and f"   - {literal(candidate.why)}",
+        f"   - {trade_off(pool, candidate)}",
+        critiques(candidate, "   "),
+    )
     return "\n".join(filter(None, lines))
 
 
@@ -73,4 +93,6 @@ def _described(candidate: Candidate) -> JsonValue:
         "parents": [*candidate.parents],
         "wins": [*candidate.wins],
         "sacrifices": [*candidate.sacrifices],
+        "why": candidate.why,
+        "critiqued": bool(candidate.critiques),
     }

@@ -19,8 +19,8 @@ def gather(pool: Pool, turns: Mapping[str, Turn]) -> Pool:
         turn = turns[axis]
         if turn.critique and has_rivals:
             pool = pool.critiqued(turn.critique.target, axis, turn.critique.weakness)
-        for text in turn.propose[:MOST_PROPOSALS]:
-            pool, id = pool.offered(text, [axis])
+        for proposal in turn.propose[:MOST_PROPOSALS]:
+            pool, id = pool.offered(proposal.text, [axis], why=proposal.why)
             if pool[id].born == pool.round:
                 pool = pool.changed(id, proposers=pool[id].proposers | {axis})
     return pool
@@ -36,7 +36,7 @@ def judge(pool: Pool, synthesis: Synthesis) -> Pool:
             raise Malformed(f"the hybrid id {hybrid.id!r} is taken; number the hybrids h1, h2 and so on")
         if len(set(hybrid.parents)) < 2:
             raise Malformed(f"hybrid {hybrid.id} needs two different parents")
-        pool, ids.numbers[hybrid.id] = pool.crossed(hybrid.text, map(ids.real, hybrid.parents))
+        pool, ids.numbers[hybrid.id] = pool.crossed(hybrid.text, map(ids.real, hybrid.parents), hybrid.why)
     reasons = {ids.number(each.id): each.reason for each in synthesis.prune}
 
     placed: list[str] = []
@@ -61,6 +61,15 @@ def judge(pool: Pool, synthesis: Synthesis) -> Pool:
     new = len(set(frontier) - set(before))
     pool = replace(pool, frontier=frontier, pick=pick, moving=new > 0)
     return replace(pool, digests=(*pool.digests, _digest(pool, new, len(pruned))))
+
+
+def reweigh(pool: Pool, synthesis: Synthesis) -> Pool:
+    """After a round of criticism. A new hybrid would be one more candidate that nobody has criticised."""
+    listed = {each.id for each in pool.shortlist}
+    if strays := [each.id for each in synthesis.frontier if each.id not in listed]:
+        raise Malformed(f"{strays[0]} is not on the short list, which holds {', '.join(sorted(listed))}")
+    weighed = judge(pool, synthesis.model_copy(update={"hybrids": (), "duplicates": ()}))
+    return replace(weighed, digests=pool.digests, moving=pool.moving)
 
 
 def find_axis(pool: Pool, name: str) -> str:

@@ -62,8 +62,28 @@ def panel(seen: Seen) -> Prompt:
     return _prompt(seen.topic, ask, json_object(turns=turns), seen.live, len(axes), temperature=0.8)
 
 
-def synthesis(seen: Seen) -> Prompt:
-    hybrids = [_hybrid(*pair) for pair in permutations(seen.live, 2) if pair[0].axes != pair[1].axes]
+def criticism(seen: Seen, axes: Sequence[Axis]) -> Prompt:
+    voice = json_choice(axis.id for axis in axes)
+    attacks = (
+        json_object(
+            axis=voice,
+            target=json_choice([each.id]),
+            idea=json_choice([_short(each, _QUOTE_CHARS)]),
+            weakness=_SENTENCE,
+        )
+        for each in seen.live
+    )
+    ask = 'Reply in JSON. Give the "weakness" of each idea above, in one short sentence.'
+    return _prompt(seen.topic, ask, json_object(critiques=json_list(*attacks)), seen.live, len(seen.live))
+
+
+def reweighing(seen: Seen) -> Prompt:
+    return synthesis(seen, crosses=False)
+
+
+def synthesis(seen: Seen, crosses: bool = True) -> Prompt:
+    pairs = permutations(seen.live if crosses else (), 2)
+    hybrids = [_hybrid(*pair) for pair in pairs if pair[0].axes != pair[1].axes]
     every_axis = tuple(axis.id for axis in seen.pool.axes)
     strengths = {each.id: each.axes or every_axis for each in seen.live}
     strengths |= {_HYBRID: every_axis} if hybrids else {}

@@ -8,16 +8,18 @@ from swarm_tui.protocols.brainstorm.axes import Axis, as_text, roster_line
 from swarm_tui.protocols.brainstorm.pool import Candidate, Pool
 
 ROSTER = "axes"
-WINS, SACRIFICES = "✓ wins", "✗ loses"
+WINS, SACRIFICES = "✓", "✗"
+UNCRITICISED = "not yet critiqued"
 
 
 def pane(axes: Sequence[Axis]) -> Pane:
     return Pane(
         name="frontier",
-        holds="candidates",
+        holds=f"candidates ({WINS} wins, {SACRIFICES} sacrifices)" if axes else "candidates",
         caption=roster_line(axes) if axes else "The axes show here as soon as they are cast.",
         columns=tuple(axis.id for axis in axes),
         main=True,
+        grid=bool(axes),
     )
 
 
@@ -70,7 +72,7 @@ def _item(pool: Pool, candidate: Candidate, rank: int) -> Item:
         state=state,
         tone=tone,
         rank=rank,
-        tags=candidate.axes,
+        tags=candidate.wins or tuple(each for each in candidate.axes if each not in candidate.sacrifices),
         parents=candidate.parents,
         numbers={"critiques": len(candidate.critiques)} if candidate.critiques else {},
         cells=dict.fromkeys(candidate.wins, WINS) | dict.fromkeys(candidate.sacrifices, SACRIFICES),
@@ -85,7 +87,7 @@ def _mark(pool: Pool, candidate: Candidate) -> tuple[str, Tone]:
     if candidate.pinned:
         return "pinned", "warning"
     if candidate.parents:
-        return "hybrid", "good"
+        return "hybrid" if candidate.critiques else "hybrid, no critique", "accent"
     if candidate.by_user:
         return "yours", "accent"
     return ("new", "accent") if candidate.born == pool.round else ("", "plain")
@@ -94,10 +96,13 @@ def _mark(pool: Pool, candidate: Candidate) -> tuple[str, Tone]:
 def _detail(pool: Pool, candidate: Candidate) -> str:
     source = "you" if candidate.by_user else "the synthesizer" if candidate.parents else "the personas"
     pick = pool.pick if pool.pick and pool.pick.id == candidate.id else None
+    parents = (f"- **{literal(pool[id].text)}** ({id}) {literal(pool[id].why)}" for id in candidate.parents)
     return paragraphs(
+        literal(candidate.why),
         f"From {source}, in round {candidate.born}.",
         "**A strong attractor:** every persona came up with it." if candidate in pool.attractors else "",
         f"**The synthesizer's pick.** {literal(pick.why)}" if pick else "",
+        "### Parents\n\n" + "\n".join(parents) if candidate.parents else "",
         f"### Why it was pruned\n\n{literal(candidate.why_pruned)}" if candidate.standing == "pruned" else "",
-        f"### Critiques\n\n{critiques(candidate) or 'None yet.'}",
+        f"### Critiques\n\n{critiques(candidate) or 'Nobody has criticised it.'}",
     )

@@ -1,18 +1,15 @@
 """The rows of a file of questions, in whichever form it has: JSON lines, a JSON array, CSV or TSV."""
 
-import csv
-import io
 import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from swarm_tui.kit import Refused, limits
+from swarm_tui.kit import Refused, table_rows
 
 FORM = '{"question": "…", "answer": "…"}'
 
-_DELIMITERS = ",;\t|"
-_HEADER_WITHIN_LINES = 20
+_COLUMNS = ["question", "answer"]
 _BLANK = re.compile(r"\s*")
 
 Row = tuple[str, object]
@@ -53,38 +50,10 @@ def _after_blanks(text: str, position: int) -> int:
 
 
 def _table_rows(text: str, path: Path) -> Iterator[Row]:
-    csv.field_size_limit(max(csv.field_size_limit(), limits.QUESTION_BYTES))
-    lines = io.StringIO(text).readlines()
-    above, delimiter, names = _header(lines, path)
-    reader = csv.reader(lines[above:], delimiter=delimiter, skipinitialspace=True, strict=True)
-    where = f"{path}, line {above + 1}"
-    try:
-        for cells in reader:
-            if any(cell.strip() for cell in cells[len(names) :]):
-                raise Refused(
-                    f"{where}: it has more cells than the header; quote text that holds {delimiter!r}."
-                )
-            if any(map(str.strip, cells)) and _names(cells) != names:
-                yield where, dict(zip(names, cells, strict=False))
-            where = f"{path}, line {above + reader.line_num + 1}"
-    except csv.Error as error:
-        raise Refused(f"{where}: it is not valid CSV ({error}); check its quotation marks.") from None
-
-
-def _header(lines: list[str], path: Path) -> tuple[int, str, list[str]]:
-    """The number of its line, its delimiter and its names. Titles may stand above it."""
-    for number, line in enumerate(lines[:_HEADER_WITHIN_LINES], 1):
-        for delimiter in _DELIMITERS:
-            names = _names(next(csv.reader([line[:10_000]], delimiter=delimiter, skipinitialspace=True), []))
-            if {"question", "answer"} <= {*names}:
-                if names.count("question") + names.count("answer") > 2:
-                    raise Refused(f"{path}, line {number}: a column's name is there twice; rename one.")
-                return number, delimiter, names
-    raise Refused(
-        f"{path}, line 1: it is not JSON, nor CSV with the columns question and answer; "
-        f"add that header, or write one {FORM} on each line."
-    )
-
-
-def _names(cells: list[str]) -> list[str]:
-    return [cell.strip().lower() for cell in cells]
+    rows = table_rows(text, path, lambda names: _COLUMNS if {*_COLUMNS} <= {*names} else [])
+    if rows is None:
+        raise Refused(
+            f"{path}, line 1: it is not JSON, nor CSV with the columns question and answer; "
+            f"add that header, or write one {FORM} on each line."
+        )
+    return rows

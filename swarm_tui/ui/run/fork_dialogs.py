@@ -5,7 +5,7 @@ from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.node import OnProgress
 from swarm_tui.domain.steering import Act
 from swarm_tui.engine.session import Session
-from swarm_tui.launch.forking import fork_run, one_more_round, why_no_fork
+from swarm_tui.launch.forking import at_last_round, fork_run, why_no_fork
 from swarm_tui.launch.resuming import Changes
 from swarm_tui.launch.run_options import RunOptions
 from swarm_tui.ui.run.swap_dialog import other_nodes
@@ -19,10 +19,10 @@ _SAME, _OTHERS, _HELD = "same nodes", "other nodes", "hold at the gate first"
 _START = "start/"  # no seat's id has a slash
 
 
-def fork_for_one_more(app: Shell, source: Source) -> None:
+def fork_with_act(app: Shell, source: Source, kind: str) -> None:
     async def job(progress: OnProgress) -> Session:
         await app.runs.settled()
-        gate, changes = one_more_round(source.latest)
+        gate, changes = at_last_round(source.latest, kind)
         return await fork_run(source.folder, gate, RunOptions(), changes, attended=True, progress=progress)
 
     app.ask(ProgressDialog("Forking", job, app.warn), lambda session: app.open_run(Source.live(session)))

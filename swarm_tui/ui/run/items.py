@@ -27,6 +27,7 @@ class ItemPane(Rows):
         self.pane, self._name_shown = pane, title
         self.items: dict[str, Item] = {}
         self.described: Pane | None = None
+        self._trail_width = 0
         self.toggled = False
         """The user has switched from the view that the pane starts in, between list and grid."""
         self._drawn_for: object = None
@@ -52,6 +53,9 @@ class ItemPane(Rows):
         if drafts:
             self.items = dict(sorted(self.items.items(), key=lambda each: each[1].rank))
 
+        self._trail_width = min(
+            _SERIES_WIDTH, max((len(each.series) for each in self.items.values()), default=0)
+        )
         pane = self.described or Pane(name=self.pane, holds="")
         self.border_title = Text(" · ".join(filter(None, (self._name_shown, one_line(pane.holds)))))
         caption = one_line(pane.caption if self.items else pane.empty or pane.caption)
@@ -77,7 +81,7 @@ class ItemPane(Rows):
         if len(items) > _MANY_ITEMS or not self.size.width:
             self.set_lazy_rows(list(depths), lambda id: self._row(state, *made_of(id), roomy=False), above)
             return
-        look = (self.row_width, self.app.colours, roomy)
+        look = (self.row_width, self.app.colours, roomy, self._trail_width)
         for id in depths:
             same = id in kept and kept[id][0] == (made_of(id), look)
             self._kept[id] = (
@@ -98,6 +102,8 @@ class ItemPane(Rows):
         )
         tail = list(self._figures(item))
         if not roomy:
+            if item.bar is not None and item.series:  # on one line, the trail says more than the bar
+                tail[:2] = [Text.assemble(tail[1], f" {item.bar:.2f}")]
             gauge = tail[:1] if item.bar is not None else []
             return Row(item.id, [_joined(indent, [head[0], *gauge, *head[1:], text, *tail[len(gauge) :]])])
         if item.bar is None and text.cell_len < 2 * self.row_width:
@@ -117,7 +123,7 @@ class ItemPane(Rows):
             filled, rest = bar(item.bar, _BAR_WIDTH)
             yield Text.assemble((filled, colour), (rest, colours.border), f" {item.bar:.2f}")
         if item.series:
-            yield Text(sparkline(item.series[-_SERIES_WIDTH:]), colour)
+            yield Text(sparkline(item.series[-_SERIES_WIDTH:]).rjust(self._trail_width), colour)
         columns = self.described.columns if self.described else ()
         for tag in map(one_line, item.tags):
             # Tags that name columns take their colours in turn, so that no two share one.

@@ -28,12 +28,8 @@ class SteeringActions:
 
     def why_not(self, id: str, kind: ActKind | None = None) -> str | None:
         source, state = self._source, self._source.latest
-        if (
-            id == steering.MORE
-            and state.status == "done"
-            and steering.MORE in state.start.takes
-            and not source.rewound
-        ):
+        forks = kind.forks if kind else id == steering.MORE and id in state.start.takes
+        if forks and state.status == "done" and not source.rewound:
             return None if state.rounds else f"The run held no {state.start.unit} to follow."
         if state.is_over:
             return f"The run is {state.status}, so there is nothing to steer."
@@ -101,7 +97,7 @@ class SteeringActions:
 
     def do_more(self) -> None:
         if self._source.latest.is_over:
-            deferred.fork_for_one_more(self._app, self._source)
+            deferred.fork_with_act(self._app, self._source, steering.MORE)
         else:
             self._session.controls.queue(Act(kind=steering.MORE))
 
@@ -133,6 +129,9 @@ class SteeringActions:
 
     def act(self, kind: ActKind) -> None:
         """The selected item is the first target, and a second one is chosen from a list."""
+        if self._source.latest.is_over:
+            deferred.fork_with_act(self._app, self._source, kind.kind)
+            return
         pane = self._panes.items[kind.pane]
         first = (pane.selected or "",)[: kind.targets]
         if kind.targets < 2:

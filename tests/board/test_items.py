@@ -1,0 +1,129 @@
+"""A board on the user's own items, with independent scoring and contradictions."""
+
+from pathlib import Path
+
+import pytest
+
+from swarm_tui.domain.steering import Act
+from tests.board.replies import GOOD_FIT, NOOP, create, on, playing
+from tests.board.test_flow import played, resumed, signals
+from tests.support.inline import Bench, result_of
+from tests.support.scripted import swarm_tui
+
+ITEMS = ["Disk full, on db-2", "Login is slow", "Café page 500s"]
+
+
+def board_on(panel, name, content, *flags):
+    Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    panel.script(
+        {"role": "fit", "say": GOOD_FIT},
+        {"step": "t1/builder", "say": on("reinforce", 2, "All users.")},
+        {"say": NOOP},
+    )
+    return swarm_tui("board", "Triage these", "--signals", name, "--ticks", 1, "--json", *flags)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "flags"),
+    [
+        (
+            "a.md",
+            "# Incidents\n\nThis week:\n\n- Disk full,\n  on db-2\n* [ ] Login is slow\n\n"
+            "3. Café page 500s\n\nThanks.",
+            (),
+        ),
+        ("a.txt", "Disk full, on db-2\r\n\r\nLogin is slow\r\nCafé page 500s".encode("utf-16"), ()),
+        (
+            "a.csv",
+            'id,Title,owner\n1,"Disk full, on db-2",x\n2,Login is slow,y\n,,\n3,Café page 500s,z\n',
+            (),
+        ),
+        (
+            "a.csv",
+            "\ufeffExport;\n\nid;What\n1;Disk full, on db-2\n2;Login is slow\n3;Café page 500s",
+            ("--column", "what"),
+        ),
+    ],
+    ids=range(4),
+)
+def test_every_item_is_ranked_and_the_untouched_ones_are_named(panel, name, content, flags):
+    result = board_on(panel, name, content, *flags).result
+    outcome = result["outcome"]
+    assert [(each["content"], each["backers"]) for each in outcome["board"]["signals"]] == [
+        (ITEMS[0], []),
+        (ITEMS[1], ["builder"]),
+        (ITEMS[2], []),
+    ]
+    assert (outcome["ranking"], outcome["untouched"]) == (
+        ["sig-002", "sig-001", "sig-003"],
+        ["sig-001", "sig-003"],
+    )
+    assert result["headline"] == "First: Login is slow"
+    assert "**No role touched** sig-001, sig-003." in result["report"]
+    assert all(item in panel.prompt(step) for item in ITEMS for step in ("fit", "t1/critic"))
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.txt", "\n".join(f"item {n}" for n in range(201)), "201 items, over the limit of 200"),
+        ("a.md", "# Nothing\n", "holds no item"),
+        ("a.csv", "id,what,who\n1,a,b\n", "name it with --column"),
+    ],
+    ids=range(3),
+)
+def test_a_file_that_cannot_be_used_is_refused_before_any_call(panel, name, content, cause):
+    assert cause in board_on(panel, name, content).refusal
+    assert panel.calls() == []
+
+
+def test_such_a_board_imports_tick_by_tick(panel):
+    folder = board_on(panel, "a.txt", "\n".join(ITEMS)).folder
+    Path("copy").mkdir()
+    for name in ("board.json", "signals.jsonl"):
+        Path("copy", name).write_bytes((folder / name).read_bytes())
+    assert swarm_tui("import", "copy").status == 0
+    assert swarm_tui("show", "last", "--json").result["outcome"]["untouched"] == ["sig-001", "sig-003"]
+
+
+@pytest.mark.parametrize(("scoring", "support"), [("standard", 1.1), ("strict", 1.1), ("independent", 0.7)])
+async def test_under_independent_a_roles_support_counts_once(scoring, support):
+    ticks = [
+        [create("Mine"), NOOP, NOOP],
+        [on("reinforce", 1), on("reinforce", 1), NOOP],
+        [NOOP, on("reinforce", 1), NOOP],
+    ]
+    session = await played(Bench(playing(ticks)), {"scoring": scoring, "ticks": 3})
+    assert signals(session)["sig-001"]["support"] == support
+    assert "backed by builder, critic" in result_of(session)["report"]
+
+
+async def test_a_leader_with_one_backer_is_called_that_and_an_unsettled_board_has_not_converged():
+    ticks = [[create("Mine"), NOOP, NOOP], [on("reinforce", 1), NOOP, NOOP]]
+    report = result_of(await played(Bench(playing(ticks)), {"ticks": 2}))["report"]
+    assert report.startswith("# Mine\n\n- **The leader has only one backer:** builder.")
+    assert "converged" not in report
+
+
+async def test_what_the_user_does_at_a_gate_is_in_the_very_next_prompts():
+    bench = Bench(playing([[create("Mine"), NOOP, NOOP]]))
+    paused = await played(bench, pause_after=1)
+    await resumed(bench, paused, Act(kind="object", targets=("sig-001",), text="We tried it."))
+    assert all(
+        "object sig-001: We tried it." in bench.prompts(f"t2/{role}")[0] for role in ("builder", "critic")
+    )
+
+
+async def test_two_signals_that_contradict_are_never_both_recommended():
+    ticks = [
+        [create("Disk first"), create("Write it down"), NOOP],
+        [
+            NOOP,
+            create("Login first") | {"contradicts": "SIG-001"},
+            on("reinforce", 1) | {"contradicts": "none"},
+        ],
+    ]
+    result = result_of(await played(Bench(playing(ticks)), {"ticks": 2}))
+    assert result["outcome"]["recommendations"] == ["sig-001", "sig-002"]
+    assert result["outcome"]["conflicts"] == ["sig-001", "sig-003"]
+    assert "## Unresolved conflicts\n\n- **sig-001** and **sig-003** contradict" in result["report"]
