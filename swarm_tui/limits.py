@@ -8,6 +8,7 @@ CONTEXT_FILES = 2_000
 DOCUMENT_BYTES = 64 * MIB
 """A document or a web page, packed or unpacked. Only its text counts as context."""
 REPLY_BYTES = 4 * MIB
+COMMAND_OUTPUT_BYTES = 256 * MIB
 SETTINGS_FILE_BYTES = MIB
 JOURNAL_COPIES = 128 * MIB
 JOURNAL_COPIES_PER_BYTE = 100

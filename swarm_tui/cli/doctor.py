@@ -15,6 +15,7 @@ from swarm_tui.domain.usage import Tally
 from swarm_tui.launch.doctor import examine
 from swarm_tui.launch.roster import find_node, local_node
 from swarm_tui.nodes.kinds import build_node
+from swarm_tui.runner.sandboxes import find_sandbox
 
 _YES_OR_NO = {True: "yes", False: "no"}
 
@@ -33,11 +34,22 @@ def command(names: str | None, call: bool, as_json: bool) -> None:
     nodes = [find_node(config, name) for name in wanted]
     checkups, unchosen = asyncio.run(_examine_all(nodes, call))
     healthy = not any(checkup.problems for checkup in checkups)
+    sandbox = find_sandbox()
     if as_json:
-        report = {"config": str(config.path) if config.exists else None, "ok": healthy}
+        fence = {
+            "name": sandbox.name,
+            "works": not sandbox.problem,
+            "untried": sandbox.untried,
+            "problem": sandbox.problem,
+        }
+        report = {"config": str(config.path) if config.exists else None, "ok": healthy, "sandbox": fence}
         click.echo(json.dumps(to_jsonable_python({**report, "nodes": checkups, "found": unchosen}), indent=2))
     else:
         click.echo(f"Config: {config.path}{'' if config.exists else ' (not there yet)'}")
+        works = f"{sandbox.name} works" + ", but swarm-tui is untried with it" * sandbox.untried
+        click.echo(
+            f"Sandbox, for --check and --prove: {f'none, as {sandbox.problem}' if sandbox.problem else works}"
+        )
         for checkup in checkups:
             _show(checkup)
         if unchosen:

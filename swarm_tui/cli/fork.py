@@ -9,7 +9,7 @@ from swarm_tui.cli.resume import continue_run, steering_options, take_changes
 from swarm_tui.cli.run_flags import Mode, running_options, take_run_options
 from swarm_tui.cli.saved_run import RUN_HELP
 from swarm_tui.domain.errors import Refused
-from swarm_tui.launch.forking import forked, gate_choices, swaps_to_seat, why_no_fork
+from swarm_tui.launch.forking import forked, gate_choices, last_gate_that_takes, swaps_to_seat, why_no_fork
 from swarm_tui.library.folders import find_run
 from swarm_tui.library.reading import read_journal
 from swarm_tui.library.timeline import Timeline
@@ -20,7 +20,9 @@ def _fork(run: str, at: str | None, **values: Any) -> int:
     parent = find_run(run)
     if at is None:
         timeline = Timeline(parent)
-        raise Refused(why_no_fork(timeline) or f"Say where to fork with --at: {gate_choices(timeline)}.")
+        if (reason := why_no_fork(timeline)) or not any(act.targets for act in changes.acts):
+            raise Refused(reason or f"Say where to fork with --at: {gate_choices(timeline)}.")
+        at = last_gate_that_takes(timeline, changes.acts).name
     with forked(parent, at, run_options) as (folder, run_options):
         swaps = swaps_to_seat(read_journal(folder).state, run_options.nodes, run_options.lead) | dict(
             changes.swaps
@@ -38,7 +40,8 @@ command = click.Command(
         click.Option(
             ["--at"],
             metavar="N",
-            help="The round, tick or phase after which to fork, or a gate's name, such as `plan`. Required.",
+            help="The round, tick or phase after which to fork, or a gate's name, such as `plan`. "
+            "With a flag that names an item, such as --redo, the default is the last gate that offers it.",
         ),
         click.Option(
             ["-a", "--nodes"],

@@ -4,9 +4,9 @@ import os
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from swarm_tui.config.mcp_limits import McpLimits
 from swarm_tui.domain.errors import Refused
@@ -14,10 +14,13 @@ from swarm_tui.domain.node import Node
 from swarm_tui.host.files import parse_toml, read_text
 from swarm_tui.host.paths import config_file
 from swarm_tui.nodes.kinds import BadNodeTable, build_node
+from swarm_tui.runner.settings import SandboxSettings
 from swarm_tui.text.phrases import suggestion
 from swarm_tui.text.validation import explain
 
-_TABLES = ("node", "keys", "preset", "mcp", "defaults")
+M = TypeVar("M", bound=BaseModel)
+
+_TABLES = ("node", "keys", "preset", "mcp", "defaults", "sandbox")
 _NODE_HEADER = re.compile(r"\s*\[\[\s*node\s*\]\]")
 
 
@@ -33,6 +36,7 @@ class Config:
     mcp: McpLimits = field(default_factory=McpLimits)
     defaults: dict[str, dict[str, dict[str, Any]]] = field(default_factory=dict)
     """For `screen` and for `headless`, by protocol, the options to use where none are given."""
+    sandbox: SandboxSettings = field(default_factory=SandboxSettings)
 
 
 def load_config() -> Config:
@@ -58,7 +62,8 @@ def load_config() -> Config:
         keys=_keys(tables.get("keys", {}), source),
         presets=_presets(tables.get("preset", {}), source),
         defaults=_defaults(tables["defaults"], source) if "defaults" in tables else {},
-        mcp=_mcp(tables.get("mcp", {}), source),
+        mcp=_settings("mcp", McpLimits, tables, source),
+        sandbox=_settings("sandbox", SandboxSettings, tables, source),
     )
 
 
@@ -119,10 +124,10 @@ def _defaults(tables: Any, source: _Source) -> dict[str, dict[str, dict[str, Any
     return dict(tables)
 
 
-def _mcp(table: Any, source: _Source) -> McpLimits:
-    if not isinstance(table, dict):
-        raise source.error("mcp has to be an [mcp] table", "mcp")
+def _settings(name: str, model: type[M], tables: dict[str, Any], source: _Source) -> M:
+    if not isinstance(table := tables.get(name, {}), dict):
+        raise source.error(f"{name} has to be a table, under a line [{name}]", name)
     try:
-        return McpLimits.model_validate(table)
+        return model.model_validate(table)
     except ValidationError as error:
-        raise source.error(f"in [mcp], {explain(error, McpLimits.model_fields)}", "mcp") from None
+        raise source.error(f"in [{name}], {explain(error, model.model_fields)}", name) from None

@@ -13,3 +13,5 @@ class McpLimits(BaseModel):
     total_calls: int = Field(300, ge=1)
     total_cost: float = Field(10.0, ge=0)
     max_live_runs: int = Field(3, ge=1)
+    commands: tuple[str, ...] = Field((), exclude=True)
+    """The only ones that an agent may have a run execute."""

@@ -108,6 +108,7 @@ class CallStarted(Stamped):
     repair: bool = False
     left_out: tuple[str, ...] = ()
     """The parts of the history that did not fit the node's window."""
+    topic: str = ""
 
     @property
     def key(self) -> str:

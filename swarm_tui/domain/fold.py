@@ -6,6 +6,7 @@ from typing import assert_never
 
 from swarm_tui.domain import events as ev
 from swarm_tui.domain import steering
+from swarm_tui.domain.commands import RUN_COMMAND
 from swarm_tui.domain.state import Attempt, FailedAttempt, Inheritance, PassedGate, Shown, State, Step
 from swarm_tui.domain.usage import Tally
 
@@ -192,7 +193,7 @@ def _reopen(state: State, keys: tuple[str, ...]) -> None:
     for event in state.events[state.since_gate :]:
         if isinstance(event, ev.Recorded):
             state.records.pop(event.key, None)
-        elif isinstance(event, ev.EffectRan):
+        elif isinstance(event, ev.EffectRan) and event.name != RUN_COMMAND:  # whose key tells what it ran on
             state.effects.pop(event.key, None)
     state.shown = Shown()
     for record in state.records.values():

@@ -8,6 +8,7 @@ from typing import Generic, TypeVar
 from pydantic import JsonValue
 
 from swarm_tui.domain.alternative import Alternative
+from swarm_tui.domain.commands import Command, CommandRunner
 from swarm_tui.domain.facts import Result
 from swarm_tui.domain.node import NodeInfo
 from swarm_tui.domain.options import Options
@@ -117,3 +118,11 @@ class Protocol(Generic[Opts]):
     """Given the chosen nodes and the lead, those that it will call. The others are not seated."""
     checks_quotes: bool = False
     """Files are shown with line numbers, seats are asked to quote them, and code looks each quote up."""
+    command: Callable[[Opts], Command | None] | None = None
+    """Finds the user's command among the options. The kit's `run_command` runs it, and nothing else."""
+    before_start: Callable[[Setup, Opts, CommandRunner], Awaitable[JsonValue]] | None = None
+    """Tries the command out before the run exists, and returns the run's material. It may raise Refused."""
+
+    def command_in(self, options: Mapping[str, JsonValue]) -> Command | None:
+        """For options as a journal holds them."""
+        return self.command(self.options.model_validate(options)) if self.command else None

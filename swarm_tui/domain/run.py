@@ -46,6 +46,8 @@ class Call:
     """A pause holds here rather than at the next gate, which may be far off."""
     optional: bool = False
     """The run can do without it, so no other node takes over from a lead whose repair is malformed too."""
+    topic: str = ""
+    """What it is about, such as a task's id, where calls about several things run at once."""
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,8 @@ class Seat(Record):
     """If its node fails, the next node takes over."""
     label: str = ""
     """What other models know it by, such as `Advisor B`."""
+    by_node: bool = False
+    """It shares a row of the roster with its node's other such seats. For runs with very many seats."""
 
 
 def seat_id(name: str, taken: Container[str] = ()) -> str:

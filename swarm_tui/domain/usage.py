@@ -52,6 +52,12 @@ class Tally(NamedTuple):
             self.cached_tokens + usage.cached_tokens,
         )
 
+    def together(self, other: "Tally") -> "Tally":
+        pairs = zip(self, other, strict=True)
+        return Tally._make(
+            ours or theirs if isinstance(ours, bool) else ours + theirs for ours, theirs in pairs
+        )
+
     def since(self, earlier: "Tally") -> "Tally":
         return Tally(
             self.input_tokens - earlier.input_tokens,

@@ -6,9 +6,10 @@ from contextlib import suppress
 from typing import Any
 
 from swarm_tui.domain.alternative import compare, lead_alone
+from swarm_tui.domain.commands import RUN_COMMAND
 from swarm_tui.domain.events import CallEnded, Failure, RunEnded, RunResumed
 from swarm_tui.domain.node import Node
-from swarm_tui.domain.protocol import Protocol
+from swarm_tui.domain.protocol import Effect, Protocol
 from swarm_tui.domain.run import Stop
 from swarm_tui.domain.setup import Settings
 from swarm_tui.domain.state import State
@@ -33,6 +34,7 @@ class Session:
         attended: bool = False,
         pause_after: int | None = None,
         secrets: Iterable[str] = (),
+        run_command: Effect | None = None,
     ) -> None:
         self.journal = journal
         self.watchers: list[Callable[[], None]] = []
@@ -47,9 +49,8 @@ class Session:
             self._adopt(node)
         self._holds = Holds(journal, attended)
         self._steps = Steps(journal, self._holds, self._nodes, lambda: self.secrets, self._changed)
-        self._run = JournaledRun(
-            journal, self._holds, self._steps, protocol.effects, pause_after, self.secrets
-        )
+        effects = {**protocol.effects, RUN_COMMAND: run_command} if run_command else protocol.effects
+        self._run = JournaledRun(journal, self._holds, self._steps, effects, pause_after, self.secrets)
         self._quitting = False
         self.controls = Controls(journal, self._holds, self._steps, self._adopt, self.secrets)
         journal.listeners.append(lambda _: self._changed())

@@ -196,4 +196,5 @@ def _started(call: Call, attempt: NextAttempt, left_out: tuple[str, ...]) -> Cal
         section=call.section,
         repair=bool(attempt.repairs),
         left_out=left_out,
+        topic=call.topic,
     )

@@ -94,3 +94,8 @@ def git_fields(folder: Path, *arguments: str) -> list[str]:
 def in_repository(folder: Path) -> bool:
     """Found out without running git."""
     return any(os.path.exists(each / ".git") for each in (folder, *folder.parents))
+
+
+def repository_top(folder: Path) -> Path:
+    """The top of the repository that holds the folder, or else the folder. Found without running git."""
+    return next((each for each in (folder, *folder.parents) if os.path.exists(each / ".git")), folder)

@@ -5,6 +5,7 @@
 
 from swarm_tui import limits
 from swarm_tui.domain.alternative import ALTERNATIVE_STEPS, UNSEEN, Alternative
+from swarm_tui.domain.commands import PLACEHOLDER, STAGED, Command, CommandRunner, Job, Ran, cannot_start
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.facts import (
     Annotation,
@@ -35,6 +36,8 @@ from swarm_tui.domain.seat import Seat, seat_id
 from swarm_tui.domain.setup import Check, ContextFile, Setup
 from swarm_tui.domain.steering import ATTACH, LEAD, MORE, NOTE, WRAP_UP, Act, ActKind
 from swarm_tui.domain.usage import Tally, Usage, estimate_tokens
+from swarm_tui.kit.commands import CheckTimeout, NoSandbox, run_command, transcript
+from swarm_tui.kit.edits import EDIT_EFFECTS, Applied, Change, apply_changes
 from swarm_tui.kit.forms import Many, Text, keyword_form, objects_at, text_at
 from swarm_tui.kit.history import earlier_run, own_answer
 from swarm_tui.kit.nested import NestedRun, protocol_named
@@ -44,6 +47,9 @@ from swarm_tui.kit.rounds import Round, Rounds
 from swarm_tui.kit.tables import table_rows
 from swarm_tui.kit.templates import template
 from swarm_tui.text.decoding import decode_text
+from swarm_tui.text.edits.hunks import BadEdit
+from swarm_tui.text.edits.patches import diffstat
+from swarm_tui.text.edits.reading import read_edits
 from swarm_tui.text.keywords import as_keyword, keyword, labelled_lines, split_closing, stated, without_label
 from swarm_tui.text.markdown import (
     closed,

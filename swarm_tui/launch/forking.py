@@ -11,7 +11,10 @@ from swarm_tui.domain.events import Decided, Event, Forked, GateReached, Steered
 from swarm_tui.domain.node import OnProgress
 from swarm_tui.domain.state import State
 from swarm_tui.domain.steering import LEAD, MORE, THEN_END, WRAP_UP, Act
+from swarm_tui.engine.controls import check_act
 from swarm_tui.engine.session import Session
+from swarm_tui.launch.commands import saved_command
+from swarm_tui.launch.plan import load_protocol
 from swarm_tui.launch.resuming import Changes, resume_run
 from swarm_tui.launch.run_options import RunOptions
 from swarm_tui.library.folders import JOURNAL, discard_run_folder
@@ -43,6 +46,7 @@ def forked(parent: Path, at: str, run_options: RunOptions) -> Iterator[tuple[Pat
     timeline = Timeline(parent)
     if reason := why_no_fork(timeline):
         raise Refused(reason)
+    saved_command(load_protocol(timeline.latest.start.protocol), timeline.latest, parent)
     gate = find_gate(timeline, at)
     state = timeline.state_at(gate.index)
     origin = Forked(parent=state.start.id, gate=gate.name, title=gate.title, at=round(time.time(), 3))
@@ -97,6 +101,20 @@ def find_gate(timeline: Timeline, at: str) -> Gate:
         f"Run {timeline.latest.start.id} has no gate {at!r}{suggestion(at, names)}; "
         f"fork it at {gate_choices(timeline)}."
     )
+
+
+def last_gate_that_takes(timeline: Timeline, acts: Sequence[Act]) -> Gate:
+    """For a fork that names items, such as a task to make again, and no gate."""
+    refusals = []
+    for gate in reversed(timeline.gates):
+        state = timeline.state_at(gate.index)
+        try:
+            for act in acts:
+                check_act(state, act)
+            return gate
+        except Refused as refusal:
+            refusals.append(refusal)
+    raise refusals[0]
 
 
 def gate_choices(timeline: Timeline) -> str:

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from swarm_tui import limits
 from swarm_tui.config.catalogs import check_catalogs
@@ -21,10 +21,14 @@ from swarm_tui.host.paths import current_dir
 from swarm_tui.host.personas import load_personas
 from swarm_tui.host.plugins import PROTOCOLS, load_plugin, plugin_names
 from swarm_tui.launch import checks
+from swarm_tui.launch.commands import runner_for
 from swarm_tui.launch.follow_up import inherit
 from swarm_tui.launch.roster import Roster, choose_roster
 from swarm_tui.launch.run_options import RunOptions
 from swarm_tui.text.plain import one_line, plain
+
+if TYPE_CHECKING:
+    from swarm_tui.runner.running import Runner
 
 _SHORT_REPLY_TOKENS = 200
 
@@ -39,6 +43,8 @@ class Plan:
     checks: tuple[Check, ...]
     calls: tuple[int, int]
     """The minimum and maximum number of calls."""
+    runner: "Runner | None" = None
+    """For the command that the user gave, if any."""
 
     def cost(self) -> tuple[float, float] | None:
         """A rough minimum and maximum cost, with calls spread evenly over the nodes.
@@ -141,7 +147,11 @@ def plan_run(
     if settings.compare:
         extra = (protocol.alternative or lead_alone()).calls
         least, most = least + extra[0], most + extra[1]
-    return Plan(protocol, options, setup, roster, run_options, tuple(found), (least, most))
+    runner = None
+    if protocol.command and (command := protocol.command(options)):
+        runner, how_it_runs = runner_for(command, config, roster.nodes)
+        found.append(how_it_runs)
+    return Plan(protocol, options, setup, roster, run_options, tuple(found), (least, most), runner)
 
 
 def _with_defaults(

@@ -16,6 +16,7 @@ from swarm_tui.engine.controls import check_act, check_swap_target
 from swarm_tui.engine.journal import Journal, JournalError, JournalFile
 from swarm_tui.engine.session import Session
 from swarm_tui.launch import checks
+from swarm_tui.launch.commands import runner_for, saved_command
 from swarm_tui.launch.plan import load_protocol
 from swarm_tui.launch.roster import LOCAL, built_in_model, find_node, local_node
 from swarm_tui.launch.run_options import RunOptions
@@ -87,7 +88,10 @@ async def _resume(
         run_options = replace(run_options, allow_one_family=True)
     for target in swaps:
         check_swap_target(state, target)
-    nodes = _configured_nodes(state, swaps, config or load_config(), run_options.local)
+    config = config or load_config()
+    nodes = _configured_nodes(state, swaps, config, run_options.local)
+    command = saved_command(protocol, state, file.path.parent)
+    runner = runner_for(command, config, nodes.values())[0] if command else None
     settings = replace(run_options, explore=checks.explored_folder(run_options.explore)).over(state.settings)
     checks.check_prices(list(nodes.values()), settings)
 
@@ -110,6 +114,7 @@ async def _resume(
             attended=attended,
             pause_after=run_options.pause_after,
             secrets=secret_values(os.environ),
+            run_command=runner.effect if runner else None,
         )
         session.resume(settings, acts, {target: nodes[name] for target, name in swaps.items()})
         if run_options.step:

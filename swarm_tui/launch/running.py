@@ -10,7 +10,7 @@ from swarm_tui.config.loading import load_config
 from swarm_tui.context.current_commit import current_commit
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.events import Event, Recorded, RunResumed, RunStarted
-from swarm_tui.domain.node import Node, OnProgress
+from swarm_tui.domain.node import Node, OnProgress, Progress
 from swarm_tui.domain.state import State
 from swarm_tui.engine.journal import Journal, JournalError, JournalFile
 from swarm_tui.engine.session import Session
@@ -30,6 +30,14 @@ async def start_run(plan: Plan, *, attended: bool, progress: OnProgress = lambda
         setup = plan.setup.model_copy(update={"nodes": nodes, "lead": plan.roster.lead.info})
         check_prices(plan.roster.nodes, setup.settings)
         check_context(setup.question, setup.context, (*nodes, setup.lead))
+        if plan.runner and plan.protocol.before_start:
+            label = Progress("Trying the command on a copy of the project")
+            if_slow = asyncio.get_running_loop().call_later(1, progress, label)
+            try:
+                material = await plan.protocol.before_start(setup, plan.options, plan.runner)
+            finally:
+                if_slow.cancel()
+            setup = setup.model_copy(update={"material": material})
         folder = create_run_folder(setup.question)
         start = RunStarted(
             id=folder.name,
@@ -60,6 +68,7 @@ async def start_run(plan: Plan, *, attended: bool, progress: OnProgress = lambda
         attended=attended,
         pause_after=plan.run_options.pause_after,
         secrets=secret_values(os.environ),
+        run_command=plan.runner.effect if plan.runner else None,
     )
     if plan.run_options.step:
         session.controls.set_stepping(True)

@@ -5,12 +5,14 @@ import os
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from swarm_tui.config.loading import Config
 from swarm_tui.context.gathering import STDIN
 from swarm_tui.domain import steering
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.node import Node, OnProgress
+from swarm_tui.domain.protocol import Protocol
 from swarm_tui.domain.state import State
 from swarm_tui.engine.session import Session
 from swarm_tui.launch.follow_up import inherit
@@ -40,6 +42,7 @@ async def open_saved(
     asked: Resume, state: State, config: Config, caps: Amount, progress: OnProgress
 ) -> Session:
     nodes = _configured(config, state.nodes)
+    _check_command(load_protocol(state.start.protocol), state.start.options, config)
     run_options = await asyncio.to_thread(_capped, RunOptions(), asked, config, caps, nodes)
     acts = [] if asked.note is None else [steering.Act(kind=steering.NOTE, text=asked.note)]
     folder = runs_dir() / state.start.id
@@ -78,9 +81,23 @@ def _plan(asked: Start, config: Config, caps: Amount) -> Plan:
             run_options = replace(run_options, local=None, nodes=(LOCAL,))
     _configured(config, (*run_options.nodes, *filter(None, [run_options.lead])))
     nodes = _configured(config, (node.info.name for node in choose_roster(config, run_options).nodes))
-    return plan_run(
+    plan = plan_run(
         protocol, asked.question, asked.options, _capped(run_options, asked, config, caps, nodes), config
     )
+    _check_command(protocol, plan.options.model_dump(mode="json"), config)
+    return plan
+
+
+def _check_command(protocol: Protocol[Any], options: dict[str, Any], config: Config) -> None:
+    if not (command := protocol.command_in(options)):
+        return
+    if command.text not in config.mcp.commands:
+        raise Refused(
+            "This server runs only the commands that the user has listed under `commands` in the config's "
+            f"[mcp]: {', '.join(map(repr, config.mcp.commands)) or 'none so far'}."
+        )
+    if not command.sandboxed:
+        raise Refused("This server runs a command only in the sandbox; leave out no_sandbox.")
 
 
 def _capped(

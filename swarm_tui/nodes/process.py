@@ -34,6 +34,10 @@ class Child(asyncio.SubprocessProtocol):
         self._transport: asyncio.SubprocessTransport
 
     @property
+    def pid(self) -> int:
+        return self._transport.get_pid()
+
+    @property
     def stderr_tail(self) -> str:
         tail = self._stderr.rpartition(self._marker)[2] if self._marker else self._stderr
         return tail.decode("utf-8", "replace").strip()
@@ -80,7 +84,7 @@ class Child(asyncio.SubprocessProtocol):
 
     async def end(self) -> None:
         """End it and all that it started: ask, wait a moment, then kill."""
-        leader = self._transport.get_pid()
+        leader = self.pid
         groups = {leader} if self._exited.is_set() else lifeline.groups_under(leader)
         try:
             if groups := lifeline.signal_groups(groups, signal.SIGTERM):

@@ -2,12 +2,13 @@
 
 from swarm_tui.domain.forms import Malformed
 from swarm_tui.domain.prompt import quoted
-from swarm_tui.kit import keyword, opening_words, stated, without_label
+from swarm_tui.kit import BadEdit, keyword, opening_words, read_edits, stated, without_label
 from swarm_tui.protocols.debate.quality import count_words
 from swarm_tui.protocols.evaluation.scoring import normal
-from swarm_tui.protocols.swarm.diffs import BadDiff, apply, diffs_in, recounted
 from swarm_tui.protocols.swarm.merges import read_merge
 from swarm_tui.protocols.swarm.verdicts import BREAKER_WORDS
+from swarm_tui.text.edits.patches import recounted
+from swarm_tui.text.edits.placing import apply_edit
 from swarm_tui.text.excerpts import Searchable
 from swarm_tui.text.labels import with_names
 from swarm_tui.text.loose_json import find_objects, partial_object
@@ -38,6 +39,15 @@ PIECES = [
         "-----BEGIN PRIVATE KEY-----",
     ),
     *(DIFF_START, "@@\n a\n+b\n", " a\n", "-a\n", "+a\n"),
+    *(
+        "@@ a\n a\n",
+        "*** Update File: f\n",
+        "f.py\n<<<<<<< SEARCH\n",
+        "=======\n",
+        ">>>>>>> REPLACE\n",
+        "a.",
+        "a/",
+    ),
 ]
 
 
@@ -50,7 +60,8 @@ def _streamed(text):
 
 def _applied(text):
     return [
-        (recounted(diff), apply(diff, "a\n" * (len(text) // 4))) for diff in diffs_in(DIFF_START + text)[:3]
+        (recounted(diff), apply_edit(diff, "a\n" * (len(text) // 4)))
+        for diff in read_edits(DIFF_START + text)[:3]
     ]
 
 
@@ -75,11 +86,12 @@ PARSERS = {
     "quotes": lambda text: (readable(marked(text, ())), places_in(text), Searchable(text).find(text[:99])),
     "headlines": opening_words,
     "diffs": _applied,
+    "edits": read_edits,
 }
 
 
 def refusing(parser, text):
     try:
         return parser(text)
-    except (Malformed, BadDiff) as refusal:
+    except (Malformed, BadEdit) as refusal:
         return str(refusal)

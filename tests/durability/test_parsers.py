@@ -11,7 +11,7 @@ from swarm_tui.domain.events import RunEnded, RunStarted, encode_event
 from swarm_tui.domain.node import NodeInfo
 from swarm_tui.domain.setup import Setup
 from swarm_tui.library.reading import read_journal
-from tests.durability.parsers import BREAKER_WORDS, PARSERS, PIECES, BadDiff, Malformed
+from tests.durability.parsers import BREAKER_WORDS, PARSERS, PIECES, BadEdit, Malformed
 
 HARD_TEXT = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=40).map("".join)
 NODE = NodeInfo(name="alpha", kind="command")
@@ -41,7 +41,7 @@ LINES = [
 def test_a_parser_raises_nothing_but_its_own_refusal_which_says_what_is_wrong(name, text):
     try:
         PARSERS[name](text)
-    except (Malformed, BadDiff) as refusal:
+    except (Malformed, BadEdit) as refusal:
         assert str(refusal).strip()
 
 

@@ -4,6 +4,8 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
+from pydantic import ValidationError
+
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.events import FORMAT, Event, decode_event
 from swarm_tui.domain.state import State
@@ -60,8 +62,12 @@ def why_read_only(state: State) -> str | None:
     if any(file.text == LEFT_OUT for file in attached_files(state)):
         return "it was exported without its context"
     try:
-        effects = load_plugin(PROTOCOLS, state.start.protocol).effects
+        protocol = load_plugin(PROTOCOLS, state.start.protocol)
+        if protocol.command_in(state.start.options):
+            return "it would run a command that was given elsewhere"
     except Refused:
         return "its protocol was not installed when it was imported"
+    except ValidationError:
+        return "its options are not those of this version"
     # An effect is a protocol's only way to the disk, and the journal would be the one to say where it looks.
-    return "it would read files at paths that were named elsewhere" if effects else None
+    return "it would read files at paths that were named elsewhere" if protocol.effects else None

@@ -1,11 +1,11 @@
 """Three phases turn a task into a reviewed deliverable: gather, specify, produce."""
 
-from swarm_tui.kit import WRAP_UP, Protocol
-from swarm_tui.protocols.swarm import patching
+from swarm_tui.kit import EDIT_EFFECTS, WRAP_UP, Protocol
 from swarm_tui.protocols.swarm.acts import ACT_KINDS
 from swarm_tui.protocols.swarm.flow import swarm
 from swarm_tui.protocols.swarm.options import SwarmOptions
-from swarm_tui.protocols.swarm.preflight import count_calls, preflight
+from swarm_tui.protocols.swarm.preflight import count_calls, preflight, run_baseline
+from swarm_tui.protocols.swarm.work import TRIES_FIRST
 
 PROTOCOL = Protocol(
     name="swarm",
@@ -23,5 +23,8 @@ PROTOCOL = Protocol(
     act_kinds=ACT_KINDS,
     answer_form="Hand over the finished deliverable, with any change to a file as a diff.",
     preflight=preflight,
-    effects={patching.EFFECT: patching.check_diffs},
+    effects=EDIT_EFFECTS,
+    additions=(TRIES_FIRST,),
+    command=SwarmOptions.command,
+    before_start=run_baseline,
 )

@@ -8,6 +8,7 @@ EDIT_DOCUMENT = "edit_document"
 EDIT_TASK = "edit_task"
 DROP_TASK = "drop_task"
 RAISE_TASK = "raise_task"
+REDO_TASK = "redo_task"
 TASK_ACTS = (EDIT_TASK, DROP_TASK, RAISE_TASK)
 
 ACT_KINDS = (
@@ -51,5 +52,13 @@ ACT_KINDS = (
         help="Move a task up the plan, whose order decides which of two conflicting diffs stays.",
         key="K",
         pane="frontier",
+    ),
+    ActKind(
+        kind=REDO_TASK,
+        label="Redo",
+        help="After the tasks, make one again, and those that depend on it. Say what to change in a note.",
+        key="W",
+        pane="frontier",
+        flag="--redo",
     ),
 )

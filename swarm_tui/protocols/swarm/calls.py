@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
 from typing import TypeVar
 
 from swarm_tui.kit import (
@@ -13,6 +14,7 @@ from swarm_tui.kit import (
     Prompt,
     Remark,
     Reply,
+    Run,
     Seat,
     answers,
     check_quorum,
@@ -22,7 +24,7 @@ from swarm_tui.kit import (
     required,
     seat_id,
 )
-from swarm_tui.protocols.swarm import prompts, verdicts
+from swarm_tui.protocols.swarm import files, prompts, verdicts
 from swarm_tui.protocols.swarm.crew import choose_nodes, free_nodes, pool_of, width_of
 from swarm_tui.protocols.swarm.domains import GROUPS, REVIEW, REVISE, SENIOR, SYNTHESIS
 from swarm_tui.protocols.swarm.merges import Accord, Merge, merge_form
@@ -45,12 +47,13 @@ async def ask_group(
     alone: bool = False,
     critical: bool = False,
     turn: int = 0,
+    share: files.Share | None = None,
 ) -> list[Reply[str]]:
-    """One persona on nodes of different families, side by side."""
+    """One persona on nodes of different families, side by side. Without `share`, they get every file."""
     if work.halted:
         raise work.halted
     run, persona, pool = work.run, work.cast[role], pool_of(work.run.setup)
-    width = 1 if alone else width_of(run.setup, work.options.width)
+    width = 1 if alone else width_of(run.setup, work.options.nodes_a_persona)
     turn += GROUPS.index(role) if role in GROUPS else 0
     nodes = choose_nodes(pool, width, turn, critical or role in _HIGH_STAKES)
     names = _short_names([node.name for node in pool])
@@ -68,16 +71,18 @@ async def ask_group(
         name = names[nodes[index].name]
         call = Call(
             step=f"{place.key}/{name}",
-            seat=Seat(id=f"{role}-{name}", node=nodes[index].name, title=persona.id),
+            seat=Seat(id=f"{role}-{name}", node=nodes[index].name, title=persona.id, by_node=True),
             role=role,
             round=place.phase,
             prompt=prompts.for_persona(work, role, parts),
             section=(*place.section, persona.id),
             retry_on=retries_of(index),
             pause_point=place.phase == 3,
+            topic=place.task,
         )
         try:
-            settled[index].set_result(reply := await run.ask(call, form))
+            reply = await (_ask_with_share(run, call, form, share) if share else run.ask(call, form))
+            settled[index].set_result(reply)
         finally:
             settled[index].cancel()
         return reply
@@ -91,12 +96,28 @@ async def ask_group(
     return replies
 
 
+async def _ask_with_share(run: Run, call: Call, form: Form[str], share: files.Share) -> Reply[str]:
+    """A seat may ask once for more files."""
+    reply = await run.ask(replace(call, prompt=share.put_into(call.prompt)), share.accepting_requests(form))
+    if isinstance(reply, Answer) and share.is_request(reply.text):
+        prompt = share.after_request(reply.text).put_into(call.prompt)
+        return await run.ask(replace(call, step=f"{call.step}/with-files", prompt=prompt), form)
+    return reply
+
+
 async def ask_lead(work: Swarm, place: Place, role: str, prompt: Prompt, form: Form[T]) -> Reply[T]:
     if work.halted:
         raise work.halted
-    seat = work.run.lead_seat(LEAD)
+    seat = work.run.lead_seat(LEAD).model_copy(update={"by_node": True})
     call = Call(
-        place.key, seat, role, place.phase, prompt, section=place.section, pause_point=place.phase == 3
+        place.key,
+        seat,
+        role,
+        place.phase,
+        prompt,
+        section=place.section,
+        pause_point=place.phase == 3,
+        topic=place.task,
     )
     reply = await work.run.ask(call, form)
     _halt_on_breach(work, [reply])
@@ -153,10 +174,12 @@ def judge(
     ]
     work.run.record(f"{place.key}/verdicts", *lines, *remarks)
     against = [reply.text for reply, verdict, _ in all_given if verdict != words[0]]
+    warnings = (verdicts.warning_in(reply.text) for reply, verdict, _ in all_given if verdict == words[0])
     return Judgment(
         verdict=verdicts.worst([verdict for _, verdict, _ in all_given], words),
         findings=tuple(work.run.shuffled(place.key, against)),
         unparseable=malformed if len(against) == len(malformed) else (),
+        warnings=tuple(dict.fromkeys(filter(None, warnings))),
     )
 
 

@@ -2,7 +2,8 @@
 
 from pydantic import JsonValue
 
-from swarm_tui.kit import Stop, closed, demoted, literal, one_line, paragraphs, split_sections
+from swarm_tui.kit import Stop, closed, counted, demoted, literal, one_line, paragraphs, split_sections
+from swarm_tui.protocols.swarm import standing
 from swarm_tui.protocols.swarm.merges import LOG_HEADING, SPECIFICATION_HEADINGS, SUMMARY_HEADINGS, Accord
 from swarm_tui.protocols.swarm.work import PHASES, Blocker, Swarm, TaskWork
 
@@ -28,10 +29,21 @@ def deliverable(work: Swarm, executive_summary: str) -> str:
     return paragraphs(
         _title("Deliverable", work),
         f"## Executive Summary\n\n{demoted(executive_summary, 3)}",
-        f"## Task Results\n\n{paragraphs(*results) or 'None.'}",
+        f"## Task Results\n\n{paragraphs(standing.sections(work), *results) or 'None.'}",
         "## Blocked Tasks\n\n" + (blocked_tasks(work) or "None."),
         f"## Open Items\n\n{open_items(work)}",
         synthesis_log(work, 3),
+    )
+
+
+def quick_summary(work: Swarm) -> str:
+    """No call is spent on it."""
+    job = next((job for job in work.tasks if job.passed), None)
+    fixes = f", after {counted(job.fixes, 'round')} of fixes" if job and job.fixes else ""
+    return (
+        f"The work was made as one task, and its breakers passed it{fixes}."
+        if job
+        else "The task is not done."
     )
 
 
@@ -40,7 +52,7 @@ def blocked_tasks(work: Swarm) -> str:
 
 
 def work_alone(work: Swarm) -> str:
-    results = (closed(job.result.text) for job in work.tasks if job.passed and job.result)
+    results = (closed(job.text) for job in work.tasks if job.passed)
     return paragraphs(*results) or work.specification
 
 
@@ -61,6 +73,12 @@ def blocker_summary(work: Swarm, blocker: Stop) -> str:
         way = blocker.way_on
     elif not blocker.final:
         way = f"Mend the node and run `{resume}`, or add `--swap SEAT=NODE`. No finished call is made again."
+    elif work.tries_first and (stuck := [job for job in work.tasks if not job.is_repair]):
+        first = next((job for job in stuck if not job.passed), None)
+        way = (
+            "A rule ended this run, so it cannot be resumed. Answer the evidence in a note, and make a task "
+            f"again: `swarm-tui fork {work.run.id} --redo {first.task.id if first else 'TASK'} --note TEXT`."
+        )
     elif work.summary:
         way = (
             "A rule ended this run, so it cannot be resumed. Answer the evidence in a note, and fork from "
@@ -74,13 +92,14 @@ def blocker_summary(work: Swarm, blocker: Stop) -> str:
         f"## What Stopped It\n\n{literal(str(blocker))}",
         f"## Evidence\n\n{demoted(evidence, 3) or 'None beyond the above.'}",
         "## What Is Finished\n\n" + ("\n".join(finished) or "Nothing."),
+        standing.sections(work),
         f"## How To Go On\n\n{way}",
     )
 
 
 def synthesis_log(work: Swarm, last_phase: int) -> str:
     blocks = []
-    for phase in range(1, last_phase + 1):
+    for phase in range(last_phase if work.options.quick else 1, last_phase + 1):
         consulted = sorted(work.consulted.get(phase, {}).items())
         models = "; ".join(
             f"{persona}: {', '.join(sorted(nodes)) or 'none answered'}" for persona, nodes in consulted
@@ -107,8 +126,17 @@ def outcome(work: Swarm) -> dict[str, JsonValue]:
             "fixes": job.fixes,
         }
         for job in work.tasks
+        if not job.is_repair
     ]
-    return {"domain": work.domain, "reviews": [*work.reviews], "senior": work.senior, "tasks": tasks}
+    result: dict[str, JsonValue] = {
+        "domain": work.domain,
+        "reviews": [*work.reviews],
+        "senior": work.senior,
+        "tasks": tasks,
+    }
+    if baseline := work.material.baseline:
+        result["check"] = standing.check_outcome(work, baseline)
+    return result
 
 
 def _title(kind: str, work: Swarm) -> str:
@@ -120,7 +148,7 @@ def _name(job: TaskWork) -> str:
 
 
 def _task_result(job: TaskWork) -> str:
-    return f"### {_name(job)}\n\n{demoted(job.result.text if job.result else '', 4)}"
+    return f"### {_name(job)}\n\n{demoted(job.text, 4)}"
 
 
 def open_items(work: Swarm) -> str:
@@ -128,18 +156,20 @@ def open_items(work: Swarm) -> str:
         work.specification or work.summary, [*SUMMARY_HEADINGS, *SPECIFICATION_HEADINGS], 3
     )
     items = [demoted(latest.bodies["Open Questions"], 3)]
+    items = [item for item in items if item.strip(" .").lower() != "none"]
+    items += [f"**A reviewer approved, and added:**\n\n{demoted(each, 4)}" for each in work.warnings]
+    for job in (job for job in work.tasks if job.passed):
+        items += [
+            f"**A breaker passed {job.task.id}, and added:**\n\n{demoted(each, 4)}" for each in job.warnings
+        ]
     if work.unreviewed:
         items.append("The specification is unreviewed: the user edited it after its last review.")
     if work.domain == "code" and not work.patch:
         items.append("No passed task holds a diff, so there is no patch.")
     if work.patch:
-        checked = (
-            "were checked on a scratch copy"
-            if work.run.setup.folder
-            else "are unchecked, for want of a folder"
-        )
+        checked = "were checked on a scratch copy" if work.folder else "are unchecked, for want of a folder"
         items.append(
-            f"The diffs {checked}. No code was run, and nothing was applied: "
+            f"The diffs {checked}. {'Nothing' if work.ran else 'No code was run, and nothing'} was applied: "
             f"`swarm-tui export {work.run.id} -f patch` gives them as one patch."
         )
     return paragraphs(*items) or "None."

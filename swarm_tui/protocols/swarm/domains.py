@@ -10,6 +10,12 @@ INGEST, ANALYSIS, SYNTHESIS, REVIEW, REVISE = "ingest", "analysis", "synthesis",
 DECOMPOSE, MAKER, BREAKER, FIXER = "decompose", "maker", "breaker", "maker-fix"
 GROUPS = (INGEST, ANALYSIS, SYNTHESIS, REVIEW, REVISE, DECOMPOSE, MAKER, BREAKER, FIXER)
 SENIOR = "senior-reviewer"
+QUICK_CREW = {
+    MAKER: "technical-writer-finding",
+    BREAKER: "qa-reviewer-finding",
+    FIXER: "technical-writer-finding-fix",
+}
+"""For --quick, in a domain that otherwise has no tasks."""
 
 
 @dataclass(frozen=True)

@@ -18,14 +18,14 @@ from swarm_tui.kit import (
     opening_words,
     required,
 )
-from swarm_tui.protocols.swarm import acts, documents, prompts, records
+from swarm_tui.protocols.swarm import acts, documents, prompts, records, standing
 from swarm_tui.protocols.swarm.calls import OUTPUT, ask_group, ask_lead, merge
 from swarm_tui.protocols.swarm.domains import ANALYSIS, DOMAINS, INGEST, DomainName
 from swarm_tui.protocols.swarm.merges import SUMMARY_HEADINGS
 from swarm_tui.protocols.swarm.options import SwarmOptions
 from swarm_tui.protocols.swarm.plan import steered
 from swarm_tui.protocols.swarm.preflight import Material
-from swarm_tui.protocols.swarm.produce import critical_blocker, plan_tasks, produce
+from swarm_tui.protocols.swarm.produce import critical_blocker, plan_tasks, produce, reopen
 from swarm_tui.protocols.swarm.specify import check_specification, specify
 from swarm_tui.protocols.swarm.work import Blocker, Place, Swarm, TaskWork
 
@@ -49,16 +49,17 @@ async def swarm(run: Run, options: SwarmOptions) -> Result:
     try:
         try:
             await classify(work)
-            await gather(work)
-            await document_gate(work, 1)
-            await specify(work)
-            await document_gate(work, 2)
+            if not options.quick:
+                await gather(work)
+                await document_gate(work, 1)
+                await specify(work)
+                await document_gate(work, 2)
             if work.has_tasks:
                 await plan_tasks(work)
                 await plan_gate(work)
                 await produce(work)
-                await stop_if_blocked(work)
-            await run.gate("p3", "after Phase 3", after=3)
+            while await last_gate(work):
+                await produce(work)
         except WrappedUp as wrapped:
             run.record("wrapped", *records.wrapped_up(work, str(wrapped)))
         return await deliver(work)
@@ -68,7 +69,7 @@ async def swarm(run: Run, options: SwarmOptions) -> Result:
 
 
 async def classify(work: Swarm) -> None:
-    domain, deliverable = work.options.domain, work.options.deliverable
+    domain, deliverable = work.options.given_domain, work.options.deliverable
     if not domain:
         reply = await ask_lead(
             work, Place.of(0).at("classify"), "classify", prompts.classify(work), json_form(Classified)
@@ -124,7 +125,7 @@ async def document_gate(work: Swarm, phase: int) -> None:
     if work.unreviewed:
         remark = Remark(text="The user edited the specification, which is unreviewed as it stands.")
         work.run.record("p2/edited", remark)
-        await check_specification(work, "p2/edited")
+        await check_specification(work, Place.of(2).at("edited"))
     work.run.record(f"p{phase}/closed", *records.document(work, phase))
     if taken.wrap_up:
         raise WrappedUp(f"after Phase {phase}")
@@ -132,7 +133,7 @@ async def document_gate(work: Swarm, phase: int) -> None:
 
 async def plan_gate(work: Swarm) -> None:
     planned = [each.task for each in work.tasks]
-    work.run.record("p3/planned", *records.tasks(work, editable=True))
+    work.run.record("p3/planned", *records.tasks(work, acts.TASK_ACTS))
     taken = await work.run.gate("plan", "after the plan")
     work.tasks = [TaskWork(task) for task in steered(planned, taken.acts)]
     work.run.record("p3/settled", *records.tasks(work), *records.dropped(work, planned))
@@ -140,28 +141,49 @@ async def plan_gate(work: Swarm) -> None:
         raise WrappedUp("after the plan")
 
 
-async def stop_if_blocked(work: Swarm) -> None:
-    if blocker := critical_blocker(work):
-        if blocker.final:
-            with suppress(Stop):  # a summary that fails must not hide what really stopped the run
-                await deliver(work)
-        else:  # a resume may yet unblock the task, and the lead's summary would then be out of date
-            report = documents.deliverable(work, f"The run stopped. {blocker}")
-            work.run.record("p3/delivered", *records.delivered(work, report))
+async def last_gate(work: Swarm) -> bool:
+    """Whether the user had tasks reopened. If not, a blocked critical task stops the run."""
+    blocker = critical_blocker(work)
+    # A resume may yet unblock the task, so no gate is passed, and the lead writes no summary.
+    if blocker and not blocker.final:
+        report = documents.deliverable(work, f"The run stopped. {blocker}")
+        work.run.record("p3/delivered", *records.delivered(work, report))
         raise blocker
+    if not blocker or work.tries_first:
+        work.run.record(f"{work.key}/redoable", *records.tasks(work, (acts.REDO_TASK,)))
+        name, title = ("blocked", "at the blocked tasks") if blocker else ("p3", "after Phase 3")
+        if work.redos:
+            name, title = f"redo-{work.redos}", f"after redo {work.redos}"
+        taken = await work.run.gate(name, title, after=3 if name == "p3" else None)
+        if ids := {id for act in taken.of(acts.REDO_TASK) for id in act.targets}:
+            reopen(work, ids)
+            return True
+        work.run.record(f"{work.key}/final", *records.tasks(work))
+    if blocker:
+        with suppress(Stop):  # a summary that fails must not hide what really stopped the run
+            await deliver(work)
+        raise blocker
+    return False
+
+
+async def summarize(work: Swarm) -> str:
+    if work.options.quick:
+        return documents.quick_summary(work)
+    place = Place.of(3).at("summary", "summary")
+    reply = await ask_lead(work, place, "summary", prompts.summary(work), OUTPUT)
+    return required(reply, "No node could write the summary").text
 
 
 async def deliver(work: Swarm) -> Result:
     work.run.record("p3/summary/stage", records.last_stage())
-    reply = await ask_lead(
-        work, Place.of(3).at("summary", "summary"), "summary", prompts.summary(work), OUTPUT
-    )
-    summary = required(reply, "No node could write the summary").text
+    summary = await summarize(work)
     report = documents.deliverable(work, summary)
     work.run.record("p3/delivered", *records.delivered(work, report))
     return Result(
         outcome=documents.outcome(work),
-        headline=opening_words(summary),
+        headline=standing.headline(work) or opening_words(summary),
+        summary=standing.summary(work),
+        exit_status=int(standing.check_status(work) == "failed"),
         advice=summary,
         dissent=documents.blocked_tasks(work),
         consequences=documents.open_items(work),

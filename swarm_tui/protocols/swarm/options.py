@@ -4,14 +4,18 @@ from typing import Annotated
 
 from pydantic import Field, field_validator
 
-from swarm_tui.kit import Flag, Options, suggestion
+from swarm_tui.kit import CheckTimeout, Command, Flag, NoSandbox, Options, suggestion
 from swarm_tui.protocols.swarm.domains import GROUPS, DomainName
 
 
 class SwarmOptions(Options):
     domain: DomainName | None = Field(None, description="The kind of work. Without it, the lead is asked.")
     deliverable: str | None = Field(None, description="What to hand over. Default: the domain's usual one.")
-    width: int = Field(2, ge=2, le=3, description="Nodes for each persona: 2 or 3.")
+    check: Annotated[str | None, Flag(label="Check with", metavar="CMD")] = Field(
+        None, description="Run this command, such as your tests, on a sandboxed copy with the edits applied."
+    )
+    quick: bool = Field(False, description="Take the task as its own specification, and make it one task.")
+    width: int = Field(2, ge=2, le=3, description="Nodes for each persona: 2 or 3. With --quick it is 2.")
     max_tasks: Annotated[int, Flag(label="Most tasks")] = Field(
         8, ge=1, le=64, description="The most tasks that the plan may have."
     )
@@ -21,6 +25,8 @@ class SwarmOptions(Options):
     personas: Annotated[str | None, Flag(label="Persona folder", metavar="DIR")] = Field(
         None, description="Take every persona from this folder, with no fall-back."
     )
+    check_timeout: CheckTimeout = 600
+    no_sandbox: NoSandbox = False
 
     @field_validator("persona")
     @classmethod
@@ -32,6 +38,18 @@ class SwarmOptions(Options):
             if group not in GROUPS:
                 raise ValueError(f"{group!r} is not one of {', '.join(GROUPS)}{suggestion(group, GROUPS)}")
         return choices
+
+    def command(self) -> Command | None:
+        return Command(self.check, self.check_timeout, not self.no_sandbox) if self.check else None
+
+    @property
+    def given_domain(self) -> DomainName | None:
+        """A quick run with a check is about code, and spends no call on learning that."""
+        return self.domain or ("code" if self.quick and self.check else None)
+
+    @property
+    def nodes_a_persona(self) -> int:
+        return 2 if self.quick else self.width
 
     @property
     def chosen_personas(self) -> dict[str, str]:

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from swarm_tui.kit import Act, Draft, Form, Malformed, Record, json_form, literal, one_line
+from swarm_tui.kit import Act, Draft, Form, Malformed, Many, Record, json_form, literal, one_line
 from swarm_tui.protocols.swarm import acts
 from swarm_tui.protocols.swarm.merges import Accord
 
@@ -24,6 +24,10 @@ class Task(Record):
     brief: str = ""
     critical: Annotated[bool, BeforeValidator(lambda value: True if value is None else value)] = True
     depends_on: Annotated[tuple[TaskId, ...], BeforeValidator(lambda value: value or ())] = ()
+    files: Many[str] = ()
+    """Those that its seats get. With none named, they get all."""
+    edits: Annotated[bool, BeforeValidator(lambda value: True if value is None else value)] = True
+    """In the code domain, whether it has to change a file."""
 
     @property
     def source(self) -> str:

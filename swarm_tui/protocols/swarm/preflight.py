@@ -1,22 +1,29 @@
 """What a swarm checks and reads before its phases spend anything."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from os.path import isfile
 from pathlib import Path
+
+from pydantic import JsonValue
 
 from swarm_tui.kit import (
     Check,
+    CommandRunner,
+    Job,
     Persona,
     Places,
     Prepared,
+    Ran,
     Record,
     Refused,
     Setup,
+    cannot_start,
     named,
     same_name,
     suggestion,
 )
 from swarm_tui.protocols.swarm.crew import width_of
-from swarm_tui.protocols.swarm.domains import DOMAINS, SENIOR, DomainName
+from swarm_tui.protocols.swarm.domains import DOMAINS, QUICK_CREW, SENIOR, DomainName
 from swarm_tui.protocols.swarm.options import SwarmOptions
 
 
@@ -29,12 +36,24 @@ class Material(Record):
     """Why a domain that the lead might choose cannot be run."""
     folder_shown_as: str = ""
     """How the context's file names spell the folder, which models tend to copy into their diffs."""
+    folder: str | None = None
+    """Where edits apply. In runs of earlier versions, only the setup says that."""
+    workdir: str | None = None
+    """Where the check starts."""
+    baseline: Ran | None = None
+    """The check on the untouched tree."""
+
+    def job(self, replies: Iterable[str] = ()) -> Job:
+        assert self.folder
+        return Job(
+            folder=self.folder, shown_as=self.folder_shown_as, workdir=self.workdir, replies=tuple(replies)
+        )
 
 
 def preflight(setup: Setup, options: SwarmOptions, places: Places) -> Prepared:
     personas = places.personas(options.personas)
     casts, lacking = {}, {}
-    for name in [options.domain] if options.domain else DOMAINS:
+    for name in [options.given_domain] if options.given_domain else DOMAINS:
         try:
             casts[name] = _cast(name, options, personas)
         except Refused as error:
@@ -42,26 +61,55 @@ def preflight(setup: Setup, options: SwarmOptions, places: Places) -> Prepared:
     if not casts:
         raise Refused(next(iter(lacking.values())))
     folder = Path(setup.folder or places.cwd)
-    shown_as = folder.relative_to(places.cwd) if folder.is_relative_to(places.cwd) else folder
-    material = Material(casts=casts, lacking=lacking, folder_shown_as=shown_as.as_posix())
+    is_here = folder.is_relative_to(places.cwd)
+    has_files_here = any(not Path(each.name).is_absolute() and isfile(each.name) for each in setup.context)
+    material = Material(
+        casts=casts,
+        lacking=lacking,
+        folder_shown_as=(folder.relative_to(places.cwd) if is_here else folder).as_posix(),
+        folder=str(folder) if setup.folder or options.check or has_files_here else None,
+        workdir=str(places.cwd if is_here else folder) if options.check else None,
+    )
     return Prepared(_checklist(setup, options, material), material=material.model_dump(mode="json"))
 
 
+async def run_baseline(setup: Setup, options: SwarmOptions, runner: CommandRunner) -> JsonValue:
+    material = Material.model_validate(setup.material)
+    baseline = await runner.run(material.job())
+    if baseline.could_not_start:
+        raise cannot_start(baseline)
+    if not baseline.passed:
+        await runner.require_program(material.job())
+    return material.model_copy(update={"baseline": baseline}).model_dump(mode="json")
+
+
 def count_calls(setup: Setup, options: SwarmOptions) -> tuple[int, int]:
-    width = width_of(setup, options.width)
+    width = width_of(setup, options.nodes_a_persona)
     merged, select = width + 1, int(width > 1)
+    attempt = 2 * width + select  # make, select and break
+    if options.quick:
+        return (not options.given_domain) + 2 * width, (not options.given_domain) + 3 * attempt
+    asking_for_files = 2 * width * bool(setup.context)
+    repair = 2 * attempt * bool(options.check)
     gather = (not options.domain) + 2 * width + 1
     # One output cannot be AGREED, so a lone node always revises before its first review.
     specify = (merged * (2 - select) + width, 4 * merged + 2 * width + 1)
     if options.domain and not DOMAINS[options.domain].has_tasks:
         return gather + specify[0] + 2, gather + specify[1] + 1
-    tasks = (merged + 1 + width, merged + options.max_tasks * 3 * (2 * width + select))
+    tasks = (merged + 1 + width, merged + options.max_tasks * 3 * (attempt + asking_for_files) + repair)
     return gather + specify[0] + tasks[0] + 1, gather + specify[1] + tasks[1] + 1
 
 
 def _cast(domain: DomainName, options: SwarmOptions, personas: Sequence[Persona]) -> dict[str, Persona]:
-    wanted = DOMAINS[domain].personas | options.chosen_personas | {SENIOR: SENIOR}
+    wanted = (
+        (QUICK_CREW if options.quick else {})
+        | DOMAINS[domain].personas
+        | options.chosen_personas
+        | {SENIOR: SENIOR}
+    )
     cast = {}
+    if options.quick:
+        wanted = {role: wanted[role] for role in QUICK_CREW}
     for role, name in wanted.items():
         found = sorted(named(personas, name), key=lambda each: not same_name(each.group, role))
         if not found:
@@ -74,14 +122,18 @@ def _cast(domain: DomainName, options: SwarmOptions, personas: Sequence[Persona]
 
 
 def _checklist(setup: Setup, options: SwarmOptions, material: Material) -> tuple[Check, ...]:
-    if options.domain:
-        deliverable = options.deliverable or DOMAINS[options.domain].deliverable
-        cast = ", ".join(persona.id for persona in material.casts[options.domain].values())
-        lines = [f"Domain: {options.domain}; deliverable: {deliverable}", f"Personas: {cast}"]
+    if domain := options.given_domain:
+        deliverable = options.deliverable or DOMAINS[domain].deliverable
+        cast = ", ".join(persona.id for persona in material.casts[domain].values())
+        lines = [f"Domain: {domain}; deliverable: {deliverable}", f"Personas: {cast}"]
     else:
         lines = ["Domain: the lead is asked", f"Personas: complete for {', '.join(material.casts)}"]
     least, most = count_calls(setup, options)
-    diffs = f"checked against {setup.folder}" if setup.folder else "recounted, but unchecked without a folder"
+    diffs = (
+        f"checked against {material.folder}"
+        if material.folder
+        else "recounted, but unchecked without a folder"
+    )
     lines += [
         f"Families: {', '.join(sorted(setup.families))}",
         f"Diffs: {diffs}",

@@ -2,21 +2,37 @@
 
 from collections.abc import Sequence
 
-from swarm_tui.kit import DATA, LANGUAGE, Answer, History, Prompt, paragraphs, quoted, template
+from swarm_tui.kit import (
+    DATA,
+    LANGUAGE,
+    Answer,
+    History,
+    Prompt,
+    Ran,
+    fenced,
+    paragraphs,
+    quoted,
+    template,
+    transcript,
+)
 from swarm_tui.protocols.swarm import domains as roles
+from swarm_tui.protocols.swarm import standing
 from swarm_tui.protocols.swarm.merges import SPECIFICATION_HEADINGS
 from swarm_tui.protocols.swarm.plan import Task
-from swarm_tui.protocols.swarm.work import Swarm, TaskWork
+from swarm_tui.protocols.swarm.work import Swarm, TaskWork, Trial
 
 Parts = tuple[str | History, ...]
+
+_LINES_FOR_THE_LEAD = 15
 
 LEAD = f"You lead a team of specialists, whom you know only by their work. {DATA} {LANGUAGE}"
 
 SPECIFY = "Use exactly these Markdown headings:\n\n{headings}\n\nMake every acceptance criterion checkable."
 
 REVIEW = """\
-Reject only for a critical gap: one that would make the deliverable wrong, unsafe or useless. List lesser \
-points without rejecting. Give your reasons, and then your verdict on a line of its own. That line is \
+Reject only for a critical gap: one that would make the deliverable wrong, unsafe or useless. Give your \
+reasons. List lesser points that the makers should know under `### Warnings`, or write None there. Then give \
+your verdict on a line of its own. That line is \
 `### Verdict: ` followed by one word, APPROVED or REJECTED."""
 
 ASKS = {
@@ -31,7 +47,8 @@ ASKS = {
     roles.SENIOR: "Yours is the last word on this specification; a rejection stops the work. Judge it as "
     f"it stands now, and check that each earlier objection was answered. {REVIEW}",
     roles.DECOMPOSE: "Break the specification into at most {most_tasks} tasks; fewer is better. For each "
-    "give a title, a brief, what it depends on, and whether the deliverable fails without it. Each must "
+    "give a title, a brief, the files that it has to read or change, what it depends on, and whether the "
+    "deliverable fails without it. Each must "
     "be doable in one reply. Tasks that touch the same lines of a file must depend on one another.",
     roles.MAKER: "Do this one task, in full. Hand over the finished work, not a description of it.",
     roles.FIXER: "Mend every critical flaw, and hand over the whole work again. It replaces your earlier "
@@ -39,7 +56,8 @@ ASKS = {
     roles.BREAKER: "Try to break this work: hold it against its task and the specification. Start with "
     "your verdict on a line of its own. That line is `### Verdict: ` followed by exactly one of PASS (no "
     "critical flaw), NEEDS REVISION (flaws that can be mended) or FAIL (it has to be redone). Then list "
-    "the flaws under `### Critical Flaws`, each with where it is and how to see it.",
+    "the flaws under `### Critical Flaws`, each with where it is and how to see it. Put lesser points "
+    "under `### Warnings`, or write None there.",
 }
 
 FINDINGS_AND_PATCH = """\
@@ -79,9 +97,15 @@ A task is critical if the deliverable fails without it. Reply with one JSON obje
 {{"tasks": [{{"id": "t1", "title": "…", "brief": "…", "critical": true, "depends_on": []}}], \
 "agreement": "…", "contradictions": "…", "resolution": "…"}}
 
-"agreement" is AGREED if two breakdowns come to the same work, DISAGREED if following one rather than \
+{files}"agreement" is AGREED if two breakdowns come to the same work, DISAGREED if following one rather than \
 another would alter the deliverable, and UNCERTAIN if you cannot tell. "contradictions" may be none, and \
 "resolution" N/A."""
+
+PLAN_FILES = """\
+Give each task "files": a list of the attached files that it has to read or change, such as its tests. Its \
+makers see only those, and the names of the rest. Add "edits": false to a task that changes no file.
+
+"""
 
 SELECT = """\
 Pick the candidate that does the task most correctly and completely. Length is no merit. Reply with one JSON \
@@ -101,7 +125,7 @@ def for_persona(work: Swarm, role: str, parts: Parts) -> Prompt:
         ask = paragraphs(ask, FINDINGS_AND_PATCH)
     if specifies_the_work or role in (roles.MAKER, roles.FIXER):
         where = f"Paths count from the folder {work.material.folder_shown_as}, and stay inside it."
-        ask = paragraphs(ask, DIFFS.format(where=where if work.run.setup.folder else "").strip())
+        ask = paragraphs(ask, DIFFS.format(where=where if work.folder else "").strip())
     return Prompt(paragraphs(work.cast[role].prompt, DATA, LANGUAGE), ask, shared(work), parts)
 
 
@@ -122,42 +146,81 @@ def merge(work: Swarm, parts: Parts, headings: Sequence[str]) -> Prompt:
 
 @template
 def plan(work: Swarm, parts: Parts) -> Prompt:
-    return _for_lead(work, PLAN.format(most_tasks=work.options.max_tasks), parts)
+    names = "\n".join(file.name for file in work.run.setup.context)
+    ask = PLAN.format(most_tasks=work.options.max_tasks, files=PLAN_FILES if names else "")
+    return _for_lead(work, ask, (*parts, quoted("attached-files", names)) if names else parts)
 
 
 @template
 def select(work: Swarm, parts: Parts) -> Prompt:
-    return _for_lead(work, SELECT, (_specification(work), *parts))
+    return _for_lead(work, SELECT, (*_specification(work), *parts))
 
 
 @template
 def summary(work: Swarm) -> Prompt:
-    basis = (
-        _specification(work)
-        if work.specification
-        else History("the summary", quoted("summary", work.summary))
-    )
+    basis = _specification(work) or (History("the summary", quoted("summary", work.summary)),)
     results = (_result(job) for job in work.tasks if job.passed)
-    return _for_lead(work, SUMMARY, (basis, *results, task_record(work)))
+    return _for_lead(work, SUMMARY, (*basis, *results, task_record(work)))
 
 
 def task_record(work: Swarm) -> str:
     lines = [f"{job.task.title}: {job.state}. {job.blocked_by}".strip() for job in work.tasks]
-    return quoted("record", "\n".join(lines) or "No tasks were run.")
+    return quoted("record", paragraphs("\n".join(lines) or "No tasks were run.", standing.headline(work)))
 
 
 def about_task(work: Swarm, task: Task, earlier: Sequence[TaskWork]) -> Parts:
     note = "The tasks that this one depends on have passed. Treat their diffs as already applied."
-    return (_specification(work), *([note] if earlier else []), *map(_result, earlier), task_text(task))
+    results: Parts = (note, *map(_result, earlier)) if earlier else ()
+    return (*_specification(work), *warnings(work), *results, task_text(task))
+
+
+def warnings(work: Swarm) -> Parts:
+    return tuple(quoted("reviewer-warning", each) for each in work.warnings)
 
 
 def task_text(task: Task) -> str:
     return quoted("this-task", task.source.strip(), task.id)
 
 
-def to_fix(job: TaskWork) -> Parts:
-    earlier = quoted("your-earlier-work", job.result.text if job.result else "")
-    return (earlier, *(quoted("flaws", finding) for finding in job.findings))
+def to_improve_on(job: TaskWork) -> Parts:
+    if job.replaces and not job.fixes:
+        note = "The user has asked for this task to be made again. Nothing of the earlier attempt is applied."
+        return (note, quoted("earlier-attempt", job.replaces))
+    earlier = (quoted("your-earlier-work", job.text),) if job.trial else ()
+    return (*earlier, *(quoted("flaws", finding) for finding in job.findings))
+
+
+def to_break(work: Swarm, trial: Trial) -> Parts:
+    applied = (
+        (quoted("diff-as-applied", trial.diff.rstrip("\n")), _tried(work, trial))
+        if trial.diff and work.folder
+        else ()
+    )
+    return (quoted("work", trial.answer.text), *applied)
+
+
+def candidates(work: Swarm, trials: Sequence[Trial]) -> Parts:
+    return tuple(
+        paragraphs(quoted("candidate", each.answer.text, f"Candidate {number}"), _tried(work, each))
+        for number, each in enumerate(trials, 1)
+    )
+
+
+def flaw(error: str, ran: Ran | None = None) -> str:
+    """What code found, for the fixer."""
+    if ran:
+        return f"With the edits applied, the user's check {ran.ending}.\n\n{transcript(ran)}"
+    problem, _, excerpt = error.partition("\n")
+    return paragraphs(
+        f"The edits were refused: {problem.removesuffix('.')}.", excerpt and fenced(excerpt, "text")
+    )
+
+
+def _tried(work: Swarm, trial: Trial) -> str:
+    if not trial.ran:
+        return "Its edits apply. Nothing was run." if trial.diff and work.folder else ""
+    output = "" if trial.ran.passed else quoted("check-output", transcript(trial.ran, _LINES_FOR_THE_LEAD))
+    return paragraphs(f"Its edits apply, and with them the user's check {trial.ran.ending}.", output)
 
 
 def rejected_draft(specification: str, findings: Sequence[str], cycle: int) -> list[History]:
@@ -186,12 +249,17 @@ def _for_lead(work: Swarm, ask: str, parts: Parts) -> Prompt:
     return Prompt(LEAD, ask, shared(work), parts, with_context=False)
 
 
-def _specification(work: Swarm) -> History:
-    return History("the specification", quoted("specification", work.specification))
+def _specification(work: Swarm) -> Parts:
+    """A quick run has none."""
+    return (
+        (History("the specification", quoted("specification", work.specification)),)
+        if work.specification
+        else ()
+    )
 
 
 def _result(job: TaskWork) -> History:
-    text = quoted("task-result", job.result.text if job.result else "", f"{job.task.id}: {job.task.title}")
+    text = quoted("task-result", job.text, f"{job.task.id}: {job.task.title}")
     return History(f"the result of {job.task.id}", text, age=1)
 
 

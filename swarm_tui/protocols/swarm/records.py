@@ -9,7 +9,9 @@ from swarm_tui.kit import (
     Item,
     Line,
     Pane,
+    Ran,
     Remark,
+    Removed,
     Result,
     Stage,
     Stop,
@@ -18,8 +20,9 @@ from swarm_tui.kit import (
     literal,
     one_line,
     paragraphs,
+    transcript,
 )
-from swarm_tui.protocols.swarm import acts, documents
+from swarm_tui.protocols.swarm import acts, documents, standing
 from swarm_tui.protocols.swarm.plan import Task
 from swarm_tui.protocols.swarm.work import PHASES, Place, Swarm, TaskWork
 
@@ -31,13 +34,18 @@ def opening(work: Swarm) -> list[Fact]:
     return [
         Pane(name="frontier", holds="tasks", empty="The tasks show here once Phase 3 has planned them."),
         Pane(name="board", holds="documents", empty="Each phase's document shows here."),
-        Stage(title=PHASES[0], then="Phase 1"),
+        Stage(title=PHASES[0], then="the task" if work.options.quick else "Phase 1"),
+        *(
+            checked(Place.of(0), baseline, "the untouched tree")
+            if (baseline := work.material.baseline)
+            else ()
+        ),
         *progress(work),
     ]
 
 
 def progress(work: Swarm) -> list[Fact]:
-    patch = [Artifact(path=documents.PATCH_FILE, content=work.patch)] if work.patch else []
+    patch = [Artifact(path=documents.PATCH_FILE, content=work.patch)] if work.patch or work.redos else []
     return [Result(outcome=documents.outcome(work)), *patch]
 
 
@@ -92,17 +100,18 @@ def document(work: Swarm, phase: int, editable: bool = False) -> list[Fact]:
     return [item, Artifact(path=path, content=text), *progress(work)]
 
 
-def tasks(work: Swarm, editable: bool = False) -> list[Fact]:
-    return [*(task(work, job, editable) for job in work.tasks), *progress(work)]
+def tasks(work: Swarm, offered: tuple[str, ...] = ()) -> list[Fact]:
+    """`offered` are the kinds of act that may name a task now."""
+    return [*(task(work, job, () if job.is_repair else offered) for job in work.tasks), *progress(work)]
 
 
-def task(work: Swarm, job: TaskWork, editable: bool = False) -> Item:
+def task(work: Swarm, job: TaskWork, offered: tuple[str, ...] = ()) -> Item:
     needs = job.task.depends_on
     return Item(
         pane="frontier",
         id=job.task.id,
         text=one_line(job.task.title),
-        state=job.state,
+        state="check failed" if job.blocked_by and job.failed_check else job.state,
         tone=_TONES.get(job.state, "accent"),
         rank=work.tasks.index(job),
         tags=(
@@ -113,12 +122,15 @@ def task(work: Swarm, job: TaskWork, editable: bool = False) -> Item:
         numbers={"fixes": job.fixes} if job.fixes and job.state in _TONES else {},
         detail=paragraphs(
             demoted(job.task.brief, 3),
+            f"**Files:** {literal(', '.join(job.task.files))}" if job.task.files else "",
+            f"**Check:** {'; '.join(each.ending for each in job.checks)}" if job.checks else "",
             f"**Verdicts:** {', '.join(job.verdicts)}" if job.verdicts else "",
             evidence(job) if job.blocked_by else "",
-            f"## Result\n\n{demoted(job.result.text, 3)}" if job.result else "",
+            f"## Result\n\n{demoted(job.text, 3)}" if job.trial else "",
+            *(f"## Check {number}\n\n{transcript(each)}" for number, each in enumerate(job.checks, 1)),
         ),
-        acts=acts.TASK_ACTS if editable else (),
-        source=job.task.source if editable else None,
+        acts=offered,
+        source=job.task.source if acts.EDIT_TASK in offered else None,
     )
 
 
@@ -136,13 +148,27 @@ def dropped(work: Swarm, planned: Sequence[Task]) -> list[Fact]:
 
 def task_ended(work: Swarm, job: TaskWork) -> list[Fact]:
     text = f"{job.task.id} passed" if job.passed else f"{job.task.id} is blocked. {job.blocked_by}"
-    line = Line(text=text, tone=_TONES[job.state], section=(*Place.of(3).section, job.task.id))
-    saved = [Artifact(path=f"tasks/{job.task.id}.md", content=job.result.text)] if job.result else []
+    line = Line(text=text, tone=_TONES[job.state], section=job.place.section)
+    saved = [Artifact(path=f"tasks/{job.task.id}.md", content=job.text)] if job.trial else []
     return [task(work, job), line, *saved]
 
 
-def flaw(place: Place, error: str) -> Line:
-    return Line(text=f"The diff was refused: {error}", tone="bad", section=place.section)
+def removed(ids: Sequence[str]) -> Removed:
+    return Removed(pane="frontier", ids=tuple(ids))
+
+
+def flaw(place: Place, error: str, node: str = "") -> Line:
+    problem = error.partition("\n")[0]
+    text = f"The diff of {node} was refused: {problem}" if node else f"The diff was refused: {problem}"
+    return Line(text=text, tone="warning", section=(*place.section, "checks"))
+
+
+def checked(place: Place, ran: Ran, of: str) -> list[Fact]:
+    """It reads as a command and its result, and stands apart from the breakers' verdicts."""
+    text = f"$ {one_line(ran.command, 40)} {ran.ending} on {of}"
+    line = Line(text=text, tone="accent" if ran.passed else "warning", section=(*place.section, "checks"))
+    log = f"$ {ran.command}\n{ran.output}\n[{ran.ending}]\n"
+    return [line, Artifact(path=f"checks/{place.key.replace('/', '-')}.txt", content=log)]
 
 
 def evidence(job: TaskWork) -> str:
@@ -174,6 +200,7 @@ def blocked(work: Swarm, blocker: Stop) -> list[Fact]:
         Result(
             outcome=documents.outcome(work),
             headline=one_line(str(blocker)),
+            summary=standing.summary(work, with_headline=True),
             dissent=literal(str(blocker)),
             report=text,
         ),

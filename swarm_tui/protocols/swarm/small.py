@@ -52,7 +52,7 @@ def for_persona(work: Swarm, role: str, parts: Parts) -> Prompt:
     # It reads slowly and is easily distracted, so it gets only what the step cannot do without.
     needed = tuple(part for part in parts if not isinstance(part, History))
     if role in _WORK:
-        ask = f"{_WORK[role]} {_DIFF}" if work.run.setup.folder else _WORK[role]
+        ask = f"{_WORK[role]} {_DIFF}" if work.folder else _WORK[role]
         return Prompt(persona, ask, shared(work), needed, max_tokens=_WORK_TOKENS, temperature=0.3)
     if role in _VERDICTS:
         # Left to pick a keyword freely, it says "yes, this works" and then FAIL.

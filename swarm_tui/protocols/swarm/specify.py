@@ -2,13 +2,12 @@
 
 from dataclasses import replace
 
-from swarm_tui.kit import History, Remark, failures, no_answer, quoted
+from swarm_tui.kit import Change, History, Remark, failures, no_answer, quoted
 from swarm_tui.protocols.swarm import prompts, records
 from swarm_tui.protocols.swarm.calls import ask_group, judge, merge, usable
 from swarm_tui.protocols.swarm.domains import REVIEW, REVISE, SENIOR, SYNTHESIS
 from swarm_tui.protocols.swarm.merges import SPECIFICATION_HEADINGS, Merge
-from swarm_tui.protocols.swarm.patching import Change
-from swarm_tui.protocols.swarm.produce import check_changes, diff_flaw
+from swarm_tui.protocols.swarm.trials import apply_all, check
 from swarm_tui.protocols.swarm.verdicts import APPROVED, REJECTED, REVIEW_WORDS, verdict_form
 from swarm_tui.protocols.swarm.work import Blocker, Judgment, Place, Swarm
 
@@ -58,11 +57,9 @@ async def review(work: Swarm, place: Place, role: str, history: prompts.Parts) -
     replies = await ask_group(work, place, role, parts, verdict_form(REVIEW_WORDS), alone=role == SENIOR)
     if not (judgment := judge(work, place, role, replies, REVIEW_WORDS)):
         raise no_answer("No reviewer gave a verdict, so nothing is approved", failures(replies))
-    if error := await check_specification(work, place.key):
-        work.run.record(f"{place.key}/flaw", records.flaw(place, error))
-        return replace(
-            judgment, verdict=REJECTED, findings=(*judgment.findings, diff_flaw(error)), unparseable=()
-        )
+    work.warnings += [each for each in judgment.warnings if each not in work.warnings]
+    if flaw := await check_specification(work, place):
+        return replace(judgment, verdict=REJECTED, findings=(*judgment.findings, flaw), unparseable=())
     return judgment
 
 
@@ -75,10 +72,16 @@ async def senior_review(work: Swarm, history: list[History]) -> None:
         raise Blocker(f"The senior reviewer {how} the specification.", evidence, judgment.unparseable)
 
 
-async def check_specification(work: Swarm, key: str) -> str | None:
-    """Where the specification is itself the work, its patch has to apply."""
+async def check_specification(work: Swarm, place: Place) -> str | None:
+    """Where the specification is itself the work, its patch has to apply, and to pass. Returns the flaw."""
     if work.has_tasks:
         return None
-    checked = await check_changes(work, key, [Change(id="specification", reply=work.specification)])
-    work.patch = checked.patch
-    return checked.errors.get("specification") if work.run.setup.folder else None
+    change = Change(id="specification", reply=work.specification)
+    applied = await apply_all(work, place.key, [change])
+    work.patch, work.ran = applied.patch, work.material.baseline
+    if work.folder and (error := applied.errors.get(change.id)):
+        work.run.record(f"{place.key}/flaw", records.flaw(place, error))
+        return prompts.flaw(error)
+    if work.ran and work.patch:
+        work.ran = await check(work, place, [change], "the patch")
+    return prompts.flaw("", work.ran) if work.ran and not work.ran.passed else None

@@ -1,8 +1,9 @@
 """A swarm as it stands: its documents, its verdicts and its tasks."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Self
 
-from swarm_tui.kit import Answer, Failed, Persona, Run, Stop
+from swarm_tui.kit import Answer, Change, Failed, Persona, Ran, Run, Stop
 from swarm_tui.protocols.swarm.domains import DOMAINS, DomainName
 from swarm_tui.protocols.swarm.merges import Accord
 from swarm_tui.protocols.swarm.options import SwarmOptions
@@ -10,6 +11,8 @@ from swarm_tui.protocols.swarm.plan import Task
 from swarm_tui.protocols.swarm.preflight import Material
 
 PHASES = {0: "Preflight", 1: "Gather Inputs", 2: "Synthesize and Challenge", 3: "Decompose and Produce"}
+TRIES_FIRST = "tries-first"
+"""The addition by which edits are applied before any model judges them, and tasks get only their files."""
 
 
 class Blocker(Stop):
@@ -29,13 +32,16 @@ class Place:
     phase: int
     key: str
     section: tuple[str, ...]
+    task: str = ""
 
     @classmethod
     def of(cls, phase: int) -> "Place":
         return cls(phase, f"p{phase}", (f"Phase {phase}: {PHASES[phase]}" if phase else PHASES[0],))
 
     def at(self, key: str, title: str = "") -> "Place":
-        return Place(self.phase, f"{self.key}/{key}", (*self.section, title) if title else self.section)
+        return replace(
+            self, key=f"{self.key}/{key}", section=(*self.section, title) if title else self.section
+        )
 
 
 @dataclass(frozen=True)
@@ -45,18 +51,67 @@ class Judgment:
     """The words of those who did not pass it."""
     unparseable: tuple[Failed, ...] = ()
     """Malformed verdicts, where nothing else stands against the work."""
+    warnings: tuple[str, ...] = ()
+    """What those who passed it had to add."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A piece of work, and what code found out about it."""
+
+    answer: Answer[str]
+    error: str = ""
+    """Why its edits were refused."""
+    diff: str = ""
+    """Its own edits, as they were applied."""
+    patch: str = ""
+    """Together with those of the tasks that it depends on."""
+    ran: Ran | None = None
+
+    @property
+    def is_sound(self) -> bool:
+        return not self.error and (not self.ran or self.ran.passed)
 
 
 @dataclass
 class TaskWork:
     task: Task
     state: str = "waiting"
-    result: Answer[str] | None = None
+    trial: Trial | None = None
     fixes: int = 0
     verdicts: list[str] = field(default_factory=list)
     blocked_by: str = ""
     findings: tuple[str, ...] = ()
     caused_by: tuple[Failed, ...] = ()
+    warnings: tuple[str, ...] = ()
+    checks: list[Ran] = field(default_factory=list)
+    redo: int = 0
+    """The redo in which it is made, or 0."""
+    replaces: str = ""
+    """The work that the user asked to have made again."""
+    is_repair: bool = False
+    """Code added it, since the whole patch failed the check."""
+
+    @property
+    def place(self) -> Place:
+        place = replace(Place.of(3).at(self.task.id, self.task.id), task=self.task.id)
+        return place.at(f"redo-{self.redo}", f"redo {self.redo}") if self.redo else place
+
+    @property
+    def text(self) -> str:
+        return self.trial.answer.text if self.trial else ""
+
+    @property
+    def change(self) -> Change:
+        return Change(id=self.task.id, reply=self.text, depends_on=self.task.depends_on)
+
+    @property
+    def failed_check(self) -> Ran | None:
+        return self.trial.ran if self.trial and self.trial.ran and not self.trial.ran.passed else None
+
+    def entering(self, state: str) -> Self:
+        self.state = state
+        return self
 
     @property
     def passed(self) -> bool:
@@ -80,6 +135,12 @@ class Swarm:
     senior: str | None = None
     tasks: list[TaskWork] = field(default_factory=list)
     patch: str = ""
+    ran: Ran | None = None
+    """The check on that patch."""
+    warnings: list[str] = field(default_factory=list)
+    """Of reviewers who approved the specification."""
+    files_at_plan: int = 0
+    redos: int = 0
     accords: dict[int, Accord] = field(default_factory=dict)
     """By phase, of its last merge."""
     consulted: dict[int, dict[str, set[str]]] = field(default_factory=dict)
@@ -93,4 +154,21 @@ class Swarm:
 
     @property
     def has_tasks(self) -> bool:
-        return not self.domain or DOMAINS[self.domain].has_tasks
+        return self.options.quick or not self.domain or DOMAINS[self.domain].has_tasks
+
+    @property
+    def folder(self) -> str | None:
+        return self.material.folder or self.run.setup.folder
+
+    @property
+    def needs_edits(self) -> bool:
+        return self.domain == "code" and bool(self.run.setup.folder or self.options.check)
+
+    @property
+    def tries_first(self) -> bool:
+        return self.run.has(TRIES_FIRST)
+
+    @property
+    def key(self) -> str:
+        """Of what Phase 3 records once for each pass over the tasks."""
+        return f"p3/redo-{self.redos}" if self.redos else "p3"

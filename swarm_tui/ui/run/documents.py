@@ -31,14 +31,14 @@ def reply_page(source: Source, key: str) -> Document:
     last = step.attempts[-1] if step and step.attempts else None
     now = seat_status(source, key)
     if stream and not (step and step.settled):
-        seat, node = stream.call.seat.id, stream.node
+        seat, node, topic = stream.call.seat.id, stream.node, stream.call.topic
         reasoning, draft = source.read(stream)
         parts = [Part(reasoning, tone="faded"), Part(draft.text, "markdown")]
         if stream.phase in _SILENCES or not (reasoning or draft.text):
             parts.append(Part(_SILENCES.get(stream.phase) or stream.detail or "Working…", tone="faded"))
     else:
         seat = step.seat if step else key
-        node = last.started.node if last else seat
+        node, topic = (last.started.node, last.started.topic) if last else (seat, "")
         silence = "No reply." if source.state.ended else "No reply yet."
         parts = (
             _reply_parts(source.state, last.ended) if last and last.ended else [Part(silence, tone="faded")]
@@ -47,7 +47,7 @@ def reply_page(source: Source, key: str) -> Document:
     note = " · ".join(
         each for each in (now.word.removesuffix(" in"), model_of(source.state, node)) if each != seat
     )
-    return Document(key, seat, tuple(parts), note, seat, key, growing=bool(stream))
+    return Document(key, f"{topic} {seat}".strip(), tuple(parts), note, seat, key, growing=bool(stream))
 
 
 def _reply_parts(state: State, ended: CallEnded) -> list[Part]:

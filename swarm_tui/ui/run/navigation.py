@@ -212,7 +212,7 @@ class Navigation:
         if isinstance(pane, ItemPane):
             step = pane.items[pane.selected].step if pane.selected else None
         elif pane is panes.roster:
-            step = current_step(self._source, panes.roster.selected or "")
+            step = current_step(self._source, panes.roster.selected_seat or "")
         elif pane is panes.log_pane:
             step = entry.line.step if (entry := panes.log_pane.entry) and entry.line else None
         else:

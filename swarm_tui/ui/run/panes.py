@@ -8,7 +8,7 @@ from swarm_tui.ui.run.items import ItemPane
 from swarm_tui.ui.run.layout import FOLDED, WIDE, arrange, reader_and_titles, roster_and_reader
 from swarm_tui.ui.run.log import Log
 from swarm_tui.ui.run.reader import Reader
-from swarm_tui.ui.run.roster import Roster
+from swarm_tui.ui.run.roster import Roster, roster_rows
 from swarm_tui.ui.shell import Shell
 from swarm_tui.ui.source import Source
 from swarm_tui.ui.widgets.cached import CachedWidget
@@ -57,7 +57,9 @@ class Panes(CachedWidget):
         if self.current != "reader" and (source.blind or self.current not in self.in_use()):
             self.screen.set_focus(self.reader.page)
         wide = width >= WIDE or self.zoomed
-        self.roster.draw(source, roomy=wide and len(source.state.seats) * (2 if self.zoomed else 5) <= height)
+        self.roster.draw(
+            source, roomy=wide and len(roster_rows(source.state)) * (2 if self.zoomed else 5) <= height
+        )
         for pane in self.items.values():
             pane.draw(source, roomy=wide or pane.has_focus)
             pane.can_focus = pane.in_use

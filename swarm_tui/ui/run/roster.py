@@ -1,8 +1,12 @@
 """The Roster: each seat's model, state, time, tokens and cost, and why it failed if it did."""
 
+from functools import reduce
+from itertools import chain
+
 from rich.text import Text
 
 from swarm_tui.domain.seat import Seat
+from swarm_tui.domain.state import State
 from swarm_tui.domain.usage import Tally, estimate_tokens
 from swarm_tui.text.plain import one_line
 from swarm_tui.ui.look.glyphs import TONE_MARKS, clock, count
@@ -11,7 +15,7 @@ from swarm_tui.ui.source import Source
 from swarm_tui.ui.widgets.lines import Row, Rows
 
 _STATE_WIDTH, _TIME_WIDTH, _TOKENS_WIDTH, _COST_WIDTH = 10, 6, 7, 9
-_LEAST_MODEL_WIDTH = 5
+_LEAST_MODEL_WIDTH, _MOST_DOING_WIDTH = 5, 20
 _SHORT_COSTS = {"unknown": "cost ?"}
 _LAYOUT_SECONDS = 0.3
 """Time for the pane to be resized for new seats."""
@@ -22,17 +26,26 @@ class Roster(Rows):
         super().__init__("roster", title)
         self._busy: set[str] = set()
         self._moved_by_user = False
+        self._seats_shown: dict[str, str] = {}
+
+    @property
+    def selected_seat(self) -> str | None:
+        """In a node's row, the seat whose state the row shows."""
+        return self._seats_shown.get(self.selected or "")
 
     def draw(self, source: Source, roomy: bool) -> None:
         """With enough room, each seat gets a second line.
 
         With too little, columns are dropped, starting with the cost.
         """
-        seats = source.state.seats.values()
-        names = min(max((len(seat.id) for seat in seats), default=0), self.row_width * 3 // 5)
-        rows = [self._row(source, seat, names, roomy) for seat in seats]
+        groups = roster_rows(source.state)
+        shown = {name: _at_work(source, seats) for name, seats in groups.items()}
+        self._seats_shown = {name: seat.id for name, seat in shown.items()}
+        names = min(max(map(len, groups), default=0), self.row_width * 3 // 5)
+        rows = [self._row(source, name, shown[name], groups[name], names, roomy) for name in groups]
         self.set_rows(rows, [] if rows else [Text("No seat is taken yet.", self.app.colours.faded)])
-        if (busy := {stream.call.seat.id for stream in source.streams.values()}) != self._busy:
+        asked = {stream.call.seat.id for stream in source.streams.values()}
+        if (busy := {name for name, seat in shown.items() if seat.id in asked}) != self._busy:
             self._busy = busy
             self.set_timer(_LAYOUT_SECONDS, self._bring_into_sight)
 
@@ -54,10 +67,10 @@ class Roster(Rows):
         self._moved_by_user = True
         super().move(by)
 
-    def _row(self, source: Source, seat: Seat, names: int, roomy: bool) -> Row:
+    def _row(self, source: Source, key: str, seat: Seat, group: list[Seat], names: int, roomy: bool) -> Row:
         state, colours, step = source.state, self.app.colours, current_step(source, seat.id)
         now, stream = seat_status(source, step), source.streams.get(step or "")
-        tally = state.seat_tallies.get(seat.id) or Tally()
+        tally = _spent(state, group)
         streamed = 0
         if stream and step in state.steps and state.steps[step].in_flight:
             reasoning, draft = source.read(stream)
@@ -66,9 +79,10 @@ class Roster(Rows):
         tokens = f"{'~' * bool(streamed or tally.tokens_estimated)}{count(total)}" if total else ""
         cost = "" if tally.cost_text == "none" else tally.cost_text
         model = model_of(state, stream.node if stream else state.node_of(seat))
-        model = "" if model == seat.id else model
+        model = "" if model == key else model
+        doing = _doing(source, group) if seat.by_node else ""
 
-        name = _cell(_shortened(seat.id, names), names, f"bold {seat_colour(state, seat.id, colours)}")
+        name = _cell(_shortened(key, names), names, f"bold {seat_colour(state, seat.id, colours)}")
         figures = [
             _cell(f" {TONE_MARKS[now.tone]} {now.word}", _STATE_WIDTH + 1, colours.tone(now.tone)),
             _cell("" if now.seconds is None else clock(now.seconds).rjust(_TIME_WIDTH), _TIME_WIDTH),
@@ -79,16 +93,20 @@ class Roster(Rows):
                 colours.faded,
             ),
         ]
-        while len(figures) > 1 and names + sum(map(len, figures)) > self.row_width:
+        wanted = names + (min(len(doing) + 1, _MOST_DOING_WIDTH) if doing and not roomy else 0)
+        while len(figures) > 1 and wanted + sum(map(len, figures)) > self.row_width:
             figures.pop()
         spare = self.row_width - names - sum(map(len, figures))
         if not roomy and len(figures) == 4 and spare <= _LEAST_MODEL_WIDTH:
             spare += len(figures.pop())
-        between = _cell(f" {model}" if not roomy and spare > _LEAST_MODEL_WIDTH else "", spare, colours.faded)
+        between = _cell(
+            f" {doing or model}" if not roomy and spare > _LEAST_MODEL_WIDTH else "", spare, colours.faded
+        )
         lines = [Text.assemble(name, between, *figures)]
         lines[0].rstrip()  # padding that does not fit would be cut with an ellipsis
         if roomy:
             about = [
+                doing,
                 model,
                 one_line(seat.title) if seat.title != seat.id else "",
                 f"cost {cost}" * (bool(cost) and len(figures) < 4),
@@ -96,7 +114,40 @@ class Roster(Rows):
             lines += [Text.assemble((f"  {' · '.join(filter(None, about))}", colours.faded))] * any(about)
         if now.cause:
             lines += self.wrapped(Text.assemble((f"  {now.cause}", colours.bad)), 2, 3 if roomy else 1)
-        return Row(seat.id, lines)
+        return Row(key, lines)
+
+
+def roster_rows(state: State) -> dict[str, list[Seat]]:
+    """By the name of each row, which is a seat's or a node's, the seats that it stands for."""
+    rows: dict[str, list[Seat]] = {}
+    for seat in state.seats.values():
+        rows.setdefault(state.node_of(seat) if seat.by_node else seat.id, []).append(seat)
+    return rows
+
+
+def _at_work(source: Source, seats: list[Seat]) -> Seat:
+    """The seat that is being asked, or else the one that was asked last."""
+    if len(seats) == 1:
+        return seats[0]
+    by_id, state = {seat.id: seat for seat in seats}, source.state
+    asked = (stream.call.seat.id for stream in source.streams.values())
+    earlier = (step.seat for step in reversed(state.steps.values()))
+    return next((by_id[id] for id in chain(asked, earlier) if id in by_id), seats[0])
+
+
+def _doing(source: Source, seats: list[Seat]) -> str:
+    """Such as `maker t1, t3`."""
+    ids, topics = {seat.id for seat in seats}, dict[str, list[str]]()
+    for call in (stream.call for stream in source.streams.values() if stream.call.seat.id in ids):
+        topics.setdefault(call.role, []).append(call.topic)
+    return one_line(
+        "; ".join(f"{role} {', '.join(filter(None, about))}".strip() for role, about in topics.items())
+    )
+
+
+def _spent(state: State, seats: list[Seat]) -> Tally:
+    tallies = [state.seat_tallies[seat.id] for seat in seats if seat.id in state.seat_tallies]
+    return reduce(Tally.together, tallies) if tallies else Tally()
 
 
 def _shortened(name: str, width: int) -> str:

@@ -184,4 +184,4 @@ class SteeringActions:
     def _seat(self) -> str:
         """The seat whose reply is open, or else the one under the Roster's cursor."""
         document = self._panes.reader.page.document if self._panes.current == "reader" else None
-        return (document and document.seat) or self._panes.roster.selected or "a seat"
+        return (document and document.seat) or self._panes.roster.selected_seat or "a seat"

@@ -1,0 +1,86 @@
+"""The user's command, which is the only code that a run executes, and what came of running it."""
+
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from swarm_tui.domain.errors import Refused
+from swarm_tui.domain.record import Record
+from swarm_tui.text.plain import one_line
+
+RUN_COMMAND = "run_command"
+"""The name of the effect."""
+PLACEHOLDER = "{}"
+STAGED = ":"
+"""As a revision, git's index."""
+
+Status = Literal["passed", "failed", "timed-out", "out-of-memory", "too-much-output"]
+_ENDINGS = {
+    "timed-out": "timed out",
+    "out-of-memory": "ran out of memory",
+    "too-much-output": "printed without end",
+}
+
+
+@dataclass(frozen=True)
+class Command:
+    text: str
+    """A line for `sh`."""
+    timeout: float = 600
+    sandboxed: bool = True
+
+
+class Job(Record):
+    """The copy on which to run the command. A job names no command, so a protocol cannot choose one."""
+
+    folder: str
+    """Where the paths of `replies` and `files` count from."""
+    shown_as: str = "."
+    workdir: str | None = None
+    """Where the command starts: the folder, or one that holds it."""
+    revision: str | None = None
+    """A commit, or STAGED, whose files take the place of the working tree's."""
+    replies: tuple[str, ...] = ()
+    """Models' texts, whose edits are applied in this order."""
+    files: dict[str, str] = {}  # noqa: RUF012 (pydantic copies it)
+    """Whole files to add, by path."""
+    argument: str | None = None
+    """Takes the place of `{}` in the command, as one word."""
+
+
+class Ran(Record):
+    command: str
+    status: Status
+    exit_status: int | None = None
+    output: str = ""
+    """The end of it, with secrets masked."""
+
+    @property
+    def passed(self) -> bool:
+        return self.status == "passed"
+
+    @property
+    def could_not_start(self) -> bool:
+        """As a shell reports a program that is missing, or not executable."""
+        return self.exit_status in (126, 127)
+
+    @property
+    def ending(self) -> str:
+        """Such as `failed with status 1`."""
+        with_status = f" with status {self.exit_status}" if self.exit_status else ""
+        return _ENDINGS.get(self.status) or self.status + with_status
+
+
+class CommandRunner(Protocol):
+    """What a protocol's `before_start` is given. Both raise Refused if the command cannot be run."""
+
+    async def run(self, job: Job) -> Ran: ...
+
+    async def require_program(self, job: Job) -> None: ...
+
+
+def cannot_start(ran: Ran) -> Refused:
+    cause = one_line(ran.output[-300:]) or ran.ending
+    return Refused(
+        f"The command `{one_line(ran.command, 100)}` cannot start: {cause}. "
+        "Check it; if it needs files in your home folder, list them under `read` in the config's [sandbox]."
+    )

@@ -1,0 +1,80 @@
+"""The effect that applies models' edits to a folder in memory, and says what patch they come to."""
+
+import asyncio
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from pydantic import JsonValue
+
+from swarm_tui.domain.record import Record
+from swarm_tui.domain.run import Run
+from swarm_tui.host.edited_folder import EditedFolder, plain_path
+from swarm_tui.text.edits.hunks import BadEdit
+from swarm_tui.text.edits.patches import recounted, without_secrets
+from swarm_tui.text.edits.reading import read_edits
+from swarm_tui.text.masking import mask_values, secret_values
+
+_EFFECT = "check_diffs"
+
+
+class Change(Record):
+    id: str
+    reply: str
+    """A model's text, with edits in it."""
+    depends_on: tuple[str, ...] = ()
+
+
+class EditRequest(Record):
+    folder: str | None
+    shown_as: str = "."
+    changes: tuple[Change, ...]
+
+
+class Applied(Record):
+    errors: dict[str, str]
+    """By change. One that has an error leaves no trace in the patch."""
+    patch: str
+    last: str = ""
+    """The last change's own part of the patch, with secrets masked, to be shown to a model."""
+
+
+async def apply_changes(
+    run: Run, key: str, changes: Sequence[Change], folder: str | None, shown_as: str = "."
+) -> Applied:
+    """Each on top of those before it. The protocol's `effects` must include EDIT_EFFECTS."""
+    request = EditRequest(folder=folder, shown_as=shown_as, changes=tuple(changes))
+    return Applied.model_validate(await run.effect(key, _EFFECT, request.model_dump(mode="json")))
+
+
+def applied(request: EditRequest) -> Applied:
+    """Without a folder, edits are only read and recounted."""
+    folder = EditedFolder(Path(request.folder), request.shown_as) if request.folder else None
+    errors, unchecked, before = dict[str, str](), list[str](), None
+    secrets = secret_values(os.environ)
+    for change in request.changes:
+        before = folder.files if folder else None
+        try:
+            if blocked := [each for each in change.depends_on if each in errors]:
+                raise BadEdit(f"it depends on {', '.join(blocked)}, whose diff does not apply")
+            edits = read_edits(change.reply)
+            if folder:
+                folder.take(edits)
+            else:
+                for path in filter(None, (path for edit in edits for path in (edit.old, edit.new))):
+                    plain_path(path)
+                unchecked.append("".join(map(recounted, edits)))
+        except BadEdit as error:
+            errors[change.id] = mask_values(str(error), secrets)
+            unchecked.append("")
+    patch, last = (
+        (folder.patch(), folder.patch(before)) if folder else ("".join(unchecked), "".join(unchecked[-1:]))
+    )
+    return Applied(errors=errors, patch=patch, last=without_secrets(last, secrets))
+
+
+async def _effect(arguments: JsonValue) -> JsonValue:
+    return (await asyncio.to_thread(applied, EditRequest.model_validate(arguments))).model_dump()
+
+
+EDIT_EFFECTS = {_EFFECT: _effect}

@@ -1,0 +1,62 @@
+"""What code finds out about a piece of work before a model judges it: whether it applies, and passes."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from swarm_tui.kit import Answer, Applied, Change, Ran, apply_changes, run_command
+from swarm_tui.protocols.swarm import records
+from swarm_tui.protocols.swarm.work import Place, Swarm, TaskWork, Trial
+
+NO_EDIT = "the reply holds no edit to any file, and this task needs one. Write the change as a unified diff"
+
+
+async def apply_all(work: Swarm, key: str, changes: Sequence[Change]) -> Applied:
+    return await apply_changes(work.run, f"{key}/diffs", changes, work.folder, work.material.folder_shown_as)
+
+
+async def check(work: Swarm, place: Place, changes: Sequence[Change], of: str) -> Ran:
+    """Runs the user's command on a copy with these changes."""
+    ran = await run_command(work.run, f"{place.key}/check", work.material.job(each.reply for each in changes))
+    work.run.record(f"{place.key}/checked", *records.checked(place, ran, of))
+    return ran
+
+
+async def try_out(
+    work: Swarm, job: TaskWork, place: Place, candidates: Sequence[Answer[str]], earlier: Sequence[TaskWork]
+) -> list[Trial]:
+    """One trial for each different candidate. Two that come to the same patch count as one."""
+    before = [each.change for each in earlier]
+
+    def changes(answer: Answer[str]) -> list[Change]:
+        return [*before, job.change.model_copy(update={"reply": answer.text})]
+
+    async def apply(answer: Answer[str]) -> Trial:
+        applied = await apply_all(work, answer.step, changes(answer))
+        error = applied.errors.get(job.task.id, "") if work.folder or work.domain == "code" else ""
+        if not error and not applied.last and work.needs_edits and job.task.edits:
+            error = NO_EDIT
+        if error:
+            work.run.record(f"{answer.step}/flaw", records.flaw(place, error, answer.node))
+        return Trial(answer, error, applied.last, applied.patch)
+
+    async def run(trial: Trial) -> Trial:
+        if trial.error or not trial.patch:
+            return trial
+        at = replace(place, key=trial.answer.step)
+        return replace(trial, ran=await check(work, at, changes(trial.answer), f"{trial.answer.node}'s work"))
+
+    different: dict[str, Trial] = {}
+    for trial in await work.run.each(candidates, apply):
+        different.setdefault(trial.patch if trial.diff else trial.answer.text.strip(), trial)
+    if not _check_binds(work, job, earlier):
+        return list(different.values())
+    work.run.record(f"{place.key}/checking", records.task(work, job.entering("checking")))
+    trials = await work.run.each(different.values(), run)
+    job.checks += [trial.ran for trial in trials if trial.ran]
+    return trials
+
+
+def _check_binds(work: Swarm, job: TaskWork, earlier: Sequence[TaskWork]) -> bool:
+    """A command that fails on the untouched tree, as with tests written first, binds only the whole patch."""
+    baseline = work.material.baseline
+    return baseline is not None and (baseline.passed or job.is_repair or len(earlier) + 1 == len(work.tasks))

@@ -1,0 +1,54 @@
+"""The files in which a job's copy differs from the project's working tree."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from swarm_tui import limits
+from swarm_tui.domain.commands import STAGED, Job
+from swarm_tui.host.edited_folder import EditedFolder
+from swarm_tui.host.git import git_fields, git_output
+from swarm_tui.text.edits.hunks import new_file
+from swarm_tui.text.edits.reading import read_edits
+
+LINK, _SUBMODULE = 0o120000, 0o160000
+
+
+@dataclass(frozen=True)
+class Blob:
+    content: bytes
+    mode: int
+    """As git writes it."""
+
+
+def changes_of(job: Job, root: Path) -> dict[str, Blob | None]:
+    """By path from the root, with None for an absent file. Raises BadEdit."""
+    changes = _at_revision(root, job.revision) if job.revision else {}
+    prefix = Path(job.folder).relative_to(root)
+    known = {os.path.relpath(name, prefix): blob.content if blob else None for name, blob in changes.items()}
+    folder = EditedFolder(Path(job.folder), job.shown_as, known)
+    for name, text in job.files.items():
+        folder.take([new_file(name, text)])
+    for reply in job.replies:
+        folder.take(read_edits(reply))
+    for name, file in folder.files.items():
+        changes[(prefix / name).as_posix()] = Blob(file.text.encode(), int(file.mode, 8)) if file else None
+    return changes
+
+
+def _at_revision(root: Path, revision: str) -> dict[str, Blob | None]:
+    changes: dict[str, Blob | None] = dict.fromkeys(
+        name
+        for name in git_fields(root, "ls-files", "-z", "--others", "--exclude-standard")
+        if name[-1] != "/"
+    )
+    against = () if revision == STAGED else ("--end-of-options", revision)
+    fields = git_fields(root, "diff", "--raw", "-z", "--no-renames", "--no-abbrev", *against, "--")
+    for about, name in zip(fields[::2], fields[1::2], strict=True):
+        old_mode, new_mode, blob_id, *_ = about.removeprefix(":").split()
+        if _SUBMODULE not in (mode := int(old_mode, 8), int(new_mode, 8)):
+            content = (
+                git_output(root, "cat-file", "blob", blob_id, limit=limits.DOCUMENT_BYTES) if mode else b""
+            )
+            changes[name] = Blob(content, mode) if mode else None
+    return changes

@@ -1,0 +1,83 @@
+"""Finds the edits in a reply, in any fence or in none. What looks like an edit is never passed over."""
+
+import re
+
+from swarm_tui.text.edits import envelope, search_replace, unified
+from swarm_tui.text.edits.cursor import FENCE, Cursor
+from swarm_tui.text.edits.hunks import BadEdit, FileEdit
+from swarm_tui.text.plain import one_line
+
+_PATH = r"(?:[\w.@+~-]{0,255}+/){0,40}+(?:[\w@+-]{0,255}+(?:\.[\w@+-]{1,99}+){1,9}+|[A-Z]\w{1,20}file)"
+_NAMES_A_FILE = re.compile(
+    rf"(?i:(?:[#>/*-]{{1,6}} |\d\. )?\**(?:(?:file ?name|file|path):?\** )?)\**`?({_PATH})`?:?\**:?"
+)
+_PATH_IN_PROSE = re.compile(rf"(?:`|\*\*|<path>|path=\"|title=\")({_PATH})[`*<\"]")
+_PATH_IN_FENCE = re.compile(rf"(?:\w{{1,20}}[: ])?({_PATH})")
+_ONE_WORD = re.compile(r"[\w./-]{1,255}")
+_DIFF_LANGUAGES = ("diff", "patch", "udiff")
+_OTHER_FORMAT = re.compile(r"\*{15}|\*{3} \w{1,20} (?i:file|to):.*|<(?:old_str|old_string|search)>.*")
+_NO_HEADER = "a diff starts with `--- a/PATH` and `+++ b/PATH`, not with {!r}"
+
+
+def read_edits(reply: str) -> list[FileEdit]:
+    """In the order in which they are to be applied. One that is given twice counts once."""
+    cursor, edits = Cursor(reply), dict[str, FileEdit]()
+    named: str | None = None  # the file that the line before names
+    searched: str | None = None  # that of the SEARCH block before, if no other was mentioned since
+    in_bare_diff_block = False
+    while not cursor.ended:
+        cursor.align()
+        line = cursor.peek()
+        if edit := _edit_at(cursor, named, searched):
+            _require_change(edit)
+            edits.setdefault(repr(edit), edit)
+            named, searched, in_bare_diff_block = None, edit.new if edit.is_search else None, False
+            continue
+        cursor.position += 1
+        if fence := FENCE.fullmatch(line):
+            info = fence[2].strip()
+            closes = cursor.fence and fence[1].startswith(cursor.fence) and not info
+            cursor.fence = "" if closes else cursor.fence or fence[1]
+            in_bare_diff_block = info.lower().partition(" ")[0] in _DIFF_LANGUAGES
+            named = _file_in(info, _PATH_IN_FENCE) or named
+        elif (in_bare_diff_block and line[:1] in ("+", "-")) or unified.starts_hunk(line):
+            raise BadEdit(_NO_HEADER.format(one_line(line, 60)))
+        elif _OTHER_FORMAT.fullmatch(line) or search_replace.REPLACE.fullmatch(line):
+            raise BadEdit(f"the edit at {one_line(line, 60)!r} is in no known format; write a unified diff")
+        elif line.strip() and not line.startswith(("<diff>", "</")):
+            named = _file_in(line.strip(), _NAMES_A_FILE) or _bare_name(line, cursor)
+            searched = None if _PATH_IN_PROSE.search(line) else searched
+    return list(edits.values())
+
+
+def _edit_at(cursor: Cursor, named: str | None, searched: str | None) -> FileEdit | None:
+    line = cursor.peek()
+    if search_replace.SEARCH.fullmatch(line):
+        return search_replace.read_block(cursor, named or searched)
+    if envelope.FILE_HEADER.fullmatch(line):
+        return envelope.read_file_section(cursor)
+    if unified.starts_diff(cursor):
+        return unified.read_diff(cursor)
+    if named and unified.starts_hunk(line):
+        return FileEdit(named, named, unified.read_hunks(cursor))
+    return None
+
+
+def _file_in(line: str, whole_line: re.Pattern[str]) -> str | None:
+    """The file that a line names, if it names exactly one."""
+    if alone := whole_line.fullmatch(line):
+        return alone[1]
+    paths = set(_PATH_IN_PROSE.findall(line[:1000]))
+    return paths.pop() if len(paths) == 1 else None
+
+
+def _bare_name(line: str, cursor: Cursor) -> str | None:
+    """A name with no extension, such as `bin/deploy`, counts only right above its block."""
+    is_above_block = FENCE.fullmatch(cursor.peek()) or search_replace.SEARCH.fullmatch(cursor.peek())
+    return line.strip() if is_above_block and _ONE_WORD.fullmatch(line.strip()) else None
+
+
+def _require_change(edit: FileEdit) -> None:
+    changed = any(hunk.changes_something for hunk in edit.hunks) or edit.executable is not None
+    if edit.old == edit.new and not changed:
+        raise BadEdit(f"the diff of {edit.new} changes nothing")
