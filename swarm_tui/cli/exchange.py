@@ -16,7 +16,7 @@ from swarm_tui.library.reading import load_run
 from swarm_tui.text.plain import one_line, plain
 
 _STDOUT = "-"
-_FORMAT_LINES = "\n".join(f"  {name:<6} {each.about}" for name, each in FORMATS.items())
+_FORMAT_LINES = "\n".join(f"  {name:<9} {each.about}" for name, each in FORMATS.items())
 
 
 @click.command(

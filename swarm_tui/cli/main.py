@@ -33,6 +33,7 @@ _COMMANDS = {
     "show": "saved_run:show_command",
     "open": "saved_run:open_command",
     "decide": "saved_run:decide_command",
+    "dismiss": "dismiss:command",
     "delete": "saved_run:delete_command",
     "export": "exchange:export_command",
     "import": "exchange:import_command",

@@ -112,7 +112,8 @@ class Gathered:
         changes = self.masked_changes(changes)
         self.add_text("changes.diff", f"# {changes.about}\n{''.join(changes.diffs.values())}")
         for name in changes.left_out:
-            self._leave_out(name, "it is binary or may hold secrets")
+            why = changes.reasons.get(name, "binary")
+            self._leave_out(name, f"it {why}" if why.startswith("may ") else f"it is {why}")
 
     def add_inherited(self, files: Iterable[ContextFile]) -> None:
         """A file that was given again counts as it is now."""

@@ -2,65 +2,87 @@
 
 import os
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from swarm_tui import limits
+from swarm_tui.context.git_patch import FilePatch, tracked_patches, untracked_patch
+from swarm_tui.context.noise import Noise
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.protocol import GitChanges
-from swarm_tui.host.git import DIFF, git_fields, git_line, git_output, in_repository, run_git
+from swarm_tui.host.git import git_fields, git_line, in_repository, run_git
 from swarm_tui.host.paths import current_dir, storable
-from swarm_tui.text.decoding import decode
+from swarm_tui.text.decoding import Decoded, decode
+from swarm_tui.text.phrases import listing
 from swarm_tui.text.plain import one_line, plain
 from swarm_tui.text.secret_paths import holds_secrets
 
 _MAIN_BRANCHES = ("origin/HEAD", "main", "master", "origin/main", "origin/master")
 _LONE_RETURN = re.compile(rb"\r(?!\n)")
+_BASE64 = re.compile(rb"(?:[A-Za-z0-9+/]{72,}+={0,2}(?:\\n)?)++")
 
 
-def read_changes(base: str | None = None, staged: bool = False, context_lines: int = 3) -> GitChanges:
-    """By default the branch and the working tree, new files too, against their merge base with `base`."""
+def read_changes(
+    base: str | None = None,
+    staged: bool = False,
+    context_lines: int = 3,
+    *,
+    without_noise: bool = False,
+    exclude: Sequence[str] = (),
+    allow_empty: bool = False,
+) -> GitChanges:
+    """By default the branch and the working tree, new files too, against their merge base with `base`.
+
+    `without_noise` also leaves out lock files, generated, vendored and oversized files, and `exclude`.
+    """
     if not (top := git_line(current_dir(), "rev-parse", "--show-toplevel")):
         raise _no_repository(current_dir())
     root = Path(storable(Path(top)))
-    against, about = ("--cached", "the staged changes") if staged else _merge_base(root, base)
-    tracked = {paths[-1]: paths for paths in _changed_paths(root, against)}
-    untracked = set() if staged else set(git_fields(root, "ls-files", "--others", "--exclude-standard", "-z"))
-    if len(changed := sorted(tracked.keys() | untracked)) > limits.CONTEXT_FILES:
-        raise Refused(f"The diff is over the limit of {limits.CONTEXT_FILES:,} files; name a nearer base.")
-    every_tracked = [path for paths in tracked.values() for path in paths]
-    diffs, encodings, left_out, room = {}, {}, [], limits.CONTEXT_BYTES
-    for path in changed:
-        name, paths = _printable(path), tracked.get(path, [path])
-        is_repository = path.endswith("/")
-        if is_repository or any(holds_secrets(Path(each)) for each in paths):
-            left_out.append(name)
+    head = git_line(root, "rev-parse", "--verify", "--quiet", "HEAD")
+    base, fork, about = ("HEAD", head, "the staged changes") if staged else _merge_base(root, base)
+    noise = Noise(root, base, exclude) if without_noise else None
+    patches = tracked_patches(root, "--cached" if staged else fork, context_lines)
+    by_path: dict[str, FilePatch | None] = {patch.paths[-1]: patch for patch in patches}
+    for path in () if staged else git_fields(root, "ls-files", "--others", "--exclude-standard", "-z"):
+        by_path[path] = None
+
+    diffs, encodings, reasons, room = {}, {}, {}, limits.CONTEXT_BYTES
+    for path in sorted(by_path):
+        name, read = _printable(path), _read(root, path, by_path[path], noise)
+        if isinstance(read, str):
+            reasons[name] = read
             continue
-        if path in untracked:
-            arguments = ["--no-index", "--", os.devnull, path]
-        else:
-            arguments = [against, "--", *_exactly(paths, every_tracked)]
-        data = git_output(root, *DIFF, f"-U{context_lines}", *arguments)
-        if (room := room - len(data)) < 0:
-            raise Refused(f"With {name}, the diff is over the limit of 8 MiB; name a nearer base.")
-        # For git, only a newline ends a line.
-        text, encoding = decode(_LONE_RETURN.sub(b" ", data)) or ("", None)
-        if text and "\nBinary files " not in text.partition("\n@@")[0]:
-            diffs[name] = plain(text)
-            if encoding:
-                encodings[name] = encoding
-        elif data or path in untracked:
-            left_out.append(name)
-    if not diffs:
-        but = f" but for {', '.join(left_out[:5])}, which cannot be sent" if left_out else ""
-        raise Refused(f"The diff of {about} is empty{but}; change something, or name another base.")
-    return GitChanges(root, about, diffs, tuple(left_out), encodings)
+        diffs[name] = plain(read.text)
+        if read.legacy_encoding:
+            encodings[name] = read.legacy_encoding
+        if (room := room - len(read.text.encode())) < 0 or len(diffs) > limits.CONTEXT_FILES:
+            limit = "8 MiB" if room < 0 else f"{limits.CONTEXT_FILES:,} files"
+            cure = "name a nearer base" + ", or leave files out with --exclude" * without_noise
+            raise Refused(f"With {name}, the diff is over the limit of {limit}; {cure}.")
+    if not diffs and not allow_empty:
+        named = listing([f"{name} ({why})" for name, why in reasons.items()])
+        but = f" but for {named}, which cannot be read" if reasons else ""
+        cure = "name another base, or pass --allow-empty" if without_noise else "or name another base"
+        raise Refused(f"The diff of {about} is empty{but}; change something, {cure}.")
+    return GitChanges(root, about, diffs, tuple(reasons), encodings, reasons, base, fork, head)
 
 
-def _exactly(paths: list[str], among: list[str]) -> list[str]:
-    """Where a file has become a folder, or the reverse, its path would take in the whole folder."""
-    folders = tuple(f"{path}/" for path in paths)
-    below = (each for each in among if each.startswith(folders) and each not in paths)
-    return [*(f":(literal){path}" for path in paths), *(f":(literal,exclude){path}" for path in below)]
+def _read(root: Path, path: str, patch: FilePatch | None, noise: Noise | None) -> Decoded | str:
+    """The file's diff, or why it is left out. An untracked file comes without a patch."""
+    paths = patch.paths if patch else (path,)
+    if any(holds_secrets(Path(each)) for each in paths):
+        return "may hold secrets"
+    # Moving a file into a vendored folder does not hide it, but the user may exclude any path.
+    if noise and (why := noise.by_name(path)) and (why == "excluded" or noise.by_name(paths[0])):
+        return why
+    patch = patch or untracked_patch(root, path)
+    data = _BASE64.sub(b"[base64 left out]", patch.data) if path.lower().endswith(".ipynb") else patch.data
+    if why := patch.problem or ("binary" if b"\nBinary files " in data else ""):
+        return why
+    if noise and (why := noise.by_content(path, data)):
+        return why
+    # For git, only a newline ends a line.
+    return decode(_LONE_RETURN.sub(b" ", data)) or "binary"
 
 
 def _printable(path: str) -> str:
@@ -77,14 +99,16 @@ def _no_repository(here: Path) -> Refused:
     return Refused(f"Git will not open the repository here: {said}")
 
 
-def _merge_base(root: Path, base: str | None) -> tuple[str, str]:
+def _merge_base(root: Path, base: str | None) -> tuple[str, str, str]:
+    """The base's name, the commit at which HEAD left it, and a description of the diff."""
+
     def commit(name: str) -> str:
         return git_line(root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
 
     if base and ("\0" in base or not commit(base)):
         raise Refused(f"Git knows no ref {base!r}; name a branch, a tag or a commit.")
     if not base and not commit("HEAD"):
-        return git_line(root, "hash-object", "-t", "tree", os.devnull), "the files of a first commit"
+        return "HEAD", git_line(root, "hash-object", "-t", "tree", os.devnull), "the files of a first commit"
     # Where both a local and a remote main branch exist, the nearer fork point leaves out others' work.
     bases = {
         name: fork
@@ -96,9 +120,8 @@ def _merge_base(root: Path, base: str | None) -> tuple[str, str]:
     branch = git_line(root, "rev-parse", "--abbrev-ref", "HEAD")
     others = {name: fork for name, fork in bases.items() if name != branch} or bases
     name = min(others, key=lambda name: int(git_line(root, "rev-list", "--count", f"{others[name]}..HEAD")))
-    return others[name], one_line(
-        f"{'the working tree' if branch in (name, 'HEAD') else branch} against {name}"
-    )
+    about = f"{'the working tree' if branch in (name, 'HEAD') else branch} against {name}"
+    return name, others[name], one_line(about)
 
 
 def _no_base(root: Path, unrelated: str | None) -> Refused:
@@ -106,10 +129,3 @@ def _no_base(root: Path, unrelated: str | None) -> Refused:
     if git_line(root, "rev-parse", "--is-shallow-repository") == "true":
         return Refused(f"{what} in this shallow clone; fetch the whole history of both branches.")
     return Refused(f"{what}; name the ref to compare with, or HEAD for what is not committed yet.")
-
-
-def _changed_paths(root: Path, against: str) -> list[list[str]]:
-    """For a renamed file, its old path and its new one. Counting lines leaves out what was only touched."""
-    fields = iter(git_fields(root, *DIFF, "--numstat", "-z", against, "--"))
-    named = (counts.split("\t", 2)[2] for counts in fields)
-    return [[path] if path else [next(fields), next(fields)] for path in named]

@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, JsonValue
 
+from swarm_tui.domain.findings import Findings
 from swarm_tui.domain.record import Record
 
 PaneName = Literal["frontier", "board"]
@@ -207,6 +208,10 @@ class Result(Record):
     """Of a run that is done."""
     top_level: dict[str, JsonValue] = Field(default_factory=dict)
     """Keys of the JSON result that stand beside `outcome`."""
+    findings: Findings | None = None
+    """Defects in code, for the triage screen and for the exports that other tools read."""
+    memory: JsonValue = None
+    """What the later runs of its series get."""
 
 
 class Side(Record):

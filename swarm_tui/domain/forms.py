@@ -27,6 +27,8 @@ class Draft:
     """Markdown for the reader."""
     items: tuple[Item, ...] = ()
     """Rows that stand in their panes until the protocol records the real ones."""
+    if_empty: str = ""
+    """Shown in place of an empty text, but only once the reply is whole."""
 
 
 @dataclass(frozen=True)

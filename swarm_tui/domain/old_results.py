@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 from swarm_tui.domain.facts import Position, Result
+from swarm_tui.domain.findings import Finding, Findings
 from swarm_tui.domain.prompt import paragraphs
 from swarm_tui.domain.state import State
 from swarm_tui.text.markdown import opening_words, scan
@@ -42,6 +43,17 @@ def result_of(state: State) -> Result:
     return result.model_copy(update=parts | {"headline": opening_words(opening)})
 
 
+def findings_of(state: State) -> Findings | None:
+    """None for a run of a protocol that looks for no defects."""
+    result = state.shown.result or Result()
+    if result.findings or state.start.protocol != "review":
+        return result.findings
+    try:
+        return _review_findings(result)
+    except (ValueError, LookupError, TypeError):  # an imported outcome can hold anything
+        return None
+
+
 def _sections(report: str) -> dict[str, str]:
     sections: dict[str, list[str]] = {}
     current: list[str] = []
@@ -51,6 +63,15 @@ def _sections(report: str) -> dict[str, str]:
         else:
             current.append(line)
     return {name: "\n".join(lines).strip() for name, lines in sections.items()}
+
+
+def _review_findings(result: Result) -> Findings:
+    outcome: dict[str, Any] = result.outcome
+    listed = []
+    for each in outcome.get("findings", ()):
+        status = "confirmed" if each["families"] > 1 else "refuted" if each["dissent"] else "unsure"
+        listed.append(Finding.model_validate(each | {"status": status, "diff": each["code"]}))
+    return Findings(listed=tuple(listed), complete=bool(outcome.get("complete")))
 
 
 def _debate_parts(state: State, result: Result) -> dict[str, Any]:

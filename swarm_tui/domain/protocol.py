@@ -9,7 +9,8 @@ from pydantic import JsonValue
 
 from swarm_tui.domain.alternative import Alternative
 from swarm_tui.domain.commands import Command, CommandRunner
-from swarm_tui.domain.facts import Result
+from swarm_tui.domain.facts import Fact, Result
+from swarm_tui.domain.findings import Dismissal
 from swarm_tui.domain.node import NodeInfo
 from swarm_tui.domain.options import Options
 from swarm_tui.domain.persona import Persona
@@ -30,9 +31,26 @@ class GitChanges:
     diffs: dict[str, str]
     """By the file's path from the root."""
     left_out: tuple[str, ...]
-    """Changed files that are binary, or may hold secrets."""
+    """Changed files that were not read, such as those that are binary or may hold secrets."""
     legacy_encodings: dict[str, str] = field(default_factory=dict)
     """By path, the encoding that was guessed for a file that is not Unicode."""
+    reasons: dict[str, str] = field(default_factory=dict)
+    """Why each file was left out, such as `binary`."""
+    base: str = "HEAD"
+    """The ref that the change is to be merged into."""
+    fork: str = ""
+    """The commit that the diff starts from."""
+    head: str = ""
+
+
+@dataclass(frozen=True)
+class PastRun:
+    """One of the user's own earlier runs in a series. An imported run is never one."""
+
+    id: str
+    memory: JsonValue = None
+    """Its result's `memory`, if it is done."""
+    damaged: bool = False
 
 
 @dataclass(frozen=True)
@@ -42,10 +60,15 @@ class Places:
     cwd: Path
     personas: Callable[[str | None], list[Persona]]
     """Those in the given folder alone; or for None the user's, then the bundled ones."""
-    changes: Callable[[str | None, bool, int], GitChanges]
-    """The repository's changes, given a base, whether to take the staged ones, and the lines of context."""
+    changes: Callable[..., GitChanges]
+    """The repository's changes, given a base, whether to take the staged ones, and the lines of context.
+
+    It also takes the keywords `without_noise`, `exclude` and `allow_empty`.
+    """
     read_text: Callable[[Path, int], str]
     """A file however it was saved, up to a limit in bytes."""
+    past_runs: Callable[[str], Sequence[PastRun]] = lambda _: ()
+    """This protocol's runs that named the given `series`, the latest first."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +79,8 @@ class Prepared:
     """Journaled, and handed to the flow as `run.setup.material`."""
     question: str | None = None
     """In place of an empty one, where the protocol does not need it."""
+    series: str | None = None
+    """A name under which later runs find this one, through `Places.past_runs`."""
 
 
 @dataclass(frozen=True)
@@ -122,6 +147,8 @@ class Protocol(Generic[Opts]):
     """Finds the user's command among the options. The kit's `run_command` runs it, and nothing else."""
     before_start: Callable[[Setup, Opts, CommandRunner], Awaitable[JsonValue]] | None = None
     """Tries the command out before the run exists, and returns the run's material. It may raise Refused."""
+    dismiss: Callable[[Result, Dismissal], Sequence[Fact]] | None = None
+    """For a finished run with findings: the facts that show it once the user has dismissed one."""
 
     def command_in(self, options: Mapping[str, JsonValue]) -> Command | None:
         """For options as a journal holds them."""

@@ -86,6 +86,8 @@ class Setup(Record):
     earlier: Earlier | None = None
     material: JsonValue = None
     """What the protocol read for itself at preflight, such as personas."""
+    series: str | None = None
+    """What links it to earlier and later runs of its protocol, such as a repository and a branch."""
 
     @property
     def families(self) -> set[str]:

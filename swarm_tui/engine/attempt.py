@@ -57,7 +57,7 @@ class AttemptRunner:
         return self._ended(
             completion,
             value=None if value == reply else to_jsonable_python(value),
-            shown=self.stream.draft().text if self.form.draft else None,
+            shown=(draft := self.stream.draft()).text or draft.if_empty if self.form.draft else None,
         )
 
     def failed(

@@ -4,6 +4,8 @@
 """
 
 from swarm_tui import limits
+from swarm_tui.context.noise import Noise
+from swarm_tui.context.repository import Repository
 from swarm_tui.domain.alternative import ALTERNATIVE_STEPS, UNSEEN, Alternative
 from swarm_tui.domain.commands import PLACEHOLDER, STAGED, Command, CommandRunner, Job, Ran, cannot_start
 from swarm_tui.domain.errors import Refused
@@ -23,19 +25,31 @@ from swarm_tui.domain.facts import (
     Stage,
     Tone,
 )
+from swarm_tui.domain.findings import (
+    SEVERITIES,
+    STATUSES,
+    Again,
+    Anchor,
+    Dismissal,
+    Finding,
+    Findings,
+    Severity,
+    Status,
+)
 from swarm_tui.domain.forms import PROSE, AnyCase, Draft, Form, Malformed, json_form
 from swarm_tui.domain.narration import describe_act
 from swarm_tui.domain.node import UNKNOWN_FAMILY, NodeInfo
 from swarm_tui.domain.options import Flag, Options
 from swarm_tui.domain.persona import Persona, named, same_name
 from swarm_tui.domain.prompt import DATA, LANGUAGE, History, Prompt, paragraphs, quoted
-from swarm_tui.domain.protocol import Places, Prepared, Protocol, Sequel
+from swarm_tui.domain.protocol import GitChanges, PastRun, Places, Prepared, Protocol, Sequel
 from swarm_tui.domain.record import Record
 from swarm_tui.domain.run import Answer, Call, Failed, GateActs, Reply, Run, Stop, answers, failures, families
 from swarm_tui.domain.seat import Seat, seat_id
 from swarm_tui.domain.setup import Check, ContextFile, Setup
 from swarm_tui.domain.steering import ATTACH, LEAD, MORE, NOTE, WRAP_UP, Act, ActKind
 from swarm_tui.domain.usage import Tally, Usage, estimate_tokens
+from swarm_tui.host.git import git_line, run_git
 from swarm_tui.kit.commands import CheckTimeout, NoSandbox, run_command, transcript
 from swarm_tui.kit.edits import EDIT_EFFECTS, Applied, Change, apply_changes
 from swarm_tui.kit.forms import Many, Text, keyword_form, objects_at, text_at
@@ -55,6 +69,7 @@ from swarm_tui.text.markdown import (
     closed,
     code_blocks,
     code_span,
+    copyable,
     demoted,
     fenced,
     has_code_block,

@@ -27,13 +27,17 @@ class Inheritance:
         """Use the saved run's nodes, after any swaps, unless the user names others."""
         if run_options.nodes or run_options.local is not None:
             return run_options
-        state, setup = self.state, self.state.start.setup
-        nodes = tuple(dict.fromkeys(state.swaps.get(node.name, node.name) for node in setup.nodes))
-        if nodes == (LOCAL,) and state.nodes[LOCAL].kind == "embedded":
-            return replace(run_options, local=built_in_model(state.nodes[LOCAL]) or "")
-        lead = run_options.lead or state.swaps.get(LEAD) or state.swaps.get(setup.lead.name, setup.lead.name)
-        allowed = run_options.allow_one_family or state.settings.allow_one_family
-        return replace(run_options, nodes=nodes, lead=lead, allow_one_family=allowed)
+        return same_seating(self.state, run_options)
+
+
+def same_seating(state: State, run_options: RunOptions) -> RunOptions:
+    setup = state.start.setup
+    nodes = tuple(dict.fromkeys(state.swaps.get(node.name, node.name) for node in setup.nodes))
+    if nodes == (LOCAL,) and state.nodes[LOCAL].kind == "embedded":
+        return replace(run_options, local=built_in_model(state.nodes[LOCAL]) or "")
+    lead = run_options.lead or state.swaps.get(LEAD) or state.swaps.get(setup.lead.name, setup.lead.name)
+    allowed = run_options.allow_one_family or state.settings.allow_one_family
+    return replace(run_options, nodes=nodes, lead=lead, allow_one_family=allowed)
 
 
 def inherit(run: str) -> Inheritance:

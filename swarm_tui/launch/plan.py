@@ -3,6 +3,7 @@
 import random
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from swarm_tui import limits
@@ -25,6 +26,7 @@ from swarm_tui.launch.commands import runner_for
 from swarm_tui.launch.follow_up import inherit
 from swarm_tui.launch.roster import Roster, choose_roster
 from swarm_tui.launch.run_options import RunOptions
+from swarm_tui.library.series import past_runs
 from swarm_tui.text.plain import one_line, plain
 
 if TYPE_CHECKING:
@@ -201,11 +203,12 @@ def _with_protocol_preflight(
     def masked_changes(*arguments: Any, **options: Any) -> GitChanges:
         return gathered.masked_changes(read_changes(*arguments, **options))
 
-    places = Places(current_dir(), load_personas, masked_changes, gathered.read_for_protocol)
+    own_runs = partial(past_runs, protocol.name)
+    places = Places(current_dir(), load_personas, masked_changes, gathered.read_for_protocol, own_runs)
     prepared = protocol.preflight(setup, options, places) if protocol.preflight else Prepared()
     for file in prepared.context:
         gathered.add_text(file.name, file.text, file.on_request)
-    changes = {"context": tuple(gathered.files), "material": prepared.material}
+    changes = {"context": tuple(gathered.files), "material": prepared.material, "series": prepared.series}
     changes["question"] = setup.question or one_line(prepared.question or protocol.name)
     return setup.model_copy(update=changes), prepared.checks
 

@@ -48,6 +48,7 @@ def digest(folder: Path) -> tuple[Entry, tuple[str, str, str]]:
         fingerprint=start.imported.fingerprint if start.imported else None,
         problem=f"Run {folder.name} is damaged: {reading.damage}." if reading.damage else None,
         headline=headline(state),
+        series=start.setup.series,
         picked=state.shown.comparison.picked if state.shown.comparison else None,
     )
     report = [

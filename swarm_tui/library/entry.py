@@ -35,6 +35,7 @@ class Entry(NamedTuple):
     picked: str | None = None
     """Under --compare: `panel`, `alternative` or `neither`."""
     headline: str = ""
+    series: str | None = None
 
     @property
     def folder(self) -> Path:

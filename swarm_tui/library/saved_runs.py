@@ -2,7 +2,7 @@
 
 import shutil
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.events import FORMAT, Decided, Event, RunStarted, encode_event
 from swarm_tui.domain.journal_lines import encode_journal
 from swarm_tui.domain.result import report
+from swarm_tui.domain.state import State
 from swarm_tui.host.files import replace_file
 from swarm_tui.host.journal_file import JournalError, JournalFile, RunIsLive, take_lock
 from swarm_tui.library.derived import REPORT, write_derived_files
@@ -45,8 +46,14 @@ def decide(folder: Path, text: str) -> Decided:
         raise Refused("The decision is empty; say what was chosen.")
     if len(text.encode()) > limits.QUESTION_BYTES:
         raise Refused("The decision is over the limit of 1 MiB; say it in fewer words.")
-    Reading.begin(folder)
     decision = Decided(text=text, at=round(time.time(), 3))
+    append_event(folder, "decision", lambda _: decision)
+    return decision
+
+
+def append_event(folder: Path, what: str, make: Callable[[State], Event]) -> State:
+    """Add to the journal of a run that is not live. `make` is called while the journal is locked."""
+    Reading.begin(folder)
     try:
         with closing(JournalFile(folder / JOURNAL)) as file:
             reading = read_journal(folder)
@@ -54,17 +61,18 @@ def decide(folder: Path, text: str) -> Decided:
                 raise Refused(
                     f"Run {folder.name} is damaged: {reading.damage} in its journal; it can only be read."
                 )
+            line = encode_event(make(reading.state))
             file.mend(reading.sound_bytes, reading.ends_with_newline)
-            file.write(encode_event(decision))
+            file.write(line)
             file.flush_to_disk()
     except RunIsLive:
         raise Refused(
-            f"Run {folder.name} is still live; record the decision when it has ended or paused."
+            f"Run {folder.name} is still live; record the {what} when it has ended or paused."
         ) from None
     except (JournalError, OSError) as error:
-        raise Refused(f"The decision was not recorded. {str(error).partition(';')[0]}; try again.") from None
-    write_derived_files(folder, load_state(folder))
-    return decision
+        raise Refused(f"The {what} was not recorded. {str(error).partition(';')[0]}; try again.") from None
+    write_derived_files(folder, state := load_state(folder))
+    return state
 
 
 def check_deletable(folder: Path) -> None:

@@ -39,7 +39,7 @@ class LaunchArguments(Arguments):
 
 
 class Start(LaunchArguments):
-    protocol: str = Field(description="A name from list_protocols.")
+    protocol: str = Field(description="Such as debate, ask or swarm. list_protocols has them all.")
     question: str = Field("", description="The question or task. Models see only this and the context.")
     options: dict[str, Any] = Field({}, description="The protocol's own, as list_protocols describes them.")
     nodes: list[str] = Field(
@@ -65,6 +65,18 @@ class Resume(LaunchArguments, RunArguments):
 
 class Poll(RunArguments):
     cursor: int = Field(0, ge=0, description="From the last poll, to get only the log lines since.")
+    wait: float = Field(0, ge=0, le=LONGEST_WAIT, description="The most seconds to wait for the run to end.")
+
+
+class StartReview(Arguments):
+    focus: str = Field("", description="What to look at most. Keep it the same, or everything is read again.")
+    base: str | None = Field(None, description="The ref to compare with. Default: the main branch.")
+    staged: bool = Field(False, description="Review only what is staged.")
+    wait: float = Field(45, ge=0, le=LONGEST_WAIT, description="The most seconds to wait for the findings.")
+
+
+class ReadFindings(RunArguments):
+    id: str | None = Field(None, description="One finding in full, with the checkers' reasons.")
     wait: float = Field(0, ge=0, le=LONGEST_WAIT, description="The most seconds to wait for the run to end.")
 
 

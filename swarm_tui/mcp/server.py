@@ -22,7 +22,8 @@ from swarm_tui.text.phrases import suggestion
 
 _INSTRUCTIONS = (
     "swarm-tui puts a hard question to several language models under fixed rules. Use it for a decision or "
-    "a review that deserves more than one opinion. Call list_protocols, then start_run, then poll_run with "
+    "a review that deserves more than one opinion. To review the current branch, call start_review alone. "
+    "For the rest, call list_protocols, then start_run, then poll_run with "
     "`wait` until the run has ended, then read_report. The models see only the question and the context that "
     "you give. Where a message names a flag such as --max-calls, use the argument of that name."
 )

@@ -13,11 +13,21 @@ from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.result import report, result_json
 from swarm_tui.domain.state import State
 from swarm_tui.launch.plan import protocol_names
-from swarm_tui.library import catalog
+from swarm_tui.library import catalog, export
 from swarm_tui.library.folders import find_run, runs_dir
 from swarm_tui.library.reading import is_live, load_state
-from swarm_tui.mcp import views
-from swarm_tui.mcp.arguments import Arguments, Note, Poll, Resume, RunArguments, Search, Start
+from swarm_tui.mcp import reviews, views
+from swarm_tui.mcp.arguments import (
+    Arguments,
+    Note,
+    Poll,
+    ReadFindings,
+    Resume,
+    RunArguments,
+    Search,
+    Start,
+    StartReview,
+)
 from swarm_tui.mcp.budget import Amount
 from swarm_tui.mcp.jobs import Job, Jobs, SavedRun
 from swarm_tui.mcp.nesting import refuse_inside_a_run
@@ -56,6 +66,31 @@ async def start_run(jobs: Jobs, asked: Start) -> Json:
     job = jobs.begin(config.mcp, asked, partial(open_new, asked, config))
     await job.opened(asked.wait)
     return await poll_run(jobs, Poll(run=job.ticket))
+
+
+async def start_review(jobs: Jobs, asked: StartReview) -> str:
+    """Have several models review the branch and the working tree, and get the confirmed findings. It spends
+    the user's money or quota. After a fix, call it again: only what changed is read."""
+    options = {"base": asked.base, "staged": asked.staged, "allow_empty": True}
+    deadline = time.monotonic() + asked.wait
+    request = Start(protocol="review", question=asked.focus, options=options, wait=asked.wait)
+    run = (await start_run(jobs, request))["run"]
+    return await read_findings(jobs, ReadFindings(run=run, wait=max(0, deadline - time.monotonic())))
+
+
+async def read_findings(jobs: Jobs, asked: ReadFindings) -> str:
+    """Read a review's confirmed findings, each with its path:line. Only the user can dismiss one."""
+    view = await poll_run(jobs, Poll(run=asked.run, wait=asked.wait))
+    if view["status"] == "preparing":
+        return reviews.still_going(view["run"], "preparing")
+    return reviews.findings_view(await _state(jobs, asked.run), asked.id)
+
+
+async def read_patch(jobs: Jobs, asked: RunArguments) -> str:
+    """Read the patch that a swarm made, for `git apply`. Models wrote it, and nothing has been applied."""
+    warnings: list[str] = []
+    patch = export.render(await _state(jobs, asked.run), "patch", warn=warnings.append).decode()
+    return "\n".join([*warnings, patch])  # git skips what stands before the first file
 
 
 async def resume_run(jobs: Jobs, asked: Resume) -> Json:
@@ -129,8 +164,17 @@ async def search_runs(jobs: Jobs, asked: Search) -> Json:
     return {"runs": list(map(views.hit_view, hits))}
 
 
-READING: tuple[Tool, ...] = (list_protocols, list_nodes, poll_run, read_report, read_result, search_runs)
-ACTING: tuple[Tool, ...] = (start_run, add_note, cancel_run, resume_run)
+READING: tuple[Tool, ...] = (
+    list_protocols,
+    list_nodes,
+    poll_run,
+    read_report,
+    read_result,
+    read_findings,
+    read_patch,
+    search_runs,
+)
+ACTING: tuple[Tool, ...] = (start_run, start_review, add_note, cancel_run, resume_run)
 
 
 def _saved(name: str) -> Path:

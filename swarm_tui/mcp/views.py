@@ -6,6 +6,7 @@ from typing import Any
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.narration import narrate
 from swarm_tui.domain.node import Node
+from swarm_tui.domain.old_results import findings_of
 from swarm_tui.domain.state import State
 from swarm_tui.engine.session import Session
 from swarm_tui.launch.plan import load_protocol
@@ -83,6 +84,8 @@ def run_view(state: State, job: Job | None, cursor: int) -> Json:
         if not state.ended
         else "resume_run or read_report"
         if resumable
+        else "read_findings"
+        if findings_of(state)
         else "read_report",
     }
 

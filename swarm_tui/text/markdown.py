@@ -83,6 +83,17 @@ def literal(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", one_line(text))
 
 
+def copyable(text: str) -> str:
+    """Like `literal`, but code spans stay, and a word that would need a backslash becomes one."""
+
+    def spanned(match: re.Match[str]) -> str:
+        word = match[1] or match[0]
+        return code_span(word) if match[1] or _MARKUP.search(f" {word} ") else word
+
+    # Two spans that touch would read as one with a longer run of backticks, so a word keeps only its first.
+    return re.sub(r"(?:(?<=\()|(?<!\S))`([^`]{1,300})`(?!\S*`)|\((?=`)|\S+", spanned, one_line(text))
+
+
 def opening_words(text: str, width: int = HEADLINE_CHARS) -> str:
     """The first sentence of some Markdown, as one plain line. A very short one keeps its successor."""
     lines: list[str] = []

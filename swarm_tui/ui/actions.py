@@ -57,12 +57,25 @@ ACTIONS = (
     ),
     *_group(
         "Review",
+        ("triage", "t", "triage", "Go through the findings, each beside its diff"),
         ("parent", "P", "parent", "Set a fork beside its parent"),
         ("answers", "C", "compare", "Show the two answers of --compare"),
         ("fork", "F", "fork", "Fork from the last gate up to this moment"),
         ("export", "e", "export", "Export the run to a file"),
         ("decide", "D", "decide", "Record what was really decided"),
-        footer=5,
+        footer=6,
+    ),
+    *_group(
+        "Triage",
+        ("next_finding", "n", "next", "Go to the next finding"),
+        ("edit_finding", "O o", "edit", "Open the finding's line in $EDITOR"),
+        ("dismiss", "d", "dismiss", "Dismiss the finding, with a reason"),
+        ("undo_dismiss", "u", "undo", "Take the dismissal back"),
+        ("copy_finding", "y", "copy", "Copy the finding for a coding agent"),
+        ("again", "r", "again", "Review what has changed since"),
+        ("previous_finding", "p N", "previous", "Go to the previous finding"),
+        ("copy_findings", "Y", "copy all", "Copy every confirmed finding"),
+        footer=6,
     ),
     *_group(
         "Seek",
@@ -140,6 +153,7 @@ ACTIONS = (
 
 SCREEN_GROUPS = {
     "run": ("Compare", "Steer", "Review", "Seek", "Read", "Move", "Everywhere"),
+    "triage": ("Triage", "Move", "Everywhere"),
     "home": ("Home", "Move", "Everywhere"),
     "picker": ("Pick", "Move", "Everywhere"),
     "form": ("Form", "Write", "Everywhere"),
@@ -150,6 +164,7 @@ HEADINGS = {
     "Compare": "Picking an answer under --compare",
     "Steer": "Steering a run",
     "Review": "Reviewing a run",
+    "Triage": "Triaging findings",
     "Seek": "The timeline",
     "Read": "Reading a run",
     "Pick": "The picker of nodes",

@@ -27,6 +27,7 @@ _NAMES_BY_MODULE = {
     "ui.screens.form": ("FormScreen",),
     "ui.screens.home": ("HomeScreen",),
     "ui.screens.picker": ("PickerScreen",),
+    "ui.screens.triage": ("TriageScreen",),
     "ui.source": ("Source",),
 }
 MODULES = {name: f"swarm_tui.{module}" for module, names in _NAMES_BY_MODULE.items() for name in names}
@@ -57,6 +58,7 @@ if TYPE_CHECKING:
     from swarm_tui.ui.screens.home import HomeScreen as HomeScreen
     from swarm_tui.ui.screens.node_discovery import offer_nodes as offer_nodes
     from swarm_tui.ui.screens.picker import PickerScreen as PickerScreen
+    from swarm_tui.ui.screens.triage import TriageScreen as TriageScreen
     from swarm_tui.ui.source import Source as Source
 else:
 

@@ -85,7 +85,11 @@ def slide_texts(deck):
 async def test_every_protocol_has_every_format_at_its_start_and_its_end(protocol):
     timeline = Timeline(await eventful(protocol))
     for state in (timeline.state_at(0), timeline.latest):
-        made = {name: render(state, name) for name in FORMATS if name != "patch"}
+        made = {
+            name: render(state, name)
+            for name in FORMATS
+            if name not in ("patch", "sarif", "github", "findings")
+        }
         texts = [
             *(made[name].decode() for name in ("md", "html", "json", "adr")),
             pypdf.PdfReader(BytesIO(made["pdf"])).pages[0].extract_text(),

@@ -1,22 +1,14 @@
 """Reviews of a real repository, with subprocess nodes."""
 
 import re
-import subprocess
 from pathlib import Path
 
 import pytest
 
+from tests.review.scenes import checks, finding, finds, git
 from tests.support.scripted import swarm_tui
 
 BEFORE = "".join(f"line_{number} = {number}\n" for number in range(1, 41))
-
-
-def git(*arguments):
-    subprocess.run(
-        ["git", "-c", "user.name=t", "-c", "user.email=t@example.com", *arguments],
-        check=True,
-        capture_output=True,
-    )
 
 
 @pytest.fixture
@@ -33,28 +25,6 @@ def repo(panel):
     panel.script(*QUIET)
 
 
-def finding(title, severity="high", file="app.py", line=20):
-    return {"file": file, "line": line, "severity": severity, "title": title, "detail": f"{title} in detail"}
-
-
-def finds(node, *findings):
-    return {"role": "finder", "node": node, "say": {"findings": findings}}
-
-
-def checks(node, **verdicts):
-    given = [
-        dict(
-            zip(
-                ("id", "verdict", "of", "why"),
-                (id, *said.partition(" ")[::2], f"{node} says so"),
-                strict=True,
-            )
-        )
-        for id, said in verdicts.items()
-    ]
-    return {"role": "checker", "node": node, "say": {"checks": given}}
-
-
 QUIET = (finds("*"), checks("*"))
 
 
@@ -64,7 +34,12 @@ def review(*flags):
 
 def test_findings_are_checked_merged_and_ranked_with_their_dissent_and_code(panel, repo):
     panel.script(
-        finds("alpha", finding("naming", "low"), finding("invented", line=41), finding("division", "Medium")),
+        finds(
+            "alpha",
+            finding("naming", "low"),
+            finding("invented", file="no.py"),
+            finding("division", "Medium"),
+        ),
         finds("beta", finding("zero", "high", "./app.py"), finding("elsewhere", file="absent.py")),
         finds("gamma", finding("caller", "high", "caller.py", 1)),
         checks("alpha", f3="duplicate f2", f4="refute", f1="confirm"),
@@ -80,7 +55,7 @@ def test_findings_are_checked_merged_and_ranked_with_their_dissent_and_code(pane
     assert ">   20  line_20 = 1 / 0" in done.result["report"]
     assert "**Refuted** by beta (openai): beta says so" in done.result["report"]
     transcript = swarm_tui("export", "last").stdout
-    assert "- **high** caller.py:1 caller: caller in detail" in transcript
+    assert "- **high** `caller.py:1` caller: caller in detail" in transcript
     assert "- **f3 duplicate f2** alpha says so" in transcript
     assert "   20 +line_20 = 1 / 0" in panel.prompt("r1/alpha")
     assert "line_1 = 1" in panel.prompt("r1/alpha")
@@ -161,8 +136,8 @@ def test_staged_reviews_the_index_alone(panel, repo):
     panel.script(
         finds("alpha", finding("a", file="caller.py", line=1), finding("b", file="caller.py", line=2)), *QUIET
     )
-    (found,) = review("--staged").result["outcome"]["findings"]
-    assert found["code"] == ">    1  staged = 1"
+    found, past_the_end = review("--staged").result["outcome"]["findings"]
+    assert (found["code"], past_the_end["anchor"]) == (">    1  staged = 1", "file")
     assert "1 / 0" not in panel.prompt("r1/alpha")
 
 
@@ -256,7 +231,7 @@ def test_silence_on_a_finding_that_could_fail_the_review_is_no_pass(panel, repo)
 def test_a_range_stands_for_its_first_line_and_a_finding_without_one_spoils_no_other(panel, repo):
     panel.script(finds("alpha", finding("span", line="20-22"), finding("vague", line=None)), *QUIET)
     outcome = review().result["outcome"]
-    assert ([each["line"] for each in outcome["findings"]], outcome["dropped"]) == ([20], 1)
+    assert [(each["line"], each["anchor"]) for each in outcome["findings"]] == [(20, "line"), (20, "file")]
 
 
 def test_a_repository_that_git_will_not_open_is_refused_in_gits_words(panel, repo):

@@ -36,6 +36,9 @@ FORMATS = {
         Format("pptx", ".pptx", "the report and charts as slides", "slides", is_text=False),
         Format("patch", ".patch", "the run's changes, for `git apply`", "patch"),
         Format("adr", ".adr.md", "an architecture decision record", "decision_record"),
+        Format("sarif", ".sarif", "a review's confirmed findings, for code scanning", "sarif"),
+        Format("github", ".github.json", "the same as a pull request review, for `gh api`", "github"),
+        Format("findings", ".findings.md", "the same as short Markdown, for a coding agent", "findings"),
     )
 }
 

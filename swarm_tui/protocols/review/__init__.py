@@ -1,8 +1,9 @@
-"""Seats read a diff blind, then judge one another's findings."""
+"""Seats read a diff blind, then judge one another's findings. The next review builds on this one."""
 
 from swarm_tui.kit import WRAP_UP, Protocol
 from swarm_tui.protocols.review import source
-from swarm_tui.protocols.review.flow import count_calls, review
+from swarm_tui.protocols.review.flow import KEEPS_FINDINGS, count_calls, review
+from swarm_tui.protocols.review.memory import dismiss
 from swarm_tui.protocols.review.preflight import ReviewOptions, preflight
 
 PROTOCOL = Protocol(
@@ -20,4 +21,6 @@ PROTOCOL = Protocol(
     preflight=preflight,
     effects={source.EFFECT: source.read_places},
     answer_form="Review the diff. List each defect as: severity, `file:line`, a title, and what goes wrong.",
+    additions=(KEEPS_FINDINGS,),
+    dismiss=dismiss,
 )

@@ -3,19 +3,9 @@
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
-from swarm_tui.kit import (
-    Call,
-    ContextFile,
-    Prompt,
-    Reply,
-    Run,
-    Seat,
-    Stop,
-    check_quorum,
-)
+from swarm_tui.kit import Call, ContextFile, Prompt, Reply, Run, Seat, Stop, check_quorum
 from swarm_tui.protocols.review import report
-from swarm_tui.protocols.review.preflight import Material
-from swarm_tui.protocols.review.report import Review
+from swarm_tui.protocols.review.records import Material, Review
 
 T = TypeVar("T")
 
@@ -27,7 +17,7 @@ def require_quorum(
     stops = []
     for where, replies, heard_before in groups:
         try:
-            check_quorum(run, f"{key}/{where}", where, replies, 2, heard_before)
+            check_quorum(run, "/".join([key, where, *heard_before]), where, replies, 2, heard_before)
         except Stop as stop:
             stops.append(stop)
     if stops:
@@ -37,7 +27,9 @@ def require_quorum(
 
 
 def files_of(run: Run, material: Material, part: int) -> list[ContextFile]:
-    return [file for file in run.setup.context if file.on_request and file.name in material.parts[part]]
+    """There is no part if only earlier findings are to be judged."""
+    names = set(material.parts[part] if material.parts else ())
+    return [file for file in run.setup.context if file.on_request and file.name in names]
 
 
 def call(material: Material, number: int, part: int, seat: Seat, role: str, prompt: Prompt) -> Call:

@@ -1,8 +1,7 @@
 """A review: every seat reads every part of the diff blind, and then judges what the others found."""
 
-from itertools import product
-
-from pydantic import TypeAdapter
+from collections.abc import Sequence
+from itertools import count, islice, product
 
 from swarm_tui.kit import (
     Answer,
@@ -18,41 +17,54 @@ from swarm_tui.kit import (
     json_form,
     seats_by_node,
 )
-from swarm_tui.protocols.review import drafts, prompts, report, source
+from swarm_tui.protocols.review import prompts, report, source
 from swarm_tui.protocols.review.calls import call, files_of, require_quorum
-from swarm_tui.protocols.review.checking import check
-from swarm_tui.protocols.review.findings import Finding, Findings, Voice, ranked
-from swarm_tui.protocols.review.preflight import Material, ReviewOptions
-from swarm_tui.protocols.review.report import Review
+from swarm_tui.protocols.review.checking import check, jobs_for
+from swarm_tui.protocols.review.diffs import diffs_in, short_hash
+from swarm_tui.protocols.review.preflight import ReviewOptions
+from swarm_tui.protocols.review.records import Defect, Material, Review, Unplaced, Vote, words_of
+from swarm_tui.protocols.review.replies import Reported, Reports, draft_of_findings
+from swarm_tui.protocols.review.spots import Spot
+from swarm_tui.protocols.review.verdicts import judged
+
+KEEPS_FINDINGS = "keeps-findings"
+"""Before this, only a finding with an exact path and a line of the new file got an id and was checked."""
+
+_MOST_NAMED = 3
 
 
 async def review(run: Run, options: ReviewOptions) -> Result:
     material, seats = Material.model_validate(run.setup.material), seating(run.setup)
-    work = Review(run.setup.question, options.fail_on, material.left_out)
-    run.seat(*seats)
-    pane = Pane(
-        name="frontier",
-        holds="findings",
-        main=True,
-        empty="Findings show here once every seat has read the diff.",
+    reasons = material.scope.reasons or dict.fromkeys(material.left_out, "binary, or may hold secrets")
+    work = Review(
+        root=material.root,
+        scope=material.scope.model_copy(update={"reasons": reasons}),
+        fail_on=options.fail_on,
+        defects=judged(material.carried, ()),
+        unplaced=[*material.unplaced],
     )
-    run.record("opening", pane, Stage(title="Finding", then="checking"), report.result(work))
+    run.seat(*seats)
+    empty = "Findings show here once every seat has read the diff."
+    pane = Pane(name="frontier", holds="findings", main=True, empty=empty)
+    run.record("opening", pane, Stage(title="Finding", then="checking"), *report.facts(work))
 
     found = await find(run, seats, material, options.staged, work)
-    if (await run.gate("r1", "after the findings", after=1)).wrap_up and found:
+    if (await run.gate("r1", "after the findings", after=1)).wrap_up and jobs_for(seats, found):
         work.gap = "The user wrapped up before the findings were checked."
         run.record("wrapped", Remark(text=work.gap, reduces_confidence=True))
         return report.result(work)
 
     run.record("r2/stage", Stage(title="Checking", then="the report"))
     await check(run, seats, material, found, work)
+    run.record("r2/pane", pane.model_copy(update={"empty": "No findings."}))
     await run.gate("r2", "after the checks", after=2)
     return report.result(work)
 
 
 def count_calls(setup: Setup, options: ReviewOptions) -> tuple[int, int]:
-    finders = len(seating(setup)) * len(Material.model_validate(setup.material).parts)
-    return finders, 2 * finders
+    material, seats = Material.model_validate(setup.material), seating(setup)
+    finders, checkers = len(seats) * len(material.parts), len(jobs_for(seats, material.carried))
+    return finders + checkers, finders + max(finders, checkers)
 
 
 def seating(setup: Setup) -> list[Seat]:
@@ -60,33 +72,43 @@ def seating(setup: Setup) -> list[Seat]:
     return seats_by_node(setup, "reviewer", lone=2)
 
 
-async def find(run: Run, seats: list[Seat], material: Material, staged: bool, work: Review) -> list[Finding]:
-    async def read(job: tuple[int, Seat]) -> Reply[Findings]:
+async def find(run: Run, seats: list[Seat], material: Material, staged: bool, work: Review) -> list[Defect]:
+    """The earlier findings and the new ones, before any is judged."""
+
+    async def read(job: tuple[int, Seat]) -> Reply[Reports]:
         part, seat = job
-        asked = prompts.find(run.setup.question, files_of(run, material, part))
+        known = [each for each in material.carried if each.part == part and (each.stale or not each.is_open)]
+        asked = prompts.find(run.setup.question, files_of(run, material, part), known)
         return await run.ask(
-            call(material, 1, part, seat, "finder", asked), json_form(Findings, draft=drafts.of_findings)
+            call(material, 1, part, seat, "finder", asked), json_form(Reports, draft=draft_of_findings)
         )
 
     jobs = list(product(range(len(material.parts)), seats))
     replies = dict(zip(jobs, await run.each(jobs, read), strict=True))
+    answered = [(part, reply) for (part, _), reply in replies.items() if isinstance(reply, Answer)]
     reported = [
-        (part, reply, said)
-        for (part, _), reply in replies.items()
-        if isinstance(reply, Answer)
+        (part, Vote(seat=reply.seat.id, family=reply.family), said)
+        for part, reply in answered
         for said in reply.value.findings
     ]
-    spots = await locate(run, material, staged, [(said.file.strip(), said.line) for _, _, said in reported])
-    found: list[Finding] = []
-    for (part, reply, said), spot in zip(reported, spots, strict=True):
+    found, numbers = (
+        [each.model_copy(deep=True) for each in material.carried],
+        count(work.scope.last_number + 1),
+    )
+    places = await _places(run, material, staged, [said for _, _, said in reported])
+    for (part, finder, said), (spot, *named) in zip(reported, places, strict=True):
         if spot:
-            said = said.model_copy(update={"file": spot.file})
-            found.append(
-                Finding(f"f{len(found) + 1}", said, spot.code, part, Voice(reply.seat.id, reply.family))
-            )
-    work.findings, work.dropped = ranked(found), len(reported) - len(found)
-    line = Line(text=f"Findings: {len(found)}; dropped, as their file or line does not exist: {work.dropped}")
-    run.record("r1/done", line, *report.rows(work), report.result(work))
+            defect = Defect(id=f"f{next(numbers)}", said=said, spot=spot, finder=finder, part=part)
+            _add(found, _as_checkers_need_it(run, material, defect, named))
+        else:
+            work.unplaced.append(Unplaced(said=said, finder=finder))
+    progress: dict[str, object] = {"last_number": next(numbers) - 1}
+    if any(reply.node != reply.seat.node for _, reply in answered):
+        progress["settings"] = ""  # other nodes were swapped in, so no later review may build on this one
+    work.scope, work.defects = work.scope.model_copy(update=progress), judged(found, ())
+
+    line = Line(text=f"Findings reported: {len(reported)}; in no file that exists: {len(work.unplaced)}")
+    run.record("r1/done", line, *report.facts(work))
     by_part = {part: [replies[part, seat] for seat in seats] for part, _ in jobs}
     require_quorum(
         run, work, "r1", ((f"part {n + 1} of the diff", each, set()) for n, each in by_part.items())
@@ -94,15 +116,49 @@ async def find(run: Run, seats: list[Seat], material: Material, staged: bool, wo
     return found
 
 
-async def locate(
-    run: Run, material: Material, staged: bool, places: list[tuple[str, int]]
-) -> list[source.Spot | None]:
-    spots = source.in_diff(run.setup.context, material.root, places)
-    if all(spots):
-        return spots
-    lookup = source.Lookup(
-        root=material.root, staged=staged, left_out=material.left_out, places=tuple(places)
+async def _places(
+    run: Run, material: Material, staged: bool, reported: Sequence[Reported]
+) -> list[list[Spot | None]]:
+    """For each finding its own spot, and then those of the code that it names."""
+    if not run.has(KEEPS_FINDINGS):
+        spots = await source.locate(
+            run, material, staged, [source.Place(file=each.file.strip(), line=each.line) for each in reported]
+        )
+        return [[_if_exact(*each)] for each in zip(reported, spots, strict=True)]
+    groups = [[source.place_of(each), *source.mentions(each)] for each in reported]
+    found = iter(await source.locate(run, material, staged, [place for group in groups for place in group]))
+    return [[*islice(found, len(group))] for group in groups]
+
+
+def _if_exact(said: Reported, spot: Spot | None) -> Spot | None:
+    is_exact = spot and spot.anchor == "line" and said.file.strip().endswith(spot.file)
+    return spot.model_copy(update={"line": said.line}) if spot and is_exact else None
+
+
+def _as_checkers_need_it(
+    run: Run, material: Material, defect: Defect, named: Sequence[Spot | None]
+) -> Defect:
+    """With the code that its part of the diff does not show."""
+    diffs = diffs_in(files_of(run, material, defect.part))
+    if source.shows(diffs, defect.spot):
+        defect.spot = defect.spot.model_copy(update={"surroundings": ""})
+    unseen = (each for each in named if each and each.surroundings and not source.shows(diffs, each))
+    others = (
+        each for each in unseen if each.file != defect.spot.file or each.code not in ("", defect.spot.code)
     )
-    looked_up = await run.effect("r1/places", source.EFFECT, lookup.model_dump(mode="json"))
-    elsewhere = TypeAdapter(list[source.Spot | None]).validate_python(looked_up)
-    return [spot or other for spot, other in zip(spots, elsewhere, strict=True)]
+    defect.named = tuple(islice(others, _MOST_NAMED))
+    return defect
+
+
+def _add(found: list[Defect], defect: Defect) -> None:
+    """A repeat of an earlier finding goes under it at once, and keeps that one's id and status."""
+    earlier = (each for each in found if not each.is_new and (each.is_open or each.status == "dismissed"))
+    if known := next(filter(defect.repeats, earlier), None):
+        if all(each.finder != defect.finder for each in known.group):
+            known.duplicates.append(defect)
+        return
+    twins = (each.fingerprint for each in found if each.is_new and defect.repeats(each))
+    taken, spot = {each.fingerprint for each in found}, defect.spot
+    hashes = (short_hash(spot.file, spot.text, words_of(defect.said.title), number) for number in count())
+    defect.fingerprint = next(twins, None) or next(each for each in hashes if each not in taken)
+    found.append(defect)

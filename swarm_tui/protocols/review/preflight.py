@@ -1,38 +1,46 @@
-"""Reading the diff, numbering its lines, and dealing it into parts that fit every window."""
+"""Reading the change, and working out what each call is shown and what earlier reviews have settled."""
 
-import re
-from collections.abc import Iterator, Sequence
-from typing import Literal, Self
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
 from swarm_tui.kit import (
     Check,
     ContextFile,
+    Flag,
+    GitChanges,
+    Noise,
     Options,
     Places,
     Prepared,
-    Record,
     Refused,
+    Repository,
     Setup,
+    Severity,
     estimate_tokens,
+    git_line,
+    listing,
 )
+from swarm_tui.protocols.review import background, diffs, usages
+from swarm_tui.protocols.review.memory import Carrier, Recalled, recall
+from swarm_tui.protocols.review.records import Defect, Material, Scope, number_of, reaches
 
-Severity = Literal["low", "medium", "high"]
-
-NUMBERED_LINE = re.compile(r"^ {0,4}(\d+) [ +](.*)", re.MULTILINE)
 _CONTEXT_LINES = 25
 _PART_TOKENS, _LEAST_PART_TOKENS = 20_000, 200
-_HUNK = re.compile(r"@@ -\d+(?:,\d+)? \+(\d+)")
-_PIECE = re.compile(r"diff of (.*?)(?:, \d+ of \d+)?")
 
 
 class ReviewOptions(Options):
     base: str | None = Field(None, description="Review against this ref. Default: the main branch.")
     staged: bool = Field(False, description="Review what is staged, and nothing else.")
     fail_on: Severity | None = Field(
-        None, description="Exit 4 if two families stand behind a finding of this severity or above."
+        None, description="Exit 4 if a confirmed finding has this severity or a higher one."
     )
+    exclude: Annotated[tuple[str, ...], Flag(metavar="GLOB")] = Field(
+        (), description="Leave out the files that match this pattern, written as in .gitignore."
+    )
+    fresh: bool = Field(False, description="Read everything again. Only dismissals are remembered.")
+    allow_empty: bool = Field(False, description="Exit 0 if there is nothing to review.")
 
     @model_validator(mode="after")
     def _has_one_base(self) -> Self:
@@ -41,80 +49,158 @@ class ReviewOptions(Options):
         return self
 
 
-class Material(Record):
-    root: str
-    parts: tuple[tuple[str, ...], ...]
-    """Each is the names of the context files that one call reads."""
-    left_out: tuple[str, ...]
-
-
 def preflight(setup: Setup, options: ReviewOptions, places: Places) -> Prepared:
-    changes = places.changes(options.base, options.staged, _CONTEXT_LINES)
+    filters = {"without_noise": True, "exclude": options.exclude, "allow_empty": options.allow_empty}
+    changes = places.changes(options.base, options.staged, _CONTEXT_LINES, **filters)
+    repository, rules = Repository(changes.root, options.staged), background.base_rules(changes)
+    numbered = {path: "\n".join(diffs.numbered(diff)) for path, diff in changes.diffs.items()}
+    scope = _scope(setup, changes, repository, numbered, _settings(setup, options, rules))
+
+    series = _series(changes)
+    recalled = recall(places.past_runs(series), scope.settings, options.fresh)
+    before = recalled.review.scope if recalled.review else Scope()
+    carrier = Carrier(repository, numbered, scope, before)
+    carried = carrier.carry(recalled) if numbered else []
+
     budget = _part_tokens(setup)
-    files = [file for path, diff in changes.diffs.items() for file in _pieces(path, numbered(diff), budget)]
-    material = Material(root=str(changes.root), parts=_dealt(files, budget), left_out=changes.left_out)
-    checks = [Check(text=f"Diff: {changes.about}; files: {len(changes.diffs)}; parts: {len(material.parts)}")]
-    if changes.left_out:
-        names = ", ".join(changes.left_out)
-        checks.append(Check(text=f"Not reviewed, as no text or a place for secrets: {names}", warning=True))
-    if options.fail_on and len(setup.families) < 2:
-        checks.append(Check(text="--fail-on needs two families, so with one it cannot fail", warning=True))
-    return Prepared(tuple(checks), tuple(files), material.model_dump(mode="json"), changes.about)
+    parts = diffs.dealt({path: diff for path, diff in numbered.items() if path in carrier.changed}, budget)
+    _prepare_checks(carried, carrier, parts, options.fail_on)
+    _add_background(parts, changes, repository, rules, options, budget)
+    numbers = (number_of(one.id) for each in carried for one in each.group)
+    progress = {
+        "follows": recalled.run,
+        "read": len(carrier.changed & numbered.keys()),
+        "notes": tuple(_notes(recalled, carrier)),
+        "last_number": max([before.last_number, *numbers]),
+    }
+    material = Material(
+        root=str(changes.root),
+        parts=tuple(tuple(file.name for file in part) for part in parts),
+        left_out=changes.left_out,
+        scope=scope.model_copy(update=progress),
+        carried=tuple(carried),
+        unplaced=tuple(recalled.review.unplaced) if recalled.review and not carrier.changed else (),
+    )
+    files = tuple({file.name: file for part in parts for file in part}.values())
+    checks = tuple(_checks(setup, options, changes, material, recalled, rules, files))
+    return Prepared(checks, files, material.model_dump(mode="json"), changes.about, series)
 
 
-def numbered(diff: str) -> list[str]:
-    """Each line of the new file with its number, since models cannot count from a hunk's header."""
-    lines, number = [], None
-    for line in diff.rstrip("\n").split("\n"):
-        if hunk := _HUNK.match(line):
-            number = int(hunk[1])
-            lines.append(line)
-        elif number is None:
-            lines += [] if line.startswith(("index ", "diff --git")) else [line]
-        elif line.startswith(("-", "\\")):
-            lines.append(f"{'':5} {line}")
-        else:
-            lines.append(f"{number:5} {line}")
-            number += 1
-    return lines
+def _series(changes: GitChanges) -> str:
+    """Memory is for one repository and branch. A detached HEAD could be any branch, so it has its own."""
+    repository = (changes.root / git_line(changes.root, "rev-parse", "--git-common-dir")).resolve()
+    return diffs.short_hash(
+        str(repository), git_line(changes.root, "symbolic-ref", "-q", "HEAD") or changes.head
+    )
 
 
-def path_of(piece: ContextFile) -> str:
-    return named[1] if (named := _PIECE.fullmatch(piece.name)) else piece.name
+def _settings(setup: Setup, options: ReviewOptions, rules: Mapping[str, str]) -> str:
+    return diffs.short_hash(
+        sorted((node.name, node.family, node.model or "") for node in setup.nodes),
+        (setup.question, [(file.name, file.text) for file in setup.context], sorted(rules.items())),
+        (options.staged, options.base == "HEAD", sorted(options.exclude)),
+        (setup.settings.explore, setup.settings.web, setup.settings.allow_one_family),
+    )
+
+
+def _scope(
+    setup: Setup, changes: GitChanges, repository: Repository, numbered: Mapping[str, str], settings: str
+) -> Scope:
+    rows = {path: diffs.rows_of(diff) for path, diff in numbered.items()}
+    return Scope(
+        settings=settings,
+        focus=setup.question,
+        head=changes.head,
+        fork=changes.fork,
+        digests={path: diffs.digest(diff, rows[path]) for path, diff in numbered.items()},
+        reasons=changes.reasons,
+        committed={
+            path: diffs.line_ranges(diffs.near_changes(rows[path]))
+            for path in sorted(repository.committed(changes.fork) & rows.keys())
+        },
+    )
 
 
 def _part_tokens(setup: Setup) -> int:
-    """Half of what the smallest window leaves, so that the findings and the reply fit beside a part."""
+    """Two fifths of what the smallest window leaves. The rest is for background, findings and the reply."""
     fixed = estimate_tokens(setup.question + "".join(file.text for file in setup.context))
-    windows = [(node.context_window - fixed) // 2 for node in setup.nodes if node.context_window]
+    windows = [(node.context_window - fixed) * 2 // 5 for node in setup.nodes if node.context_window]
     tokens = min([_PART_TOKENS, *windows])
     if tokens < _LEAST_PART_TOKENS:
         raise Refused("The context leaves no room for the diff in the smallest window; attach less.")
     return tokens
 
 
-def _pieces(path: str, lines: Sequence[str], budget: int) -> Iterator[ContextFile]:
-    """A file stays whole unless it alone is over the budget. Nothing is cut either way."""
-    width = budget  # no character is more than about a token
-    folded = [line[start : start + width] for line in lines for start in range(0, len(line) or 1, width)]
-    groups = _grouped([estimate_tokens(line) + 1 for line in folded], budget)
-    for number, group in enumerate(groups, 1):
-        name = f"diff of {path}" + (f", {number} of {len(groups)}" if len(groups) > 1 else "")
-        yield ContextFile(name=name, text="\n".join(folded[index] for index in group), on_request=True)
+def _prepare_checks(
+    carried: Sequence[Defect],
+    carrier: Carrier,
+    parts: Sequence[Sequence[ContextFile]],
+    fail_on: Severity | None,
+) -> None:
+    """An earlier finding is judged beside the part of the diff that may have fixed it."""
+    part_of = {diffs.path_of(file): number for number, part in enumerate(parts) for file in part}
+    settled = not carrier.changed and any(each.fails(fail_on) for each in carried)
+    for each in carried:
+        each.stale |= each.unjudged and reaches(each.severity, fail_on) and not settled
+        paths = (each.spot.file, *carrier.causes(each))
+        each.part = next((part_of[path] for path in paths if path in part_of), 0)
 
 
-def _dealt(files: Sequence[ContextFile], budget: int) -> tuple[tuple[str, ...], ...]:
-    groups = _grouped([estimate_tokens(file.name + file.text) for file in files], budget)
-    return tuple(tuple(files[index].name for index in group) for group in groups)
+def _add_background(
+    parts: list[list[ContextFile]],
+    changes: GitChanges,
+    repository: Repository,
+    rules: Mapping[str, str],
+    options: ReviewOptions,
+    budget: int,
+) -> None:
+    if not parts:
+        return
+    commits = background.commit_messages(changes, budget // 10)
+    rule_files = background.rule_files(rules, changes.diffs, budget // 4)
+    uses = usages.usages(repository, Noise(changes.root, changes.base, options.exclude), parts, budget // 4)
+    for number, (part, text) in enumerate(zip(parts, uses, strict=True), 1):
+        paths = diffs.diffs_in(part)
+        own = [
+            each for each in rule_files if background.governs(each.name.removeprefix(background.RULES), paths)
+        ]
+        name = usages.NAME + f" in part {number}" * (len(parts) > 1)
+        part += [*commits, *own, *([ContextFile(name=name, text=text, on_request=True)] if text else [])]
 
 
-def _grouped(sizes: Sequence[int], budget: int) -> list[list[int]]:
-    groups: list[list[int]] = []
-    room = 0
-    for index, size in enumerate(sizes):
-        if size > room or not groups:
-            groups.append([])
-            room = budget
-        groups[-1].append(index)
-        room -= size
-    return groups
+def _notes(recalled: Recalled, carrier: Carrier) -> Iterator[str]:
+    if recalled.damaged:
+        cost = f"this builds on {recalled.run}" if recalled.run else "everything is read again"
+        yield f"An earlier run is damaged and cannot be remembered ({listing(recalled.damaged)}), so {cost}."
+    if carrier.now_in_base:
+        yield f"No longer followed, as their code is in the base now: {listing(carrier.now_in_base)}."
+
+
+def _checks(
+    setup: Setup,
+    options: ReviewOptions,
+    changes: GitChanges,
+    material: Material,
+    recalled: Recalled,
+    rules: Mapping[str, str],
+    files: Sequence[ContextFile],
+) -> Iterator[Check]:
+    scope = material.scope
+    yield Check(text=f"Diff: {changes.about}; files: {len(changes.diffs)}; parts: {len(material.parts)}")
+    if recalled.run:
+        yield Check(text=f"Builds on review {recalled.run}; files to read again: {scope.read}", in_form=True)
+    elif not options.fresh:
+        which = "complete review with these nodes, focus and rules" if recalled.any_earlier else "review"
+        yield Check(text=f"Everything is read, as this branch has no earlier {which}")
+    yield from (Check(text=note, warning=True) for note in scope.notes)
+    if scope.reasons:
+        named = listing([f"{path} ({why})" for path, why in scope.reasons.items()])
+        yield Check(text=f"Not reviewed: {named}", warning=True)
+    sent = {file.text for file in files if file.name.startswith(background.RULES)}
+    read = diffs.diffs_in(files)
+    if cut := [
+        path for path, text in rules.items() if read and background.governs(path, read) and text not in sent
+    ]:
+        yield Check(text=f"Too long to be shown whole: the rules in {listing(cut)}", warning=True)
+    if options.fail_on and len(setup.families) < 2:
+        yield Check(text="--fail-on needs two families, so with one it cannot fail", warning=True)

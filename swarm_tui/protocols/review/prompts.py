@@ -2,60 +2,125 @@
 
 from collections.abc import Sequence
 
-from swarm_tui.kit import DATA, ContextFile, Prompt, paragraphs, quoted, template
-from swarm_tui.protocols.review.findings import Finding
+from swarm_tui.kit import DATA, ContextFile, History, Prompt, one_line, paragraphs, quoted, template
+from swarm_tui.protocols.review import background, usages
+from swarm_tui.protocols.review.diffs import path_of
+from swarm_tui.protocols.review.records import Defect
 
 PERSONA = f"You are a senior engineer who reviews a change before it is merged. {DATA}"
 
 FIND = """\
-Each line of the diff starts with its number in the new file; a removed line has none. Report the defects \
-that this change brings in or lays bare: wrong behaviour, lost data, security holes, races, broken callers, \
-missing handling of errors. Do not report taste, or what you cannot tie to a line. Finding nothing is a \
-good answer.
+Each line of the diff starts with its number in the new file, or for a removed line in the old file. \
+Report the defects that this change brings in or lays bare: wrong behaviour, lost data, security holes, \
+races, broken callers, missing handling of errors. Do not report taste. Finding nothing is a good answer.
 
-high: it must not be merged like this. medium: it will bite under some condition. low: worth mending.
+high: it must not be merged like this. medium: it will bite under some condition. low: worth fixing.
 
-Reply with one JSON object, and nothing else:
-{"findings": [{"file": "path from the repository's root", "line": 1, "severity": "low, medium or high", \
-"title": "a few words", "detail": "the input or state that sets it off, what goes wrong, and the cure"}]}"""
+Reply with one JSON object, and nothing else. Set "removed" if the line is one that the change removes:
+{"findings": [{"file": "path from the repository's root", "line": 1, "removed": false, \
+"severity": "low, medium or high", "title": "a few words", \
+"detail": "the input or state that sets it off, what goes wrong, and the fix, in under 80 words"}]}"""
 
 CHECK = """\
-Judge each finding under findings-to-judge against the code, as if your name went on it. confirm: you traced \
-it, and it is real. refute: it is not, or is too slight to be a defect. duplicate: it is the same defect as \
-another finding, yours too, whose id you give as "of". Do not confirm out of courtesy.
+Judge each finding under findings-to-judge against the code, as if your name went on it. confirm: you \
+traced it, and it is real. refute: it is not, or is too slight to be a defect. unsure: the code that you \
+can see does not settle it. duplicate: it is the same defect as another finding, whose id you give as \
+"of"; a different defect on the same line is no duplicate. Do not confirm out of courtesy. If you confirm \
+a finding but its severity is wrong, give the right one.
 
 Reply with one JSON object, and nothing else, with one check for each of {ids}:
-{{"checks": [{{"id": "…", "verdict": "confirm, refute or duplicate", "of": null, "why": "one sentence"}}]}}"""
+{{"checks": [{{"id": "…", "verdict": "{verdicts}", "of": null, "severity": null, "why": "one sentence"}}]}}"""
+
+EARLIER = """\
+An earlier review found {ids}, and the code has changed since. Its text may name old line numbers. Say \
+fixed if the defect is gone from the code as it is now, and confirm if it is still there."""
+
+KNOWN = """\
+The findings under known-findings are on record, so do not report them again. Do report a different defect, \
+even on the same line."""
 
 AGAIN = "These findings decide the review and have no verdict yet, so confirm or refute each one."
 
+_BACKGROUND = {
+    background.COMMITS: ("intent", "The commit messages say what the author meant, not what the code does."),
+    background.RULES: (
+        "rules",
+        "The rules are the repository's own, and a change that breaks one has a defect.",
+    ),
+    usages.NAME: ("outside-the-diff", "Check that the code outside the diff still works after the change."),
+}
+_ANCHORS = {"line": "", "removed": " (a removed line)", "file": " (the line is not known)"}
+
 
 @template
-def find(focus: str, files: Sequence[ContextFile]) -> Prompt:
-    return Prompt(PERSONA, FIND, quoted("request", focus), _diff(files))
+def find(focus: str, files: Sequence[ContextFile], known: Sequence[Defect] = ()) -> Prompt:
+    ask = paragraphs(_about(files), KNOWN if known else "", FIND)
+    parts: list[str | History] = [*_material(files), *_briefly("known-findings", known)]
+    return Prompt(PERSONA, ask, quoted("request", focus), tuple(parts))
 
 
 @template
 def check(
     focus: str,
     files: Sequence[ContextFile],
-    own: Sequence[Finding],
-    others: Sequence[Finding],
+    others: Sequence[Defect],
+    asked: Sequence[Defect],
     again: bool = False,
 ) -> Prompt:
-    own_findings = [quoted("your-own-findings", listed(own))] if own else []
-    parts = (*_diff(files), *own_findings, quoted("findings-to-judge", listed(others)))
-    ask = paragraphs(CHECK.format(ids=", ".join(each.id for each in others)), AGAIN if again else "")
+    earlier = ", ".join(each.id for each in asked if not each.is_new)
+    verdicts = "confirm, refute, unsure" + (", fixed" if earlier else "") + " or duplicate"
+    ask = paragraphs(
+        _about(files),
+        EARLIER.format(ids=earlier) if earlier else "",
+        CHECK.format(ids=", ".join(each.id for each in asked), verdicts=verdicts),
+        AGAIN if again else "",
+    )
+    parts: tuple[str | History, ...] = (
+        *_material(files),
+        *_briefly("other-findings", others),
+        quoted("findings-to-judge", listed(asked)),
+    )
     return Prompt(PERSONA, ask, quoted("request", focus), parts)
 
 
-def _diff(files: Sequence[ContextFile]) -> tuple[str, ...]:
-    return tuple(quoted("diff", file.text, file.name) for file in files)
+def listed(defects: Sequence[Defect], with_surroundings: bool = True) -> str:
+    blocks = []
+    for each in defects:
+        code = each.spot.surroundings if with_surroundings else ""
+        lines = [_heading(each), each.said.detail, code or each.spot.code or "[no code can be shown here]"]
+        lines += [f"It names {spot.file}:\n{spot.surroundings}" for spot in each.named if with_surroundings]
+        blocks.append("\n".join(lines))
+    return paragraphs(*blocks)
 
 
-def listed(findings: Sequence[Finding]) -> str:
-    return "\n\n".join(
-        f"{each.id} ({each.said.severity}) {each.said.file}:{each.said.line} {each.said.title}\n"
-        f"{each.said.detail}\n{each.code}"
-        for each in findings
+def _heading(defect: Defect) -> str:
+    spot = defect.spot
+    return (
+        f"{defect.id} ({defect.severity}) {spot.file}:{spot.line}{_ANCHORS[spot.anchor]} {defect.said.title}"
     )
+
+
+def _briefly(tag: str, defects: Sequence[Defect]) -> list[History]:
+    """These are the first to go if the window is too small."""
+    entries = (
+        f"{_heading(each)}\n{one_line(each.said.detail, 400)}"
+        + ("" if each.dismissed is None else f"\nThe author dismissed it. {each.dismissed}")
+        for each in defects
+    )
+    return [History(tag.replace("-", " "), quoted(tag, paragraphs(*entries)))] if defects else []
+
+
+def _material(files: Sequence[ContextFile]) -> list[str]:
+    """The intent and the rules come first, as every part shares them."""
+    blocks = [(_tag(file), quoted(_tag(file), file.text, file.name)) for file in files]
+    order = ("intent", "rules", "diff", "outside-the-diff")
+    return [text for _, text in sorted(blocks, key=lambda block: order.index(block[0]))]
+
+
+def _tag(file: ContextFile) -> str:
+    return "diff" if path_of(file) else next(v[0] for k, v in _BACKGROUND.items() if file.name.startswith(k))
+
+
+def _about(files: Sequence[ContextFile]) -> str:
+    tags = set(map(_tag, files))
+    return " ".join(sentence for tag, sentence in _BACKGROUND.values() if tag in tags)

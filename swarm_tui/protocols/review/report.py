@@ -1,119 +1,254 @@
-"""A review's report, outcome and rows. Code writes them all."""
+"""A review's headline, report, outcome and rows. Code writes them all."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Iterator
 
 from pydantic import JsonValue
 
-from swarm_tui.kit import Item, Result, Tone, demoted, fenced, literal, one_line, paragraphs
-from swarm_tui.protocols.review.findings import Finding, Voice
-from swarm_tui.protocols.review.preflight import Severity
+from swarm_tui.kit import (
+    STATUSES,
+    Again,
+    Fact,
+    Finding,
+    Findings,
+    Item,
+    Location,
+    Removed,
+    Result,
+    Severity,
+    Tone,
+    code_span,
+    copyable,
+    counted,
+    demoted,
+    fenced,
+    listing,
+    one_line,
+    paragraphs,
+)
+from swarm_tui.protocols.review.records import Defect, Review, Unplaced, Vote
 
 FOUND, INCOMPLETE = 4, 1
+
 _TONES: dict[Severity, Tone] = {"high": "bad", "medium": "warning", "low": "plain"}
+_ANCHORS = {"line": "", "removed": " (a removed line)", "file": " (the line is not known)"}
+_VERDICTS = {"confirm": "Confirmed", "refute": "Refuted", "unsure": "Left unsure", "fixed": "Called fixed"}
+_MOST_AT_THE_TOP = 6
 
 
-@dataclass
-class Review:
-    question: str
-    fail_on: Severity | None
-    left_out: Sequence[str]
-    findings: list[Finding] = field(default_factory=list)
-    dropped: int = 0
-    gap: str = "It has not finished."
-    """Why it is incomplete. Empty once it is complete."""
+def facts(review: Review) -> list[Fact]:
+    return [*rows(review), result(review)]
 
 
 def result(review: Review) -> Result:
-    failing = [each.id for each in review.findings if each.fails(review.fail_on)]
-    count = len(review.findings)
-    summary = [
-        f"**This review is incomplete.** {literal(review.gap)}" if review.gap else "",
-        f"{count or 'No'} finding{'s' * (count != 1)}" + (" so far." if review.gap else "."),
-        f"Dropped, as the file or line does not exist: {review.dropped}." if review.dropped else "",
-        f"Two families stand behind {', '.join(failing)}, which fails --fail-on {review.fail_on}."
-        if failing
-        else "",
-        f"Not reviewed: {literal(', '.join(review.left_out))}." if review.left_out else "",
-    ]
-    sections = (
-        f"## {each.id} ({each.severity}): {literal(each.said.title)}\n\n{detail(each)}"
-        for each in review.findings
-    )
+    scope, gap, still_open = review.scope, _gap(review), [each for each in review.defects if each.is_open]
     plain_list = (
-        f"- {each.severity}, {_place(each)}: **{literal(each.said.title)}** {literal(each.said.detail)}"
-        for each in review.findings
+        f"- {each.severity}, {_place(each)}: **{copyable(each.said.title)}** {copyable(each.said.detail)}"
+        for each in still_open
     )
     return Result(
         outcome={
-            "findings": [_as_json(each) for each in review.findings],
-            "dropped": review.dropped,
-            "complete": not review.gap,
+            "findings": [_as_json(each) for each in review.defects],
+            "unplaced": [_unplaced_as_json(each) for each in review.unplaced],
+            "dropped": len(review.unplaced),
+            "not_read": [{"file": path, "why": why} for path, why in scope.reasons.items()],
+            "follows": scope.follows,
+            "complete": not gap,
         },
-        headline="The review is incomplete." if review.gap else summary[1],
-        report=paragraphs(*summary, *sections),
+        headline=_headline(review),
+        summary=tuple(_summary(review)),
+        report=paragraphs(*_sections(review)),
         answer="\n".join(plain_list) or "No defects found.",
-        exit_status=FOUND if failing else INCOMPLETE if review.gap else 0,
+        exit_status=FOUND if review.failing else INCOMPLETE if gap else 0,
+        findings=Findings(
+            listed=tuple(_as_finding(review, each) for each in review.defects),
+            complete=not gap,
+            caveats=tuple(_caveats(review)),
+            folder=review.root,
+            commit=scope.head or None,
+            again=Again(question=scope.focus, options={"fresh": False}) if scope.settings else None,
+        ),
+        memory=review.model_dump(mode="json", exclude_defaults=True),
     )
 
 
-def rows(review: Review) -> list[Item]:
-    items = []
-    for rank, finding in enumerate(review.findings):
-        for each in finding.group:
-            is_head = each is finding
-            items.append(
-                Item(
-                    pane="frontier",
-                    id=each.id,
-                    text=f"{one_line(each.said.title)} ({each.said.file}:{each.said.line})",
-                    state=finding.severity if is_head else "duplicate",
-                    tone=_TONES[finding.severity] if is_head else "faded",
-                    rank=rank,
-                    tags=("disputed",) if is_head and finding.dissent else (),
-                    numbers={"families": finding.families} if is_head else {},
-                    under=None if is_head else finding.id,
-                    detail=detail(finding),
-                )
-            )
-    return items
+def rows(review: Review) -> list[Fact]:
+    items = [
+        Item(
+            pane="frontier",
+            id=each.id,
+            text=f"{each.severity}: {one_line(each.said.title)} ({each.spot.file}:{each.spot.line})",
+            state=each.status,
+            tone=_TONES[each.severity] if each.is_open else "faded",
+            rank=rank,
+            tags=("disputed",) if each.is_open and each.voted("refute") else (),
+            detail=paragraphs(demoted(each.said.detail, 3), _verdicts(each)),
+            location=Location(
+                file=each.spot.file, line=each.spot.line, excerpt=each.spot.code, folder=review.root
+            ),
+        )
+        for rank, each in enumerate(review.defects)
+    ]
+    heads = {each.id for each in review.defects}
+    folded = tuple(one.id for each in review.defects for one in each.duplicates if one.id not in heads)
+    return [*items, *([Removed(pane="frontier", ids=folded)] if folded else [])]
 
 
-def detail(finding: Finding) -> str:
-    voices = [f"- Found by {_who(finding.finder)}."]
-    for each in finding.duplicates:
-        said = literal(f"{each.said.title}. {each.said.detail}")
-        voices.append(f"- Also found by {_who(each.finder)}, as {each.id} at {_place(each)}: {said}")
-    for word, group in (
-        ("Confirmed", [v for each in finding.group for v in each.confirmed]),
-        ("Refuted", finding.dissent),
-    ):
-        voices += [
-            f"- **{word}** by {_who(voice)}: {literal(voice.why) or 'no reason given'}" for voice in group
-        ]
-    if len(voices) == 1:
-        voices.append("- No other seat has judged it.")
-    return paragraphs(
-        _place(finding), fenced(finding.code), demoted(finding.said.detail, 3), "\n".join(voices)
+def _gap(review: Review) -> str:
+    if review.gap:
+        return review.gap
+    if review.lost_its_place:
+        return (
+            "Two families report defects in files that were not found. Read them, then review with --fresh."
+        )
+    if undecided := [each.id for each in review.undecided]:
+        return f"No second family has judged {', '.join(undecided)}. Review again to have that done."
+    return ""
+
+
+def _headline(review: Review) -> str:
+    counts = Counter(each.status for each in review.defects)
+    tally = [f"{counts[status]} {status}" for status in STATUSES if counts[status] or status in STATUSES[:3]]
+    tally += [f"{len(review.unplaced)} unplaced"] * bool(review.unplaced)
+    unread = f"; {counted(len(review.scope.reasons), 'file')} not read" * bool(review.scope.reasons)
+    if any(each.fails(review.fail_on or "high") for each in review.defects):
+        advice = "Do not merge"
+    elif _gap(review):
+        advice = "Do not merge yet, the review is incomplete"
+    elif review.scope.settings and not review.scope.digests:
+        return f"Nothing to review{unread}."
+    else:
+        advice = (
+            "Check before merging"
+            if review.unplaced or counts["confirmed"] + counts["unsure"]
+            else "OK to merge"
+        )
+    return f"{advice}: {', '.join(tally)}{unread}."
+
+
+def _summary(review: Review) -> Iterator[str]:
+    scope, still_open = review.scope, [each for each in review.defects if each.is_open]
+    if gap := _gap(review):
+        yield f"**This review is incomplete.** {copyable(gap)}"
+    for each in still_open[:_MOST_AT_THE_TOP]:
+        yield f"**{each.id}** {_standing(review, each)}: {copyable(each.said.title[:200])}, {_place(each)}"
+    if more := still_open[_MOST_AT_THE_TOP:]:
+        yield f"And {len(more)} more, below."
+    if review.failing:
+        yield f"Failing `--fail-on {review.fail_on}`: {', '.join(each.id for each in review.failing)}."
+    if scope.follows:
+        ages = Counter(_age(each) for each in review.defects)
+        changes = ", ".join(f"{ages[age]} {age}" for age in ("new", "still open", "fixed", "dismissed"))
+        read = f"Read again: {scope.read} of {counted(len(scope.digests), 'file')}."
+        yield f"Since review {scope.follows.partition('-')[0]}: {changes}. {read}"
+    yield from map(copyable, scope.notes)
+
+
+def _sections(review: Review) -> Iterator[str]:
+    for each in (each for each in review.defects if each.is_open):
+        yield f"## {each.id} ({_standing(review, each)}): {copyable(each.said.title)}"
+        yield from (_place(each), each.spot.code and fenced(each.spot.code))
+        yield from (demoted(each.said.detail, 3), _verdicts(each))
+    if review.unplaced:
+        yield "## Unplaced\n\nThe file that each of these names was not found, so nobody checked them."
+        yield "\n".join(
+            f"- {each.said.severity}, {code_span(each.said.file or 'no file')}, by {_who(each.finder)}: "
+            f"**{copyable(each.said.title)}** {copyable(each.said.detail)}"
+            for each in review.unplaced
+        )
+    for status in STATUSES[2:]:
+        if closed := [each for each in review.defects if each.status == status]:
+            yield f"## {status.capitalize()}\n\n" + "\n".join(map(_closed_entry, closed))
+    if reasons := review.scope.reasons:
+        named = (f"{copyable(path)} ({why})" for path, why in reasons.items())
+        yield f"## Not Read\n\nNot reviewed: {', '.join(named)}."
+    if not (review.defects or review.unplaced or _gap(review)):
+        yield "No findings." if review.scope.digests or not review.scope.settings else "No file was read."
+
+
+def _closed_entry(defect: Defect) -> str:
+    votes = defect.voted("fixed" if defect.fixed else "refute")
+    reasons = [f"Your reason: {copyable(defect.dismissed)}"] if defect.dismissed else []
+    reasons += map(_vote, votes) if defect.dismissed is None else []
+    entry = f"- {defect.id} ({defect.severity}): {copyable(defect.said.title)}, {_place(defect)}"
+    return "\n  - ".join([entry, *reasons])
+
+
+def _verdicts(defect: Defect) -> str:
+    lines = [f"**Dismissed** by you. {copyable(defect.dismissed)}"] if defect.dismissed is not None else []
+    lines.append(f"Found by {_who(defect.finder)}.")
+    for each in defect.duplicates:
+        lines.append(f"Also found by {_who(each.finder)}, as {each.id}: {copyable(each.said.title)}")
+    votes = dict.fromkeys(defect.voted("confirm", "refute", "unsure", "fixed"))
+    lines += map(_vote, votes) if votes or defect.duplicates else ["No other seat has judged it."]
+    return "\n".join(f"- {line}" for line in lines)
+
+
+def _vote(vote: Vote) -> str:
+    severity = f", as {vote.severity}" if vote.severity and vote.verdict == "confirm" else ""
+    return (
+        f"**{_VERDICTS[vote.verdict]}** by {_who(vote)}{severity}: {copyable(vote.why) or 'no reason given'}"
     )
 
 
-def _place(finding: Finding) -> str:
-    return literal(f"{finding.said.file}:{finding.said.line}")
+def _age(defect: Defect) -> str:
+    return defect.status if not defect.is_open else "new" if defect.is_new else "still open"
 
 
-def _who(voice: Voice) -> str:
-    return literal(f"{voice.seat} ({voice.family})")
+def _standing(review: Review, defect: Defect) -> str:
+    return f"{defect.severity}, {defect.status}" + f", {_age(defect)}" * bool(review.scope.follows)
 
 
-def _as_json(finding: Finding) -> JsonValue:
+def _place(defect: Defect) -> str:
+    return code_span(f"{defect.spot.file}:{defect.spot.line}") + _ANCHORS[defect.spot.anchor]
+
+
+def _who(vote: Vote) -> str:
+    return copyable(f"{vote.seat} ({vote.family})")
+
+
+def _caveats(review: Review) -> Iterator[str]:
+    if review.scope.reasons:
+        yield f"Not read: {listing([f'{path} ({why})' for path, why in review.scope.reasons.items()])}."
+    if review.unplaced:
+        titles = listing([one_line(each.said.title, 100) for each in review.unplaced])
+        yield f"Reported in files that were not found, and not checked: {titles}."
+
+
+def _as_finding(review: Review, defect: Defect) -> Finding:
+    spot, ranges = defect.spot, review.scope.committed.get(defect.spot.file)
+    on_a_line = spot.anchor == "line" and any(first <= spot.line <= last for first, last in ranges or ())
+    return Finding(
+        **spot.model_dump(include={"file", "line", "anchor", "diff"}),
+        **defect.said.model_dump(include={"title", "detail"}),
+        id=defect.id,
+        status=defect.status,
+        severity=defect.severity,
+        verdicts=_verdicts(defect),
+        is_new=defect.is_new,
+        fingerprint=defect.fingerprint,
+        in_pull_request=on_a_line or (spot.anchor == "removed" and ranges is not None),
+    )
+
+
+def _as_json(defect: Defect) -> JsonValue:
     return {
-        "id": finding.id,
-        **finding.said.model_dump(),
-        "severity": finding.severity,
-        "families": finding.families,
-        "backers": [*dict.fromkeys(voice.seat for voice in finding.backers)],
-        "dissent": [{"seat": voice.seat, "why": voice.why} for voice in finding.dissent],
-        "duplicates": [each.id for each in finding.duplicates],
-        "code": finding.code,
+        "id": defect.id,
+        **defect.spot.model_dump(include={"file", "line", "anchor", "code"}),
+        **defect.said.model_dump(include={"title", "detail"}),
+        "severity": defect.severity,
+        "status": defect.status,
+        "new": defect.is_new,
+        "families": defect.families,
+        "backers": [*dict.fromkeys(vote.seat for vote in defect.backers)],
+        "dissent": [{"seat": vote.seat, "why": vote.why} for vote in defect.voted("refute")],
+        "duplicates": [each.id for each in defect.duplicates],
+        "reason": defect.dismissed,
+        "fingerprint": defect.fingerprint,
     }
+
+
+def _unplaced_as_json(unplaced: Unplaced) -> JsonValue:
+    return unplaced.said.model_dump(exclude={"removed"}) | unplaced.finder.model_dump(
+        include={"seat", "family"}
+    )

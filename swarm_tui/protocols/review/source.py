@@ -1,91 +1,140 @@
-"""The code at which a finding points: in the diff as it was read, or else by an effect, in the repository."""
+"""From the path and line that a model gave to the code: in the diff as it was read, or in the repository."""
 
 import asyncio
-import os
-import subprocess
-from collections.abc import Container, Iterable, Mapping
-from pathlib import Path
+import re
+from collections.abc import Collection, Mapping, Sequence
+from functools import cache
+from pathlib import Path, PurePosixPath
+from posixpath import normpath
 
-from pydantic import JsonValue
+from pydantic import JsonValue, TypeAdapter
 
-from swarm_tui.kit import ContextFile, Record, decode_text, holds_secrets, limits, mask_well_known, plain
-from swarm_tui.protocols.review.preflight import NUMBERED_LINE, path_of
+from swarm_tui.kit import Record, Repository, Run, holds_secrets
+from swarm_tui.protocols.review.diffs import diffs_in, old_path, rows_of, unchanged_rows
+from swarm_tui.protocols.review.records import Material
+from swarm_tui.protocols.review.replies import Reported
+from swarm_tui.protocols.review.spots import Spot, on_line, whole_file
 
 EFFECT = "read_places"
-_LINES_AROUND = 3
-_LINE_CHARS = 200
+
+_WITH_LINE = re.compile(r"(.+?)(?::(\d{1,9})(?:[-:]\d+)?|#L(\d{1,9})\S*|, \d+ of \d+)")
+_PATH_IN_PROSE = re.compile(
+    r"(?<![\w./-])([\w/-][\w./-]{0,200}\.[A-Za-z]\w{0,5})\b(?:(?::|,? line )(\d{1,9}))?"
+)
+_NAME_IN_PROSE = re.compile(r"`(\w{3,})|(\w{3,})\(")
+_MOST_MENTIONS = 8
+
+
+class Place(Record):
+    file: str
+    line: int
+    removed: bool = False
+    words: tuple[str, ...] = ()
+    """Without a line, the first line that has one of these is meant."""
 
 
 class Lookup(Record):
     root: str
     staged: bool
+    changed: tuple[str, ...]
     left_out: tuple[str, ...]
-    places: tuple[tuple[str, int], ...]
+    places: tuple[Place, ...]
 
 
-class Spot(Record):
-    file: str
-    code: str
+def place_of(said: Reported) -> Place:
+    """Models also put the line in the path, or give a removed line a minus sign."""
+    file, line = said.file.strip(), said.line
+    if not line and (split := _WITH_LINE.fullmatch(file)):
+        line = int(split[2] or split[3] or 0)
+    return Place(file=file, line=abs(line), removed=said.removed or line < 0)
 
 
-def in_diff(files: Iterable[ContextFile], root: str, places: Iterable[tuple[str, int]]) -> list[Spot | None]:
-    """The working tree may have moved on by the time the findings come, most of all on a resume."""
-    texts: dict[str, dict[int, str]] = {}
-    for file in (file for file in files if file.on_request):
-        numbered = ((int(number), line) for number, line in NUMBERED_LINE.findall(file.text))
-        texts.setdefault(path_of(file), {}).update(numbered)
-    paths = ((_spelt(named, root, texts), line) for named, line in places)
-    return [_spot(path, texts.get(path, {}), line) for path, line in paths]
+def mentions(said: Reported) -> list[Place]:
+    """What a finding's text names, which may be other code that a checker needs."""
+    text = f"{said.title}\n{said.detail}"
+    words = tuple(quoted or called for quoted, called in _NAME_IN_PROSE.findall(text))[:_MOST_MENTIONS]
+    named = dict.fromkeys(_PATH_IN_PROSE.findall(text))
+    return [Place(file=file, line=int(line or 0), words=words) for file, line in named][:_MOST_MENTIONS]
+
+
+async def locate(run: Run, material: Material, staged: bool, places: Sequence[Place]) -> list[Spot | None]:
+    """None where no file is found. The diff comes first, as the working tree may have moved on since."""
+    diffs = diffs_in(run.setup.context)
+    paths = {old: path for path, diff in diffs.items() if (old := old_path(diff))} | {
+        path: path for path in diffs
+    }
+    rows = cache(lambda path: rows_of(diffs.get(path, "")))
+
+    def in_diff(path: str | None, place: Place) -> Spot | None:
+        return on_line(path, rows(path), place.line, place.removed) if path else None
+
+    def settled(place: Place, outside: Spot | None) -> Spot | None:
+        named = outside.file if outside else resolved(place.file, material.root, paths)
+        if not (path := paths.get(named or "")):
+            return outside
+        return (
+            in_diff(path, place)
+            or (outside if outside and outside.anchor == "line" and not place.removed else None)
+            or in_diff(path, place.model_copy(update={"removed": not place.removed}))
+            or whole_file(path, rows(path))
+        )
+
+    spots = [in_diff(paths.get(spelt(each.file, material.root, paths) or ""), each) for each in places]
+    if all(spots):
+        return spots
+    lookup = Lookup(
+        root=material.root,
+        staged=staged,
+        changed=(*paths, *material.scope.digests),
+        left_out=material.left_out,
+        places=tuple(places),
+    )
+    found = await run.effect("r1/places", EFFECT, lookup.model_dump(mode="json"))
+    outside = TypeAdapter(list[Spot | None]).validate_python(found)
+    return [spot or settled(place, other) for spot, place, other in zip(spots, places, outside, strict=True)]
+
+
+def spelt(named: str, root: str, known: Collection[str]) -> str | None:
+    return next((each for each in _spellings(named, root) if each in known), None)
+
+
+def resolved(named: str, root: str, *groups: Collection[str]) -> str | None:
+    """The exact path, or else the only one with that ending in the first group that has any."""
+    if exact := next(filter(None, (spelt(named, root, group) for group in groups)), None):
+        return exact
+    endings = tuple(f"/{each.casefold()}" for each in _spellings(named, root))
+    for group in groups:
+        if fitting := {path for path in group if f"/{path.casefold()}".endswith(endings)}:
+            return fitting.pop() if len(fitting) == 1 else None
+    return None
+
+
+def _spellings(named: str, root: str) -> list[str]:
+    bare = named.strip("`'\"* ").removeprefix("diff of ")
+    bare = split[1] if (split := _WITH_LINE.fullmatch(bare)) else bare
+    path = normpath(bare.replace("\\", "/"))
+    prefixes = ("", "b/", "a/", f"{root}/", f"{PurePosixPath(root).name}/", "/")
+    return [*dict.fromkeys([named, bare, *(path.removeprefix(each) for each in prefixes)])] if bare else []
 
 
 async def read_places(arguments: JsonValue) -> JsonValue:
-    """A Spot for each place, or null where the file or the line does not exist."""
-    spots = await asyncio.to_thread(_read_all, Lookup.model_validate(arguments))
-    return [spot.model_dump() if spot else None for spot in spots]
+    """A Spot for each place, or null where the file is not found."""
+    lookup = Lookup.model_validate(arguments)
+    repository = Repository(Path(lookup.root), lookup.staged)
+    spots = await asyncio.to_thread(lambda: [_read(repository, lookup, each) for each in lookup.places])
+    return [spot.model_dump(mode="json") if spot else None for spot in spots]
 
 
-def _read_all(lookup: Lookup) -> list[Spot | None]:
-    root = Path(lookup.root)
-    # A model names the path, so only a file that git knows of and does not ignore is ever opened.
-    listing = _git(
-        root, "ls-files", "-z", "--cached", *([] if lookup.staged else ["--others", "--exclude-standard"])
-    )
-    known = set(map(os.fsdecode, listing.split(b"\0"))) - set(lookup.left_out) - {""}
-    texts: dict[str, dict[int, str]] = {}
-    spots = []
-    for named, line in lookup.places:
-        path = _spelt(named, lookup.root, known)
-        if path and path not in texts and not holds_secrets(Path(path)):
-            texts[path] = dict(enumerate(_lines(root, path, lookup.staged), 1))
-        spots.append(_spot(path, texts.get(path, {}), line))
-    return spots
-
-
-def _spelt(named: str, root: str, known: Container[str]) -> str:
-    spellings = (named.removeprefix(prefix) for prefix in ("", "./", "b/", "a/", f"{root}/", "diff of "))
-    return next((each for each in spellings if each in known), "")
-
-
-def _lines(root: Path, path: str, staged: bool) -> list[str]:
-    file = root / path
-    if staged:
-        data = _git(root, "cat-file", "blob", f":0:{path}")
-    elif file.is_file() and file.resolve() == file and file.stat().st_size <= limits.CONTEXT_BYTES:
-        data = file.read_bytes()
-    else:
-        return []
-    text = plain(decode_text(data) or "")
-    return mask_well_known(text, keep_lines=True)[0].removesuffix("\n").split("\n") if text else []
-
-
-def _spot(path: str, lines: Mapping[int, str], line: int) -> Spot | None:
-    if line not in lines:
+def _read(repository: Repository, lookup: Lookup, place: Place) -> Spot | None:
+    path = resolved(place.file, lookup.root, lookup.changed, lookup.left_out, repository.paths)
+    if not path or not path.isprintable() or holds_secrets(Path(path)):
         return None
-    shown = (each for each in range(line - _LINES_AROUND, line + _LINES_AROUND + 1) if each in lines)
-    code = (f"{'>' if each == line else ' '}{each:5}  {lines[each][:_LINE_CHARS]}" for each in shown)
-    return Spot(file=path, code="\n".join(code))
+    rows = unchanged_rows([] if path in lookup.left_out else repository.lines(path))
+    line = place.line or next((row.number for row in rows if any(w in row.text for w in place.words)), 0)
+    return on_line(path, rows, line) or whole_file(path, rows)
 
 
-def _git(root: Path, *arguments: str) -> bytes:
-    command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-C", str(root), *arguments]
-    return subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=False).stdout
+def shows(diffs: Mapping[str, str], spot: Spot) -> bool:
+    """Whether these diffs have the spot's line."""
+    wanted = (spot.line, spot.anchor == "removed")
+    return any((row.number, row.removed) == wanted for row in rows_of(diffs.get(spot.file, "")))

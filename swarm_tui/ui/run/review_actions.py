@@ -3,6 +3,7 @@
 from functools import partial
 
 from swarm_tui.domain.errors import Refused
+from swarm_tui.domain.old_results import findings_of
 from swarm_tui.library.comparison import compare_with_parent
 from swarm_tui.ui import deferred
 from swarm_tui.ui.run import side_by_side
@@ -28,6 +29,10 @@ class ReviewActions:
                 return "The run is live here; fork it once it has ended."
             case "fork" if not (state.gates or state.at_gate):
                 return "The run has reached no gate, so a fork would share nothing with it."
+            case "triage" if not findings_of(state):
+                return "This run has no findings."
+            case "triage" if not state.ended:
+                return "The run is live; go through its findings once it has ended."
             case "parent" if not state.inherited:
                 return "This run is no fork, so it has no parent."
             case "answers" if not source.state.shown.comparison:
@@ -53,6 +58,9 @@ class ReviewActions:
 
     def do_to_end(self) -> None:
         self._source.seek(None)
+
+    def do_triage(self) -> None:
+        self._app.go(deferred.TriageScreen(self._source))
 
     def do_fork(self) -> None:
         deferred.ForkDialogs(self._app, self._source).begin()

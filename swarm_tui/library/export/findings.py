@@ -1,0 +1,41 @@
+"""The confirmed findings as short Markdown, for a coding agent."""
+
+from swarm_tui.domain.errors import Refused
+from swarm_tui.domain.findings import Finding, Findings
+from swarm_tui.domain.old_results import findings_of
+from swarm_tui.domain.prompt import paragraphs
+from swarm_tui.domain.result import headline
+from swarm_tui.domain.state import State
+from swarm_tui.library.export import Warn
+from swarm_tui.text.markdown import demoted
+from swarm_tui.text.plain import one_line, plain
+
+INCOMPLETE = "The review is incomplete, so there may be defects that are not listed."
+ANCHOR_NOTES = {"line": "", "removed": " (a removed line)", "file": " (somewhere in this file)"}
+_ADVICE = "Models wrote these. Check each against the code before you fix it."
+
+
+def render(state: State, warn: Warn) -> bytes:
+    return f"{as_markdown(state, required_findings(state, warn))}\n".encode()
+
+
+def required_findings(state: State, warn: Warn) -> Findings:
+    if not (findings := findings_of(state)):
+        raise Refused(f"Run {state.start.id} has no findings, as it is not a review; try -f md.")
+    if state.status != "done":
+        findings = findings.model_copy(update={"complete": False})
+    if not findings.complete:
+        warn(INCOMPLETE)
+    return findings
+
+
+def as_markdown(state: State, findings: Findings, longest_detail: int | None = None) -> str:
+    entries = [entry(each, longest_detail) for each in findings.confirmed]
+    caveats = ["" if findings.complete else INCOMPLETE, *(one_line(each, 300) for each in findings.caveats)]
+    return paragraphs(headline(state), *caveats, _ADVICE if entries else "", *entries)
+
+
+def entry(finding: Finding, longest_detail: int | None = None) -> str:
+    detail = one_line(finding.detail, longest_detail) if longest_detail else demoted(finding.detail, 3)
+    heading = f"## {finding.id} ({finding.severity}): {one_line(finding.title, 200)}"
+    return plain(f"{heading}\n{one_line(finding.place)}{ANCHOR_NOTES[finding.anchor]}\n{detail}").rstrip()

@@ -1,0 +1,123 @@
+"""A diff with numbered lines, and how it is dealt into parts that fit every window."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from swarm_tui.kit import ContextFile, estimate_tokens
+
+_ROW = re.compile(r"^ {0,4}(\d+) ([ +-])(.*)", re.MULTILINE)
+_HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)")
+_PIECE = re.compile(r"diff of (.*?)(?:, \d+ of \d+)?")
+_RENAME = re.compile(r"^rename from (.*)", re.MULTILINE)
+_USUAL_CONTEXT = 3
+
+
+class Row(NamedTuple):
+    number: int
+    """In the old file for a removed line, and otherwise in the new one."""
+    mark: str
+    text: str
+
+    @property
+    def removed(self) -> bool:
+        return self.mark == "-"
+
+
+def numbered(diff: str) -> list[str]:
+    """Each line with its number, since models cannot count from a hunk's header."""
+    lines, old, new = [], 0, None
+    for line in diff.rstrip("\n").split("\n"):
+        if hunk := _HUNK.match(line):
+            old, new = int(hunk[1]), int(hunk[2])
+            lines.append(line)
+        elif new is None or line.startswith(("diff --git", "\\")):
+            new = new if line.startswith("\\") else None
+            lines += [] if line.startswith(("index ", "diff --git")) else [line]
+        else:
+            lines.append(f"{old if line.startswith('-') else new:5} {line}")
+            old, new = old + (not line.startswith("+")), new + (not line.startswith("-"))
+    return lines
+
+
+def rows_of(numbered_diff: str) -> list[Row]:
+    return [Row(int(number), mark, text) for number, mark, text in _ROW.findall(numbered_diff)]
+
+
+def unchanged_rows(lines: Iterable[str]) -> list[Row]:
+    return [Row(number, " ", text) for number, text in enumerate(lines, 1)]
+
+
+def old_path(diff: str) -> str | None:
+    return renamed[1] if (renamed := _RENAME.search(diff.partition("\n@@")[0])) else None
+
+
+def near_changes(rows: Sequence[Row]) -> list[Row]:
+    """The rows that a diff with the usual three lines of context has."""
+    steps = range(-_USUAL_CONTEXT, _USUAL_CONTEXT + 1)
+    near = {index + step for index, row in enumerate(rows) if row.mark != " " for step in steps}
+    return [row for index, row in enumerate(rows) if index in near]
+
+
+def digest(numbered_diff: str, rows: Sequence[Row]) -> str:
+    """Like `git patch-id`, it leaves out line numbers, so a rebase that only moves the change keeps it."""
+    lines = [numbered_diff.partition("\n@@")[0], *(row.mark + row.text for row in near_changes(rows))]
+    return short_hash(*lines)
+
+
+def short_hash(*texts: object) -> str:
+    return hashlib.sha256(repr(texts).encode()).hexdigest()[:16]
+
+
+def line_ranges(rows: Iterable[Row]) -> list[tuple[int, int]]:
+    ranges: list[tuple[int, int]] = []
+    for number in (row.number for row in rows if not row.removed):
+        first = ranges.pop()[0] if ranges and ranges[-1][1] == number - 1 else number
+        ranges.append((first, number))
+    return ranges
+
+
+def path_of(piece: ContextFile) -> str | None:
+    """None for a context file that is no piece of the diff."""
+    return named[1] if piece.on_request and (named := _PIECE.fullmatch(piece.name)) else None
+
+
+def diffs_in(files: Iterable[ContextFile]) -> dict[str, str]:
+    """By path, with the pieces of each file put together again."""
+    diffs: dict[str, str] = {}
+    for file in files:
+        if path := path_of(file):
+            diffs[path] = f"{diffs.get(path, '')}{file.text}\n"
+    return diffs
+
+
+def dealt(diffs: dict[str, str], budget: int) -> list[list[ContextFile]]:
+    files = [file for path, diff in diffs.items() for file in _pieces(path, diff, budget)]
+    groups = _grouped([estimate_tokens(file.name + file.text) for file in files], budget)
+    return [[files[index] for index in group] for group in groups]
+
+
+def _pieces(path: str, diff: str, budget: int) -> Iterator[ContextFile]:
+    """A file stays whole unless it alone is over the budget. Nothing is cut either way."""
+    if len(diff) <= budget:  # no character is more than about a token
+        yield ContextFile(name=f"diff of {path}", text=diff, on_request=True)
+        return
+    lines = diff.split("\n")
+    folded = [line[start : start + budget] for line in lines for start in range(0, len(line) or 1, budget)]
+    groups = _grouped([estimate_tokens(line) + 1 for line in folded], budget)
+    for number, group in enumerate(groups, 1):
+        name = f"diff of {path}" + (f", {number} of {len(groups)}" if len(groups) > 1 else "")
+        yield ContextFile(name=name, text="\n".join(folded[index] for index in group), on_request=True)
+
+
+def _grouped(sizes: Sequence[int], budget: int) -> list[list[int]]:
+    groups: list[list[int]] = []
+    room = 0
+    for index, size in enumerate(sizes):
+        if size > room or not groups:
+            groups.append([])
+            room = budget
+        groups[-1].append(index)
+        room -= size
+    return groups

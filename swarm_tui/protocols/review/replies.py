@@ -1,0 +1,79 @@
+"""The JSON that finders and checkers reply with, and how it reads while it is still arriving."""
+
+import re
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field
+
+from swarm_tui.kit import SEVERITIES, AnyCase, Draft, Record, Severity, Text, code_span, copyable, objects_at
+
+Verdict = Literal["confirm", "refute", "duplicate", "unsure", "fixed"]
+
+_OTHER_WORDS = {
+    **dict.fromkeys(("critical", "blocker", "major", "severe", "error"), "high"),
+    **dict.fromkeys(("moderate", "warning"), "medium"),
+    **dict.fromkeys(("minor", "nit", "info", "trivial"), "low"),
+    "confirmed": "confirm",
+    "refuted": "refute",
+}
+
+
+def _usual_word(value: Any) -> str:
+    word = str(value).strip().lower()
+    return _OTHER_WORDS.get(word, word)
+
+
+def _severity_if_any(value: Any) -> str | None:
+    return word if (word := _usual_word(value)) in SEVERITIES else None
+
+
+def _line(value: Any) -> int:
+    """Of a range, its start. 0 stands for no line."""
+    first = re.search(r"-?\d{1,9}", str(value))
+    return int(first[0]) if first else 0
+
+
+class Reported(Record):
+    file: Text = ""
+    line: Annotated[int, BeforeValidator(_line)] = 0
+    removed: Annotated[bool, BeforeValidator(lambda value: str(value).lower() == "true")] = False
+    severity: Annotated[Severity, BeforeValidator(_usual_word)]
+    title: str = Field(min_length=1)
+    detail: Text = ""
+
+
+class Reports(Record):
+    findings: tuple[Reported, ...]
+
+
+class Check(Record):
+    id: Annotated[str, AnyCase]
+    verdict: Annotated[Verdict, BeforeValidator(_usual_word)]
+    of: Annotated[str | None, AnyCase] = None
+    severity: Annotated[Severity | None, BeforeValidator(_severity_if_any)] = None
+    why: Text = ""
+
+
+class Checks(Record):
+    checks: tuple[Check, ...]
+
+
+def draft_of_findings(reply: dict[str, Any]) -> Draft:
+    lines = []
+    for each in objects_at(reply, "findings"):
+        place = ":".join(str(each[key]) for key in ("file", "line") if each.get(key))
+        words = (place and code_span(place), _said(each, "title", "detail", between=": "))
+        lines.append(f"- **{_said(each, 'severity') or '…'}** {' '.join(filter(None, words))}")
+    return Draft("\n".join(lines), if_empty="No findings.")
+
+
+def draft_of_checks(reply: dict[str, Any]) -> Draft:
+    lines = (
+        f"- **{_said(each, 'id', 'verdict', 'of', 'severity') or '…'}** {_said(each, 'why')}"
+        for each in objects_at(reply, "checks")
+    )
+    return Draft("\n".join(lines), if_empty="No verdicts.")
+
+
+def _said(entry: dict[str, Any], *keys: str, between: str = " ") -> str:
+    return copyable(between.join(str(entry[key]) for key in keys if entry.get(key)))

@@ -1,0 +1,112 @@
+"""Where a finding lands, and the status that the verdicts give it."""
+
+from pathlib import Path
+
+import pytest
+
+from swarm_tui.protocols.review.replies import draft_of_findings
+from tests.review.scenes import BROKEN, SOURCE, branch, finding, reviewed, write
+
+APP = "src/pkg/app.py"
+
+
+@pytest.fixture(autouse=True)
+def repository(home):
+    base = {APP: SOURCE, "gone.py": "guard()\n", "old.py": SOURCE.upper(), "cut.py": "a\nb\nc\n"}
+    others = {"lib/far.py": "far = 1\n", "one/twin.py": "1\n", "two/twin.py": "2\n"}
+    change = {APP: BROKEN, "gone.py": None, "old.py": None, "new.py": SOURCE.upper() + "x\n", "cut.py": "a\n"}
+    branch(base | others, change)
+
+
+async def test_a_finding_is_kept_however_its_place_is_written():
+    places = [
+        (("app.py", 40), (APP, 40, "line")),
+        (("`pkg\\App.py`", "L40"), (APP, 40, "line")),
+        ((f"b/{APP}:40", None), (APP, 40, "line")),
+        ((str(Path(APP).resolve()), 2), (APP, 2, "line")),
+        ((APP, 999), (APP, 40, "file")),
+        ((APP, None), (APP, 40, "file")),
+        ((APP, -40), (APP, 40, "removed")),
+        (("a/gone.py", 1), ("gone.py", 1, "removed")),
+        (("gone.py", 0), ("gone.py", 1, "file")),
+        (("cut.py", 3), ("cut.py", 3, "removed")),
+        (("old.py", 81), ("new.py", 81, "line")),
+        (("far.py", 1), ("lib/far.py", 1, "line")),
+    ]
+    found = [finding(f"t{n}", file=file, line=line) for n, ((file, line), _) in enumerate(places)]
+    done = await reviewed({"alpha": found})
+    landed = [(each["file"], each["line"], each["anchor"]) for each in done.findings.values()]
+    assert (landed, done.exit) == ([wanted for _, wanted in places], 4)
+
+
+async def test_the_same_finding_from_two_families_is_one_and_needs_no_checker():
+    same = [finding("The guard is gone", file="gone.py", line=1)]
+    done = await reviewed({"alpha": same, "beta": same}, said={})
+    assert (done.statuses, done.exit) == ({"f1": "confirmed"}, 4)
+    assert done.headline == "Do not merge: 1 confirmed, 0 unsure, 0 refuted."
+
+
+@pytest.mark.parametrize(("nodes", "exit"), [(["alpha"], 0), (["alpha", "beta"], 1)])
+@pytest.mark.parametrize("file", ["nowhere.py", "twin.py", None])
+async def test_a_finding_without_a_file_is_listed_and_two_families_make_it_a_gap(nodes, exit, file):
+    done = await reviewed({node: [finding("Lost data", file=file)] for node in nodes})
+    assert (done.exit, done.outcome["complete"]) == (exit, not exit)
+    assert done.outcome["unplaced"][0]["title"] == "Lost data" and "Lost data" in done.report
+    assert "OK" not in done.headline
+
+
+@pytest.mark.parametrize(
+    ("beta", "gamma", "status", "severity", "exit"),
+    [
+        ("confirm", "refute", "confirmed", "high", 4),
+        ("refute", "refute", "refuted", "high", 0),
+        ("refute", {}, "refuted", "high", 0),
+        ("refute", "unsure", "unsure", "high", 0),
+        ("fixed", "fixed", "unsure", "high", 0),
+        ("confirm low", "confirm medium", "confirmed", "medium", 0),
+        ("confirm low", "confirm", "confirmed", "high", 4),
+    ],
+)
+async def test_verdicts_give_the_status_and_the_severity(beta, gamma, status, severity, exit):
+    done = await reviewed({"alpha": [finding("bug")]}, {"beta": beta, "gamma": gamma})
+    assert (done.findings["f1"]["status"], done.findings["f1"]["severity"], done.exit) == (
+        status,
+        severity,
+        exit,
+    )
+
+
+async def test_duplicates_are_merged_across_parts():
+    write({f"{name}.py": "".join(f"{name}{n} = 0\n" for n in range(250)) for name in ("aa", "zz")})
+
+    def where(name):
+        return lambda prompt: [finding(f"in {name}", file=f"{name}.py", line=1)] * (f"+{name}0 " in prompt)
+
+    found, said = {"alpha": where("aa"), "beta": where("zz")}, {"alpha": {"f2": "duplicate f1"}}
+    done = await reviewed(found, said, keys={"beta": {"context_window": 4000}})
+    asked = next(call["prompt"] for call in done.calls if call["step"].startswith("r2/alpha"))
+    assert "aa.py:1 in aa" in asked and "+aa0 " not in asked
+    assert (done.statuses, done.findings["f1"]["duplicates"]) == ({"f1": "confirmed"}, ["f2"])
+
+
+async def test_a_checker_that_is_down_is_named_once():
+    found = {"alpha": [finding("one"), finding("two")], "beta": [finding("three")]}
+    done = await reviewed(found, {"alpha": "confirm", "beta": "confirm", "gamma": "nonsense"})
+    assert done.remarks == ["gamma gave no answer in the check."]
+
+
+async def test_paths_and_code_in_the_report_need_no_unescaping():
+    write({"__init__.py": "ok = age<limit\n"})
+    done = await reviewed({"alpha": [finding("a[0] and *args, in `age<limit`", file="__init__.py", line=1)]})
+    assert "`__init__.py:1`" in done.report and "`a[0]`" in done.report and "\\" not in done.report
+
+
+def test_no_seat_shows_no_findings_before_it_has_answered():
+    assert [draft_of_findings(so_far).text for so_far in ({}, {"findings": []})] == ["", ""]
+
+
+async def test_nothing_to_read_passes_only_with_allow_empty_and_says_what_was_not_read():
+    write({"uv.lock": "1\n"})
+    done = await reviewed(base="HEAD", allow_empty=True)
+    assert (done.exit, done.calls, done.headline) == (0, [], "Nothing to review; 1 file not read.")
+    assert done.outcome["not_read"] == [{"file": "uv.lock", "why": "a lock file"}]
