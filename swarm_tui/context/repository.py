@@ -1,8 +1,8 @@
 """The text of a repository's files, as the working tree or the index has them."""
 
 import os
-from collections.abc import Collection
-from functools import cached_property
+from collections.abc import Callable, Collection
+from functools import cache, cached_property
 from pathlib import Path
 
 from swarm_tui import limits
@@ -24,6 +24,7 @@ class Repository:
 
     def __init__(self, root: Path, staged: bool = False) -> None:
         self.root, self._staged = root, staged
+        self._real_path: Callable[[str], str] = cache(os.path.realpath)
         self._lines: dict[str, list[str]] = {}
 
     @cached_property
@@ -52,7 +53,7 @@ class Repository:
         try:
             if self._staged and path in self._unstaged:
                 data = run_git(self.root, "cat-file", "blob", f":0:{path}", limit=limit).output
-            elif os.path.isfile(file) and os.path.realpath(file) == file and os.path.getsize(file) <= limit:
+            elif os.path.isfile(file) and self._has_no_link(file) and os.path.getsize(file) <= limit:
                 data = Path(file).read_bytes()
             else:
                 return ""
@@ -75,6 +76,10 @@ class Repository:
     @cached_property
     def _secrets(self) -> list[str]:
         return secret_values(os.environ)
+
+    def _has_no_link(self, file: str) -> bool:
+        folder = os.path.dirname(file)
+        return self._real_path(folder) == folder and not os.path.islink(file)
 
     def _changed(self, *against: str) -> set[str]:
         """It may also hold files that were only touched."""

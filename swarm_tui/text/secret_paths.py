@@ -1,7 +1,8 @@
 """Files that are known to hold secrets, by their path alone."""
 
 import re
-from fnmatch import fnmatch
+from fnmatch import translate
+from functools import cache
 from pathlib import PurePath
 
 _SECRET_FOLDERS = {".ssh", ".aws", ".azure", ".gnupg", ".kube", ".docker", ".envs", ".env.d", ".secrets"}
@@ -31,9 +32,11 @@ _TEMPLATES = ("example", "sample", "template", ".dist")
 def holds_secrets(path: PurePath) -> bool:
     name = path.name.lower()
     spellings = {name, _COPY_OR_STAGE.sub("", name)}
-    by_name = any(
-        _FOR_A_STAGE.fullmatch(each) or any(fnmatch(each, pattern) for pattern in _SECRET_FILES)
-        for each in spellings
-    )
+    by_name = any(_FOR_A_STAGE.fullmatch(each) or _secret_file().match(each) for each in spellings)
     in_folder = not _SECRET_FOLDERS.isdisjoint(part.lower() for part in path.parts)
     return in_folder or (by_name and not name.endswith(_TEMPLATES))
+
+
+@cache
+def _secret_file() -> re.Pattern[str]:
+    return re.compile("|".join(map(translate, _SECRET_FILES)))

@@ -105,7 +105,8 @@ async def test_every_built_in_protocol_is_listed_and_runs_to_its_end(panel):
             scene.prepare()
             rehearsal = await Bench(scene.say).start(name, scene.options, scene.question, seed=1)
             panel.script(*script_of(await rehearsal.run()))
-            seen = await agent.finish(name, scene.question, options=scene.options, seed=1)
+            options = scene.options | ({"fresh": True} if name == "review" else {})  # forget the rehearsal
+            seen = await agent.finish(name, scene.question, options=options, seed=1)
             assert (seen["protocol"], seen["status"]) == (name, "done"), seen
             assert len(panel.calls(run=seen["run"])) == seen["calls"] > 0
 

@@ -76,3 +76,13 @@ async def test_a_checker_gets_the_code_that_a_finding_names():
     done = await reviewed({"alpha": [said]})
     assert "pool_size" not in done.prompt("r1/beta")
     assert "pool_size = 1" in done.prompt("r2/beta") and "def drain(): hang" in done.prompt("r2/beta")
+
+
+async def test_a_stored_result_is_followed_to_where_it_is_read_and_documentation_is_no_use():
+    filler = "    def other(self): pass\n" * 30
+    caller = (
+        f"class View:\n    def load(self):\n        self.seen = history()\n{filler}    x = self.seen[-1]\n"
+    )
+    branch({"log.py": HISTORY, "view.py": caller, "notes.py": "# See history.\n"}, {"log.py": REVERSED})
+    prompt = (await reviewed()).prompt("r1/beta")
+    assert "view.py:34 uses seen, from history" in prompt and "notes.py" not in prompt

@@ -32,6 +32,7 @@ _STATEMENT = re.compile(
     r"throw|raise|new|await|yield|assert|import|from|use|using|package|print|echo|go|defer)\b"
 )
 _COMMENT = re.compile(r"\s*+(?:#(?! ?define)|//|/?\*|--|;|[\"'])")
+_REMARK = re.compile(r"\s*+(?:#\W|//|/\*)")
 _TOO_COMMON = {
     "main",
     "init",
@@ -57,7 +58,7 @@ def changed_names(rows: Sequence[Row], file_lines: Callable[[], Sequence[str]]) 
     names: dict[str, int] = {}
     last: tuple[int, int] | None = None
     for index, row in enumerate(rows):
-        if row.mark == " " or not row.text.strip():
+        if row.mark == " " or not row.text.strip() or _REMARK.match(row.text):
             continue
         indent = _indent(row.text)
         if last and last[0] == index - 1 and last[1] <= indent:  # what encloses it has been seen

@@ -29,15 +29,15 @@ def numbered(diff: str) -> list[str]:
     """Each line with its number, since models cannot count from a hunk's header."""
     lines, old, new = [], 0, None
     for line in diff.rstrip("\n").split("\n"):
-        if hunk := _HUNK.match(line):
+        if (mark := line[:1]) == "@" and (hunk := _HUNK.match(line)):
             old, new = int(hunk[1]), int(hunk[2])
             lines.append(line)
-        elif new is None or line.startswith(("diff --git", "\\")):
-            new = new if line.startswith("\\") else None
+        elif new is None or mark in ("d", "\\"):  # a second `diff --git`, or "No newline at end of file"
+            new = new if mark == "\\" else None
             lines += [] if line.startswith(("index ", "diff --git")) else [line]
         else:
-            lines.append(f"{old if line.startswith('-') else new:5} {line}")
-            old, new = old + (not line.startswith("+")), new + (not line.startswith("-"))
+            lines.append(f"{old if mark == '-' else new:5} {line}")
+            old, new = old + (mark != "+"), new + (mark != "-")
     return lines
 
 
