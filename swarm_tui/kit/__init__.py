@@ -63,7 +63,7 @@ from swarm_tui.kit.templates import template
 from swarm_tui.text.decoding import decode_text
 from swarm_tui.text.edits.hunks import BadEdit
 from swarm_tui.text.edits.patches import diffstat
-from swarm_tui.text.edits.reading import read_edits
+from swarm_tui.text.edits.reading import read_edits, with_edits_fenced
 from swarm_tui.text.keywords import as_keyword, keyword, labelled_lines, split_closing, stated, without_label
 from swarm_tui.text.markdown import (
     closed,

@@ -27,7 +27,7 @@ from swarm_tui.text.masking import mask_secrets, secret_values
 from swarm_tui.text.plain import one_line, plain
 from swarm_tui.text.secret_paths import holds_secrets
 
-_SHOWN_CHARS = 6_000
+_SHOWN_CHARS = 12_000
 _SHELL = ("/bin/sh", "-c", 'exec /bin/sh -c "$0" 2>&1')
 """Joins the command's two outputs, which leaves standard error to the sandbox's own complaints."""
 _PLAIN_ARGUMENT = re.compile(r"[\w./+@][\w./+@-]*")

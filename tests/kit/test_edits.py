@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from swarm_tui.kit import Change, diffstat, read_edits
+from swarm_tui.kit import Change, diffstat, read_edits, with_edits_fenced
 from swarm_tui.kit.edits import EditRequest, applied
 from swarm_tui.text.edits.patches import Version, render
 from tests.swarm.replies import diff
@@ -307,3 +307,8 @@ def test_a_change_is_shown_without_those_before_it_and_without_secrets(repo):
     Path("conf.py").write_text('PASSWORD = "hunter2-x9Qz"\nport = 2\n')
     last = checked(repo, CACHE_GET, diff("conf.py", "-port = 2", "+port = 3")).last
     assert "+port = 3" in last and "cached" not in last and "hunter2" not in last
+
+
+def test_for_showing_an_edit_gets_a_fence_unless_it_has_one():
+    assert with_edits_fenced(f"So:\n{UNIFIED}\n\nDone.") == f"So:\n```diff\n{UNIFIED}\n```\nDone."
+    assert with_edits_fenced(CACHE_GET) == CACHE_GET

@@ -160,7 +160,7 @@ async def test_output_is_the_plain_end_of_both_streams_without_secrets():
     token = "ghp_" + "a1" * 18
     Path("say").write_text("filler\n" * 50_000 + f"node-key-12345 {token} from-the-dot-env\n")
     ran = await runner("cat say; printf '\\033[31mred\\033[0m' >&2; exit 3").run(here())
-    assert (ran.ending, len(ran.output) < 7_000) == ("failed with status 3", True)
+    assert (ran.ending, len(ran.output) < 13_000) == ("failed with status 3", True)
     assert ran.output.endswith("filler\n[masked] [masked] [masked]\nred")
 
 

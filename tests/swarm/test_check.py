@@ -146,3 +146,12 @@ async def test_an_agent_can_only_name_a_command_of_the_config(panel):
         await start(check=f"{CHECK}; true")
     with pytest.raises(Refused, match="only in the sandbox"):
         await start(check=CHECK, no_sandbox=True)
+
+
+@pytest.mark.parametrize("context", [("lib",), ("lib", "a.sh")])
+async def test_the_check_starts_where_it_was_typed_and_any_attached_file_can_be_edited(context):
+    Path("lib").mkdir()
+    Path("lib/c.sh").write_text("C=1\n")
+    edits = diff("lib/c.sh", "-C=1", "+C=2") + f"\n{GOOD}" * ("a.sh" in context)
+    _, result = await run(said("maker", edits), context=context, check=f"{CHECK}; cat lib/c.sh", quick=True)
+    assert f"sum is {len(context) + 1}\nC=2" in result["report"]

@@ -148,7 +148,7 @@ def _name(job: TaskWork) -> str:
 
 
 def _task_result(job: TaskWork) -> str:
-    return f"### {_name(job)}\n\n{demoted(job.text, 4)}"
+    return f"### {_name(job)}\n\n{demoted(job.shown, 4)}"
 
 
 def open_items(work: Swarm) -> str:

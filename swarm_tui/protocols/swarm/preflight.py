@@ -1,7 +1,7 @@
 """What a swarm checks and reads before its phases spend anything."""
 
 from collections.abc import Iterable, Sequence
-from os.path import isfile
+from os.path import exists, isabs, isfile
 from pathlib import Path
 
 from pydantic import JsonValue
@@ -60,16 +60,11 @@ def preflight(setup: Setup, options: SwarmOptions, places: Places) -> Prepared:
             lacking[name] = str(error)
     if not casts:
         raise Refused(next(iter(lacking.values())))
-    folder = Path(setup.folder or places.cwd)
-    is_here = folder.is_relative_to(places.cwd)
-    has_files_here = any(not Path(each.name).is_absolute() and isfile(each.name) for each in setup.context)
-    material = Material(
-        casts=casts,
-        lacking=lacking,
-        folder_shown_as=(folder.relative_to(places.cwd) if is_here else folder).as_posix(),
-        folder=str(folder) if setup.folder or options.check or has_files_here else None,
-        workdir=str(places.cwd if is_here else folder) if options.check else None,
-    )
+    material = Material(casts=casts, lacking=lacking, folder_shown_as=".")
+    if folder := _folder_to_edit(setup, options, places.cwd):
+        shown_as = folder.relative_to(places.cwd) if folder.is_relative_to(places.cwd) else folder
+        where = {"folder": folder, "folder_shown_as": shown_as, "workdir": _workdir(folder, places.cwd)}
+        material = material.model_copy(update={name: path.as_posix() for name, path in where.items()})
     return Prepared(_checklist(setup, options, material), material=material.model_dump(mode="json"))
 
 
@@ -98,6 +93,23 @@ def count_calls(setup: Setup, options: SwarmOptions) -> tuple[int, int]:
         return gather + specify[0] + 2, gather + specify[1] + 1
     tasks = (merged + 1 + width, merged + options.max_tasks * 3 * (attempt + asking_for_files) + repair)
     return gather + specify[0] + tasks[0] + 1, gather + specify[1] + tasks[1] + 1
+
+
+def _folder_to_edit(setup: Setup, options: SwarmOptions, cwd: Path) -> Path | None:
+    """The one that was given. It is the current one if attached files lie there, outside the given one."""
+    here = [cwd / each.name for each in setup.context if not isabs(each.name) and isfile(cwd / each.name)]
+    if not setup.folder:
+        return cwd if here or options.check else None
+    folder = Path(setup.folder)
+    is_too_narrow = any(not file.resolve().is_relative_to(folder) for file in here)
+    return cwd if is_too_narrow and _workdir(folder, cwd) == cwd and not setup.settings.explore else folder
+
+
+def _workdir(folder: Path, cwd: Path) -> Path:
+    """The check starts where the user typed it, unless the folder belongs to another project."""
+    if not folder.is_relative_to(cwd):
+        return folder
+    return next((each for each in (folder, *folder.parents) if each == cwd or exists(each / ".git")), cwd)
 
 
 def _cast(domain: DomainName, options: SwarmOptions, personas: Sequence[Persona]) -> dict[str, Persona]:

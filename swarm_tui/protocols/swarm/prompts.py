@@ -124,7 +124,9 @@ def for_persona(work: Swarm, role: str, parts: Parts) -> Prompt:
     if specifies_the_work:
         ask = paragraphs(ask, FINDINGS_AND_PATCH)
     if specifies_the_work or role in (roles.MAKER, roles.FIXER):
-        where = f"Paths count from the folder {work.material.folder_shown_as}, and stay inside it."
+        folder = work.material.folder_shown_as
+        top = "the top of the project, as in the files' names" if folder == "." else f"the folder {folder}"
+        where = f"Paths count from {top}, and stay inside it."
         ask = paragraphs(ask, DIFFS.format(where=where if work.folder else "").strip())
     return Prompt(paragraphs(work.cast[role].prompt, DATA, LANGUAGE), ask, shared(work), parts)
 

@@ -126,7 +126,7 @@ def task(work: Swarm, job: TaskWork, offered: tuple[str, ...] = ()) -> Item:
             f"**Check:** {'; '.join(each.ending for each in job.checks)}" if job.checks else "",
             f"**Verdicts:** {', '.join(job.verdicts)}" if job.verdicts else "",
             evidence(job) if job.blocked_by else "",
-            f"## Result\n\n{demoted(job.text, 3)}" if job.trial else "",
+            f"## Result\n\n{demoted(job.shown, 3)}" if job.trial else "",
             *(f"## Check {number}\n\n{transcript(each)}" for number, each in enumerate(job.checks, 1)),
         ),
         acts=offered,

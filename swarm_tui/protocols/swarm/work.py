@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-from swarm_tui.kit import Answer, Change, Failed, Persona, Ran, Run, Stop
+from swarm_tui.kit import Answer, Change, Failed, Persona, Ran, Run, Stop, with_edits_fenced
 from swarm_tui.protocols.swarm.domains import DOMAINS, DomainName
 from swarm_tui.protocols.swarm.merges import Accord
 from swarm_tui.protocols.swarm.options import SwarmOptions
@@ -100,6 +100,10 @@ class TaskWork:
     @property
     def text(self) -> str:
         return self.trial.answer.text if self.trial else ""
+
+    @property
+    def shown(self) -> str:
+        return with_edits_fenced(self.text)
 
     @property
     def change(self) -> Change:

@@ -1,10 +1,13 @@
 """Finds the edits in a reply, in any fence or in none. What looks like an edit is never passed over."""
 
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 
 from swarm_tui.text.edits import envelope, search_replace, unified
 from swarm_tui.text.edits.cursor import FENCE, Cursor
 from swarm_tui.text.edits.hunks import BadEdit, FileEdit
+from swarm_tui.text.markdown import fenced
 from swarm_tui.text.plain import one_line
 
 _PATH = r"(?:[\w.@+~-]{0,255}+/){0,40}+(?:[\w@+-]{0,255}+(?:\.[\w@+-]{1,99}+){1,9}+|[A-Z]\w{1,20}file)"
@@ -21,16 +24,31 @@ _NO_HEADER = "a diff starts with `--- a/PATH` and `+++ b/PATH`, not with {!r}"
 
 def read_edits(reply: str) -> list[FileEdit]:
     """In the order in which they are to be applied. One that is given twice counts once."""
-    cursor, edits = Cursor(reply), dict[str, FileEdit]()
+    return list({repr(edit): edit for edit, _ in _edits(reply)}.values())
+
+
+def with_edits_fenced(reply: str) -> str:
+    """For showing a reply as Markdown, which would take the lines of an edit for list items."""
+    lines = reply.split("\n")
+    with suppress(BadEdit):
+        for _, bare in reversed(list(_edits(reply))):
+            if bare:
+                lines[bare] = [fenced("\n".join(lines[bare]).rstrip("\n"), "diff")]
+    return "\n".join(lines)
+
+
+def _edits(reply: str) -> Iterator[tuple[FileEdit, slice | None]]:
+    """Each edit, and its lines in the reply if they are in no fence."""
+    cursor = Cursor(reply)
     named: str | None = None  # the file that the line before names
     searched: str | None = None  # that of the SEARCH block before, if no other was mentioned since
     in_bare_diff_block = False
     while not cursor.ended:
         cursor.align()
-        line = cursor.peek()
+        line, start = cursor.peek(), cursor.position
         if edit := _edit_at(cursor, named, searched):
             _require_change(edit)
-            edits.setdefault(repr(edit), edit)
+            yield edit, None if cursor.fence else slice(start, cursor.position)
             named, searched, in_bare_diff_block = None, edit.new if edit.is_search else None, False
             continue
         cursor.position += 1
@@ -47,7 +65,6 @@ def read_edits(reply: str) -> list[FileEdit]:
         elif line.strip() and not line.startswith(("<diff>", "</")):
             named = _file_in(line.strip(), _NAMES_A_FILE) or _bare_name(line, cursor)
             searched = None if _PATH_IN_PROSE.search(line) else searched
-    return list(edits.values())
 
 
 def _edit_at(cursor: Cursor, named: str | None, searched: str | None) -> FileEdit | None:

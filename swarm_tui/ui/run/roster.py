@@ -15,7 +15,7 @@ from swarm_tui.ui.source import Source
 from swarm_tui.ui.widgets.lines import Row, Rows
 
 _STATE_WIDTH, _TIME_WIDTH, _TOKENS_WIDTH, _COST_WIDTH = 10, 6, 7, 9
-_LEAST_MODEL_WIDTH, _MOST_DOING_WIDTH = 5, 20
+_LEAST_MODEL_WIDTH, _DOING_WIDTH = 5, 16
 _SHORT_COSTS = {"unknown": "cost ?"}
 _LAYOUT_SECONDS = 0.3
 """Time for the pane to be resized for new seats."""
@@ -93,7 +93,7 @@ class Roster(Rows):
                 colours.faded,
             ),
         ]
-        wanted = names + (min(len(doing) + 1, _MOST_DOING_WIDTH) if doing and not roomy else 0)
+        wanted = names + (_DOING_WIDTH if seat.by_node and not roomy else 0)
         while len(figures) > 1 and wanted + sum(map(len, figures)) > self.row_width:
             figures.pop()
         spare = self.row_width - names - sum(map(len, figures))
