@@ -39,7 +39,9 @@ def main():
             subprocess.run(["git", *settings, *arguments], cwd=root, capture_output=True, check=True)
 
         def copy(revision=None):
-            runner = Runner(Command("true"), sandbox, SandboxSettings())  # a new one, which has to probe again
+            runner = Runner(
+                Command("true"), sandbox, SandboxSettings()
+            )  # a new one, which has to probe again
             assert asyncio.run(runner.run(Job(folder=str(root), replies=(EDIT,), revision=revision))).passed
 
         for folder in range(FOLDERS):

@@ -1,5 +1,6 @@
 """The user's command, which is the only code that a run executes, and what came of running it."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
@@ -10,6 +11,8 @@ from swarm_tui.text.plain import one_line
 RUN_COMMAND = "run_command"
 """The name of the effect."""
 PLACEHOLDER = "{}"
+PLAIN_PATH = re.compile(r"[\w./+@][\w./+@-]*")
+"""What may take the placeholder's place. It is one word to a shell, inside any kind of quotes."""
 STAGED = ":"
 """As a revision, git's index."""
 
@@ -42,7 +45,7 @@ class Job(Record):
     replies: tuple[str, ...] = ()
     """Models' texts, whose edits are applied in this order."""
     files: dict[str, str] = {}  # noqa: RUF012 (pydantic copies it)
-    """Whole files to add, by path."""
+    """Whole files to write after those edits, by path."""
     argument: str | None = None
     """Takes the place of `{}` in the command, as one word."""
 

@@ -7,7 +7,16 @@ from swarm_tui import limits
 from swarm_tui.context.noise import Noise
 from swarm_tui.context.repository import Repository
 from swarm_tui.domain.alternative import ALTERNATIVE_STEPS, UNSEEN, Alternative
-from swarm_tui.domain.commands import PLACEHOLDER, STAGED, Command, CommandRunner, Job, Ran, cannot_start
+from swarm_tui.domain.commands import (
+    PLACEHOLDER,
+    PLAIN_PATH,
+    STAGED,
+    Command,
+    CommandRunner,
+    Job,
+    Ran,
+    cannot_start,
+)
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.facts import (
     Annotation,
@@ -51,7 +60,7 @@ from swarm_tui.domain.steering import ATTACH, LEAD, MORE, NOTE, WRAP_UP, Act, Ac
 from swarm_tui.domain.usage import Tally, Usage, estimate_tokens
 from swarm_tui.host.git import git_line, run_git
 from swarm_tui.kit.commands import CheckTimeout, NoSandbox, run_command, transcript
-from swarm_tui.kit.edits import EDIT_EFFECTS, Applied, Change, apply_changes
+from swarm_tui.kit.edits import EDIT_EFFECTS, PATCH_FILE, Applied, Change, apply_changes
 from swarm_tui.kit.forms import Many, Text, keyword_form, objects_at, text_at
 from swarm_tui.kit.history import earlier_run, own_answer
 from swarm_tui.kit.nested import NestedRun, protocol_named

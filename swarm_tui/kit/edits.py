@@ -15,6 +15,8 @@ from swarm_tui.text.edits.patches import recounted, without_secrets
 from swarm_tui.text.edits.reading import read_edits
 from swarm_tui.text.masking import mask_values, secret_values
 
+PATCH_FILE = "changes.patch"
+"""The artifact that `export -f patch` gives."""
 _EFFECT = "check_diffs"
 
 

@@ -6,9 +6,8 @@ from pathlib import Path
 
 from swarm_tui import limits
 from swarm_tui.domain.commands import STAGED, Job
-from swarm_tui.host.edited_folder import EditedFolder
+from swarm_tui.host.edited_folder import EditedFolder, plain_path
 from swarm_tui.host.git import git_fields, git_output
-from swarm_tui.text.edits.hunks import new_file
 from swarm_tui.text.edits.reading import read_edits
 
 LINK, _SUBMODULE = 0o120000, 0o160000
@@ -27,12 +26,13 @@ def changes_of(job: Job, root: Path) -> dict[str, Blob | None]:
     prefix = Path(job.folder).relative_to(root)
     known = {os.path.relpath(name, prefix): blob.content if blob else None for name, blob in changes.items()}
     folder = EditedFolder(Path(job.folder), job.shown_as, known)
-    for name, text in job.files.items():
-        folder.take([new_file(name, text)])
     for reply in job.replies:
         folder.take(read_edits(reply))
     for name, file in folder.files.items():
         changes[(prefix / name).as_posix()] = Blob(file.text.encode(), int(file.mode, 8)) if file else None
+    for name, text in job.files.items():
+        mode = 0o100755 if text.startswith("#!") else 0o100644
+        changes[(prefix / plain_path(name)).as_posix()] = Blob(text.encode(), mode)
     return changes
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from pydantic import JsonValue
 
 from swarm_tui import limits
-from swarm_tui.domain.commands import PLACEHOLDER, Command, Job, Ran, cannot_start
+from swarm_tui.domain.commands import PLACEHOLDER, PLAIN_PATH, Command, Job, Ran, cannot_start
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.node import NodeError
 from swarm_tui.domain.run import Stop
@@ -30,7 +30,6 @@ from swarm_tui.text.secret_paths import holds_secrets
 _SHOWN_CHARS = 12_000
 _SHELL = ("/bin/sh", "-c", 'exec /bin/sh -c "$0" 2>&1')
 """Joins the command's two outputs, which leaves standard error to the sandbox's own complaints."""
-_PLAIN_ARGUMENT = re.compile(r"[\w./+@][\w./+@-]*")
 _PROGRAM = re.compile(r"""\s*(?:\w+=[^\s"'$`\\]*\s+)*([\w./+-]+)(?:\s|$)""")
 _SETTING = re.compile(r"""^(?:export )?(\w+) ?= ?["']?(.+?)["']?\r?$""", re.MULTILINE)
 
@@ -61,7 +60,7 @@ class Runner:
     async def run(self, job: Job) -> Ran:
         text = self._command.text
         if job.argument is not None:
-            if not _PLAIN_ARGUMENT.fullmatch(job.argument):  # so it is one word, inside any kind of quotes
+            if not PLAIN_PATH.fullmatch(job.argument):
                 return Ran(command=text, status="failed", output=f"{job.argument!r} is not a plain path.")
             text = text.replace(PLACEHOLDER, job.argument)
         return await self._run(text, job)

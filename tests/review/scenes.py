@@ -65,15 +65,20 @@ def _verdicts(node, verdicts):
 
 
 async def reviewed(
-    found=None, said="confirm", focus="", nodes=("alpha", "beta", "gamma"), keys=None, **options
+    found=None, said="confirm", focus="", nodes=("alpha", "beta", "gamma"), keys=None, tests=None, **options
 ):
-    """In this process. `found` is by node. `said` is one verdict for all, or by node, or then by id."""
+    """In this process. `found` is by node. `said` is one verdict for all, or by node, or then by id.
+
+    `tests` are the provers' replies, by id.
+    """
 
     def respond(call):
         node, prompt = call["node"], call["prompt"]
         if call["role"] == "finder":
             own = (found or {}).get(node, [])
             return {"findings": own(prompt) if callable(own) else own}
+        if call["role"] == "prover":
+            return tests[call["step"].split("/")[1]]
         own = said if isinstance(said, str) else said.get(node, {})
         ids = re.search(r"one check for each of (.*):", prompt)[1].split(", ")
         return {"checks": _verdicts(node, dict.fromkeys(ids, own) if isinstance(own, str) else own)}

@@ -67,7 +67,7 @@ async def test_the_copy_has_the_edits_and_ignored_files_and_the_project_is_never
     edits = (diff("src/a", "-old", "+new"), "*** Delete File: src/gone")
     writes = f"echo x >> node_modules/dep; echo x > {os.getcwd()}/made; echo x >> src/a"
     ran = await runner(f"cat src/* node_modules/dep {{}} && {writes}", way).run(
-        here(replies=edits, files={"t/new": "added"}, argument="t/new")
+        here(replies=edits, files={"t/new": "added\n"}, argument="t/new")
     )
     assert (ran.status, ran.output.split()) == ("passed", ["new", "old", "added"])
     assert (snapshot(), list(scratch.iterdir())) == (before, [])

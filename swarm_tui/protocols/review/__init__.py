@@ -1,10 +1,10 @@
 """Seats read a diff blind, then judge one another's findings. The next review builds on this one."""
 
-from swarm_tui.kit import WRAP_UP, Protocol
+from swarm_tui.kit import EDIT_EFFECTS, WRAP_UP, Protocol
 from swarm_tui.protocols.review import source
 from swarm_tui.protocols.review.flow import KEEPS_FINDINGS, count_calls, review
 from swarm_tui.protocols.review.memory import dismiss
-from swarm_tui.protocols.review.preflight import ReviewOptions, preflight
+from swarm_tui.protocols.review.preflight import ReviewOptions, preflight, try_command
 
 PROTOCOL = Protocol(
     name="review",
@@ -19,7 +19,9 @@ PROTOCOL = Protocol(
     falls_back=False,
     takes=(WRAP_UP,),
     preflight=preflight,
-    effects={source.EFFECT: source.read_places},
+    effects={source.EFFECT: source.read_places, **EDIT_EFFECTS},
+    command=ReviewOptions.command,
+    before_start=try_command,
     answer_form="Review the diff. List each defect as: severity, `file:line`, a title, and what goes wrong.",
     additions=(KEEPS_FINDINGS,),
     dismiss=dismiss,

@@ -22,6 +22,7 @@ from swarm_tui.protocols.review.calls import call, files_of, require_quorum
 from swarm_tui.protocols.review.checking import check, jobs_for
 from swarm_tui.protocols.review.diffs import diffs_in, short_hash
 from swarm_tui.protocols.review.preflight import ReviewOptions
+from swarm_tui.protocols.review.proving import Prover, owed_a_test
 from swarm_tui.protocols.review.records import Defect, Material, Review, Unplaced, Vote, words_of
 from swarm_tui.protocols.review.replies import Reported, Reports, draft_of_findings
 from swarm_tui.protocols.review.spots import Spot
@@ -46,14 +47,26 @@ async def review(run: Run, options: ReviewOptions) -> Result:
     run.seat(*seats)
     empty = "Findings show here once every seat has read the diff."
     pane = Pane(name="frontier", holds="findings", main=True, empty=empty)
-    run.record("opening", pane, Stage(title="Finding", then="checking"), *report.facts(work))
+    run.record(
+        "opening",
+        pane,
+        Stage(title="Finding", then="proving" if options.prove else "checking"),
+        *report.facts(work),
+    )
 
+    prover = Prover(run, material, options.staged) if options.prove else None
+    if prover:
+        material = await prover.rerun()
     found = await find(run, seats, material, options.staged, work)
     if (await run.gate("r1", "after the findings", after=1)).wrap_up and jobs_for(seats, found):
         work.gap = "The user wrapped up before the findings were checked."
         run.record("wrapped", Remark(text=work.gap, reduces_confidence=True))
         return report.result(work)
 
+    if prover:
+        await prover.prove(seats, found)
+        work.defects = judged(found, ())
+        run.record("prove/done", *report.facts(work))
     run.record("r2/stage", Stage(title="Checking", then="the report"))
     await check(run, seats, material, found, work)
     run.record("r2/pane", pane.model_copy(update={"empty": "No findings."}))
@@ -64,7 +77,8 @@ async def review(run: Run, options: ReviewOptions) -> Result:
 def count_calls(setup: Setup, options: ReviewOptions) -> tuple[int, int]:
     material, seats = Material.model_validate(setup.material), seating(setup)
     finders, checkers = len(seats) * len(material.parts), len(jobs_for(seats, material.carried))
-    return finders + checkers, finders + max(finders, checkers)
+    provers = len(owed_a_test(material.carried)) if options.prove else 0
+    return finders + checkers, finders + provers + max(finders, checkers, len(seats) * bool(provers))
 
 
 def seating(setup: Setup) -> list[Seat]:

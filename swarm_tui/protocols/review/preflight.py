@@ -3,14 +3,21 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, JsonValue, model_validator
 
 from swarm_tui.kit import (
+    PLACEHOLDER,
+    STAGED,
     Check,
+    CheckTimeout,
+    Command,
+    CommandRunner,
     ContextFile,
     Flag,
     GitChanges,
+    Job,
     Noise,
+    NoSandbox,
     Options,
     Places,
     Prepared,
@@ -22,7 +29,7 @@ from swarm_tui.kit import (
     git_line,
     listing,
 )
-from swarm_tui.protocols.review import background, diffs, usages
+from swarm_tui.protocols.review import background, diffs, examples, usages
 from swarm_tui.protocols.review.memory import Carrier, Recalled, recall
 from swarm_tui.protocols.review.records import Defect, Material, Scope, number_of, reaches
 
@@ -36,11 +43,21 @@ class ReviewOptions(Options):
     fail_on: Severity | None = Field(
         None, description="Exit 4 if a confirmed finding has this severity or a higher one."
     )
+    prove: Annotated[str | None, Flag(label="Prove with", metavar="CMD")] = Field(
+        None,
+        description="Have a test written for each medium or high finding, and run it with this command on a "
+        "sandboxed copy. {} stands for the test's path.",
+    )
     exclude: Annotated[tuple[str, ...], Flag(metavar="GLOB")] = Field(
         (), description="Leave out the files that match this pattern, written as in .gitignore."
     )
     fresh: bool = Field(False, description="Read everything again. Only dismissals are remembered.")
     allow_empty: bool = Field(False, description="Exit 0 if there is nothing to review.")
+    check_timeout: CheckTimeout = 600
+    no_sandbox: NoSandbox = False
+
+    def command(self) -> Command | None:
+        return Command(self.prove, self.check_timeout, not self.no_sandbox) if self.prove else None
 
     @model_validator(mode="after")
     def _has_one_base(self) -> Self:
@@ -79,11 +96,29 @@ def preflight(setup: Setup, options: ReviewOptions, places: Places) -> Prepared:
         left_out=changes.left_out,
         scope=scope.model_copy(update=progress),
         carried=tuple(carried),
+        tests=examples.nearest_tests(repository, changes.diffs) if options.prove else (),
+        prove=options.prove or "",
         unplaced=tuple(recalled.review.unplaced) if recalled.review and not carrier.changed else (),
     )
     files = tuple({file.name: file for part in parts for file in part}.values())
+    files += tuple(examples.example(repository, material.tests))
     checks = tuple(_checks(setup, options, changes, material, recalled, rules, files))
     return Prepared(checks, files, material.model_dump(mode="json"), changes.about, series)
+
+
+async def try_command(setup: Setup, options: ReviewOptions, runner: CommandRunner) -> JsonValue:
+    """If the change alone made a command for all tests fail, any new test would seem to reproduce."""
+    material = Material.model_validate(setup.material)
+    change = Job(folder=material.root, revision=STAGED if options.staged else None)
+    await runner.require_program(change)
+    if PLACEHOLDER not in material.prove and not (await runner.run(change)).passed:
+        base = await runner.run(Job(folder=material.root, revision=material.scope.fork))
+        if base.passed:
+            raise Refused(
+                "The command of --prove fails on this change without any new test, so it can prove nothing; "
+                f"put {PLACEHOLDER} in it for the new test's path."
+            )
+    return setup.material
 
 
 def _series(changes: GitChanges) -> str:
@@ -202,5 +237,7 @@ def _checks(
         path for path, text in rules.items() if read and background.governs(path, read) and text not in sent
     ]:
         yield Check(text=f"Too long to be shown whole: the rules in {listing(cut)}", warning=True)
-    if options.fail_on and len(setup.families) < 2:
+    if options.prove:
+        yield Check(text="Each new medium or high finding takes one more call, for its test")
+    elif options.fail_on and len(setup.families) < 2:
         yield Check(text="--fail-on needs two families, so with one it cannot fail", warning=True)

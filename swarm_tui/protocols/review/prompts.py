@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from swarm_tui.kit import DATA, ContextFile, History, Prompt, one_line, paragraphs, quoted, template
-from swarm_tui.protocols.review import background, usages
+from swarm_tui.kit import DATA, ContextFile, History, Prompt, Setup, one_line, paragraphs, quoted, template
+from swarm_tui.protocols.review import background, examples, usages
 from swarm_tui.protocols.review.diffs import path_of
-from swarm_tui.protocols.review.records import Defect
+from swarm_tui.protocols.review.records import Defect, Material
 
 PERSONA = f"You are a senior engineer who reviews a change before it is merged. {DATA}"
 
@@ -38,6 +38,24 @@ fixed if the defect is gone from the code as it is now, and confirm if it is sti
 KNOWN = """\
 The findings under known-findings are on record, so do not report them again. Do report a different defect, \
 even on the same line."""
+
+PROVE = """\
+You reported the finding above. Now prove it with one new, small test file, which fails because of this \
+defect alone and passes once it is fixed. Test the real code, with no mock of it. The file is run from the \
+top of the repository with the command below, where {{}} stands for its path, and with no network. It is \
+run on the change, and on the code before the change. If it cannot pass there, as when the code is new, \
+also give the smallest fix, as a unified diff against the changed code, with no line numbers in its lines.
+
+{command}
+
+Reply with one JSON object, and nothing else. Put {id} in the file's name. If no test can show the defect, \
+give null for both path and content:
+{{"path": "a new path from the repository's root", "content": "the whole file", "fix": "a diff, or null"}}"""
+
+TESTED = """\
+Some findings come with a test that their finder wrote, and that a program ran. A test that reproduced shows \
+that the behaviour is as it says, but not that this is wrong: refute the finding if the test only pins what \
+the change was meant to change, or if it fails for another reason. A test that passed clears nothing."""
 
 AGAIN = "These findings decide the review and have no verdict yet, so confirm or refute each one."
 
@@ -72,6 +90,7 @@ def check(
     ask = paragraphs(
         _about(files),
         EARLIER.format(ids=earlier) if earlier else "",
+        TESTED if any(each.best_proof for each in asked) else "",
         CHECK.format(ids=", ".join(each.id for each in asked), verdicts=verdicts),
         AGAIN if again else "",
     )
@@ -83,12 +102,29 @@ def check(
     return Prompt(PERSONA, ask, quoted("request", focus), parts)
 
 
+@template
+def prove(setup: Setup, material: Material, files: Sequence[ContextFile], defect: Defect) -> Prompt:
+    shown = [each for each in setup.context if each.name.startswith(examples.NAME)]
+    has_its_diff = any(path_of(file) == defect.spot.file for file in files)
+    parts: tuple[str | History, ...] = (
+        *_material(files),
+        *([] if has_its_diff else [quoted("code", defect.spot.diff, defect.spot.file)]),
+        History("the list of tests", quoted("existing-tests", "\n".join(material.tests) or "None.")),
+        *(History("the example test", quoted("example", each.text, each.name)) for each in shown),
+        quoted("finding", listed([defect])),
+    )
+    ask = PROVE.format(command=quoted("command", material.prove), id=defect.id)
+    return Prompt(PERSONA, ask, quoted("request", setup.question), parts)
+
+
 def listed(defects: Sequence[Defect], with_surroundings: bool = True) -> str:
     blocks = []
     for each in defects:
         code = each.spot.surroundings if with_surroundings else ""
         lines = [_heading(each), each.said.detail, code or each.spot.code or "[no code can be shown here]"]
         lines += [f"It names {spot.file}:\n{spot.surroundings}" for spot in each.named if with_surroundings]
+        if proof := each.best_proof:
+            lines += [proof.story, proof.evidence] if with_surroundings else [proof.story]
         blocks.append("\n".join(lines))
     return paragraphs(*blocks)
 

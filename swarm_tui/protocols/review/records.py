@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pydantic import BaseModel, ConfigDict, Field
 
 from swarm_tui.kit import SEVERITIES, STATUSES, Record, Severity, Status
+from swarm_tui.protocols.review.proofs import Proof
 from swarm_tui.protocols.review.replies import Reported, Verdict
 from swarm_tui.protocols.review.spots import Spot
 
@@ -41,6 +42,8 @@ class Defect(BaseModel):
     """The user's reason, which may be empty."""
     marked_at: float = 0
     """When the user last dismissed it, or took that back."""
+    test_asked: bool = False
+    proof: Proof | None = None
 
     @property
     def group(self) -> list["Defect"]:
@@ -58,12 +61,22 @@ class Defect(BaseModel):
         return len({vote.family for vote in self.backers})
 
     @property
+    def reproduced(self) -> bool:
+        return self.proof is not None and self.proof.status == "reproduced"
+
+    @property
+    def best_proof(self) -> Proof | None:
+        """Of its own and its duplicates', one that reproduced if there is any."""
+        proofs = (each.proof for each in sorted(self.group, key=lambda each: not each.reproduced))
+        return next(filter(None, proofs), None)
+
+    @property
     def status(self) -> Status:
         if self.dismissed is not None:
             return "dismissed"
         if self.fixed:
             return "fixed"
-        if self.families >= 2:
+        if self.families >= 2 or self._test_stands:
             return "confirmed"
         return "refuted" if self._other_verdicts == {"refute"} else "unsure"
 
@@ -93,6 +106,15 @@ class Defect(BaseModel):
         """The same title at the same place. Anything less is for the checkers to call a duplicate."""
         titles = {words_of(each.said.title) for each in other.group}
         return self.spot.is_at(other.spot) and words_of(self.said.title) in titles
+
+    @property
+    def _test_stands(self) -> bool:
+        """A test can also pin a change that was meant, so all the other families together overrule it."""
+        proof, refuters = (
+            self.best_proof,
+            {vote.family for vote in self.voted("refute") if self._is_other(vote)},
+        )
+        return bool(proof and proof.status == "reproduced" and len(refuters) < max(1, proof.other_families))
 
     @property
     def _other_verdicts(self) -> set[Verdict]:
@@ -139,6 +161,10 @@ class Material(Record):
     scope: Scope = Field(default_factory=Scope)
     carried: tuple[Defect, ...] = ()
     unplaced: tuple[Unplaced, ...] = ()
+    tests: tuple[str, ...] = ()
+    """For provers, some of the repository's own tests."""
+    prove: str = ""
+    """The command that their tests are run with."""
 
 
 class Review(BaseModel):
@@ -157,6 +183,12 @@ class Review(BaseModel):
     @property
     def failing(self) -> list[Defect]:
         return [each for each in self.defects if each.fails(self.fail_on)]
+
+    @property
+    def regression_tests(self) -> str:
+        """A patch. The test of a refuted or dismissed finding would pin what was meant to change."""
+        standing = (one for each in self.defects if each.is_open or each.fixed for one in each.group)
+        return "".join(each.proof.patch for each in standing if each.proof and each.reproduced)
 
     @property
     def undecided(self) -> list[Defect]:

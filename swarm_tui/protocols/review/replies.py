@@ -5,7 +5,19 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from swarm_tui.kit import SEVERITIES, AnyCase, Draft, Record, Severity, Text, code_span, copyable, objects_at
+from swarm_tui.kit import (
+    SEVERITIES,
+    AnyCase,
+    Draft,
+    Record,
+    Severity,
+    Text,
+    code_span,
+    copyable,
+    fenced,
+    objects_at,
+    paragraphs,
+)
 
 Verdict = Literal["confirm", "refute", "duplicate", "unsure", "fixed"]
 
@@ -56,6 +68,20 @@ class Check(Record):
 
 class Checks(Record):
     checks: tuple[Check, ...]
+
+
+class WrittenTest(Record):
+    """With no content, the prover saw no way to test its finding."""
+
+    path: Annotated[str, BeforeValidator(lambda value: str(value or "").strip().removeprefix("./"))]
+    content: Text = ""
+    fix: Text = ""
+
+
+def draft_of_test(reply: dict[str, Any]) -> Draft:
+    path, content, fix = (str(reply.get(key) or "") for key in ("path", "content", "fix"))
+    blocks = (path and code_span(path), content and fenced(content), fix and fenced(fix, "diff"))
+    return Draft(paragraphs(*blocks), if_empty="No test.")
 
 
 def draft_of_findings(reply: dict[str, Any]) -> Draft:

@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from pydantic import JsonValue
 
 from swarm_tui.kit import (
+    PATCH_FILE,
     STATUSES,
     Again,
+    Artifact,
     Fact,
     Finding,
     Findings,
@@ -81,8 +83,11 @@ def rows(review: Review) -> list[Fact]:
             state=each.status,
             tone=_TONES[each.severity] if each.is_open else "faded",
             rank=rank,
-            tags=("disputed",) if each.is_open and each.voted("refute") else (),
-            detail=paragraphs(demoted(each.said.detail, 3), _verdicts(each)),
+            tags=(
+                *(["disputed"] if each.is_open and each.voted("refute") else []),
+                *([each.best_proof.status] if each.best_proof else []),
+            ),
+            detail=paragraphs(demoted(each.said.detail, 3), _verdicts(each), _evidence(each)),
             location=Location(
                 file=each.spot.file, line=each.spot.line, excerpt=each.spot.code, folder=review.root
             ),
@@ -91,7 +96,9 @@ def rows(review: Review) -> list[Fact]:
     ]
     heads = {each.id for each in review.defects}
     folded = tuple(one.id for each in review.defects for one in each.duplicates if one.id not in heads)
-    return [*items, *([Removed(pane="frontier", ids=folded)] if folded else [])]
+    has_proofs = any(each.best_proof for each in review.defects)
+    tests = [Artifact(path=PATCH_FILE, content=review.regression_tests)] if has_proofs else []
+    return [*items, *([Removed(pane="frontier", ids=folded)] if folded else []), *tests]
 
 
 def _gap(review: Review) -> str:
@@ -136,6 +143,8 @@ def _summary(review: Review) -> Iterator[str]:
         yield f"And {len(more)} more, below."
     if review.failing:
         yield f"Failing `--fail-on {review.fail_on}`: {', '.join(each.id for each in review.failing)}."
+    if review.regression_tests:
+        yield "`swarm-tui export RUN -f patch` gives the tests that reproduced, as regression tests."
     if scope.follows:
         ages = Counter(_age(each) for each in review.defects)
         changes = ", ".join(f"{ages[age]} {age}" for age in ("new", "still open", "fixed", "dismissed"))
@@ -148,7 +157,7 @@ def _sections(review: Review) -> Iterator[str]:
     for each in (each for each in review.defects if each.is_open):
         yield f"## {each.id} ({_standing(review, each)}): {copyable(each.said.title)}"
         yield from (_place(each), each.spot.code and fenced(each.spot.code))
-        yield from (demoted(each.said.detail, 3), _verdicts(each))
+        yield from (demoted(each.said.detail, 3), _verdicts(each), _evidence(each))
     if review.unplaced:
         yield "## Unplaced\n\nThe file that each of these names was not found, so nobody checked them."
         yield "\n".join(
@@ -170,6 +179,7 @@ def _closed_entry(defect: Defect) -> str:
     votes = defect.voted("fixed" if defect.fixed else "refute")
     reasons = [f"Your reason: {copyable(defect.dismissed)}"] if defect.dismissed else []
     reasons += map(_vote, votes) if defect.dismissed is None else []
+    reasons += [defect.best_proof.story] if defect.best_proof else []
     entry = f"- {defect.id} ({defect.severity}): {copyable(defect.said.title)}, {_place(defect)}"
     return "\n  - ".join([entry, *reasons])
 
@@ -177,11 +187,16 @@ def _closed_entry(defect: Defect) -> str:
 def _verdicts(defect: Defect) -> str:
     lines = [f"**Dismissed** by you. {copyable(defect.dismissed)}"] if defect.dismissed is not None else []
     lines.append(f"Found by {_who(defect.finder)}.")
+    lines += [defect.best_proof.story] if defect.best_proof else []
     for each in defect.duplicates:
         lines.append(f"Also found by {_who(each.finder)}, as {each.id}: {copyable(each.said.title)}")
     votes = dict.fromkeys(defect.voted("confirm", "refute", "unsure", "fixed"))
     lines += map(_vote, votes) if votes or defect.duplicates else ["No other seat has judged it."]
     return "\n".join(f"- {line}" for line in lines)
+
+
+def _evidence(defect: Defect) -> str:
+    return defect.best_proof.evidence if defect.best_proof else ""
 
 
 def _vote(vote: Vote) -> str:
@@ -196,7 +211,8 @@ def _age(defect: Defect) -> str:
 
 
 def _standing(review: Review, defect: Defect) -> str:
-    return f"{defect.severity}, {defect.status}" + f", {_age(defect)}" * bool(review.scope.follows)
+    proven = ", reproduced" * any(each.reproduced for each in defect.group)
+    return f"{defect.severity}, {defect.status}{proven}" + f", {_age(defect)}" * bool(review.scope.follows)
 
 
 def _place(defect: Defect) -> str:
@@ -245,6 +261,8 @@ def _as_json(defect: Defect) -> JsonValue:
         "duplicates": [each.id for each in defect.duplicates],
         "reason": defect.dismissed,
         "fingerprint": defect.fingerprint,
+        "proof": defect.best_proof.status if defect.best_proof else None,
+        "test": defect.best_proof.as_json() if defect.best_proof else None,
     }
 
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from swarm_tui.kit import SEVERITIES, ContextFile, Prompt, quoted
+from swarm_tui.kit import SEVERITIES, ContextFile, Prompt, Setup, quoted
 from swarm_tui.kit.small import either, grammar, json_choice, json_list, json_object, json_words, text
 from swarm_tui.protocols.review.diffs import diffs_in, rows_of
 from swarm_tui.protocols.review.prompts import listed
-from swarm_tui.protocols.review.records import Defect
+from swarm_tui.protocols.review.records import Defect, Material
 
 _PERSONA = "You review code."
 _TOKENS_AN_ENTRY, _LINES_AROUND = 220, 3
@@ -37,6 +37,12 @@ def check(
     ask = "Is each finding a real bug in this code? Say why, then confirm or refute it, in JSON."
     parts = (quoted("findings-to-judge", listed(asked, with_surroundings=False)),)
     return Prompt(_PERSONA, ask, quoted("request", focus), parts, grammar=form, max_tokens=tokens)
+
+
+def prove(setup: Setup, material: Material, files: Sequence[ContextFile], defect: Defect) -> Prompt:
+    ask = f"In JSON, write a short test that fails because of this bug. It is run with `{material.prove}`."
+    parts = (quoted("finding", listed([defect], with_surroundings=False)),)
+    return Prompt(_PERSONA, ask, quoted("request", setup.question), parts, max_tokens=2 * _TOKENS_AN_ENTRY)
 
 
 def _added(diff: str) -> list[int]:

@@ -8,7 +8,7 @@ from swarm_tui.protocols.swarm.merges import LOG_HEADING, SPECIFICATION_HEADINGS
 from swarm_tui.protocols.swarm.work import PHASES, Blocker, Swarm, TaskWork
 
 SUMMARY_FILE, SPECIFICATION_FILE = "phase1_summary.md", "specification.md"
-DELIVERABLE_FILE, BLOCKER_FILE, PATCH_FILE = "deliverable.md", "blocker_summary.md", "changes.patch"
+DELIVERABLE_FILE, BLOCKER_FILE = "deliverable.md", "blocker_summary.md"
 UNREVIEWED = "**Unreviewed:** the user edited this after its last review."
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from swarm_tui.kit import (
+    PATCH_FILE,
     WRAP_UP,
     Artifact,
     Fact,
@@ -45,7 +46,7 @@ def opening(work: Swarm) -> list[Fact]:
 
 
 def progress(work: Swarm) -> list[Fact]:
-    patch = [Artifact(path=documents.PATCH_FILE, content=work.patch)] if work.patch or work.redos else []
+    patch = [Artifact(path=PATCH_FILE, content=work.patch)] if work.patch or work.redos else []
     return [Result(outcome=documents.outcome(work)), *patch]
 
 

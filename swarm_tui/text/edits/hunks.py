@@ -51,7 +51,3 @@ class FileEdit:
 def lines_of(text: str) -> list[str]:
     """Unlike `splitlines`, and like git, only a newline ends a line."""
     return re.findall(r"[^\n]*+\n|[^\n]++", text)
-
-
-def new_file(path: str, text: str) -> FileEdit:
-    return FileEdit(None, path, [Hunk(lines=[f"+{line.rstrip(chr(10))}" for line in lines_of(text)])])

@@ -12,7 +12,8 @@ from swarm_tui.text.plain import one_line
 
 _PATH = r"(?:[\w.@+~-]{0,255}+/){0,40}+(?:[\w@+-]{0,255}+(?:\.[\w@+-]{1,99}+){1,9}+|[A-Z]\w{1,20}file)"
 _NAMES_A_FILE = re.compile(
-    rf"(?i:(?:[#>/*-]{{1,6}} |\d\. )?\*{{0,3}}(?:(?:file ?name|file|path):?\*{{0,3}} )?)\*{{0,3}}`?({_PATH})`?:?\*{{0,3}}:?"
+    rf"(?i:(?:[#>/*-]{{1,6}} |\d\. )?\*{{0,3}}(?:(?:file ?name|file|path):?\*{{0,3}} )?)"
+    rf"\*{{0,3}}`?({_PATH})`?:?\*{{0,3}}:?"
 )
 _PATH_IN_PROSE = re.compile(rf"(?:`|\*\*|<path>|path=\"|title=\")({_PATH})[`*<\"]")
 _PATH_IN_FENCE = re.compile(rf"(?:\w{{1,20}}[: ])?({_PATH})")

@@ -1,0 +1,160 @@
+"""`review --prove`: a finding's test is run on both sides of the change."""
+
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from swarm_tui.domain.errors import Refused
+from swarm_tui.library.export import render
+from tests.review.scenes import branch, checks, finding, finds, git, reviewed, write
+from tests.support.marks import needs_sandbox
+from tests.support.scripted import swarm_tui
+from tests.swarm.replies import diff
+
+pytestmark = needs_sandbox
+RIGHT, WRONG = "double() { echo $(($1 * 2)); }\n", "double() { echo $(($1 + 2)); }\n"
+BUG = {"alpha": [finding("adds", file="lib.sh", line=1)]}
+
+
+def expecting(call, value, path="tests/f1.sh", **more):
+    return {"path": path, "content": f'. ./lib.sh\necho "got $({call})"\n[ "$({call})" = {value} ]\n', **more}
+
+
+TEST = expecting("double 5", 10)
+
+
+@pytest.fixture(autouse=True)
+def repository(home):
+    branch({"lib.sh": RIGHT, "tests/test_lib.sh": "# the house style\n"}, {"lib.sh": WRONG})
+
+
+async def proved(found=BUG, test=TEST, said="unsure", **options):
+    return await reviewed(found, said, tests={"f1": test}, **{"prove": "sh {}", **options})
+
+
+def test_a_test_that_reproduces_confirms_the_finding_and_is_exported(panel):
+    panel.script(
+        finds("alpha", *BUG["alpha"], finding("style", "low", "lib.sh", 1)),
+        {"role": "finder", "say": {"findings": []}},
+        {"role": "prover", "say": TEST},
+        checks("beta", f1="refute", f2="unsure"),
+        checks("gamma", f1="unsure", f2="unsure"),
+    )
+    done = swarm_tui("review", "--prove", "sh {}", "--fail-on", "high", "--json")
+    first, second = done.result["outcome"]["findings"]
+    assert (done.status, first["status"], first["proof"], second["proof"]) == (
+        4,
+        "confirmed",
+        "reproduced",
+        None,
+    )
+    (prover,) = panel.calls(role="prover")
+    assert prover["node"] == "alpha" and "the house style" in prover["prompt"]
+    for text in (done.result["report"], panel.calls(role="checker")[0]["prompt"]):
+        assert TEST["content"] in text and "got 7" in text and "got 10" in text
+    assert not Path(TEST["path"]).exists()
+    subprocess.run(
+        ["git", "apply"], input=swarm_tui("export", "last", "-f", "patch").stdout.encode(), check=True
+    )
+    assert Path(TEST["path"]).read_text() == TEST["content"]
+
+
+async def test_all_other_families_together_overrule_a_test():
+    review = await proved(said="refute")
+    assert (review.statuses, review.findings["f1"]["proof"], review.exit) == (
+        {"f1": "refuted"},
+        "reproduced",
+        0,
+    )
+    with pytest.raises(Refused, match="no patch"):
+        render(review.state, "patch")
+
+
+@pytest.mark.parametrize(
+    ("test", "proof"),
+    [
+        (expecting("double 2", 4), "not-reproduced"),
+        (expecting("double 2", 5), "inconclusive"),
+        (expecting("double 2", 5, fix="no diff at all"), "inconclusive"),
+        (expecting("double 2", 5, fix="*** Add File: tests/f1.sh\n+true"), "inconclusive"),
+        ({"path": None, "content": None}, None),
+        ("I would rather not.", None),
+        *(
+            (TEST | {"path": path}, None)
+            for path in ("lib.sh", "../x.sh", "/tmp/x.sh", ".git/x", "a;b.sh", "lib.sh/x")
+        ),
+    ],
+)
+async def test_a_finding_without_a_proof_stays_for_the_checkers(test, proof):
+    review = await proved(test=test)
+    assert (review.status, review.statuses, review.findings["f1"]["proof"]) == (
+        "done",
+        {"f1": "unsure"},
+        proof,
+    )
+    assert (await proved(test=test, said="confirm", fresh=True)).exit == 4
+
+
+async def test_new_code_is_proved_with_a_fix():
+    write({"lib.sh": f"{WRONG}half() {{ echo $(($1 - 2)); }}\n"})
+    fix = diff("lib.sh", "-half() { echo $(($1 - 2)); }", "+half() { echo $(($1 / 2)); }")
+    review = await proved(test=expecting("half 10", 5, fix=fix))
+    assert review.findings["f1"]["proof"] == "reproduced"
+    assert "failed with status 1 on the base, passed with the fix" in review.report
+
+
+async def test_what_is_staged_is_tested_and_not_the_working_tree():
+    git("reset", "--soft", "main")
+    write({"lib.sh": RIGHT})
+    assert (await proved(staged=True)).findings["f1"]["proof"] == "reproduced"
+
+
+@pytest.mark.slow
+async def test_a_hang_on_the_change_reproduces():
+    write({"lib.sh": "double() { sleep 600; }\n"})
+    review = await proved(check_timeout=3)
+    assert review.findings["f1"]["proof"] == "reproduced" and "timed out on the change" in review.report
+
+
+async def test_a_later_review_runs_the_test_first_and_closes_it_with_no_call():
+    await proved()
+    unchanged = await proved()
+    assert (unchanged.calls, unchanged.exit) == ([], 4)
+    write({"lib.sh": "double() { echo $(($1 + 3)); }\n", TEST["path"]: "true\n"})
+    still = await proved({}, said="confirm")
+    assert still.statuses == {"f1": "confirmed"} and "got 8" in still.prompt("r2/beta")
+    write({"lib.sh": "double() { echo $((2 * $1)); }\n"})
+    fixed = await proved({})
+    assert (fixed.statuses, fixed.exit) == ({"f1": "fixed"}, 0)
+    assert {call["role"] for call in fixed.calls} == {"finder"}
+
+
+async def test_a_review_without_the_command_runs_nothing():
+    await proved()
+    write({"lib.sh": "double() { echo $((2 * $1)); }\n"})
+    later = await reviewed(said="unsure")
+    assert later.statuses == {"f1": "confirmed"} and not later.state.effects
+
+
+async def test_an_earlier_finding_gets_its_test_once():
+    await reviewed(BUG, "unsure")
+    review = await proved({})
+    assert review.statuses == {"f1": "confirmed"} and "$1 + 2" in review.prompt("prove/f1")
+    assert (await proved({})).calls == []
+
+
+async def test_two_tests_with_one_name_are_both_kept():
+    found = BUG | {"beta": [finding("another", "medium", "lib.sh", 1)], "gamma": BUG["alpha"]}
+    tests = {"f1": expecting("double 5", 10, "a.test.sh"), "f2": expecting("double 6", 12, "a.test.sh")}
+    review = await reviewed(found, tests=tests, prove="sh {}")
+    assert [each["test"]["path"] for each in review.findings.values()] == ["a.test.sh", "a_f2.test.sh"]
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [("absent {}", "cannot start"), (". ./lib.sh; [ $(double 1) = 2 ]", "can prove nothing")],
+)
+async def test_a_command_that_can_prove_nothing_is_refused(command, cause):
+    with pytest.raises(Refused, match=cause):
+        await proved(prove=command)
