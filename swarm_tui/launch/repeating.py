@@ -1,10 +1,12 @@
 """Running a finished review again, as it was asked for, on the code as it is now."""
 
 import os
+from pathlib import Path
 
 from swarm_tui.domain.old_results import findings_of
 from swarm_tui.domain.state import State
 from swarm_tui.host.paths import current_dir
+from swarm_tui.launch.commands import saved_command
 from swarm_tui.launch.follow_up import same_seating
 from swarm_tui.launch.plan import Plan, load_protocol, plan_run
 from swarm_tui.launch.run_options import RunOptions
@@ -19,7 +21,7 @@ def why_not_again(state: State) -> str | None:
     return None
 
 
-def plan_again(state: State) -> Plan:
+def plan_again(state: State, folder: Path) -> Plan:
     findings, settings = findings_of(state), state.settings
     assert findings and findings.again, "why_not_again has to be asked first"
     attached = (file.name for file in state.start.setup.context if not file.on_request)
@@ -28,5 +30,6 @@ def plan_again(state: State) -> Plan:
         **settings.model_dump(exclude={"seed", "compare", "force"}),
     )
     protocol, options = load_protocol(state.start.protocol), state.start.options | findings.again.options
+    saved_command(protocol, state, folder)
     seated = same_seating(state, run_options)
     return plan_run(protocol, findings.again.question, options, seated, on_screen=True)

@@ -1,11 +1,13 @@
 """`review --prove`: a finding's test is run on both sides of the change."""
 
+import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
 
 from swarm_tui.domain.errors import Refused
+from swarm_tui.launch.repeating import plan_again
 from swarm_tui.library.export import render
 from tests.review.scenes import branch, checks, finding, finds, git, reviewed, write
 from tests.support.marks import needs_sandbox
@@ -135,6 +137,12 @@ async def test_a_review_without_the_command_runs_nothing():
     write({"lib.sh": "double() { echo $((2 * $1)); }\n"})
     later = await reviewed(said="unsure")
     assert later.statuses == {"f1": "confirmed"} and not later.state.effects
+
+
+async def test_a_review_from_elsewhere_is_not_repeated_with_its_command(tmp_path):
+    review = await proved()
+    with pytest.raises(Refused, match="comes from elsewhere"):
+        plan_again(review.state, shutil.copytree(review.folder, tmp_path / "sent"))
 
 
 async def test_an_earlier_finding_gets_its_test_once():

@@ -184,7 +184,7 @@ class TriageScreen(ActionScreen):
 
     def do_again(self) -> None:
         async def start(progress: OnProgress) -> Session:
-            plan = await asyncio.to_thread(plan_again, self._state)
+            plan = await asyncio.to_thread(plan_again, self._state, self._folder)
             return await deferred.start_run(plan, attended=True, progress=progress)
 
         preparing = ProgressDialog("Reading the changes", start, self.app.warn)
