@@ -46,7 +46,8 @@ def fault(citation: Citation, width: int = 200) -> str:
     """What is wrong with it, in Markdown. Empty if nothing is."""
     who, place = f"{literal(citation.seat)}, round {citation.round}", code_span(citation.place)
     if citation.cited_as:
-        return f"{who}: a quote is at {place}, not at {code_span(citation.cited_as)}"
+        what = code_span(one_line(citation.text, width)) if citation.text else "a quote"
+        return f"{who}: {what} is at {place}, not at {code_span(citation.cited_as)}"
     if citation.status != "not-found":
         return ""
     forged = ", which it marked as checked itself," if citation.forged else ""

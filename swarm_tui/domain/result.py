@@ -105,9 +105,8 @@ def _opening(state: State) -> list[str]:
         return [f"# {title}", _bullets(notices)]
     faults = sorted(filter(fault, all_citations(state)), key=lambda each: each.status != "not-found")
     shown = [f"**Quote:** {fault(each, 40)}." for each in faults[:_FAULTS_AT_THE_TOP]]
-    shown += [f"{len(faults) - len(shown)} more are under Quotes That Failed the Check."] * (
-        len(faults) > len(shown)
-    )
+    if len(faults) > len(shown):
+        shown.append(f"See Quotes That Failed the Check for {len(faults) - len(shown)} more.")
     points = [*notices, *(result.summary if result else ()), *shown]
     return [f"# {literal(headline(state))}", _bullets(points), literal(title)]
 

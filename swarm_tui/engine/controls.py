@@ -121,7 +121,7 @@ def why_not(state: State, kind: str) -> str | None:
     if kind == steering.PREFER:
         return None if comparison and not comparison.revealed else "No comparison is waiting for a pick."
     if kind not in start.takes and all(each.kind != kind for each in start.act_kinds):
-        return f"A {start.protocol} does not take that act."
+        return f"This {start.protocol} does not take `{kind}`: that is for another protocol, or a newer run."
     if stage and stage.last:
         return "No gate is left in this run to take it."
     if kind == steering.WRAP_UP and any(act.kind == kind for act in state.queued.values()):

@@ -39,9 +39,7 @@ class Searchable:
             body = self._without_margins if without_margins else self._exact
             for pieces in _readings(excerpt, without_margins):
                 if places := body.places(pieces):
-                    return min(
-                        places, key=lambda place: max(place[0] - (near or 0), (near or 0) - place[1], 0)
-                    )
+                    return _nearest(places, near or 0)
         return None
 
     @cached_property
@@ -65,10 +63,10 @@ class _Body:
             end = start + len(pieces[0])
             for piece in pieces[1:]:
                 if (end := self._joined.find(piece, end)) < 0:
-                    return _tightest(found)
+                    return found
                 end += len(piece)
             found.append((self._line_at(start), self._line_at(end - 1)))
-        return _tightest(found) if pieces[1:] else found
+        return found
 
     def _line_at(self, offset: int) -> int:
         return bisect_right(self._line_ends, offset) + 1
@@ -78,9 +76,14 @@ class _Body:
         return list(accumulate(map(len, self.lines.split(b"\n"))))
 
 
-def _tightest(places: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
-    """An early match of the first piece spans the true place too, so each end keeps its latest start."""
-    return [(first, last) for last, first in {last: first for first, last in places}.items()]
+def _nearest(places: Sequence[tuple[int, int]], line: int) -> tuple[int, int]:
+    """An early match of the first piece spans the true place too, so each end keeps its latest start.
+
+    A place that starts at the very line needs no such care.
+    """
+    tightest = [(first, last) for last, first in {last: first for first, last in places}.items()]
+    exact = (place for place in places if place[0] == line)
+    return next(exact, None) or min(tightest, key=lambda place: max(place[0] - line, line - place[1], 0))
 
 
 @lru_cache(maxsize=4)  # one excerpt is tried in file after file

@@ -62,7 +62,7 @@ def fit(task: str) -> Prompt:
 @template
 def turn(task: str, snapshot: Board, role: str, from_user: Sequence[Move], scoring: Scoring) -> Prompt:
     untouched = ", ".join(each.id for each in snapshot.untouched)
-    signals = "\n".join(_signal(each) for each in snapshot.signals)
+    signals = "\n".join(_signal(snapshot, each) for each in snapshot.signals)
     ticks = (
         History(f"the reasons of tick {tick}", quoted("actions", said, f"tick {tick}"), snapshot.tick - tick)
         for tick in range(1, snapshot.tick + 1)
@@ -97,11 +97,14 @@ def users_moves(moves: Sequence[Move]) -> list[str]:
     return [paragraphs(news, quoted("user-actions", "\n".join(lines)))] if lines else []
 
 
-def _signal(signal: Signal) -> str:
+def _signal(board: Board, signal: Signal) -> str:
     kind = "the user's item" if signal.from_file else signal.kind
     standing = f"{kind}, {signal.status}, strength {decimal(signal.strength)}"
     content = one_line(signal.content, _CONTENT_CHARS)
-    return f"{signal.id} ({standing}, backed by {', '.join(signal.backers) or 'nobody'}): {content}"
+    sides = f"backed by {', '.join(signal.backers) or 'nobody'}"
+    if opponents := dict.fromkeys(move.role for move in board.moves_on(signal, "object")):
+        sides += f", opposed by {', '.join(opponents)}"
+    return f"{signal.id} ({standing}, {sides}): {content}"
 
 
 def _move(move: Move) -> str:

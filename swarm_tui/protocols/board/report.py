@@ -122,6 +122,8 @@ def _summary(board: Board, leader: Signal | None, recommendations: Sequence[Sign
         yield f"**The leader has only one backer:** {literal(leader.backers[0])}."
     elif leader.backers:
         yield f"**Backed by** {literal(', '.join(leader.backers))}."
+    if not board.converged:
+        yield "The board was still moving when the run ended."
     for move in board.moves_on(leader, "object")[-1:]:
         why = literal(one_line(move.rationale, 130)) or "no reason given"
         yield f"**{literal(move.role)} objects:** {why}"
@@ -133,8 +135,6 @@ def _summary(board: Board, leader: Signal | None, recommendations: Sequence[Sign
         yield f"**{place}:** {literal(one_line(each.content, 100))}"
     if board.untouched:
         yield f"**No role touched** {listing([each.id for each in board.untouched])}."
-    if not board.converged:
-        yield "The board was still moving when the run ended."
 
 
 def _ranking(board: Board) -> str:

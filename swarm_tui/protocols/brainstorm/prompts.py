@@ -39,7 +39,7 @@ Also attack one rival candidate in the pool, by its id, at the point where it mo
 SYNTHESIS = f"""\
 Shape the pool into a frontier: the few candidates that no other beats on every axis.
 
-1. Prune what the critiques have sunk, and what breaks a constraint.
+1. Prune what breaks a constraint, and any candidate that has a critique which sinks it.
 2. Fold candidates that say nearly the same.
 3. Above all, cross candidates from different axes into hybrids that keep the best of both parents. A hybrid \
 is one new, concrete answer, not its parents joined by "and". Number them h1, h2 and so on, \

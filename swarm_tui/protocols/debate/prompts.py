@@ -71,6 +71,8 @@ If a fact that only the user knows would change your answer, add a line `{ASK_US
 If you need a file that you have not been given, add a line `{NEED_FILE}: ` with its path alone. Answer in \
 full all the same, and leave these lines out if you need nothing."""
 
+UNANSWERED = "The user has not answered these questions, so assume no answer to them."
+
 INDEPENDENT_ROUND = """\
 This is round {number}. You work alone. Look for the weakest part of your earlier answer, and either mend \
 it or change your view."""
@@ -120,14 +122,16 @@ Write the synthesis for the person who has to decide. Use exactly these Markdown
 
 {headings}
 
-Under Areas of Agreement give a list, with one claim in each item, and only what every advisor stated. Open \
+Under Areas of Agreement give a list, with one claim in each item, and only what every advisor stated. State \
+the claim itself, not who holds it. Open \
 Recommended Path Forward with one sentence of at most 25 words that says what to do; it is shown alone, as \
 the answer. Do not say there who agrees with it. Keep every minority position, with its best reason. Rely on \
 no quote that was not found, and use no figure that the debate does not contain. {moderation}"""
 
 MODERATION: dict[Moderation, str] = {
     "transparent": "Only report. Add no opinion of your own, and recommend only what advisors recommended.",
-    "guided": "End the first section with your own analysis, and the questions that remain open.",
+    "guided": "End the first section with your own analysis, as “Moderator's view”, and the questions that "
+    "remain open.",
     "authoritative": "End the first section with your own analysis. Under Areas of Disagreement, rule on "
     "each dispute and give your reason.",
 }
@@ -251,7 +255,13 @@ def _answered(talk: Debate) -> list[str]:
     pairs = "\n\n".join(
         f"Q: {each.text}\nA: {talk.panel.with_labels(talk.answers[each.id])}" for each in answered
     )
-    return [f"The user has answered these questions.\n{quoted('user-answers', pairs)}"] if answered else []
+    still_open = "\n".join(
+        each.text for each in requests_of(talk) if not each.is_file and each not in answered
+    )
+    return [
+        *[f"The user has answered these questions.\n{quoted('user-answers', pairs)}"] * bool(pairs),
+        *[f"{UNANSWERED}\n{quoted('open-questions', still_open)}"] * bool(still_open and talk.options.cross),
+    ]
 
 
 def _said(talk: Debate, turn: Turn) -> History:

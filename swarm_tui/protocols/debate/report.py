@@ -117,7 +117,10 @@ def _signed_sections(sections: Sections, signed: Signed) -> dict[str, str]:
         AGREEMENT: sections.bodies[AGREEMENT]
         and paragraphs("\n".join(agreed) or "No statement of agreement stands.", unvoted),
         DISAGREEMENT: paragraphs(
-            "From the seats' sign-off:" * bool(denied), "\n".join(denied), sections.bodies[DISAGREEMENT]
+            "From the seats' sign-off:" * bool(denied),
+            "\n".join(denied),
+            "What the moderator wrote, before that vote:" * bool(denied and sections.bodies[DISAGREEMENT]),
+            sections.bodies[DISAGREEMENT],
         ),
     }
 

@@ -46,8 +46,9 @@ def _votes(talk: Debate, signed: Signed) -> Iterator[str]:
             yield f"**{seat} {STANDS[vote]}:** {_short(talk, why) or 'no reason given'}"
     denied = {id: seats for id, (_, each) in signed.statements.items() if (seats := each.of("disagree"))}
     if denied:
-        listed = "; ".join(f"{id} by {', '.join(seats)}" for id, seats in denied.items())
-        yield f"**The synthesis overstated agreement.** Denied: {listed}."
+        first, listed = next(iter(denied)), "; ".join(f"{id} by {', '.join(denied[id])}" for id in denied)
+        claim = _short(talk, signed.statements[first][0], 70)
+        yield f"**The synthesis overstated agreement.** Denied: {listed}. {first} is “{claim}”"
 
 
 def _last_positions(talk: Debate) -> Iterator[str]:
