@@ -4,7 +4,7 @@ from swarm_tui.launch.running import folder_of, run_to_end
 from tests.board import replies as board
 from tests.brainstorm import replies as brainstorm
 from tests.support.inline import Bench
-from tests.support.scripted_node import FILLER, SECTIONS
+from tests.support.scripted_node import FILLER, SECTIONS, usual_reply
 from tests.swarm import replies as swarm
 
 FOREIGN = "缓存会过期 キャッシュ 캐시 Кэш устаревает Ελληνικά"
@@ -66,7 +66,9 @@ async def debate_that_says(text, question="Redis or not?"):
                 f"## {name}\n\n{text if name == SECTIONS[2] else name + ' in brief.'}" for name in SECTIONS
             )
         if call["step"] == "r1/alpha":
-            return f"{FILLER * 3}\n\n{text[:3000]}\n\nPOSITION: view of beta in round 2"
+            return f"{FILLER * 3}\n\n{text[:3000]}\n\nPOSITION: Keep Redis"
+        if call["role"] in ("advisor", "implementer"):
+            return f"{usual_reply(call)}\nPOSITION: Keep Redis"
         return None
 
     return await saved_debate(question, respond)

@@ -23,7 +23,7 @@ from swarm_tui.domain.facts import Artifact, Result
 from swarm_tui.domain.fold import advance
 from swarm_tui.domain.prompt import quoted
 from swarm_tui.library.export import FORMATS, render, slide_plan
-from swarm_tui.library.export.blocks import Chart, Document
+from swarm_tui.library.export.blocks import Chart, Document, Lanes
 from swarm_tui.library.export.document import document
 from swarm_tui.library.export.markdown_file import markdown
 from swarm_tui.library.export.parsing import parse
@@ -39,6 +39,7 @@ from tests.library.runs import (
     saved_board,
     saved_debate,
 )
+from tests.support.exports import text_of
 from tests.support.inline import Bench
 from tests.support.scripted import swarm_tui
 from tests.support.scripted_node import FILLER
@@ -308,3 +309,33 @@ async def test_a_decision_record_has_its_parts_and_the_commit_that_the_run_saw()
     assert [part[: len(start)] for part, start in zip(parts, wanted, strict=False)] == [*wanted]
     assert "Gamma still fears" in parts[3] and parts[4].startswith("Consequences\n\n")
     assert state.shown.result.consequences in parts[4]
+
+
+@pytest.mark.parametrize("format", ["md", "html", "pdf", "docx", "pptx"])
+async def test_the_first_page_has_the_answer_even_under_a_long_question(format):
+    state = load_state(await debate_that_says("Little.", "Redis or not? " + "Some background. " * 600))
+    Path(f"run.{format}").write_bytes(data := render(state, format))
+    if format == "pdf":
+        first = pypdf.PdfReader(BytesIO(data)).pages[0].extract_text()
+    elif format == "pptx":
+        first = " ".join(pptx.Presentation(BytesIO(data)).slides[0].element.xpath(".//a:t/text()"))
+    else:
+        first = text_of(Path(f"run.{format}")).partition("Some background. " * 20)[0]
+    assert "Recommended Path Forward in brief." in first
+
+
+async def test_a_chart_names_the_options_and_wordings_alone_get_none():
+    def charts(folder):
+        return [each for each in document(load_state(folder)).blocks if isinstance(each, Lanes)]
+
+    assert [each.options for each in charts(await debate_that_says("Little."))] == [["Keep Redis"]]
+    assert charts(await saved_debate()) == []
+
+
+async def test_a_long_pdf_is_joined_from_parts_with_running_page_numbers(monkeypatch):
+    state = load_state(await saved_debate())
+    monkeypatch.setattr("swarm_tui.library.export.pdf.PART_CHARS", 4000)
+    pages = [page.extract_text() for page in pypdf.PdfReader(BytesIO(render(state, "pdf"))).pages]
+    assert len(pages) > 3 and all(text.endswith(str(number)) for number, text in enumerate(pages, 1))
+    assert sum(text.count("Debate: Redis or not?") for text in pages) == 1
+    assert sum(text.count("said-by-gamma") for text in pages) == 2

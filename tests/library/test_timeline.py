@@ -46,7 +46,8 @@ async def test_seeking_by_round_goes_from_gate_to_gate():
     assert [timeline.gate_before(each) for each in (timeline.last, first.index)] == [second.index, 0]
     assert (timeline.gate_at(0), timeline.gate_at(second.index - 1)) == (None, first)
     shown = timeline.state_at(first.index).shown.items["frontier"]
-    assert "r1/alpha" in shown and "r2/alpha" not in shown
+    texts = [item.text for item in shown.values()]
+    assert "view of alpha in round 1" in texts and "view of alpha in round 2" not in texts
 
 
 async def test_half_a_line_is_waited_for():

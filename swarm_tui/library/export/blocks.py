@@ -83,7 +83,9 @@ class Lanes:
     title: str
     steps: Sequence[str]
     lanes: dict[str, Sequence[int | None]]
-    """By name, the number of its stance at each step. Equal words have equal numbers."""
+    """By name, the number of the option that it holds at each step."""
+    options: Sequence[str] = ()
+    """The first has the number 1."""
 
 
 Block = Heading | Paragraph | Code | Listing | Quote | Table | Rule | Fold | Chart | Lanes
@@ -95,6 +97,8 @@ class Document:
     byline: str
     blocks: Sequence[Block]
     """Their headings start at level 2."""
+    answer: str = ""
+    """The blocks open with it. A format with a cover repeats it there."""
 
 
 def printable(text: str) -> str:

@@ -16,7 +16,7 @@ def svg(chart: Chart | Lanes) -> str:
     if isinstance(chart, Chart):
         height, marks = 290, _lines(chart)
     else:
-        height, marks = _TOP + 34 * len(chart.lanes) + 44, _lanes(chart)
+        height, marks = _TOP + 34 * len(chart.lanes) + 20 * len(chart.options) + 28, _lanes(chart)
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {_WIDTH} {height}" role="img" '
         f'font-family="Helvetica, Arial, Liberation Sans, DejaVu Sans, Libertinus Serif" font-size="12">'
@@ -58,7 +58,9 @@ def _lanes(chart: Lanes) -> Iterator[str]:
             fill = f"#{COLOURS[(stance - 1) % len(COLOURS)]}" if stance else _FAINT
             yield f'<circle cx="{x:.1f}" cy="{y}" r="12" fill="{fill}"/>'
             yield _text(x, y + 4, str(stance or "–"), colour="#ffffff" if stance else _INK)
-    yield _text(12, y + 36, "The same number stands for the same option, which the table gives.", "start")
+    for number, option in enumerate(chart.options, 1):
+        colour = f"#{COLOURS[(number - 1) % len(COLOURS)]}"
+        yield _text(12, y + 20 + 20 * number, line(f"{number}  {option}", 100), "start", colour)
 
 
 def _spread(count: int, first: float, last: float) -> list[float]:

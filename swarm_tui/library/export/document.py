@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from swarm_tui.domain.display import shown_reply
 from swarm_tui.domain.events import Steered, Withdrawn
 from swarm_tui.domain.narration import day, describe_act, duration
-from swarm_tui.domain.result import report
+from swarm_tui.domain.result import headline, report
 from swarm_tui.domain.state import Attempt, State
 from swarm_tui.domain.steering import IMMEDIATE, NOTE, SKIP, SWAP
 from swarm_tui.library.export.blocks import (
@@ -31,20 +31,15 @@ _ABOUT = Heading(2, words("About This Run"))
 
 def document(state: State) -> Document:
     blocks = parse(report(state))
-    title = line(f"{state.start.protocol.capitalize()}: {state.question}", 200)
+    title, answer = line(f"{state.start.protocol.capitalize()}: {state.question}", 200), line(headline(state))
     if isinstance(first := blocks[0], Heading) and first.level == 1:
-        titles = [
-            each
-            for each in blocks[1:3]
-            if isinstance(each, Paragraph) and text_of(each.spans)[:20] == title[:20]
-        ]
-        if titles:  # the report opens with its headline, and names its question below the summary
-            blocks.remove(titles[0])
-            blocks[0] = Paragraph(words(text_of(first.spans), bold=True))
-        else:
-            del blocks[0]
-            if not line(state.question).startswith(text_of(first.spans).partition(": ")[2][:10] or "\0"):
-                title = line(text_of(first.spans), 200)
+        del blocks[0]
+        paragraphs = (each for each in blocks[:2] if isinstance(each, Paragraph))
+        if repeated := next((each for each in paragraphs if text_of(each.spans)[:20] == title[:20]), None):
+            blocks.remove(repeated)  # the report opens with its headline, and names its question below
+        elif not line(state.question).startswith(text_of(first.spans).partition(": ")[2][:10] or "\0"):
+            title = line(text_of(first.spans), 200)
+    blocks.insert(0, Paragraph(words(answer, bold=True)))
     blocks = [
         Heading(2, each.spans) if isinstance(each, Heading) and each.level == 1 else each for each in blocks
     ]
@@ -52,8 +47,10 @@ def document(state: State) -> Document:
     whole_in_title = state.question.strip() in title
     question = [] if whole_in_title else [Heading(2, words("Question")), *as_typed(state.question)]
     transcript = list(_transcript(state))
-    body = [*question, *blocks[:about], *pane_blocks(state), *blocks[about:]]
-    return Document(title, byline(state), [*body, TRANSCRIPT, *transcript] if transcript else body)
+    sections = next((index for index, block in enumerate(blocks) if isinstance(block, Heading)), about)
+    body = [*blocks[:sections], *question, *blocks[sections:about], *pane_blocks(state), *blocks[about:]]
+    body += [TRANSCRIPT, *transcript] if transcript else []
+    return Document(title, byline(state), body, answer)
 
 
 def byline(state: State) -> str:

@@ -43,13 +43,16 @@ def pane_blocks(state: State) -> Iterator[Block]:
 
 
 def _positions(unit: str, result: Result) -> Iterator[Block]:
-    """Positions that amount to one option share a number. Without options, so do those of the same words."""
+    """Positions that amount to one option share a number. Without options, so do those of the same words.
+
+    There is a chart only where positions were sorted into options: a dot for each wording would say nothing.
+    """
     lanes: dict[str, dict[int, Position]] = {}
     numbers = {_folded(option): number for number, option in enumerate(result.options, 1)}
     for each in sorted(result.positions, key=lambda each: each.round):
         lanes.setdefault(each.seat, {})[each.round] = each
-        if held := each.option or each.text:
-            numbers.setdefault(_folded(held), max(numbers.values(), default=0) + 1)
+        if stated := each.option or each.text:
+            numbers.setdefault(_folded(stated), max(numbers.values(), default=0) + 1)
     rounds = sorted({each.round for each in result.positions})
 
     def number(position: Position | None) -> int | None:
@@ -64,12 +67,15 @@ def _positions(unit: str, result: Result) -> Iterator[Block]:
             Span(f" {line(position.text or position.option or '')}"),
         )
 
-    if any(map(number, result.positions)):
+    held = [each for each in map(number, result.positions) if each]
+    if held and max(held) <= len(result.options) and len(set(held)) < len(held):
         shown = rounds[-_MOST_STEPS:]
         by_seat: dict[str, Sequence[int | None]] = {
             line(seat): [number(lane.get(each)) for each in shown] for seat, lane in lanes.items()
         }
-        yield Lanes(line(f"Positions by {unit}"), [f"R{each}" for each in shown], by_seat)
+        yield Lanes(
+            line(f"Options by {unit}"), [f"R{each}" for each in shown], by_seat, [*map(line, result.options)]
+        )
     for start in range(0, len(lanes), _COLUMNS_TOGETHER):
         seats = list(lanes)[start : start + _COLUMNS_TOGETHER]
         rows = ([words(f"R{each}"), *(cell(lanes[seat].get(each)) for seat in seats)] for each in rounds)

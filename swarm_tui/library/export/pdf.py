@@ -1,13 +1,15 @@
 """PDF by Typst. The text reaches a fixed template as JSON, so none of it is ever read as Typst."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from importlib.resources import files
+from io import BytesIO
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import typst
+from pypdf import PdfWriter
 
 from swarm_tui.domain.state import State
 from swarm_tui.library.export import Warn
@@ -16,15 +18,53 @@ from swarm_tui.library.export.blocks import Block, Spans, column_shares, runs_ri
 from swarm_tui.library.export.charts import svg
 from swarm_tui.library.export.document import document
 
+PART_CHARS = 300_000
 _NO_FONT = "could not be displayed"
 
 
 def render(state: State, warn: Warn) -> bytes:
-    whole = document(state)
-    data = json.dumps({"title": whole.title, "byline": whole.byline, "blocks": _blocks(whole.blocks)})
+    """A long run is typeset in parts and joined, because Typst keeps all its pages in memory."""
+    whole, warnings = document(state), set[str]()
+    parts = list(_in_parts(_blocks(whole.blocks)))
+    heading = {"title": whole.title, "byline": whole.byline}
+    if len(parts) == 1:
+        made = _typeset({**heading, "page": 1, "blocks": parts[0]}, warnings.add)
+    else:
+        joined = PdfWriter()
+        for part in parts:
+            run = {**heading, "page": len(joined.pages) + 1, "blocks": part}
+            joined.append(BytesIO(_typeset(run, warnings.add)))
+            _empty_typsts_cache()
+        joined.add_metadata({"/Title": whole.title})
+        joined.write(saved := BytesIO())
+        made = saved.getvalue()
+    for warning in warnings:
+        warn(warning)
+    return made
+
+
+def _in_parts(blocks: Iterable[dict[str, Any]]) -> Iterator[list[dict[str, Any]]]:
+    part, size = list[dict[str, Any]](), 0
+    for block in blocks:
+        if size > PART_CHARS:
+            yield part
+            part, size = [], 0
+        part.append(block)
+        size += len(json.dumps(block))
+    yield part
+
+
+def _empty_typsts_cache() -> None:
+    """Typst keeps a layout until ten more documents have been compiled, and has no call that drops it."""
+    for _ in range(11):
+        typst.compile(b"", format="pdf", ignore_system_fonts=True)
+
+
+def _typeset(run: dict[str, Any], warn: Warn) -> bytes:
     template = files(__package__).joinpath("pdf.typ").read_bytes()
     with TemporaryDirectory() as empty:
-        options: dict[str, Any] = {"root": empty, "sys_inputs": {"run": data}, "font_paths": typst.Fonts()}
+        inputs = {"run": json.dumps(run)}
+        options: dict[str, Any] = {"root": empty, "sys_inputs": inputs, "font_paths": typst.Fonts()}
         try:
             # The standard for archives allows no missing glyph, which is how we learn of one.
             return bytes(typst.compile(template, format="pdf", pdf_standards="a-2b", **options))
@@ -44,7 +84,9 @@ def picture(chart: shape.Chart | shape.Lanes) -> bytes:
 
 
 def _blocks(blocks: Iterable[Block]) -> list[dict[str, Any]]:
-    return [_block(block) for block in blocks]
+    """A fold is opened out, so that a part can end inside a long reply."""
+    opened = ([each.heading, *each.blocks] if isinstance(each, shape.Fold) else [each] for each in blocks)
+    return [_block(block) for each in opened for block in each]
 
 
 def _block(block: Block) -> dict[str, Any]:
@@ -65,7 +107,7 @@ def _block(block: Block) -> dict[str, Any]:
         case shape.Rule():
             return {"kind": "rule"}
         case shape.Fold():
-            return {"kind": "group", "blocks": _blocks([block.heading, *block.blocks])}
+            return {"kind": "group", "blocks": _blocks([block])}
         case shape.Chart() | shape.Lanes():
             return {"kind": "chart", "svg": svg(block), "title": block.title}
 

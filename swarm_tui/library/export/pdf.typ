@@ -63,6 +63,9 @@
 
 #show: breakable.with(40)
 #show title: set text(size: 20pt)
-#title(run.title)
-#text(fill: faint, run.byline)
+#counter(page).update(run.page)
+#if run.page == 1 {
+  title(run.title)
+  text(fill: faint, run.byline)
+}
 #draw(run.blocks)

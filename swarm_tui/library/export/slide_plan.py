@@ -19,7 +19,7 @@ _WORD = re.compile(r"\n|[^\S\n]+|\S{1,400}")
 
 
 @dataclass(frozen=True)
-class GateActs:
+class Passage:
     spans: Spans
     depth: int = 0
     """How many lists it is inside of."""
@@ -40,7 +40,7 @@ class Grid:
 @dataclass
 class Slide:
     title: str
-    passages: list[GateActs] = field(default_factory=list)
+    passages: list[Passage] = field(default_factory=list)
     figure: Grid | shape.Chart | shape.Lanes | None = None
     """It stands under the passages."""
     used: float = 0
@@ -118,14 +118,14 @@ class _Deck:
                     self._title, self._fresh = text_of(block.spans), True
                 case shape.Heading():
                     self._write(
-                        GateActs(tuple(replace(each, bold=True) for each in block.spans), depth, leads=True)
+                        Passage(tuple(replace(each, bold=True) for each in block.spans), depth, leads=True)
                     )
                 case shape.Paragraph():
-                    self._write(GateActs(block.spans, depth))
+                    self._write(Passage(block.spans, depth))
                 case shape.Code():
                     for number, line in enumerate(block.text.expandtabs(4).split("\n")):
                         self._write(
-                            GateActs(
+                            Passage(
                                 (Span(line or " ", code=True),), depth, None, CODE_SIZE, 0 if number else GAP
                             )
                         )
@@ -141,11 +141,11 @@ class _Deck:
     def _list(self, listing: shape.Listing, depth: int) -> None:
         for number, item in enumerate(listing.items, listing.first_number or 0):
             opening = item[0] if item and isinstance(item[0], shape.Paragraph) else None
-            passage = GateActs(opening.spans if opening else (), depth, "bullet")
+            passage = Passage(opening.spans if opening else (), depth, "bullet")
             self._write(passage if listing.first_number is None else replace(passage, marker=number))
             self.add(item[1:] if opening else item, depth)
 
-    def _write(self, passage: GateActs) -> None:
+    def _write(self, passage: Passage) -> None:
         """A short passage moves to the next slide whole, and a long one runs over to it."""
         lines = wrapped(passage.spans, passage.size, BODY_WIDTH - INDENT * passage.depth)
         pitch = passage.size * LEADING
@@ -167,7 +167,7 @@ class _Deck:
         if len(widths) > _MOST_COLUMNS or head_height + max(heights, default=0) > BODY_HEIGHT - GAP:
             for row in rows or [[() for _ in head]]:  # it cannot be a table on a slide, so it becomes a list
                 for column, (name, cell) in enumerate(zip(head, row, strict=True)):
-                    self._write(GateActs((*name, Span(": "), *cell), 2 if column else 1, "bullet"))
+                    self._write(Passage((*name, Span(": "), *cell), 2 if column else 1, "bullet"))
             return
         while True:
             slide = self._with_room(GAP + head_height + sum(heights[:1]))

@@ -34,8 +34,9 @@ def render(state: State, warn: Warn) -> bytes:
     about = deck.core_properties
     about.title, about.author, about.last_modified_by, about.comments = whole.title, "swarm-tui", "", ""
     cover = deck.slides.add_slide(deck.slide_layouts[_COVER])
-    _fit(cover.shapes.title, whole.title, (_LEFT, 90, plan.BODY_WIDTH, 260), 40, bold=True)
-    _fit(cover.placeholders[1], whole.byline, (_LEFT, 366, plan.BODY_WIDTH, 100), 18)
+    _fit(cover.shapes.title, whole.title, (_LEFT, 48, plan.BODY_WIDTH, 130), 26)
+    _fit(cover.placeholders[1], whole.answer, (_LEFT, 196, plan.BODY_WIDTH, 230), 36, bold=True)
+    _fit(cover.shapes.add_textbox(0, 0, 0, 0), whole.byline, (_LEFT, 444, plan.BODY_WIDTH, 60), 16)
     report = takewhile(lambda block: block is not TRANSCRIPT, whole.blocks)
     for planned in plan.plan(report, "Summary"):
         slide = deck.slides.add_slide(
@@ -80,7 +81,7 @@ def _fit(shape: Any, text: str, box: Box, largest: int, bold: bool = False) -> N
     _fill(paragraph, (Span(text, bold),), size)
 
 
-def _write(frame: Any, passages: list[plan.GateActs]) -> None:
+def _write(frame: Any, passages: list[plan.Passage]) -> None:
     counts: dict[int, tuple[int, int]] = {}
     for index, passage in enumerate(passages):
         paragraph = frame.add_paragraph() if index else frame.paragraphs[0]
