@@ -137,6 +137,9 @@ class Progress:
     label: str
     done: int = 0
     total: int | None = None
+    """In bytes, as is `done`."""
+    note: str = ""
+    """A sentence for someone who waits."""
 
 
 OnProgress = Callable[[Progress], None]

@@ -1,7 +1,7 @@
 """Listing and searching the saved runs. Every function reads the disk, so a screen calls it in a thread."""
 
 import sqlite3
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import date, datetime, time
 from typing import NamedTuple
@@ -62,8 +62,38 @@ def search(words: str, only: Filter = EVERY_RUN, limit: int | None = None) -> li
     return consult(hits)
 
 
+def under_their_parents(hits: Sequence[Hit]) -> list[tuple[int, Hit]]:
+    """Each with its depth: forks and follow-ups stand under the run that they came from, the oldest first.
+
+    A family stands where the first of its members stood.
+    """
+    by_id, parents = {hit.entry.id: hit for hit in hits}, dict[str, Hit]()
+    children: defaultdict[str, list[Hit]] = defaultdict(list)
+    for hit in sorted(hits, key=lambda hit: hit.entry.started):
+        run = hit.entry
+        parent = by_id.get(run.parent or run.follows or "")
+        # An imported run's parent is in another library, where the same id may mean another run.
+        if parent and not run.fingerprint and parent.entry.started < run.started:
+            parents[run.id] = parent
+            children[parent.entry.id].append(hit)
+
+    placed: dict[str, tuple[int, Hit]] = {}
+    for root in hits:
+        while root.entry.id in parents:
+            root = parents[root.entry.id]
+        waiting = [] if root.entry.id in placed else [(0, root)]
+        while waiting:
+            depth, hit = waiting.pop()
+            placed[hit.entry.id] = depth, hit
+            waiting += [(depth + 1, child) for child in reversed(children[hit.entry.id])]
+    return list(placed.values())
+
+
 def related(question: str, limit: int = 5) -> list[Entry]:
-    """Earlier runs on the same subject: their questions share a third or more of this one's terms."""
+    """Earlier runs on the same subject: their questions share a third or more of this one's terms.
+
+    Among equals, such as a run and its forks, one with a decision comes first.
+    """
     terms = subject_terms(question)
 
     def nearest(index: sqlite3.Connection) -> list[Entry]:
@@ -74,7 +104,8 @@ def related(question: str, limit: int = 5) -> list[Entry]:
                 for (key,) in index.execute("SELECT rowid FROM texts WHERE asked MATCH ?", (phrase(term),))
             )
         near = [key for key, count in shared.items() if 3 * count >= len(terms)]
-        best = sorted(near, key=lambda key: (shared[key], key), reverse=True)[:limit]
+        decided = {key for (key,) in index.execute("SELECT key FROM runs WHERE decision NOT NULL")}
+        best = sorted(near, key=lambda key: (shared[key], key in decided, key), reverse=True)[:limit]
         sql = f"SELECT {ENTRY_COLUMNS} FROM runs WHERE key = ?"
         return [Entry._make(row) for key in best for row in index.execute(sql, (key,))]
 

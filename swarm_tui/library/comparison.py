@@ -73,19 +73,23 @@ def compare_with_parent(fork: State) -> Comparison:
 
 
 def comparison_markdown(comparison: Comparison) -> str:
-    header = ["", f"Parent: {comparison.parent_id}", f"Fork: {comparison.fork_id}"]
-    rows = [
-        [pair.label, pair.parent or "–", pair.fork or "–"]
-        for pair in (*comparison.figures, *comparison.items)
-    ]
-    parts = ["# A fork and its parent", f"They part {literal(comparison.parted)}.", table(header, rows)]
+    """The two answers, then each section that differs, then the figures."""
+    answer, *figures = comparison.figures
+    answers = (
+        f"- **Parent:** {literal(answer.parent)}\n- **Fork:** {literal(answer.fork)}"
+        if answer.differs
+        else f"**Both answer:** {literal(answer.fork)}"
+    )
+    parts = ["# A fork and its parent", answers, f"They part {literal(comparison.parted)}."]
     for pair in comparison.sections:
         if pair.differs:
             parts += [f"## {pair.label}", "### Parent", demoted(pair.parent, 4) or "*Nothing.*"]
             parts += ["### Fork", demoted(pair.fork, 4) or "*Nothing.*"]
     if same := [pair.label for pair in comparison.sections if not pair.differs]:
         parts += ["## The same in both", "\n".join(f"- {label}" for label in same)]
-    return paragraphs(*parts) + "\n"
+    header = ["", f"Parent: {comparison.parent_id}", f"Fork: {comparison.fork_id}"]
+    rows = [[pair.label, pair.parent or "–", pair.fork or "–"] for pair in (*figures, *comparison.items)]
+    return paragraphs(*parts, "## Figures and rows", table(header, rows)) + "\n"
 
 
 def _paired(parent: dict[str, str], fork: dict[str, str]) -> list[Pair]:
@@ -140,11 +144,15 @@ def _standing(item: Item) -> str:
 
 
 def _sections(state: State) -> dict[str, str]:
-    sections: dict[str, list[str]] = {}
+    """The summary comes first, and then the section that holds the advice."""
+    result = result_of(state)
+    sections = {"In short": [f"- {plain(point)}" for point in result.summary]}
     current = sections.setdefault("Opening", [])
     for line, fenced in scan(plain(body(state))):
         if not fenced and (heading := _SECTION.fullmatch(line)):
             current = sections.setdefault(heading[1].strip(), [])
         elif fenced or not line.startswith("# "):
             current.append(line)
-    return {label: text for label, lines in sections.items() if (text := "\n".join(lines).strip())}
+    texts = {label: text for label, lines in sections.items() if (text := "\n".join(lines).strip())}
+    advice = plain(result.advice).strip()
+    return dict(sorted(texts.items(), key=lambda each: each[0] != "In short" and each[1] != advice))

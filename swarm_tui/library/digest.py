@@ -49,6 +49,7 @@ def digest(folder: Path) -> tuple[Entry, tuple[str, str, str]]:
         problem=f"Run {folder.name} is damaged: {reading.damage}." if reading.damage else None,
         headline=headline(state),
         series=start.setup.series,
+        follows=one_line(start.setup.earlier.id) if start.setup.earlier else None,
         picked=state.shown.comparison.picked if state.shown.comparison else None,
     )
     report = [

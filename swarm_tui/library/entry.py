@@ -36,6 +36,8 @@ class Entry(NamedTuple):
     """Under --compare: `panel`, `alternative` or `neither`."""
     headline: str = ""
     series: str | None = None
+    follows: str | None = None
+    """The id of the run that it is a follow-up to."""
 
     @property
     def folder(self) -> Path:
@@ -55,6 +57,7 @@ class Entry(NamedTuple):
             "calls": self.calls,
             "decision": {"text": self.decision, "date": decided} if decided else None,
             "parent": self.parent,
+            "follows": self.follows,
             "imported": self.fingerprint is not None,
             "problem": self.problem,
             "picked": self.picked,

@@ -21,3 +21,7 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     by_fold = {name.casefold(): name for name in known}
     near = get_close_matches(word.casefold().strip(), by_fold, n=1)
     return f" (did you mean {by_fold[near[0]]!r}?)" if near else ""
+
+
+def megabytes(size: int) -> str:
+    return f"{size / 1e6:,.0f} MB"

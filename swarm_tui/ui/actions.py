@@ -58,7 +58,7 @@ ACTIONS = (
     *_group(
         "Review",
         ("triage", "t", "triage", "Go through the findings, each beside its diff"),
-        ("parent", "P", "parent", "Set a fork beside its parent"),
+        ("parent", "P", "parent", "Compare a fork with its parent"),
         ("answers", "C", "compare", "Show the two answers of --compare"),
         ("fork", "F", "fork", "Fork from the last gate up to this moment"),
         ("export", "e", "export", "Export the run to a file"),
@@ -147,6 +147,7 @@ ACTIONS = (
         ("quit", "q ctrl+c ctrl+q", "quit", "Quit; asks first if a run is live"),
         ("palette", "ctrl+p", "commands", "Open the command palette"),
         ("theme", "ctrl+t", "theme", "Choose a theme"),
+        ("suspend", "ctrl+z", "suspend", "Suspend to the shell; fg comes back"),
         footer=3,
     ),
 )

@@ -16,7 +16,7 @@ from swarm_tui.host import collector
 from swarm_tui.launch.run_options import RunOptions
 from swarm_tui.text.plain import plain
 from swarm_tui.ui.keyboard import Keyboard
-from swarm_tui.ui.keymap import Keymap
+from swarm_tui.ui.keymap import Keymap, pressed
 from swarm_tui.ui.live_runs import LiveRuns
 from swarm_tui.ui.look.glyphs import AsciiFilter, ascii_only
 from swarm_tui.ui.look.themes import DEFAULT, Colours, load_themes, remembered_theme
@@ -153,6 +153,9 @@ class Shell(PatchedApp, inherit_bindings=False):
 
     async def _deliver(self, event: events.Key | events.Paste) -> None:
         if self.editing or self.is_exiting or not self.screen_stack:
+            return
+        if isinstance(event, events.Key) and pressed(event) in self.keymap.keys("suspend"):
+            self.action_suspend_process()  # here, so that it works in dialogs and text boxes too
             return
         take_key = getattr(self.screen, "take_key", None)
         if not (isinstance(event, events.Key) and take_key and take_key(event)):

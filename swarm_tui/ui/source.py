@@ -32,6 +32,8 @@ class Source:
         self.watchers: list[Callable[[], None]] = session.watchers if session else []
         self.warnings: list[str] = session.warnings if session else []
         self.peeking = False
+        self.opens_at = ""
+        """Words that a search of the library found. The screen opens on the first of them."""
         self._timeline: Timeline | None = None
         self._past: State | None = None
         self._readings: dict[Stream, tuple[int, str, Draft]] = {}

@@ -91,7 +91,8 @@ async def test_a_fork_starts_at_the_timelines_gate_and_is_set_beside_its_parent(
         await user.press("enter")
         await user.sees("fork of 001", "Done")
         await user.press("P")
-        await user.until(lambda: re.search("Parent 001.*Fork 002", user.screen))
+        await user.sees("A fork and its parent", "Both answer:", "They part after round 1")
+        await user.press("G")
         await user.sees("note to all: It is EU only")
     assert not panel.calls(round=1, step="r1/alpha") and panel.calls(step="r2/beta")[0]["node"] == "delta"
     assert "It is EU only" in panel.prompt("r2/alpha")

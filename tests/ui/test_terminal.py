@@ -1,6 +1,7 @@
 """The real command in a real pseudo-terminal."""
 
 import os
+import shlex
 import signal
 import sys
 from contextlib import contextmanager, suppress
@@ -141,3 +142,19 @@ def test_a_bug_reaches_the_caller_after_the_terminal_is_back_and_shows_no_locals
         assert user.exit_status() == 0
     after = user.raw.rpartition(LEAVES_ALTERNATE_SCREEN)[2]
     assert b"caught" in after and b"sk-local" not in user.raw and b"Traceback" not in user.raw
+
+
+def test_ctrl_z_gives_the_terminal_to_the_shell_and_fg_brings_the_form_back(panel):
+    with terminal("--norc", command=["bash"], PS1="ready$ ") as user:
+        user.child.sendline(shlex.join([*COMMAND, "debate"]))
+        user.sees("New debate")
+        user.child.send("Why not?")
+        user.sees("Why not?")
+        user.child.send("\x1a")
+        user.sees("Stopped")
+        assert LEAVES_ALTERNATE_SCREEN in user.raw
+        user.screen.reset()
+        user.child.sendline("fg; exit")
+        user.sees("New debate", "Why not?")
+        user.child.send("\x11")
+        assert user.exit_status() == 0

@@ -12,13 +12,14 @@ from swarm_tui.domain.node import Completion, NodeError, OnProgress, Output, Pro
 from swarm_tui.nodes.config import ConfiguredNode, NodeConfig
 from swarm_tui.nodes.embedded.download import download
 from swarm_tui.nodes.embedded.sources import BUILT_IN, source_of
-from swarm_tui.text.phrases import suggestion
+from swarm_tui.text.phrases import megabytes, suggestion
 
 if TYPE_CHECKING:
     from swarm_tui.nodes.embedded.runtime import Runtime
 
 _WINDOW = 8192
 _SLOTS = 4
+_NO_NEED = "With an agent CLI, an API key or Ollama as nodes, this is skipped: `swarm-tui init` finds them."
 _SMALL_FILE_BYTES = 3_000_000_000  # up to about four billion weights, at four or five bits each
 
 
@@ -64,10 +65,12 @@ class EmbeddedNode(ConfiguredNode[EmbeddedConfig]):
 
     async def prepare(self, progress: OnProgress) -> None:
         self.check()
+        note = _NO_NEED if self._source.built_in else ""
         try:
             if self.needs_download:
-                await download(self._source, progress, self.config.env)
-            progress(Progress(f"Loading {self._source.name}"))
+                await download(self._source, lambda step: progress(replace(step, note=note)), self.config.env)
+            size = megabytes(self._source.path.stat().st_size)
+            progress(Progress(f"Loading {self._source.name} ({size})", note=note))
             self._learn((await self._joined().running()).window)
         except NodeError as error:
             reason = str(error)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -177,6 +178,14 @@ class Navigation:
 
     def do_search(self) -> None:
         self._app.ask(widgets.SearchBar(self._search.look_for), lambda _: self._search.go_on())
+
+    def go_to_found_words(self) -> None:
+        """The library's index also holds text that no page shows, so there may be nothing to go to."""
+        words, self._source.opens_at = self._source.opens_at, ""
+        if words:
+            self._search.look_for(words.lower())
+            with suppress(Refused):
+                self._search.go_on()
 
     def do_next_match(self) -> None:
         self._search.go_on()

@@ -66,8 +66,8 @@ class ReviewActions:
         deferred.ForkDialogs(self._app, self._source).begin()
 
     def do_parent(self) -> None:
-        spread = side_by_side.fork_and_parent(compare_with_parent(self._source.latest))
-        self._navigation.open(lambda: spread, zoomed=True)
+        page = side_by_side.fork_and_parent(compare_with_parent(self._source.latest))
+        self._navigation.open(lambda: page, zoomed=True)
 
     def do_answers(self) -> None:
         if not (comparison := self._source.state.shown.comparison):

@@ -107,6 +107,8 @@ class RunScreen(ActionScreen):
         self.status.draw(source, self.size.width)
         self._timeline.draw(source, self.size.width)
         self.panes.draw(source)
+        if source.opens_at:
+            self.call_after_refresh(self._navigation.go_to_found_words)
         if not only_streams:
             super().redraw()
         if self._clock:

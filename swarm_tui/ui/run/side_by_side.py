@@ -1,4 +1,4 @@
-"""Two pages side by side: the answers of --compare, a fork and its parent, or any two replies."""
+"""Things to compare: the answers of --compare, any two replies, or a fork and its parent."""
 
 from dataclasses import dataclass, replace
 
@@ -6,7 +6,6 @@ from swarm_tui.domain.facts import Comparison
 from swarm_tui.domain.result import spent_by_side
 from swarm_tui.domain.state import State
 from swarm_tui.library import comparison as forks
-from swarm_tui.text.markdown import demoted
 from swarm_tui.text.phrases import counted
 from swarm_tui.ui.look.document import Document, Part
 from swarm_tui.ui.run import documents
@@ -37,21 +36,7 @@ def answers(state: State, comparison: Comparison) -> PagePair:
     return PagePair("Which was which" if comparison.revealed else "Which answer is better?", tuple(pages))
 
 
-def fork_and_parent(comparison: forks.Comparison) -> PagePair:
-    def page(side: str, id: str) -> Document:
-        figures = "\n".join(
-            f"{'≠' if pair.differs else ' '} {pair.label}: {getattr(pair, side) or '–'}"
-            for pair in comparison.figures
-        )
-        parts = [Part(figures)]
-        for pair in (each for each in comparison.sections if each.differs):
-            parts += [Part(pair.label, "heading"), Part(demoted(getattr(pair, side), 4) or "–", "markdown")]
-        if comparison.items:
-            rows = (f"{pair.label}: {getattr(pair, side) or '–'}" for pair in comparison.items)
-            parts += [Part("Rows that differ", "heading"), Part("\n".join(rows))]
-        if same := [pair.label for pair in comparison.sections if not pair.differs]:
-            parts += [Part("The same in both", "heading"), Part(", ".join(same), tone="faded")]
-        return Document(f"fork/{side}", side.capitalize(), tuple(parts), id)
-
-    pages = page("parent", comparison.parent_id), page("fork", comparison.fork_id)
-    return PagePair(f"They part {comparison.parted}", pages)
+def fork_and_parent(comparison: forks.Comparison) -> Document:
+    """One page, so that each section of the fork stands next to the same section of its parent."""
+    text = forks.comparison_markdown(comparison).partition("\n")[2]
+    return Document("fork", "A fork and its parent", (Part(text, "markdown"),), comparison.parent_id)

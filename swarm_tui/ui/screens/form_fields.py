@@ -19,7 +19,7 @@ class FormLine(Horizontal):
     def __init__(
         self, key: str, label: str, help: str, entry: SuggestingInput, offered: Sequence[str] = ()
     ) -> None:
-        super().__init__()
+        super().__init__(classes="" if entry.placeholder.startswith("(") else "has-default")
         self.key, self.label, self.entry, self.offered = key, one_line(label), entry, offered
         self.help = one_line(help) + f" Put {entry.separator} between several." * bool(entry.separator)
 
@@ -32,9 +32,10 @@ class OptionLine(FormLine):
     def __init__(self, field: OptionField, given: Any) -> None:
         self.field = field
         offered = (_YES, _NO) if field.type is bool else tuple(map(str, field.choices or field.suggestions))
-        placeholder = as_field_text(field.on_screen or field.default) or " · ".join(offered) or "optional"
+        default = as_field_text(field.on_screen or field.default)
+        hint = f"not set; such as {', '.join(offered)}" if offered else "not set"
         entry = SuggestingInput(
-            as_field_text(given), matching_offers(offered), ";" * field.repeatable, placeholder
+            as_field_text(given), matching_offers(offered), ";" * field.repeatable, default or as_hint(hint)
         )
         super().__init__(field.name, field.label, field.help, entry, offered)
 
@@ -48,6 +49,11 @@ class OptionLine(FormLine):
                 raise Refused(f"{self.label}: {values[0]!r} is not one of {', '.join(choices)}.")
             return choices[values[0].lower()]
         return values[0] if values else None
+
+
+def as_hint(text: str) -> str:
+    """A placeholder that is no value. Brackets tell it from a default where there is no colour."""
+    return f"({text})"
 
 
 def matching_offers(values: Sequence[str]) -> Offers:

@@ -12,7 +12,7 @@ from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.protocol import Protocol
 from swarm_tui.launch.roster import LOCAL
 from swarm_tui.launch.run_options import RunOptions
-from swarm_tui.ui.screens.form_fields import FormLine, as_field_text, matching_offers
+from swarm_tui.ui.screens.form_fields import FormLine, as_field_text, as_hint, matching_offers
 from swarm_tui.ui.widgets.fields import Offers, SuggestingInput, path_offers
 
 Number = TypeVar("Number", int, float)
@@ -34,19 +34,25 @@ class RunOptionLines:
                 "context",
                 "Context",
                 "Files, folders or globs. → and ↑↓ complete.",
-                "none",
+                as_hint("none; add files, folders or globs"),
                 (),
                 path_offers,
                 ";",
             )
         ]
-        self.usual = [line("nodes", "Nodes", "The nodes to seat, in order.", usual, known, separator=",")]
+        self.usual = [
+            line("nodes", "Nodes", "The nodes to seat, in order.", as_hint(usual), known, separator=",")
+        ]
         if protocol.needs_two_families:
             about = "Go on with nodes of a single maker, at reduced confidence."
             self.usual.append(line("allow_one_family", "Allow one family", about, "no", _YES_OR_NO))
         self.more = [
             line(
-                "lead", "Lead", "The node that moderates and merges.", "a premium node, or the first", known
+                "lead",
+                "Lead",
+                "The node that moderates and merges.",
+                as_hint("a premium node, or the first"),
+                known,
             ),
             line(
                 "compare",
@@ -62,14 +68,19 @@ class RunOptionLines:
                 "no",
                 _YES_OR_NO,
             ),
-            line("max_calls", "Most calls", "Pause rather than start a call past this many.", "no cap"),
             line(
-                "max_cost", "Most cost in US dollars", "Pause rather than risk passing this cost.", "no cap"
+                "max_calls", "Most calls", "Pause rather than start a call past this many.", as_hint("no cap")
+            ),
+            line(
+                "max_cost",
+                "Most cost in US dollars",
+                "Pause rather than risk passing this cost.",
+                as_hint("no cap"),
             ),
         ]
         if protocol.explores:
             about = "A folder that agent CLIs may read, with read-only tools."
-            self.more.append(line("explore", "Explore", about, "none", offers=path_offers))
+            self.more.append(line("explore", "Explore", about, as_hint("none"), offers=path_offers))
 
     def attach(self, path: str) -> None:
         entry = self._lines["context"].entry

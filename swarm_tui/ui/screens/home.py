@@ -30,8 +30,8 @@ from swarm_tui.ui.widgets.lines import Row, Rows
 
 _ON_A_RUN = ("resume_saved", "export_saved", "decide_saved", "delete_saved")
 _FILTERS = ("by_protocol", "by_status", "by_date")
-_FRAME, _LEAST_BELOW = 2, 8
-"""Heights in lines: a border; and four saved runs plus their border, the title and the footer."""
+_FRAME, _LEAST_BELOW = 2, 12
+"""Heights in lines: a border; and four saved runs with their border, the title and the footer."""
 _TAGLINE = "  One hard question, several models, and nothing hidden."
 
 
@@ -94,8 +94,10 @@ class HomeScreen(ActionScreen):
         self.query_one("#start").display = not (self._in_library and height < 30)
         new = min(max(self._new.virtual_size.height, len(rows) + 1) + _FRAME, height // 2)
         nodes = min(self._configured.virtual_size.height + _FRAME, height // 4)
-        if self._infos:  # the node list can scroll, so it shrinks to fit the saved runs
+        if self._infos:  # both lists can scroll, so they shrink to fit the saved runs
             nodes = min(nodes, max(_FRAME + 1, height - new - _LEAST_BELOW))
+        if self._saved.rows:
+            new = min(new, max(_FRAME + 4, height - nodes * (width < WIDE) - _LEAST_BELOW))
         self._new.styles.height, self._configured.styles.height = new, new if width >= WIDE else nodes
         super().redraw()
 
@@ -162,7 +164,9 @@ class HomeScreen(ActionScreen):
 
     def do_open(self) -> None:
         if self._in_library:
-            self.app.open_run(deferred.Source.saved(self._folder))
+            source = deferred.Source.saved(self._folder)
+            source.opens_at = self._saved.found_words
+            self.app.open_run(source)
         elif self.focused is self._configured:
             self.do_find_nodes()
         else:

@@ -8,7 +8,16 @@ from datetime import date
 from rich.text import Text
 from textual import work
 
-from swarm_tui.library.catalog import EVERY_RUN, Filter, Hit, list_runs, picks, search, told_picks
+from swarm_tui.library.catalog import (
+    EVERY_RUN,
+    Filter,
+    Hit,
+    list_runs,
+    picks,
+    search,
+    told_picks,
+    under_their_parents,
+)
 from swarm_tui.library.entry import Entry
 from swarm_tui.text.plain import one_line
 from swarm_tui.ui import deferred
@@ -16,7 +25,7 @@ from swarm_tui.ui.look.document import Document, Part
 from swarm_tui.ui.widgets.lines import Row, Rows
 from swarm_tui.ui.widgets.page import Page
 
-_MOST_ROWS = 300
+_MOST_ROWS, _DEEPEST = 300, 3
 _LONGEST_PREVIEW = 20_000
 _TYPING_PAUSE_SECONDS, _LIVE_RUN_SECONDS = 0.12, 2
 
@@ -27,6 +36,7 @@ class SavedRuns(Rows):
         self._first = first
         self.words, self.only = "", EVERY_RUN
         self._hits: dict[str, Hit] | None = None
+        self._depths: dict[str, int] = {}
         self._picks: Counter[str] = Counter()
         self._drawn_for: object = None
 
@@ -34,6 +44,17 @@ class SavedRuns(Rows):
     def entry(self) -> Entry | None:
         hit = (self._hits or {}).get(self.selected or "")
         return hit.entry if hit else None
+
+    @property
+    def found_words(self) -> str:
+        """What the search found in the selected run, as it is written there. Empty if in the question."""
+        hit = (self._hits or {}).get(self.selected or "")
+        if not hit or hit.found_in == "question":
+            return ""
+        if hit.snippet and hit.snippet.matches:
+            return hit.snippet.text[slice(*hit.snippet.matches[0])]
+        asked = f"{hit.entry.id} {hit.entry.question}".lower()
+        return next((word for word in self.words.split() if word.lower() not in asked), "")
 
     @property
     def narrowed(self) -> bool:
@@ -49,7 +70,9 @@ class SavedRuns(Rows):
         await asyncio.sleep(_TYPING_PAUSE_SECONDS * bool(anew and self.words))
         while True:
             hits, self._picks = await asyncio.to_thread(_read, self.words, self.only)
-            self._hits = {hit.entry.id: hit for hit in hits}
+            tree = under_their_parents(hits)
+            self._hits = {hit.entry.id: hit for _, hit in tree}
+            self._depths = {hit.entry.id: depth for depth, hit in tree}
             self.draw()
             if self._first in self._hits:
                 self.move(list(self._hits).index(self._first or ""))
@@ -82,24 +105,30 @@ class SavedRuns(Rows):
         else:
             caption = told_picks(self._picks)
         protocols = max((len(hit.entry.protocol) for hit in hits), default=0)
-        statuses = max((len(hit.entry.status) for hit in hits), default=0)
         above = self.wrapped(Text.assemble((caption, colours.faded))) if caption else []
-        self.set_rows([self._row(hit, protocols, statuses) for hit in hits], above)
+        self.set_rows([self._row(hit, protocols) for hit in hits], above)
 
-    def _row(self, hit: Hit, protocols: int, statuses: int) -> Row:
-        colours, run = self.app.colours, hit.entry
-        tones = {"done": colours.good, "running": colours.accent}
+    def _row(self, hit: Hit, protocols: int) -> Row:
+        """The question, and under it the decision, or else the answer, or else why there is none."""
+        colours, run, depth = self.app.colours, hit.entry, min(self._depths[hit.entry.id], _DEEPEST)
+        kind, origin = ("fork of", run.parent) if run.parent else ("follows", run.follows)
+        indent = "  " * depth
+        tones = {"done": colours.faded, "running": colours.accent}
         tones |= dict.fromkeys(("stopped", "failed", "damaged"), colours.bad)
         lines = [
             Text.assemble(
+                (indent[2:] + "└ " * bool(depth), colours.faded),
                 (f"{_number(run.id)} {_when(run.started):<8} {run.protocol:<{protocols}} ", colours.faded),
-                (f"{run.status:<{statuses}} ", tones.get(run.status, colours.warning)),
-                (f"fork of {_number(run.parent)} " if run.parent else "", colours.faded),
+                (f"{run.status} ", tones.get(run.status, colours.warning)),
+                (f"{kind} {_number(origin)} " if origin else "", colours.faded),
                 one_line(run.question[:400] or run.problem or ""),
             )
         ]
         if run.decision:
-            lines.append(Text.assemble(("    ✓ decided: ", colours.good), one_line(run.decision[:400])))
+            decided = f"    {indent}✓ decided: ", colours.good
+            lines.append(Text.assemble(decided, (one_line(run.decision[:400]), "bold")))
+        elif run.headline and run.headline.lower() != run.status:
+            lines.append(Text(f"    {indent}{one_line(run.headline)}", "bold" * (run.status == "done")))
         if hit.snippet and hit.found_in != "question":
             snippet = Text(hit.snippet.text, colours.faded)
             for start, end in hit.snippet.matches:

@@ -149,6 +149,9 @@ class ActionScreen(PatchedScreen, CachedWidget):
         else:
             self.app.exit()
 
+    def do_suspend(self) -> None:
+        self.app.action_suspend_process()
+
     def do_back(self) -> None:
         self.app.go_home()
 

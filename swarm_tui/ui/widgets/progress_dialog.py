@@ -8,6 +8,7 @@ from textual.app import ComposeResult
 from textual.content import Content
 from textual.widgets import Static
 
+from swarm_tui.domain.countdown import Countdown
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.node import OnProgress, Progress
 from swarm_tui.text.plain import one_line
@@ -29,7 +30,7 @@ class ProgressDialog(Dialog[T]):
         super().__init__(heading, "esc cancel")
         self._job, self._refused = job, refused
         self._progress: dict[str, Progress] = {}
-        self._bars = Static()
+        self._bars, self._countdown = Static(), Countdown()
 
     def body(self) -> ComposeResult:
         yield self._bars
@@ -47,16 +48,17 @@ class ProgressDialog(Dialog[T]):
             self._refused(refusal)
 
     def _draw(self) -> None:
-        lines = [_line(each) for each in list(self._progress.values())[-_MOST_BARS:]]
+        shown = list(self._progress.values())[-_MOST_BARS:]
+        lines = [_line(each, self._countdown.words(each)) for each in shown]
+        notes = dict.fromkeys(each.note for each in shown if each.note)
+        lines += [Content.styled(f"\n{one_line(note)}", "$text-muted") for note in notes]
         self._bars.update(Content("\n").join(lines or [Content("One moment…")]))
         self.add_class("slow")
 
 
-def _line(progress: Progress) -> Content:
+def _line(progress: Progress, words: str) -> Content:
     label = one_line(progress.label)
     if not progress.total:
         return Content(label)
-    share = progress.done / progress.total
-    filled, rest = bar(share, 40)
-    size = f" of {progress.total / 1e6:,.0f} MB" if progress.total > 1e6 else ""
-    return Content.assemble(f"{label}\n", (filled, "$accent"), (rest, "$text-muted"), f" {share:4.0%}{size}")
+    filled, rest = bar(progress.done / progress.total, 30)
+    return Content.assemble(f"{label}\n", (filled, "$accent"), (rest, "$text-muted"), f" {words}")
