@@ -28,6 +28,8 @@ class Flag:
     """It names a file that preflight reads."""
     on_screen: Any = None
     """The default where a person is watching. The field's own default is for headless runs."""
+    unset: str = ""
+    """For a field that defaults to None: what applies then, in a few words for the launch form."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,7 @@ class OptionField:
     metavar: str | None
     on_screen: Any = None
     is_path: bool = False
+    unset: str = ""
 
 
 class Options(BaseModel):
@@ -94,6 +97,7 @@ def _describe(model: type[Options], name: str) -> OptionField:
         metavar=flag.metavar,
         on_screen=flag.on_screen,
         is_path=flag.is_path,
+        unset=flag.unset,
     )
 
 

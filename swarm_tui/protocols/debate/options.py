@@ -25,7 +25,8 @@ class DebateOptions(Options):
         None, description="What you want from the debate."
     )
     evaluation: Annotated[
-        Literal["cross", "independent"] | None, Flag(label="Should advisors see one another?")
+        Literal["cross", "independent"] | None,
+        Flag(label="Should advisors see one another?", unset="cross: yes"),
     ] = Field(
         None,
         description="cross (default): they read and challenge one another, and asking for it means at least "
@@ -45,13 +46,13 @@ class DebateOptions(Options):
         description="auto holds a second round only if the seats split, and has them sign off. "
         "The others set a tone and the rounds: quick 1, collaborative 2, thorough 3, adversarial 3.",
     )
-    rounds: Annotated[int | None, Flag(short="-r")] = Field(
+    rounds: Annotated[int | None, Flag(short="-r", unset="as the style says")] = Field(
         None,
         ge=1,
         le=MOST_ROUNDS,
         description="1 to 10, in place of the style's number. Under auto, the most.",
     )
-    words: Annotated[int | None, Flag(short="-w")] = Field(
+    words: Annotated[int | None, Flag(short="-w", unset=f"about {USUAL_WORDS}")] = Field(
         None,
         ge=20,
         le=800,
@@ -64,7 +65,7 @@ class DebateOptions(Options):
         "authoritative also rules on disputes.",
     )
 
-    signoff: Annotated[bool | None, Flag(label="Have the seats sign off?")] = Field(
+    signoff: Annotated[bool | None, Flag(label="Have the seats sign off?", unset="under auto")] = Field(
         None, description="Each seat votes on the synthesis, at one more call each. Default: only under auto."
     )
     short_answer: Annotated[bool, Flag(hidden=True)] = False

@@ -33,7 +33,7 @@ class OptionLine(FormLine):
         self.field = field
         offered = (_YES, _NO) if field.type is bool else tuple(map(str, field.choices or field.suggestions))
         default = as_field_text(field.on_screen or field.default)
-        hint = f"not set; such as {', '.join(offered)}" if offered else "not set"
+        hint = field.unset or ("not set; ↑↓ suggest" if offered else "not set")
         entry = SuggestingInput(
             as_field_text(given), matching_offers(offered), ";" * field.repeatable, default or as_hint(hint)
         )
