@@ -31,12 +31,13 @@ else:
     print(json.dumps({"checks": [{"id": id, "verdict": verdict} for id in ids]}))
 """
 TIMED_PREFLIGHT = """
-import time
+import gc, time
 from swarm_tui.launch import plan
 try:
     from swarm_tui.launch.run_options import RunOptions
 except ImportError:
     from swarm_tui.launch.wishes import Wishes as RunOptions
+gc.set_threshold(200_000)  # as the command does
 protocol = plan.load_protocol("review")
 began = time.perf_counter()
 plan.plan_run(protocol, "", {}, RunOptions())

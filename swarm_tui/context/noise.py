@@ -1,5 +1,6 @@
 """Changed files that nobody wrote by hand, or that are too large to be worth a model's reading."""
 
+import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -20,8 +21,9 @@ _GENERATED_MARK = re.compile(
     rb"^\W{1,8}(?:.{0,80}@generated\b|.{0,80}generated\b.{0,160}\bdo not (?:edit|modify)|<?auto-generated>)",
     re.IGNORECASE | re.MULTILINE,
 )
-_DATA = re.compile(r"\.(?:csv|tsv|jsonl?|ndjson|geojson|log|txt|dat|svg|snap|xml|har)$", re.IGNORECASE)
+_DATA = re.compile(r"\.(?:csv|tsv|jsonl?|ndjson|geojson|log|dat|svg|snap|xml|har)$", re.IGNORECASE)
 _ATTRIBUTE = re.compile(r"(-?)linguist-(generated|vendored)(=false)?")
+_OPEN_FLAGS = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
 _MOST_BYTES, _MOST_DATA_BYTES, _HEAD_BYTES = 512 * 1024, 64 * 1024, 500
 
 
@@ -59,10 +61,9 @@ class Noise:
     def by_content(self, path: str, patch: bytes) -> str:
         if len(patch) > (_MOST_DATA_BYTES if _DATA.search(path) else _MOST_BYTES):
             return "too large"
-        file = self._root / path
         try:
-            with file.open("rb") as opened:
-                mark = None if file.is_symlink() else _GENERATED_MARK.search(opened.read(_HEAD_BYTES))
+            with open(os.open(f"{self._root}/{path}", _OPEN_FLAGS), "rb", buffering=0) as file:
+                mark = _GENERATED_MARK.search(file.read(_HEAD_BYTES) or b"")
         except OSError:
             return ""
         # A change that adds the mark to a file written by hand is read like any other.

@@ -13,6 +13,8 @@ Anchor = Literal["line", "removed", "file"]
 
 SEVERITIES: tuple[Severity, ...] = get_args(Severity)
 STATUSES: tuple[Status, ...] = get_args(Status)
+ANCHOR_NOTES = {"line": "", "removed": " (a removed line)", "file": " (the line is not known)"}
+"""What follows a `path:line` wherever one is shown."""
 
 
 class Finding(Record):

@@ -35,6 +35,7 @@ from swarm_tui.domain.facts import (
     Tone,
 )
 from swarm_tui.domain.findings import (
+    ANCHOR_NOTES,
     SEVERITIES,
     STATUSES,
     Again,

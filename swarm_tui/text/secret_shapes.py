@@ -108,4 +108,4 @@ def _is_base64(run: str) -> bool:
 
 @cache
 def _token_pattern() -> re.Pattern[str]:
-    return re.compile(rf"(?:(?<![\w-])|(?<=\s-)|(?<=^-))(?:{'|'.join(_TOKENS)})", re.ASCII)
+    return re.compile(rf"\b(?=\w)(?:(?<!-)|(?<=\s-)|(?<=^-))(?:{'|'.join(_TOKENS)})", re.ASCII)

@@ -1,7 +1,7 @@
 """The confirmed findings as short Markdown, for a coding agent."""
 
 from swarm_tui.domain.errors import Refused
-from swarm_tui.domain.findings import Finding, Findings
+from swarm_tui.domain.findings import ANCHOR_NOTES, Finding, Findings
 from swarm_tui.domain.old_results import findings_of
 from swarm_tui.domain.prompt import paragraphs
 from swarm_tui.domain.result import headline
@@ -11,7 +11,6 @@ from swarm_tui.text.markdown import demoted
 from swarm_tui.text.plain import one_line, plain
 
 INCOMPLETE = "The review is incomplete, so there may be defects that are not listed."
-ANCHOR_NOTES = {"line": "", "removed": " (a removed line)", "file": " (somewhere in this file)"}
 _ADVICE = "Models wrote these. Check each against the code before you fix it."
 
 

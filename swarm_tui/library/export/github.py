@@ -4,12 +4,12 @@ import json
 import re
 from typing import Any
 
-from swarm_tui.domain.findings import Finding
+from swarm_tui.domain.findings import ANCHOR_NOTES, Finding
 from swarm_tui.domain.prompt import paragraphs
 from swarm_tui.domain.result import headline
 from swarm_tui.domain.state import State
 from swarm_tui.library.export import Warn
-from swarm_tui.library.export.findings import ANCHOR_NOTES, INCOMPLETE, required_findings
+from swarm_tui.library.export.findings import INCOMPLETE, required_findings
 from swarm_tui.text.markdown import code_span, copyable
 from swarm_tui.text.plain import one_line
 

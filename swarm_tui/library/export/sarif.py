@@ -6,11 +6,11 @@ from importlib.metadata import version
 from typing import Any
 from urllib.parse import quote
 
-from swarm_tui.domain.findings import Finding
+from swarm_tui.domain.findings import ANCHOR_NOTES, Finding
 from swarm_tui.domain.prompt import paragraphs
 from swarm_tui.domain.state import State
 from swarm_tui.library.export import Warn
-from swarm_tui.library.export.findings import ANCHOR_NOTES, INCOMPLETE, required_findings
+from swarm_tui.library.export.findings import INCOMPLETE, required_findings
 from swarm_tui.text.plain import plain
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"

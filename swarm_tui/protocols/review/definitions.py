@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
-from pathlib import PurePosixPath
+from posixpath import splitext
 
 from swarm_tui.protocols.review.diffs import Row
 
@@ -50,7 +50,7 @@ _LONGEST_LINE = 300
 
 
 def is_code(path: str) -> bool:
-    return PurePosixPath(path).suffix.lower() not in _PROSE
+    return splitext(path)[1].lower() not in _PROSE
 
 
 def changed_names(rows: Sequence[Row], file_lines: Callable[[], Sequence[str]]) -> dict[str, int]:

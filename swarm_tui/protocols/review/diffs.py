@@ -3,9 +3,10 @@
 import hashlib
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
-from swarm_tui.kit import ContextFile, estimate_tokens
+from swarm_tui.kit import ContextFile, estimate_tokens, limits
 
 _ROW = re.compile(r"^ {0,4}(\d+) ([ +-])(.*)", re.MULTILINE)
 _HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)")
@@ -41,7 +42,8 @@ def numbered(diff: str) -> list[str]:
     return lines
 
 
-def rows_of(numbered_diff: str) -> list[Row]:
+@lru_cache(maxsize=limits.CONTEXT_FILES)
+def rows_of(numbered_diff: str) -> Sequence[Row]:
     return [Row(int(number), mark, text) for number, mark, text in _ROW.findall(numbered_diff)]
 
 
@@ -57,12 +59,12 @@ def near_changes(rows: Sequence[Row]) -> list[Row]:
     """The rows that a diff with the usual three lines of context has."""
     steps = range(-_USUAL_CONTEXT, _USUAL_CONTEXT + 1)
     near = {index + step for index, row in enumerate(rows) if row.mark != " " for step in steps}
-    return [row for index, row in enumerate(rows) if index in near]
+    return [rows[index] for index in sorted(near) if 0 <= index < len(rows)]
 
 
-def digest(numbered_diff: str, rows: Sequence[Row]) -> str:
+def digest(numbered_diff: str, near: Sequence[Row]) -> str:
     """Like `git patch-id`, it leaves out line numbers, so a rebase that only moves the change keeps it."""
-    lines = [numbered_diff.partition("\n@@")[0], *(row.mark + row.text for row in near_changes(rows))]
+    lines = [numbered_diff.partition("\n@@")[0], *(row.mark + row.text for row in near)]
     return short_hash(*lines)
 
 
@@ -88,7 +90,7 @@ def diffs_in(files: Iterable[ContextFile]) -> dict[str, str]:
     diffs: dict[str, str] = {}
     for file in files:
         if path := path_of(file):
-            diffs[path] = f"{diffs.get(path, '')}{file.text}\n"
+            diffs[path] = f"{diffs[path]}\n{file.text}" if path in diffs else file.text
     return diffs
 
 

@@ -74,7 +74,7 @@ def preflight(setup: Setup, options: ReviewOptions, places: Places) -> Prepared:
     scope = _scope(setup, changes, repository, numbered, _settings(setup, options, rules))
 
     series = _series(changes)
-    recalled = recall(places.past_runs(series), scope.settings, options.fresh)
+    recalled = recall(places.past_runs(series), scope.settings, options.fresh or setup.settings.compare)
     before = recalled.review.scope if recalled.review else Scope()
     carrier = Carrier(repository, numbered, scope, before)
     carried = carrier.carry(recalled) if numbered else []
@@ -141,7 +141,7 @@ def _settings(setup: Setup, options: ReviewOptions, rules: Mapping[str, str]) ->
 def _scope(
     setup: Setup, changes: GitChanges, repository: Repository, numbered: Mapping[str, str], settings: str
 ) -> Scope:
-    rows = {path: diffs.rows_of(diff) for path, diff in numbered.items()}
+    rows = {path: diffs.near_changes(diffs.rows_of(diff)) for path, diff in numbered.items()}
     return Scope(
         settings=settings,
         focus=setup.question,
@@ -150,7 +150,7 @@ def _scope(
         digests={path: diffs.digest(diff, rows[path]) for path, diff in numbered.items()},
         reasons=changes.reasons,
         committed={
-            path: diffs.line_ranges(diffs.near_changes(rows[path]))
+            path: diffs.line_ranges(rows[path])
             for path in sorted(repository.committed(changes.fork) & rows.keys())
         },
     )
@@ -224,7 +224,7 @@ def _checks(
     yield Check(text=f"Diff: {changes.about}; files: {len(changes.diffs)}; parts: {len(material.parts)}")
     if recalled.run:
         yield Check(text=f"Builds on review {recalled.run}; files to read again: {scope.read}", in_form=True)
-    elif not options.fresh:
+    elif not (options.fresh or setup.settings.compare):
         which = "complete review with these nodes, focus and rules" if recalled.any_earlier else "review"
         yield Check(text=f"Everything is read, as this branch has no earlier {which}")
     yield from (Check(text=note, warning=True) for note in scope.notes)

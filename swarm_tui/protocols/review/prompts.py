@@ -2,7 +2,18 @@
 
 from collections.abc import Sequence
 
-from swarm_tui.kit import DATA, ContextFile, History, Prompt, Setup, one_line, paragraphs, quoted, template
+from swarm_tui.kit import (
+    ANCHOR_NOTES,
+    DATA,
+    ContextFile,
+    History,
+    Prompt,
+    Setup,
+    one_line,
+    paragraphs,
+    quoted,
+    template,
+)
 from swarm_tui.protocols.review import background, examples, usages
 from swarm_tui.protocols.review.diffs import path_of
 from swarm_tui.protocols.review.records import Defect, Material
@@ -67,7 +78,6 @@ _BACKGROUND = {
     ),
     usages.NAME: ("outside-the-diff", "Check that the code outside the diff still works after the change."),
 }
-_ANCHORS = {"line": "", "removed": " (a removed line)", "file": " (the line is not known)"}
 
 
 @template
@@ -130,10 +140,8 @@ def listed(defects: Sequence[Defect], with_surroundings: bool = True) -> str:
 
 
 def _heading(defect: Defect) -> str:
-    spot = defect.spot
-    return (
-        f"{defect.id} ({defect.severity}) {spot.file}:{spot.line}{_ANCHORS[spot.anchor]} {defect.said.title}"
-    )
+    place = f"{defect.spot.file}:{defect.spot.line}{ANCHOR_NOTES[defect.spot.anchor]}"
+    return f"{defect.id} ({defect.severity}) {place} {defect.said.title}"
 
 
 def _briefly(tag: str, defects: Sequence[Defect]) -> list[History]:

@@ -202,6 +202,16 @@ class Review(BaseModel):
         grave = (each for each in self.unplaced if reaches(each.said.severity, self.fail_on))
         return len({each.finder.family for each in grave}) >= 2
 
+    @property
+    def why_incomplete(self) -> str:
+        if self.gap:
+            return self.gap
+        if self.lost_its_place:
+            return "Two families report defects in files that were not found; review again with --fresh."
+        if undecided := [each.id for each in self.undecided]:
+            return f"No second family has judged {', '.join(undecided)}. Review again to have that done."
+        return ""
+
 
 def reaches(severity: Severity, threshold: Severity | None) -> bool:
     return threshold is not None and SEVERITIES.index(severity) >= SEVERITIES.index(threshold)

@@ -3,9 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from pydantic import JsonValue
-
 from swarm_tui.kit import (
+    ANCHOR_NOTES,
     PATCH_FILE,
     STATUSES,
     Again,
@@ -28,13 +27,14 @@ from swarm_tui.kit import (
     one_line,
     paragraphs,
 )
-from swarm_tui.protocols.review.records import Defect, Review, Unplaced, Vote
+from swarm_tui.protocols.review.outcome import outcome
+from swarm_tui.protocols.review.records import Defect, Review, Vote
 
 FOUND, INCOMPLETE = 4, 1
 
 _TONES: dict[Severity, Tone] = {"high": "bad", "medium": "warning", "low": "plain"}
-_ANCHORS = {"line": "", "removed": " (a removed line)", "file": " (the line is not known)"}
 _VERDICTS = {"confirm": "Confirmed", "refute": "Refuted", "unsure": "Left unsure", "fixed": "Called fixed"}
+_MAY_HIDE_CODE = {"a submodule", "another repository", "too large", "unreadable", "not merged yet"}
 _MOST_AT_THE_TOP = 6
 
 
@@ -43,20 +43,17 @@ def facts(review: Review) -> list[Fact]:
 
 
 def result(review: Review) -> Result:
-    scope, gap, still_open = review.scope, _gap(review), [each for each in review.defects if each.is_open]
+    scope, gap, still_open = (
+        review.scope,
+        review.why_incomplete,
+        [each for each in review.defects if each.is_open],
+    )
     plain_list = (
         f"- {each.severity}, {_place(each)}: **{copyable(each.said.title)}** {copyable(each.said.detail)}"
         for each in still_open
     )
     return Result(
-        outcome={
-            "findings": [_as_json(each) for each in review.defects],
-            "unplaced": [_unplaced_as_json(each) for each in review.unplaced],
-            "dropped": len(review.unplaced),
-            "not_read": [{"file": path, "why": why} for path, why in scope.reasons.items()],
-            "follows": scope.follows,
-            "complete": not gap,
-        },
+        outcome=outcome(review),
         headline=_headline(review),
         summary=tuple(_summary(review)),
         report=paragraphs(*_sections(review)),
@@ -101,18 +98,6 @@ def rows(review: Review) -> list[Fact]:
     return [*items, *([Removed(pane="frontier", ids=folded)] if folded else []), *tests]
 
 
-def _gap(review: Review) -> str:
-    if review.gap:
-        return review.gap
-    if review.lost_its_place:
-        return (
-            "Two families report defects in files that were not found. Read them, then review with --fresh."
-        )
-    if undecided := [each.id for each in review.undecided]:
-        return f"No second family has judged {', '.join(undecided)}. Review again to have that done."
-    return ""
-
-
 def _headline(review: Review) -> str:
     counts = Counter(each.status for each in review.defects)
     tally = [f"{counts[status]} {status}" for status in STATUSES if counts[status] or status in STATUSES[:3]]
@@ -120,22 +105,20 @@ def _headline(review: Review) -> str:
     unread = f"; {counted(len(review.scope.reasons), 'file')} not read" * bool(review.scope.reasons)
     if any(each.fails(review.fail_on or "high") for each in review.defects):
         advice = "Do not merge"
-    elif _gap(review):
+    elif review.why_incomplete:
         advice = "Do not merge yet, the review is incomplete"
     elif review.scope.settings and not review.scope.digests:
         return f"Nothing to review{unread}."
     else:
-        advice = (
-            "Check before merging"
-            if review.unplaced or counts["confirmed"] + counts["unsure"]
-            else "OK to merge"
-        )
+        doubts = review.unplaced or counts["confirmed"] + counts["unsure"]
+        may_hide_code = _MAY_HIDE_CODE.intersection(review.scope.reasons.values())
+        advice = "Check before merging" if doubts or may_hide_code else "OK to merge"
     return f"{advice}: {', '.join(tally)}{unread}."
 
 
 def _summary(review: Review) -> Iterator[str]:
     scope, still_open = review.scope, [each for each in review.defects if each.is_open]
-    if gap := _gap(review):
+    if gap := review.why_incomplete:
         yield f"**This review is incomplete.** {copyable(gap)}"
     for each in still_open[:_MOST_AT_THE_TOP]:
         yield f"**{each.id}** {_standing(review, each)}: {copyable(each.said.title[:200])}, {_place(each)}"
@@ -171,7 +154,7 @@ def _sections(review: Review) -> Iterator[str]:
     if reasons := review.scope.reasons:
         named = (f"{copyable(path)} ({why})" for path, why in reasons.items())
         yield f"## Not Read\n\nNot reviewed: {', '.join(named)}."
-    if not (review.defects or review.unplaced or _gap(review)):
+    if not (review.defects or review.unplaced or review.why_incomplete):
         yield "No findings." if review.scope.digests or not review.scope.settings else "No file was read."
 
 
@@ -216,7 +199,7 @@ def _standing(review: Review, defect: Defect) -> str:
 
 
 def _place(defect: Defect) -> str:
-    return code_span(f"{defect.spot.file}:{defect.spot.line}") + _ANCHORS[defect.spot.anchor]
+    return code_span(f"{defect.spot.file}:{defect.spot.line}") + ANCHOR_NOTES[defect.spot.anchor]
 
 
 def _who(vote: Vote) -> str:
@@ -244,29 +227,4 @@ def _as_finding(review: Review, defect: Defect) -> Finding:
         is_new=defect.is_new,
         fingerprint=defect.fingerprint,
         in_pull_request=on_a_line or (spot.anchor == "removed" and ranges is not None),
-    )
-
-
-def _as_json(defect: Defect) -> JsonValue:
-    return {
-        "id": defect.id,
-        **defect.spot.model_dump(include={"file", "line", "anchor", "code"}),
-        **defect.said.model_dump(include={"title", "detail"}),
-        "severity": defect.severity,
-        "status": defect.status,
-        "new": defect.is_new,
-        "families": defect.families,
-        "backers": [*dict.fromkeys(vote.seat for vote in defect.backers)],
-        "dissent": [{"seat": vote.seat, "why": vote.why} for vote in defect.voted("refute")],
-        "duplicates": [each.id for each in defect.duplicates],
-        "reason": defect.dismissed,
-        "fingerprint": defect.fingerprint,
-        "proof": defect.best_proof.status if defect.best_proof else None,
-        "test": defect.best_proof.as_json() if defect.best_proof else None,
-    }
-
-
-def _unplaced_as_json(unplaced: Unplaced) -> JsonValue:
-    return unplaced.said.model_dump(exclude={"removed"}) | unplaced.finder.model_dump(
-        include={"seat", "family"}
     )

@@ -3,7 +3,6 @@
 import asyncio
 import re
 from collections.abc import Collection, Mapping, Sequence
-from functools import cache
 from pathlib import Path, PurePosixPath
 from posixpath import normpath
 
@@ -63,10 +62,9 @@ async def locate(run: Run, material: Material, staged: bool, places: Sequence[Pl
     paths = {old: path for path, diff in diffs.items() if (old := old_path(diff))} | {
         path: path for path in diffs
     }
-    rows = cache(lambda path: rows_of(diffs.get(path, "")))
 
     def in_diff(path: str | None, place: Place) -> Spot | None:
-        return on_line(path, rows(path), place.line, place.removed) if path else None
+        return on_line(path, rows_of(diffs[path]), place.line, place.removed) if path else None
 
     def settled(place: Place, outside: Spot | None) -> Spot | None:
         named = outside.file if outside else resolved(place.file, material.root, paths)
@@ -76,7 +74,7 @@ async def locate(run: Run, material: Material, staged: bool, places: Sequence[Pl
             in_diff(path, place)
             or (outside if outside and outside.anchor == "line" and not place.removed else None)
             or in_diff(path, place.model_copy(update={"removed": not place.removed}))
-            or whole_file(path, rows(path))
+            or whole_file(path, rows_of(diffs[path]))
         )
 
     spots = [in_diff(paths.get(spelt(each.file, material.root, paths) or ""), each) for each in places]

@@ -6,7 +6,7 @@ from swarm_tui.kit import Anchor, Record
 from swarm_tui.protocols.review.diffs import Row
 
 _CODE_LINES, _DIFF_LINES, _SURROUNDING_LINES, _NEIGHBOURS = 3, 12, 15, 2
-_LINE_CHARS, _TELLING_CHARS = 200, 12
+_LINE_CHARS, _COMPARED_CHARS, _TELLING_CHARS = 200, 150, 12
 
 
 class Spot(Record):
@@ -40,7 +40,7 @@ def on_line(path: str, rows: Sequence[Row], line: int, removed: bool = False) ->
         code=_shown([*near], rows[index]._replace(mark=" ")),
         diff=_shown(_around(rows, index, _DIFF_LINES), rows[index]),
         surroundings=_shown(_around(rows, index, _SURROUNDING_LINES), rows[index]),
-        text=rows[index].text.strip(),
+        text=_words(rows[index]),
         neighbours=_neighbours(side, side.index(rows[index])),
     )
 
@@ -58,7 +58,7 @@ def followed(spot: Spot, path: str, rows: Sequence[Row]) -> Spot | None:
     if spot.anchor == "file":
         return whole_file(path, rows) if rows else None
     side = [row for row in rows if row.removed == (spot.anchor == "removed")]
-    same = [index for index, row in enumerate(side) if row.text.strip() == spot.text]
+    same = [index for index, row in enumerate(side) if _words(row) == spot.text]
     best = max(same, key=lambda i: (_likeness(spot, side, i), -abs(side[i].number - spot.line)), default=None)
     if best is None:
         return None
@@ -69,6 +69,8 @@ def followed(spot: Spot, path: str, rows: Sequence[Row]) -> Spot | None:
 
 def successor(spot: Spot, path: str, rows: Sequence[Row]) -> Spot:
     """For a line that is gone: what now stands between its neighbours, or else the file."""
+    if not rows:
+        return Spot(file=path, anchor="file", surroundings="[the file is gone, empty or not to be read]")
     side = [row for row in rows if not row.removed]
     best = max(range(len(side)), key=lambda i: (_likeness(spot, side, i), -abs(i - spot.line)), default=None)
     found = best is not None and _likeness(spot, side, best) and on_line(path, rows, side[best].number)
@@ -82,7 +84,12 @@ def _likeness(spot: Spot, rows: Sequence[Row], index: int) -> int:
 
 def _neighbours(rows: Sequence[Row], index: int) -> tuple[str, ...]:
     places = (*range(index - _NEIGHBOURS, index), *range(index + 1, index + _NEIGHBOURS + 1))
-    return tuple(rows[i].text.strip()[:_LINE_CHARS] if 0 <= i < len(rows) else "" for i in places)
+    return tuple(_words(rows[i]) if 0 <= i < len(rows) else "" for i in places)
+
+
+def _words(row: Row) -> str:
+    """Only its start, as a very long line is folded to fit a part."""
+    return row.text.strip()[:_COMPARED_CHARS]
 
 
 def _around(rows: Sequence[Row], index: int, lines: int) -> Sequence[Row]:

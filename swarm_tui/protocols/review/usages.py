@@ -51,7 +51,7 @@ def usages(
 
 
 def _names(
-    repository: Repository, diffs: Mapping[str, str], rows: Mapping[str, list[Row]]
+    repository: Repository, diffs: Mapping[str, str], rows: Mapping[str, Sequence[Row]]
 ) -> dict[str, Home]:
     """The changed names, the innermost definitions first."""
     found = []
@@ -113,7 +113,9 @@ def _lines_with(name: str, lines: Sequence[str]) -> Iterator[int]:
             yield number
 
 
-def _excerpts(search: _Search, names: Mapping[str, Home], rows: Mapping[str, list[Row]], tokens: int) -> str:
+def _excerpts(
+    search: _Search, names: Mapping[str, Home], rows: Mapping[str, Sequence[Row]], tokens: int
+) -> str:
     """The names take turns, so that a much-used one cannot crowd out the rest."""
     shown = {path: {row.number for row in each if not row.removed} for path, each in rows.items()}
     queues = [search.uses(name, home, shown) for name, home in names.items()]

@@ -27,7 +27,13 @@ class DiffView(Lines):
         self._drawn_for, self.border_title = drawn_for, Text(title)
         rows = plain(diff).split("\n") if diff else []
         self._lines, pointed_at = [], 0
-        syntax = Syntax("", Syntax.guess_lexer(file), theme=self.app.colours.code, background_color="default")
+        syntax = Syntax(
+            "",
+            Syntax.guess_lexer(file),
+            theme=self.app.colours.code,
+            background_color="default",
+            word_wrap=True,
+        )
         for row in rows:
             pointed_at = len(self._lines) if row.startswith(">") else pointed_at
             self._lines += self._wrapped(row, syntax)
