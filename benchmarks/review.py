@@ -123,7 +123,7 @@ def main() -> int:
         scene = Scene(Path(folder), 1_900)
         for name, python in pythons.items():
             pairs = [
-                (float(scene.run(python, "-c", TIMED_PREFLIGHT)), scene.git_diff_seconds()) for _ in range(3)
+                (float(scene.run(python, "-c", TIMED_PREFLIGHT)), scene.git_diff_seconds()) for _ in range(5)
             ]
             preflight, diff = map(statistics.median, zip(*pairs, strict=True))
             ratios[name] = preflight / diff

@@ -121,8 +121,8 @@ class Gathered:
         for file in (file for file in files if file.name not in given):
             self.add_text(file.name, file.text)
 
-    def add_text(self, name: str, text: str, on_request: bool = False) -> None:
-        text = self.masked(name, plain(text))
+    def add_text(self, name: str, text: str, on_request: bool = False, is_masked: bool = False) -> None:
+        text = text if is_masked else self.masked(name, plain(text))
         self._bytes += len(text.encode())
         self.files.append(ContextFile(name=name, text=text, on_request=on_request))
         if self._bytes > limits.CONTEXT_BYTES:

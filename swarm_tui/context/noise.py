@@ -24,7 +24,7 @@ _GENERATED_MARK = re.compile(
 _DATA = re.compile(r"\.(?:csv|tsv|jsonl?|ndjson|geojson|log|dat|svg|snap|xml|har)$", re.IGNORECASE)
 _ATTRIBUTE = re.compile(r"(-?)linguist-(generated|vendored)(=false)?")
 _OPEN_FLAGS = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
-_MOST_BYTES, _MOST_DATA_BYTES, _HEAD_BYTES = 512 * 1024, 64 * 1024, 500
+_MOST_BYTES, _MOST_DATA_BYTES, _HEAD_BYTES = 1024 * 1024, 64 * 1024, 500
 
 
 class Noise:
@@ -49,14 +49,14 @@ class Noise:
 
     def by_name(self, path: str) -> str:
         """Why the file is left out, or an empty string."""
-        if self._excluded.match_file(path):
+        if self._excluded and self._excluded.match_file(path):
             return "excluded"
-        if self._hand_written.match_file(path):
+        if self._hand_written and self._hand_written.match_file(path):
             return ""
         for why, pattern in (("a lock file", _LOCK_FILE), ("vendored", _VENDORED), ("generated", _GENERATED)):
             if pattern.search(path):
                 return why
-        return next((kind for kind, spec in self._marked.items() if spec.match_file(path)), "")
+        return next((kind for kind, spec in self._marked.items() if spec and spec.match_file(path)), "")
 
     def by_content(self, path: str, patch: bytes) -> str:
         if len(patch) > (_MOST_DATA_BYTES if _DATA.search(path) else _MOST_BYTES):

@@ -54,7 +54,8 @@ class Repository:
             if self._staged and path in self._unstaged:
                 data = run_git(self.root, "cat-file", "blob", f":0:{path}", limit=limit).output
             elif os.path.isfile(file) and self._has_no_link(file) and os.path.getsize(file) <= limit:
-                data = Path(file).read_bytes()
+                with open(file, "rb", buffering=0) as opened:
+                    data = opened.readall()
             else:
                 return ""
         except OSError:

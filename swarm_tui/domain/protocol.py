@@ -81,6 +81,8 @@ class Prepared:
     """In place of an empty one, where the protocol does not need it."""
     series: str | None = None
     """A name under which later runs find this one, through `Places.past_runs`."""
+    from_changes: frozenset[str] = frozenset()
+    """The context files that hold nothing but text from `Places.changes`, which is masked already."""
 
 
 @dataclass(frozen=True)

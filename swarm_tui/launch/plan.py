@@ -207,7 +207,7 @@ def _with_protocol_preflight(
     places = Places(current_dir(), load_personas, masked_changes, gathered.read_for_protocol, own_runs)
     prepared = protocol.preflight(setup, options, places) if protocol.preflight else Prepared()
     for file in prepared.context:
-        gathered.add_text(file.name, file.text, file.on_request)
+        gathered.add_text(file.name, file.text, file.on_request, file.name in prepared.from_changes)
     changes = {"context": tuple(gathered.files), "material": prepared.material, "series": prepared.series}
     changes["question"] = setup.question or one_line(prepared.question or protocol.name)
     return setup.model_copy(update=changes), prepared.checks

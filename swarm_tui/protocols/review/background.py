@@ -21,7 +21,7 @@ def commit_messages(changes: GitChanges, tokens: int) -> list[ContextFile]:
 
 
 def base_rules(changes: GitChanges) -> dict[str, str]:
-    """By path, as the base has them, so that a branch cannot rewrite its own rules."""
+    """By path, as the base has them, so that a branch cannot rewrite its own rules. Empty if not text."""
     tree = run_git(changes.root, "ls-tree", "-rz", changes.base, limit=limits.DOCUMENT_BYTES).output
     rules = {}
     for entry in tree.split(b"\0"):
@@ -29,8 +29,9 @@ def base_rules(changes: GitChanges) -> dict[str, str]:
             about, _, path = os.fsdecode(entry).partition("\t")
             if PurePosixPath(path).name in _RULE_FILES and path.isprintable():
                 blob = run_git(changes.root, "cat-file", "blob", about.split()[2]).output
-                rules[path] = (decode_text(blob) or "").strip()
-    return {path: text for path, text in rules.items() if text}
+                if blob.strip():
+                    rules[path] = (decode_text(blob) or "").strip()
+    return rules
 
 
 def rule_files(rules: Mapping[str, str], changed: Iterable[str], tokens: int) -> list[ContextFile]:

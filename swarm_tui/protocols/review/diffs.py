@@ -30,7 +30,10 @@ def numbered(diff: str) -> list[str]:
     """Each line with its number, since models cannot count from a hunk's header."""
     lines, old, new = [], 0, None
     for line in diff.rstrip("\n").split("\n"):
-        if (mark := line[:1]) == "@" and (hunk := _HUNK.match(line)):
+        if (mark := line[:1]) == " " and new is not None:
+            lines.append(f"{new:5} {line}")
+            old, new = old + 1, new + 1
+        elif mark == "@" and (hunk := _HUNK.match(line)):
             old, new = int(hunk[1]), int(hunk[2])
             lines.append(line)
         elif new is None or mark in ("d", "\\"):  # a second `diff --git`, or "No newline at end of file"
@@ -38,13 +41,14 @@ def numbered(diff: str) -> list[str]:
             lines += [] if line.startswith(("index ", "diff --git")) else [line]
         else:
             lines.append(f"{old if mark == '-' else new:5} {line}")
-            old, new = old + (mark != "+"), new + (mark != "-")
+            old, new = old + (mark == "-"), new + (mark != "-")
     return lines
 
 
 @lru_cache(maxsize=limits.CONTEXT_FILES)
 def rows_of(numbered_diff: str) -> Sequence[Row]:
-    return [Row(int(number), mark, text) for number, mark, text in _ROW.findall(numbered_diff)]
+    make = tuple.__new__  # twice as fast as calling Row, and a large change has 100,000 of them
+    return [make(Row, (int(number), mark, text)) for number, mark, text in _ROW.findall(numbered_diff)]
 
 
 def unchanged_rows(lines: Iterable[str]) -> list[Row]:

@@ -103,7 +103,8 @@ def preflight(setup: Setup, options: ReviewOptions, places: Places) -> Prepared:
     files = tuple({file.name: file for part in parts for file in part}.values())
     files += tuple(examples.example(repository, material.tests))
     checks = tuple(_checks(setup, options, changes, material, recalled, rules, files))
-    return Prepared(checks, files, material.model_dump(mode="json"), changes.about, series)
+    pieces = frozenset(file.name for file in files if diffs.path_of(file))
+    return Prepared(checks, files, material.model_dump(mode="json"), changes.about, series, pieces)
 
 
 async def try_command(setup: Setup, options: ReviewOptions, runner: CommandRunner) -> JsonValue:
@@ -236,7 +237,9 @@ def _checks(
     if cut := [
         path for path, text in rules.items() if read and background.governs(path, read) and text not in sent
     ]:
-        yield Check(text=f"Too long to be shown whole: the rules in {listing(cut)}", warning=True)
+        yield Check(
+            text=f"Cut or left out, as too long or not text: the rules in {listing(cut)}", warning=True
+        )
     if options.prove:
         yield Check(text="Each new medium or high finding takes one more call, for its test")
     elif options.fail_on and len(setup.families) < 2:

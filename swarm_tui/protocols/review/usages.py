@@ -2,10 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import count, islice, zip_longest
-from pathlib import PurePosixPath
+from posixpath import basename, splitext
 from typing import NamedTuple
 
 from swarm_tui.kit import ContextFile, Noise, Repository, estimate_tokens
@@ -59,7 +59,7 @@ def _names(
         for name, distance in changed_names(rows[path], partial(repository.lines, path)).items():
             found.append((distance, name, path))
         if gone := old_path(diffs[path]) or ("\n+++ /dev/null" in diffs[path] and path):
-            found += [(0, word, path) for word in _WORD.findall(PurePosixPath(gone).stem)[-1:]]
+            found += [(0, word, path) for word in _WORD.findall(splitext(basename(gone))[0])[-1:]]
     names: dict[str, Home] = {}
     for distance, name, path in sorted(found):
         names.setdefault(name, Home(distance, path))
@@ -74,14 +74,15 @@ class _Search:
         paths = repository.may_hold(names) if names else set()
         for path in sorted(paths, key=lambda path: (bool(_TEST.search(path)), path)):
             text = repository.unmasked(path, _LARGEST_FILE) if is_code(path) else ""
-            if (held := names.intersection(_WORD.findall(text))) and not noise.by_name(path):
+            words = _WORD.findall(" ".join(set(text.split())))  # most tokens repeat
+            if (held := names.intersection(words)) and not noise.by_name(path):
                 self._texts[path] = text
                 for name in held:
                     self._files[name].append(path)
 
     def uses(self, name: str, home: Home, shown: Mapping[str, set[int]]) -> Iterator[Use]:
         """One use from each file, then a second. Files that also name the definition's file come first."""
-        stem = PurePosixPath(home.path).stem
+        stem = splitext(basename(home.path))[0]
         paths = sorted(self._files.get(name, ()), key=lambda path: stem not in self._texts[path])
         each_file = (self._uses_in(path, name, shown.get(path, set())) for path in paths[:_MOST_FILES_TRIED])
         turns = zip_longest(*islice(filter(None, each_file), _FILES_FOR_A_NAME))
@@ -91,7 +92,7 @@ class _Search:
     def _uses_in(self, path: str, name: str, shown: set[int]) -> list[Use]:
         """A result that is stored may be misused far from the call, so the reads of it count too."""
         lines = self._texts[path].split("\n")
-        numbers = [number for number in _lines_with(name, lines) if number not in shown]
+        numbers = [*_lines_with(name, lines, shown)]
         calls = [number for number in numbers if not _IMPORT.match(lines[number - 1])]
         if _TEST.search(path):
             return [Use(path, number, name) for number in calls[:1]]
@@ -106,9 +107,9 @@ class _Search:
         return uses
 
 
-def _lines_with(name: str, lines: Sequence[str]) -> Iterator[int]:
+def _lines_with(name: str, lines: Sequence[str], but: Container[int] = ()) -> Iterator[int]:
     for number, line in enumerate(lines, 1):
-        is_there = name in line and name in _WORD.findall(_DOCUMENTATION.sub("", line))
+        is_there = name in line and number not in but and name in _WORD.findall(_DOCUMENTATION.sub("", line))
         if is_there and defined_in(line) != name:
             yield number
 
@@ -117,7 +118,7 @@ def _excerpts(
     search: _Search, names: Mapping[str, Home], rows: Mapping[str, Sequence[Row]], tokens: int
 ) -> str:
     """The names take turns, so that a much-used one cannot crowd out the rest."""
-    shown = {path: {row.number for row in each if not row.removed} for path, each in rows.items()}
+    shown = {path: {row.number for row in each if row.mark != "-"} for path, each in rows.items()}
     queues = [search.uses(name, home, shown) for name, home in names.items()]
     blocks: list[str] = []
     while queues:

@@ -31,7 +31,7 @@ class DiffView(Lines):
             "",
             Syntax.guess_lexer(file),
             theme=self.app.colours.code,
-            background_color="default",
+            background_color=self.app.colours.background,
             word_wrap=True,
         )
         for row in rows:
