@@ -25,6 +25,8 @@ def runner_for(command: Command, config: Config, nodes: Iterable[Node]) -> tuple
     from swarm_tui.runner.running import Runner  # loads psutil, which most runs do not need
     from swarm_tui.runner.sandboxes import find_sandbox
 
+    if not command.text.strip():
+        raise Refused("The command is blank, and would always pass; give one that runs your tests.")
     if MASK in command.text:
         raise Refused(
             "The command holds what looks like a secret, which a run never saves; export that variable, "

@@ -97,7 +97,7 @@ class Copy:
             with suppress(PermissionError, FileNotFoundError):
                 if entry.is_symlink() or entry.is_file():
                     shutil.copy2(entry, target / entry.name, follow_symlinks=False)
-                elif entry.is_dir() and Path(entry) != self.scratch:
+                elif entry.is_dir() and Path(entry) not in (self.scratch, Path.home().resolve()):
                     (target / entry.name).mkdir()
                     self._copy_folder(Path(entry), target / entry.name)
 

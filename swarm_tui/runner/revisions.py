@@ -37,18 +37,20 @@ def changes_of(job: Job, root: Path) -> dict[str, Blob | None]:
 
 
 def _at_revision(root: Path, revision: str) -> dict[str, Blob | None]:
-    changes: dict[str, Blob | None] = dict.fromkeys(
-        name
-        for name in git_fields(root, "ls-files", "-z", "--others", "--exclude-standard")
-        if name[-1] != "/"
-    )
-    against = () if revision == STAGED else ("--end-of-options", revision)
-    fields = git_fields(root, "diff", "--raw", "-z", "--no-renames", "--no-abbrev", *against, "--")
+    status = git_fields(root, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
+    untracked = (entry[3:] for entry in status if entry.startswith("??") and not entry.endswith("/"))
+    changes: dict[str, Blob | None] = dict.fromkeys(untracked)
+    against = ("--",) if revision == STAGED else ("--end-of-options", revision, "--")
+    # A raw diff also lists files that were only touched, which may be all of them.
+    changed = {entry[3:] for entry in status}
+    changed.update(git_fields(root, "diff", "--cached", "--name-only", "-z", "--no-renames", *against))
+    fields = git_fields(root, "diff", "--raw", "-z", "--no-renames", "--no-abbrev", *against)
     for about, name in zip(fields[::2], fields[1::2], strict=True):
         old_mode, new_mode, blob_id, *_ = about.removeprefix(":").split()
-        if _SUBMODULE not in (mode := int(old_mode, 8), int(new_mode, 8)):
-            content = (
-                git_output(root, "cat-file", "blob", blob_id, limit=limits.DOCUMENT_BYTES) if mode else b""
-            )
-            changes[name] = Blob(content, mode) if mode else None
+        if name in changed and _SUBMODULE not in (mode := int(old_mode, 8), int(new_mode, 8)):
+            changes[name] = Blob(_content(root, blob_id), mode) if mode else None
     return changes
+
+
+def _content(root: Path, blob_id: str) -> bytes:
+    return git_output(root, "cat-file", "blob", blob_id, limit=limits.DOCUMENT_BYTES)

@@ -95,7 +95,8 @@ class Runner:
 
     async def _can_overlay(self, root: Path) -> bool:
         """That takes bubblewrap 0.11, Linux 5.11, and file systems that allow it."""
-        if root.stat().st_uid != os.getuid():  # an overlay cannot change another user's files
+        owners = {(each.st_uid, each.st_gid) for each in map(os.lstat, (root, *root.iterdir()))}
+        if owners != {(os.getuid(), os.getgid())}:  # an overlay cannot change files of another user or group
             return False
         copy = Copy.of(root, is_overlay=True)
         deleted = dict.fromkeys(os.listdir(root)[:1])
@@ -148,9 +149,9 @@ class Runner:
 def project_root(workdir: Path) -> Path:
     """What is copied: the repository, or else the folder. Never the home folder, which has to stay hidden."""
     for root in (repository_top(workdir), workdir):
-        if not Path.home().resolve().is_relative_to(root):
+        if root not in (Path.home().resolve(), *map(Path, ("/", "/home", "/Users"))):
             return root
-    raise Refused(f"A copy of {workdir} would hold your home folder; change to the project's own folder.")
+    raise Refused(f"A copy of {workdir} would hold a whole home folder; change to the project's own folder.")
 
 
 def _secrets_in(root: Path) -> list[str]:

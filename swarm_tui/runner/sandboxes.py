@@ -65,19 +65,19 @@ def bubblewrap_arguments(
     mounts[Path("/tmp").resolve()] = ("--bind", copy.temporary)
     if (home := Path.home().resolve()).is_dir() and home.parent != home:
         mounts[home] = ("--bind", copy.home)
-    hidden = set(mounts)
+    hidden = set(mounts) - {copy.root}
+    layered = ("--overlay-src", copy.root, "--overlay", copy.files, copy.work)
+    mounts[copy.root] = layered if copy.is_overlay else ("--bind", copy.files)
     resolver = [Path("/etc/resolv.conf").resolve()] if settings.network else []
     for path in sorted({*readable, *resolver, *map(Path, _ALWAYS_READABLE)}):
-        if _nearest(path, mounts) in hidden and path not in hidden and not path.is_relative_to(copy.root):
+        if _nearest(path, mounts) in hidden and path not in hidden:
             mounts[path] = ("--ro-bind-try", path)
     for flag, paths in (("--ro-bind-try", settings.read), ("--bind-try", settings.write)):
         mounts |= {path: (flag, path) for path in map(Path, paths) if not path.is_relative_to(copy.root)}
-    layered = ("--overlay-src", copy.root, "--overlay", copy.files, copy.work)
-    mounts[copy.root] = layered if copy.is_overlay else ("--bind", copy.files)
     # A socket in a read-only folder can still be connected to.
     opened = {*map(Path, (*settings.read, *settings.write))}
     for path in (*_sockets(), *([config_file().resolve()] if config_file().is_file() else [])):
-        if _nearest(path, mounts) not in hidden | opened and not path.is_relative_to(copy.root):
+        if _nearest(path, mounts) not in {*hidden, *opened, copy.root}:
             mounts[path] = ("--ro-bind", "/dev/null")
     words = [word for path in sorted(mounts) for word in (*mounts[path], path)]
     words += [word for path in mounts if mounts[path] == ("--tmpfs",) for word in ("--remount-ro", path)]

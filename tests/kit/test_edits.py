@@ -61,6 +61,10 @@ def git_apply(patch, folder="."):
         ("*** Begin Patch\n*** Delete File: absent.py\n*** End Patch", "no file absent.py"),
         ("*** a/app.py\n--- b/app.py\n***************\n! import os", "no known format"),
         ("<<<<<<< SEARCH\nimport os\n=======\n>>>>>>> REPLACE", "names no file"),
+        (
+            "app.py\n<<<<<<< SEARCH\nos\n=======\n>>>>>>> REPLACE\nb.py is next\n<<<<<<< SEARCH",
+            "names no file",
+        ),
         ("app.py\n<<<<<<< SEARCH\nimport os\n=======\nimport sys", "does not end with"),
         ("app.py\n<<<<<<< SEARCH\nimport os\n=======\na\n=======\n>>>>>>> REPLACE", "exactly one line"),
         ("app.py\n<<<<<<< SEARCH\n=======\nimport sys\n>>>>>>> REPLACE", "no unchanged lines"),
@@ -180,7 +184,10 @@ BLOCK = "<<<<<<< SEARCH\n    return load(key)\n=======\n    return cached(key)\n
         f"app.py\n```python\n{BLOCK}\n```",
         f"```python\napp.py\n{BLOCK}\n```",
         f"```python:app.py\n{BLOCK}\n```",
-        *(f"{name}\n\n{BLOCK}" for name in ("### app.py", "**File:** `app.py`", "In `app.py`, change this:")),
+        *(
+            f"{name}\n\n{BLOCK}"
+            for name in ("### app.py", "Now in app.py:", "**File:** `app.py`", "In `app.py`, change this:")
+        ),
         "app.py\n" + BLOCK.replace("<", "-").replace(">", "+"),
         "app.py\n" + BLOCK.replace("    return ", ""),
     ],

@@ -200,6 +200,12 @@ async def test_the_home_folder_is_never_the_project(home):
         await runner("true").run(Job(folder=str(home)))
 
 
+async def test_a_home_folder_inside_the_project_stays_hidden(probes, home):
+    job = Job(folder=str(home.parent))
+    assert (await runner("echo *").run(job)).output.split()[:1] == ["home"]
+    assert (await runner(probes["read"]).run(job)).status == "failed"
+
+
 def test_the_doctor_says_whether_there_is_a_sandbox_and_how_to_get_one(panel, monkeypatch, tmp_path):
     assert swarm_tui("doctor", "--json").result["sandbox"]["works"]
     monkeypatch.setenv("PATH", str(tmp_path))

@@ -59,6 +59,11 @@ async def test_no_verdict_overrules_a_failure():
     assert "breaker" not in roles(bench) and "sum is 1" in result["report"]
 
 
+async def test_a_check_that_saw_no_patch_has_not_passed():
+    _, result = await run(check=CHECK, quick=True)
+    assert (result["status"], result["outcome"]["check"]["status"]) == ("stopped", "not-run")
+
+
 async def test_the_candidate_that_passes_is_taken():
     bench, result = await run(said("maker", BAD, node="alpha"), said("maker", GOOD), check=CHECK, quick=True)
     assert roles(bench) == ["maker", "maker", "breaker", "breaker"] and "+A=2" in result["report"]
@@ -100,6 +105,7 @@ def test_a_resume_runs_nothing_twice(swarm, panel):
     ("command", "cause"),
     [
         ("absent -q", "not found"),
+        (" ", "blank"),
         ("./a.sh", "ermission"),
         ("echo 'a", "cannot start"),
         ("API_KEY=x9Qz8Lm2Kp4Wv7 true", "secret"),

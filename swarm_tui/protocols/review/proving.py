@@ -161,7 +161,7 @@ class Prover:
             argument=test.path,
         )
         ran = await run_command(self.run, key, job)
-        text = f"$ {one_line(ran.command, 60)} {ran.ending} {side}"
+        text = f"The test {ran.ending} {side}: {one_line(ran.command, 200)}"
         line = Line(text=text, tone="accent" if ran.passed else "warning", section=("Proving", defect.id))
         self.run.record(f"{key}/ran", line)
         return ran

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Collection
 
 from swarm_tui.kit import Ran, Remark, one_line, quoted, required, seat_id
-from swarm_tui.protocols.swarm import prompts, records
+from swarm_tui.protocols.swarm import handover, prompts, records
 from swarm_tui.protocols.swarm.calls import ask_group, ask_lead, take_accord, usable
 from swarm_tui.protocols.swarm.domains import DECOMPOSE
 from swarm_tui.protocols.swarm.plan import Task, ancestors, in_order, plan_form
@@ -33,7 +33,7 @@ async def plan_tasks(work: Swarm) -> None:
 
 async def produce(work: Swarm) -> None:
     """Runs the tasks that are waiting."""
-    work.run.record(f"{work.key}/tasks/stage", records.task_stage())
+    work.run.record(f"{work.key}/tasks/stage", *records.task_stage())
     await _run_waiting(work)
     await _assemble(work, work.key)
     passed = [job for job in work.tasks if job.passed]
@@ -108,8 +108,10 @@ async def _assemble(work: Swarm, key: str) -> None:
     if not work.material.baseline:
         return
     known = (job.trial.ran for job in passed if job.trial and job.trial.patch == work.patch)
-    work.ran = next(filter(None, known), None) if work.patch else work.material.baseline
-    if not work.ran:
+    work.ran = next(filter(None, known), None)
+    if not work.patch:  # with work missing, a pass on the untouched tree says nothing
+        work.ran = work.material.baseline if all(job.passed for job in work.tasks) else None
+    elif not work.ran:
         changes = [job.change for job in passed if job.passed]
         work.ran = await check(work, Place(3, f"{key}/all", PHASE.section), changes, "the whole patch")
 
@@ -122,4 +124,4 @@ def _repair(work: Swarm, ran: Ran, passed: list[TaskWork]) -> TaskWork:
         brief="With all tasks' diffs applied, the user's check fails. Write one more diff, on top of them.",
         depends_on=tuple(job.task.id for job in passed),
     )
-    return TaskWork(task, fixes=1, findings=(prompts.flaw("", ran),), redo=work.redos, is_repair=True)
+    return TaskWork(task, fixes=1, findings=(handover.flaw("", ran),), redo=work.redos, is_repair=True)

@@ -8,22 +8,17 @@ from swarm_tui.kit import (
     Answer,
     History,
     Prompt,
-    Ran,
-    fenced,
     paragraphs,
     quoted,
     template,
-    transcript,
 )
 from swarm_tui.protocols.swarm import domains as roles
 from swarm_tui.protocols.swarm import standing
 from swarm_tui.protocols.swarm.merges import SPECIFICATION_HEADINGS
 from swarm_tui.protocols.swarm.plan import Task
-from swarm_tui.protocols.swarm.work import Swarm, TaskWork, Trial
+from swarm_tui.protocols.swarm.work import Swarm, TaskWork
 
 Parts = tuple[str | History, ...]
-
-_LINES_FOR_THE_LEAD = 15
 
 LEAD = f"You lead a team of specialists, whom you know only by their work. {DATA} {LANGUAGE}"
 
@@ -182,47 +177,6 @@ def warnings(work: Swarm) -> Parts:
 
 def task_text(task: Task) -> str:
     return quoted("this-task", task.source.strip(), task.id)
-
-
-def to_improve_on(job: TaskWork) -> Parts:
-    if job.replaces and not job.fixes:
-        note = "The user has asked for this task to be made again. Nothing of the earlier attempt is applied."
-        return (note, quoted("earlier-attempt", job.replaces))
-    earlier = (quoted("your-earlier-work", job.text),) if job.trial else ()
-    return (*earlier, *(quoted("flaws", finding) for finding in job.findings))
-
-
-def to_break(work: Swarm, trial: Trial) -> Parts:
-    applied = (
-        (quoted("diff-as-applied", trial.diff.rstrip("\n")), _tried(work, trial))
-        if trial.diff and work.folder
-        else ()
-    )
-    return (quoted("work", trial.answer.text), *applied)
-
-
-def candidates(work: Swarm, trials: Sequence[Trial]) -> Parts:
-    return tuple(
-        paragraphs(quoted("candidate", each.answer.text, f"Candidate {number}"), _tried(work, each))
-        for number, each in enumerate(trials, 1)
-    )
-
-
-def flaw(error: str, ran: Ran | None = None) -> str:
-    """What code found, for the fixer."""
-    if ran:
-        return f"With the edits applied, the user's check {ran.ending}.\n\n{transcript(ran)}"
-    problem, _, excerpt = error.partition("\n")
-    return paragraphs(
-        f"The edits were refused: {problem.removesuffix('.')}.", excerpt and fenced(excerpt, "text")
-    )
-
-
-def _tried(work: Swarm, trial: Trial) -> str:
-    if not trial.ran:
-        return "Its edits apply. Nothing was run." if trial.diff and work.folder else ""
-    output = "" if trial.ran.passed else quoted("check-output", transcript(trial.ran, _LINES_FOR_THE_LEAD))
-    return paragraphs(f"Its edits apply, and with them the user's check {trial.ran.ending}.", output)
 
 
 def rejected_draft(specification: str, findings: Sequence[str], cycle: int) -> list[History]:

@@ -54,9 +54,10 @@ def stage(phase: int) -> Stage:
     return Stage(title=f"Phase {phase}: {PHASES[phase]}", then=_NEXT[phase])
 
 
-def task_stage() -> Stage:
+def task_stage() -> list[Fact]:
     refuses = {WRAP_UP: "The summary comes right after these tasks."}
-    return Stage(title=f"Phase 3: {PHASES[3]}", then="the summary", refuses=refuses)
+    stage = Stage(title=f"Phase 3: {PHASES[3]}", then="the summary", refuses=refuses)
+    return [stage, Pane(name="frontier", holds="tasks", main=True)]
 
 
 def last_stage() -> Stage:
@@ -165,8 +166,8 @@ def flaw(place: Place, error: str, node: str = "") -> Line:
 
 
 def checked(place: Place, ran: Ran, of: str) -> list[Fact]:
-    """It reads as a command and its result, and stands apart from the breakers' verdicts."""
-    text = f"$ {one_line(ran.command, 40)} {ran.ending} on {of}"
+    """Its line has a section and a tone of its own, apart from the breakers' verdicts."""
+    text = f"The check {ran.ending} on {of}: {one_line(ran.command, 200)}"
     line = Line(text=text, tone="accent" if ran.passed else "warning", section=(*place.section, "checks"))
     log = f"$ {ran.command}\n{ran.output}\n[{ran.ending}]\n"
     return [line, Artifact(path=f"checks/{place.key.replace('/', '-')}.txt", content=log)]

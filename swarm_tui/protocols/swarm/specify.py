@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from swarm_tui.kit import Change, History, Remark, failures, no_answer, quoted
-from swarm_tui.protocols.swarm import prompts, records
+from swarm_tui.protocols.swarm import handover, prompts, records
 from swarm_tui.protocols.swarm.calls import ask_group, judge, merge, usable
 from swarm_tui.protocols.swarm.domains import REVIEW, REVISE, SENIOR, SYNTHESIS
 from swarm_tui.protocols.swarm.merges import SPECIFICATION_HEADINGS, Merge
@@ -81,7 +81,7 @@ async def check_specification(work: Swarm, place: Place) -> str | None:
     work.patch, work.ran = applied.patch, work.material.baseline
     if work.folder and (error := applied.errors.get(change.id)):
         work.run.record(f"{place.key}/flaw", records.flaw(place, error))
-        return prompts.flaw(error)
+        return handover.flaw(error)
     if work.ran and work.patch:
         work.ran = await check(work, place, [change], "the patch")
-    return prompts.flaw("", work.ran) if work.ran and not work.ran.passed else None
+    return handover.flaw("", work.ran) if work.ran and not work.ran.passed else None

@@ -43,7 +43,7 @@ def sections(work: Swarm) -> str:
 
 def check_status(work: Swarm) -> str:
     ran = _deciding(work)
-    return "pending" if not ran else "passed" if ran.passed else "failed"
+    return "not-run" if not ran else "passed" if ran.passed else "failed"
 
 
 def check_outcome(work: Swarm, baseline: Ran) -> JsonValue:

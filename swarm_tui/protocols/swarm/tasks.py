@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from swarm_tui.kit import Failed, Malformed, Record, Remark, answers, failures, json_form
-from swarm_tui.protocols.swarm import files, prompts, records
+from swarm_tui.protocols.swarm import files, handover, prompts, records
 from swarm_tui.protocols.swarm.calls import ask_group, ask_lead, judge
 from swarm_tui.protocols.swarm.domains import BREAKER, FIXER, MAKER
 from swarm_tui.protocols.swarm.plan import ancestors
@@ -40,7 +40,7 @@ async def make(work: Swarm, job: TaskWork, earlier: Sequence[TaskWork]) -> bool:
     role, critical = FIXER if job.fixes else MAKER, job.task.critical
     place = job.place.at(f"{FIXER}/{job.fixes}" if job.fixes else MAKER)
     _enter(work, job, place, f"fix {job.fixes}" if job.fixes else "making")
-    parts = (*prompts.about_task(work, job.task, earlier), *prompts.to_improve_on(job))
+    parts = (*prompts.about_task(work, job.task, earlier), *handover.to_improve_on(job))
     alone, turn = role == MAKER and not critical, work.tasks.index(job)
     replies = await ask_group(
         work, place, role, parts, alone=alone, critical=critical, turn=turn, share=_share(work, job)
@@ -67,7 +67,7 @@ async def select(work: Swarm, job: TaskWork, place: Place, trials: list[Trial]) 
         if not 1 <= selection.choice <= len(best):
             raise Malformed(f"choice has to be a number from 1 to {len(best)}")
 
-    prompt = prompts.select(work, (prompts.task_text(job.task), *prompts.candidates(work, best)))
+    prompt = prompts.select(work, (prompts.task_text(job.task), *handover.candidates(work, best)))
     reply = await ask_lead(work, place.at("select", "select"), "select", prompt, json_form(Selection, check))
     if isinstance(reply, Failed):
         remark = Remark(text=f"No node could choose at {reply.step}, so one candidate was taken by lot.")
@@ -80,11 +80,11 @@ async def break_it(work: Swarm, job: TaskWork, earlier: Sequence[TaskWork]) -> b
     """Whether it passed. None if no breaker gave a verdict, which blocks the task."""
     assert job.trial
     if not job.trial.is_sound:
-        job.findings, job.caused_by = (prompts.flaw(job.trial.error, job.trial.ran),), ()
+        job.findings, job.caused_by = (handover.flaw(job.trial.error, job.trial.ran),), ()
         return False
     place = job.place.at(f"{BREAKER}/{job.fixes + 1}")
     _enter(work, job, place, "breaking")
-    parts = (*prompts.about_task(work, job.task, earlier), *prompts.to_break(work, job.trial))
+    parts = (*prompts.about_task(work, job.task, earlier), *handover.to_break(work, job.trial))
     form, turn = verdict_form(BREAKER_WORDS), work.tasks.index(job)
     replies = await ask_group(work, place, BREAKER, parts, form, turn=turn, share=_share(work, job))
     if not (judgment := judge(work, place, BREAKER, replies, BREAKER_WORDS)):
@@ -95,7 +95,7 @@ async def break_it(work: Swarm, job: TaskWork, earlier: Sequence[TaskWork]) -> b
         applied = await apply_all(work, place.key, [each.change for each in (*earlier, job)])
         if error := applied.errors.get(job.task.id):
             work.run.record(f"{place.key}/flaw", records.flaw(place, error))
-            verdict, job.findings, job.caused_by = FAIL, (*job.findings, prompts.flaw(error)), ()
+            verdict, job.findings, job.caused_by = FAIL, (*job.findings, handover.flaw(error)), ()
     job.verdicts.append(verdict)
     job.warnings = judgment.warnings
     if verdict == PASS:

@@ -16,6 +16,8 @@ _NAMES_A_FILE = re.compile(
     rf"\*{{0,3}}`?({_PATH})`?:?\*{{0,3}}:?"
 )
 _PATH_IN_PROSE = re.compile(rf"(?:`|\*\*|<path>|path=\"|title=\")({_PATH})[`*<\"]")
+_PATH_ENDS_A_SENTENCE = re.compile(rf".{{0,200}} ({_PATH}):")
+_MAY_BE_A_PATH = re.compile(r"\w[./]\w")
 _PATH_IN_FENCE = re.compile(rf"(?:\w{{1,20}}[: ])?({_PATH})")
 _ONE_WORD = re.compile(r"[\w./-]{1,255}")
 _DIFF_LANGUAGES = ("diff", "patch", "udiff")
@@ -65,7 +67,7 @@ def _edits(reply: str) -> Iterator[tuple[FileEdit, slice | None]]:
             raise BadEdit(f"the edit at {one_line(line, 60)!r} is in no known format; write a unified diff")
         elif line.strip() and not line.startswith(("<diff>", "</")):
             named = _file_in(line.strip(), _NAMES_A_FILE) or _bare_name(line, cursor)
-            searched = None if _PATH_IN_PROSE.search(line) else searched
+            searched = None if _MAY_BE_A_PATH.search(line) else searched
 
 
 def _edit_at(cursor: Cursor, named: str | None, searched: str | None) -> FileEdit | None:
@@ -83,7 +85,7 @@ def _edit_at(cursor: Cursor, named: str | None, searched: str | None) -> FileEdi
 
 def _file_in(line: str, whole_line: re.Pattern[str]) -> str | None:
     """The file that a line names, if it names exactly one."""
-    if alone := whole_line.fullmatch(line):
+    if alone := whole_line.fullmatch(line) or _PATH_ENDS_A_SENTENCE.fullmatch(line):
         return alone[1]
     paths = set(_PATH_IN_PROSE.findall(line[:1000]))
     return paths.pop() if len(paths) == 1 else None

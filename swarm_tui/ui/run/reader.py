@@ -86,7 +86,7 @@ class Reader(CachedWidget):
 
     def _entitle(self, pages: list[Document]) -> None:
         if self.columns:
-            title = ", ".join(one_line(" › ".join(section)) for section in self._sections) or "Replies"
+            title = _heading(self._sections) or "Replies"
             last = self.first + len(pages)
             title += f" · {self.first + 1}–{last} of {len(self.columns)}" * (len(pages) < len(self.columns))
         else:
@@ -123,6 +123,13 @@ class Reader(CachedWidget):
         self.first = max(0, min(self.first, len(self.columns) - room))
         steps = self.columns[self.first : self.first + room]
         return [documents.reply_page(source, step) for step in steps] or [documents.question_page(state)]
+
+
+def _heading(sections: list[Section]) -> str:
+    """A first part that all of them share is said once."""
+    shared = len({section[:1] for section in sections}) == 1 and all(section[1:] for section in sections)
+    rest = ", ".join(" › ".join(section[shared:]) for section in sections)
+    return one_line(f"{sections[0][0]} › {rest}" if shared else rest)
 
 
 def _current_sections(source: Source) -> list[Section]:

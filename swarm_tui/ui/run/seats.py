@@ -58,4 +58,10 @@ def model_of(state: State, node: str) -> str:
 
 
 def seat_colour(state: State, seat: str | None, colours: Colours) -> str:
+    if (
+        seat in state.seats
+        and state.seats[seat].by_node
+        and (node := state.node_of(state.seats[seat])) in state.nodes
+    ):
+        return colours.nth(list(state.nodes).index(node))
     return colours.nth(list(state.seats).index(seat)) if seat in state.seats else colours.foreground

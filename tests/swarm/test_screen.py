@@ -1,0 +1,16 @@
+"""A swarm's screen, while several tasks are under way."""
+
+from tests.support.inline import Bench, forever
+from tests.swarm.replies import SMOOTH, plan, responder, task
+from tests.ui.driving import using
+
+
+async def test_the_roster_has_a_row_for_each_node_and_each_stream_names_its_task():
+    smooth = responder((plan(task("t1"), task("t2")), *SMOOTH))
+    bench = Bench(lambda call: forever() if call["role"] == "maker" else smooth(call))
+    session = await bench.start("swarm", {"domain": "code"}, attended=True)
+    async with using(session=session) as user:
+        await user.sees("t1 maker-alpha", "t2 maker-", "maker t1")
+        assert sorted(row.key for row in user.app.screen.panes.roster.rows) == ["alpha", "beta", "gamma"]
+        await user.press("enter")
+        await user.sees("in flight")
