@@ -50,7 +50,7 @@ def usual_reply(call):
 def read_calls(folder):
     try:
         with open(os.path.join(folder, "calls.jsonl"), encoding="utf-8") as log:
-            return [json.loads(line) for line in log if line.endswith("\n")]
+            return [json.loads(line) for line in log.read().split("\n")[:-1]]  # the last may be half written
     except FileNotFoundError:
         return []
 
