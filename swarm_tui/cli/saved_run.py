@@ -56,8 +56,8 @@ def _show(run: str, compare: bool = False, as_json: bool = False) -> int:
 
 @click.command(
     "open",
-    short_help="Review a run on the screen, or follow one that is live elsewhere.",
-    help="Review a run on the screen, or follow one that is live in another process. Without a terminal, "
+    short_help="Open a saved run on the screen, or follow one that is live elsewhere.",
+    help="Open a run on the screen, or follow one that is live in another process. Without a terminal, "
     f"print its report.{RUN_HELP}",
 )
 @click.argument("run")

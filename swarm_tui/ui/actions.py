@@ -164,7 +164,7 @@ SCREEN_GROUPS = {
 HEADINGS = {
     "Compare": "Picking an answer under --compare",
     "Steer": "Steering a run",
-    "Review": "Reviewing a run",
+    "Review": "A finished or saved run",
     "Triage": "Triaging findings",
     "Seek": "The timeline",
     "Read": "Reading a run",
