@@ -126,7 +126,7 @@ def write_first_layer(source, target, window):
 @pytest.fixture
 async def real_ollama(home, monkeypatch):
     if not OLLAMA.exists():
-        pytest.skip("Ollama is not installed; docs/http.md says how to put it in .cache/ollama")
+        pytest.skip("Ollama is not installed; tests/README.md says how to put it in .cache/ollama")
     embedded = node(gguf="smollm2-135m")
     await embedded.prepare(lambda _: None)  # downloads it if need be
     await embedded.close()
