@@ -1,4 +1,4 @@
-"""Import paths of earlier releases. This is the only file that knows them, and our own code uses none."""
+"""Keeps the import paths of earlier releases working. Our own code uses none of them."""
 
 import sys
 from collections.abc import Sequence
@@ -6,65 +6,7 @@ from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
 
-MOVED_MODULES = {
-    "domain.decoding": "text.decoding",
-    "domain.grammar": "text.grammar",
-    "domain.limits": "limits",
-    "domain.loose_json": "text.loose_json",
-    "domain.markdown": "text.markdown",
-    "domain.masking": "text.masking",
-    "domain.plain": "text.plain",
-    "domain.secret_places": "text.secret_paths",
-    "domain.validation": "text.validation",
-    "launch.catalogs": "config.catalogs",
-    "launch.commit_seen": "context.current_commit",
-    "launch.config": "config.loading",
-    "launch.context": "context.gathering",
-    "launch.discovery": "config.discovery",
-    "launch.discovery_servers": "config.local_servers",
-    "launch.documents": "context.documents",
-    "launch.first_run": "config.first_run",
-    "launch.folder_walk": "context.folder_walk",
-    "launch.git_changes": "context.git_changes",
-    "launch.inheriting": "launch.follow_up",
-    "launch.mcp_limits": "config.mcp_limits",
-    "launch.starter_config": "config.starter",
-    "launch.wishes": "launch.run_options",
-    "launch.word_text": "context.word_text",
-    "nodes.agent.reset_times": "nodes.reset_times",
-    "nodes.http.complaints": "nodes.http.errors",
-    "library.keeping": "library.saved_runs",
-}
-
-# By the module that had the name, under its path of that time.
-MOVED_NAMES = {
-    "domain.errors": {"suggestion": "text.phrases.suggestion"},
-    "domain.markdown": {
-        "Sections": "text.sections.Sections",
-        "split_sections": "text.sections.split_sections",
-    },
-    "domain.plain": {"counted": "text.phrases.counted", "split_reasoning": "text.reasoning.split_reasoning"},
-    "domain.run": {"Passage": "domain.run.GateActs"},
-    "domain.state": {"Mishap": "domain.state.FailedAttempt"},
-    "engine.attempt": {"Trial": "engine.attempt.AttemptRunner"},
-    "engine.retries": {
-        "Move": "engine.retries.NextAttempt",
-        "Setback": "engine.retries.CountedFailure",
-        "decisive": "engine.retries.main_cause",
-        "next_move": "engine.retries.next_attempt",
-        "setbacks": "engine.retries.counted_failures",
-    },
-    "nodes.agent.failures": {"Failure": "nodes.agent.failures.CliError"},
-    "nodes.http.complaints": {"Complaint": "nodes.http.errors.ServerError"},
-    "launch.discovery_servers": {
-        "Listing": "nodes.http.lookups.Listing",
-        "list_models": "nodes.http.lookups.list_models",
-    },
-    "launch.doctor": {"ReadOnly": "domain.checkup.ReadOnly"},
-    "launch.commit_seen": {"commit_seen": "context.current_commit.current_commit"},
-    "launch.context": {"listing": "text.phrases.listing"},
-    "launch.wishes": {"Wishes": "launch.run_options.RunOptions"},
-}
+from swarm_tui.old_paths import MOVED_MODULES, MOVED_NAMES
 
 _PACKAGE = "swarm_tui."
 
