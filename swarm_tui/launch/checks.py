@@ -32,8 +32,12 @@ def check_families(nodes: Sequence[NodeInfo], needs_two: bool, allow_one: bool) 
     return checks
 
 
-def check_context(question: str, files: Sequence[ContextFile], nodes: Sequence[NodeInfo]) -> list[Check]:
-    tokens = estimate_tokens(question + context_text(files))
+def check_context(
+    question: str, files: Sequence[ContextFile], nodes: Sequence[NodeInfo], checks_quotes: bool = False
+) -> list[Check]:
+    """Where quotes are checked, files go out with line numbers, which count too."""
+    numbered = checks_quotes and not all(node.small for node in nodes)
+    tokens = estimate_tokens(question + context_text(files, numbered))
     shares = []
     for node in nodes:
         window = node.context_window

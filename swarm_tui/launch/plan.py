@@ -143,7 +143,9 @@ def plan_run(
     )
     options = _masked_options(options, gathered)
     setup, own_checks = _with_protocol_preflight(protocol, options, setup, gathered)
-    found += checks.check_context(setup.question, setup.context, [node.info for node in roster.nodes])
+    found += checks.check_context(
+        setup.question, setup.context, [node.info for node in roster.nodes], protocol.checks_quotes
+    )
     found += [*gathered.checks, *own_checks]
     least, most = protocol.calls(setup, options)
     if settings.compare:

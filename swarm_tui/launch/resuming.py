@@ -97,7 +97,9 @@ async def _resume(
 
     gathered = read_context(run_options.context, state.context, nodes.values())
     infos = [node.info for node in nodes.values()]
-    found = checks.check_context(state.question, [*state.context, *gathered.files], infos)
+    found = checks.check_context(
+        state.question, [*state.context, *gathered.files], infos, state.start.checks_quotes
+    )
     acts = [
         *changes.acts,
         *([Act(kind=steering.ATTACH, files=tuple(gathered.files))] if gathered.files else []),

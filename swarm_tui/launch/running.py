@@ -29,7 +29,7 @@ async def start_run(plan: Plan, *, attended: bool, progress: OnProgress = lambda
         nodes = tuple(node.info for node in plan.roster.seated)
         setup = plan.setup.model_copy(update={"nodes": nodes, "lead": plan.roster.lead.info})
         check_prices(plan.roster.nodes, setup.settings)
-        check_context(setup.question, setup.context, (*nodes, setup.lead))
+        check_context(setup.question, setup.context, (*nodes, setup.lead), plan.protocol.checks_quotes)
         if plan.runner and plan.protocol.before_start:
             label = Progress("Trying the command on a copy of the project")
             if_slow = asyncio.get_running_loop().call_later(1, progress, label)
@@ -112,7 +112,9 @@ async def swap_node(session: Session, target: str, name: str, progress: OnProgre
     node = find_node(load_config(), name)
     node.check()
     check_prices([node], session.state.settings)
-    check_context(session.state.question, session.state.context, [node.info])
+    check_context(
+        session.state.question, session.state.context, [node.info], session.state.start.checks_quotes
+    )
     async with preparing([node], progress):
         session.controls.swap(target, node)
 

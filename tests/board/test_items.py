@@ -43,8 +43,9 @@ def board_on(panel, name, content, *flags):
             "\ufeffExport;\n\nid;What\n1;Disk full, on db-2\n2;Login is slow\n3;Café page 500s",
             ("--column", "what"),
         ),
+        ("a.txt", "- Disk full, on db-2\n\x1b[31m- Login is slow\x1b[0m\n- Café page 500s", ()),
     ],
-    ids=range(4),
+    ids=range(5),
 )
 def test_every_item_is_ranked_and_the_untouched_ones_are_named(panel, name, content, flags):
     result = board_on(panel, name, content, *flags).result

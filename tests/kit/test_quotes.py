@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from swarm_tui.domain.errors import Refused
 from swarm_tui.text.excerpts import Searchable
 from tests.conftest import ROOT
 from tests.support.inline import Bench, result_of
@@ -156,3 +157,11 @@ def test_no_real_excerpt_of_this_repository_is_called_invented_and_no_altered_on
             place = file.find(excerpt, near=start + 1)
             assert place and place[0] <= start + 1 <= place[1], excerpt
             assert file.find(f"{excerpt[:-9]}made_up{excerpt[-9:]}".replace("# ", "\n")) is None
+
+
+async def test_line_numbers_count_when_preflight_asks_whether_the_files_fit():
+    Path("short_lines.txt").write_text("a\n" * 6000)
+    bench = Bench(alpha={"context_window": 8000})
+    await bench.start("board", context=("short_lines.txt",))
+    with pytest.raises(Refused, match="do not fit alpha's window"):
+        await bench.start("debate", context=("short_lines.txt",))

@@ -14,6 +14,7 @@ from swarm_tui.kit import (
     mask_well_known,
     one_line,
     paragraphs,
+    plain,
     scan,
     table_rows,
 )
@@ -44,7 +45,7 @@ def preflight(setup: Setup, options: BoardOptions, places: Places) -> Prepared:
     if not options.signals:
         return Prepared()
     path = Path(os.path.expanduser(options.signals))
-    text = mask_well_known(places.read_text(path, limits.SETTINGS_FILE_BYTES))[0]
+    text = mask_well_known(plain(places.read_text(path, limits.SETTINGS_FILE_BYTES)))[0]
     is_table = options.column or path.suffix.lower() in (".csv", ".tsv")
     found, source = _column(text, path, options.column) if is_table else _lines(text)
     items = list(dict.fromkeys(filter(None, map(one_line, found))))

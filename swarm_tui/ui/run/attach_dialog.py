@@ -18,7 +18,10 @@ def attach(app: Shell, session: Session, requested: str | None = None) -> None:
 
     def queue(gathered: Gathered) -> None:
         nodes = [node.info for node in session.nodes.values()]
-        checks = [*check_context(state.question, [*had, *gathered.files], nodes), *gathered.checks]
+        checks = [
+            *check_context(state.question, [*had, *gathered.files], nodes, state.start.checks_quotes),
+            *gathered.checks,
+        ]
         session.controls.queue(Act(kind=steering.ATTACH, files=tuple(gathered.files)))
         app.say("\n".join(check.text for check in checks))
 
