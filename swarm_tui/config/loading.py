@@ -126,7 +126,7 @@ def _defaults(tables: Any, source: _Source) -> dict[str, dict[str, dict[str, Any
 
 def _settings(name: str, model: type[M], tables: dict[str, Any], source: _Source) -> M:
     if not isinstance(table := tables.get(name, {}), dict):
-        raise source.error(f"{name} has to be a table, under a line [{name}]", name)
+        raise source.error(f"{name} has to be an ordinary table, under a line [{name}]", name)
     try:
         return model.model_validate(table)
     except ValidationError as error:
