@@ -136,12 +136,12 @@ def _at_work(source: Source, seats: list[Seat]) -> Seat:
 
 
 def _doing(source: Source, seats: list[Seat]) -> str:
-    """Such as `maker t1, t3`."""
+    """Such as `t1, t3 maker`. The topics come first, as a narrow pane cuts the end."""
     ids, topics = {seat.id for seat in seats}, dict[str, list[str]]()
     for call in (stream.call for stream in source.streams.values() if stream.call.seat.id in ids):
         topics.setdefault(call.role, []).append(call.topic)
     return one_line(
-        "; ".join(f"{role} {', '.join(filter(None, about))}".strip() for role, about in topics.items())
+        "; ".join(f"{', '.join(filter(None, about))} {role}".strip() for role, about in topics.items())
     )
 
 
