@@ -1,6 +1,6 @@
 """From the process's start to its first frame in a pseudo-terminal, beside a bare Textual app. Linux only.
 
-python benchmarks/first_frame.py [--times 9] [--events 100000]
+python benchmarks/first_frame.py [--beside CHECKOUT] [--times 9] [--events 100000]
 """
 
 import argparse
@@ -9,7 +9,6 @@ import os
 import random
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
 from collections import defaultdict
@@ -17,7 +16,7 @@ from itertools import islice
 from pathlib import Path
 
 from library import debate, save
-from screen import configure, cpu_seconds, spawn, wait_for
+from screen import add_beside, configure, cpu_seconds, spawn, trees, wait_for
 
 BARE = """
 from textual.app import App
@@ -45,42 +44,51 @@ PROGRAMS = {
 }
 
 
-def first_frame(home, arguments, words):
+def first_frame(python, home, arguments, words):
     began = time.perf_counter()
-    with spawn(home, *arguments) as child:
+    with spawn(home, *arguments, python=python) as child:
         wait_for(child, words)
         return time.perf_counter() - began, cpu_seconds(child.pid)
 
 
+def prepare(python, home):
+    """A library of one run, saved by the tree that is going to open it."""
+    home.mkdir()
+    configure(home, 3, json.dumps(NODE))
+    env = {"HOME": str(home), "SWARM_TUI_HOME": str(home), "SWARM_TUI_CONFIG": str(home / "config.toml")}
+    subprocess.run([python, *OURS, "ask", "A quick one?"], env=env, cwd=home, check=True, capture_output=True)
+
+
+def long_run(folder, length):
+    """In format 1, which every tree can read."""
+    start, *events = islice(debate("A long one?", 40, random.Random(1)), length)
+    return save(folder, [start.model_copy(update={"format": 1}), *events])
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
+    add_beside(parser)
     parser.add_argument("--times", type=int, default=9)
     parser.add_argument("--events", type=int, default=100_000, help="of the long run; 0 leaves it out")
-    given, programs = parser.parse_args(), dict(PROGRAMS)
-    times, taken = given.times, defaultdict(list)
+    given, taken = parser.parse_args(), defaultdict(list)
     with tempfile.TemporaryDirectory() as folder:
-        home = Path(folder)
-        configure(home, 3, json.dumps(NODE))
-        env = {"HOME": folder, "SWARM_TUI_HOME": folder, "SWARM_TUI_CONFIG": str(home / "config.toml")}
-        subprocess.run(
-            [sys.executable, *OURS, "ask", "A quick one?"], env=env, check=True, capture_output=True
-        )
+        homes = {tree: Path(folder, str(number)) for number, tree in enumerate(trees(given))}
+        programs = dict(PROGRAMS)
+        for tree, python in trees(given).items():
+            prepare(python, homes[tree])
         if given.events:
-            events = islice(debate("A long one?", 40, random.Random(1)), given.events)
-            programs[f"{given.events:,} events"] = (
-                (*OURS, "open", str(save(home / "long", events))),
-                b"A long one",
-            )
-        for _ in range(times):
-            for name, (arguments, words) in programs.items():
-                taken[name].append(first_frame(home, arguments, words))
-    print(f"medians of {times}, taken in turn, at load {os.getloadavg()[0]:.1f}")
+            opening = (*OURS, "open", str(long_run(Path(folder, "long"), given.events)))
+            programs[f"{given.events:,} events"] = opening, b"Use a cache"  # its answer
+        for _ in range(given.times):
+            for name, program in programs.items():
+                for tree, python in trees(given).items():
+                    taken[name, tree].append(first_frame(python, homes[tree], *program))
+    print(f"medians of {given.times}, taken in turn, at load {os.getloadavg()[0]:.1f}")
     medians = {name: [*map(statistics.median, zip(*each, strict=True))] for name, each in taken.items()}
-    bare_wall, bare_cpu = medians["bare Textual"]
-    for name, (wall, cpu) in medians.items():
-        print(
-            f"{name:<16} wall {wall:.2f} s, {wall / bare_wall:.2f}x; CPU {cpu:.2f} s, {cpu / bare_cpu:.2f}x"
-        )
+    for (name, tree), (wall, cpu) in medians.items():
+        bare_wall, bare_cpu = medians["bare Textual", tree]
+        figures = f"wall {wall:.2f} s, {wall / bare_wall:.2f}x; CPU {cpu:.2f} s, {cpu / bare_cpu:.2f}x"
+        print(f"{name:<16} {tree:<10} {figures}")
 
 
 if __name__ == "__main__":

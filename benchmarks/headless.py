@@ -1,6 +1,6 @@
 """What a headless run costs when no model is working, beside a bare Python and two similar tools.
 
-python benchmarks/headless.py [--quorum PATH/bin/quorum] [--llm PATH/bin/llm]
+python benchmarks/headless.py [--beside CHECKOUT] [--quorum PATH/bin/quorum] [--llm PATH/bin/llm]
 
 The peers are quorum-cli and llm-consortium (with scikit-learn), each in an environment of its own. All get a
 scratch HOME, and one loopback mock that answers at once. Runs alternate, and the median is given.
@@ -17,6 +17,8 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+
+from screen import add_beside
 
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT))
@@ -110,12 +112,13 @@ def first_node(env):
     return measure
 
 
-def debaters(env, url, quorum, llm):
+def debaters(env, url, beside, quorum, llm):
     config = configure(env["HOME"], "http.toml", lambda model: f'url = "{url}"\nmodel = "{model}"')
-    yield (
-        "swarm-tui",
-        lambda: timed([SWARM_TUI, "debate", QUESTION, "--json"], env | {"SWARM_TUI_CONFIG": config}),
-    )
+    arguments, ours = ["debate", QUESTION, "--json"], env | {"SWARM_TUI_CONFIG": config}
+    yield "swarm-tui", lambda: timed([SWARM_TUI, *arguments], ours)
+    if beside:
+        command = [beside.absolute() / ".venv/bin/swarm-tui", *arguments]
+        yield beside.name, lambda: timed(command, ours | {"SWARM_TUI_HOME": f"{env['HOME']}/beside"})
     if quorum:
         own = {f"{name}_BASE_URL": url for name in ("CUSTOM", "OLLAMA", "LMSTUDIO", "OPENROUTER")}
         own |= {
@@ -149,6 +152,7 @@ def medians(measures, repeats, provider):
 
 def main():
     parser = argparse.ArgumentParser()
+    add_beside(parser)
     parser.add_argument("--quorum")
     parser.add_argument("--llm")
     parser.add_argument("--repeats", type=int, default=7)
@@ -164,9 +168,11 @@ def main():
         ratio = seconds["first node"] / seconds["bare Python"]
         print(f"To the first node: {ratio:.2f} times bare Python; the target is 3\n")
         seconds = medians(
-            dict(debaters(env, f"{provider.url}/v1", given.quorum, given.llm)), given.repeats, provider
+            dict(debaters(env, f"{provider.url}/v1", given.beside, given.quorum, given.llm)),
+            given.repeats,
+            provider,
         )
-        if peers := [each for name, each in seconds.items() if name != "swarm-tui"]:
+        if peers := [each for name, each in seconds.items() if name in ("quorum-cli", "llm-consortium")]:
             ratio = min(peers) / seconds["swarm-tui"]
             print(f"A debate: {ratio:.1f} times as fast as the better peer; the target is 6")
     print(f"Load: {os.getloadavg()[0]:.1f}")

@@ -63,11 +63,21 @@ Bare().run()
 """
 
 
+def add_beside(parser):
+    parser.add_argument("--beside", type=Path, metavar="CHECKOUT", help="another commit, with its own .venv")
+
+
+def trees(given):
+    """The Python of each tree to measure, by a name for it."""
+    other = {given.beside.name: str(given.beside.absolute() / ".venv/bin/python")} if given.beside else {}
+    return {"this tree": sys.executable} | other
+
+
 @contextmanager
-def spawn(home, *arguments):
+def spawn(home, *arguments, python=sys.executable, size=(48, 160)):
     env = {"HOME": str(home), "TERM": "xterm-256color", "LANG": "C.UTF-8", "SWARM_TUI_HOME": str(home)}
     env |= {"SWARM_TUI_CONFIG": str(home / "config.toml"), "SWARM_TUI_LOCAL_SERVERS": ""}
-    child = pexpect.spawn(sys.executable, list(arguments), env=env, dimensions=(48, 160))
+    child = pexpect.spawn(python, list(arguments), env=env, cwd=home, dimensions=size)
     child.delaybeforesend = None
     try:
         yield child

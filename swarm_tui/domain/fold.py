@@ -7,10 +7,17 @@ from typing import assert_never
 from swarm_tui.domain import events as ev
 from swarm_tui.domain import steering
 from swarm_tui.domain.commands import RUN_COMMAND
-from swarm_tui.domain.state import Attempt, FailedAttempt, Inheritance, PassedGate, Shown, State, Step
+from swarm_tui.domain.state import (
+    SKIPPED,
+    Attempt,
+    FailedAttempt,
+    Inheritance,
+    PassedGate,
+    Shown,
+    State,
+    Step,
+)
 from swarm_tui.domain.usage import Tally
-
-SKIPPED = "skipped by the user"
 
 
 def fold(events: Iterable[ev.Event]) -> State:

@@ -36,8 +36,11 @@ def narrate(state: State, event: ev.Event) -> list[Line]:
         case ev.StepFailed():
             attempts = state.steps[event.step].attempts
             section = attempts[-1].started.section if attempts else ()
-            text = f"{event.seat} gave no answer: {one_line(event.failure.error)}"
-            return [Line(text=text, tone="bad", section=section, seat=event.seat, step=event.step)]
+            text = (
+                f"{seat_name(state, event.seat, event.node)} gave no answer: {one_line(event.failure.error)}"
+            )
+            tone: Tone = "faded" if event.failure.kind == "skipped" else "bad"
+            return [Line(text=text, tone=tone, section=section, seat=event.seat, step=event.step)]
         case ev.Recorded():
             return [
                 Line(text=fact.text, tone="warning") if isinstance(fact, Remark) else fact
@@ -45,11 +48,11 @@ def narrate(state: State, event: ev.Event) -> list[Line]:
                 if isinstance(fact, Line | Remark)
             ]
         case ev.Steered():
-            return [Line(text=f"You: {describe_act(event.act, state.start.unit)}", tone="accent")]
+            return [Line(text=f"You: {act_in_words(state, event.act)}", tone="accent")]
         case ev.Withdrawn():
             return [Line(text="You withdrew a queued act", tone="accent")]
         case ev.GatePassed() if event.acts:
-            taken = (describe_act(act, state.start.unit) for act in state.gates[event.name].acts)
+            taken = (act_in_words(state, act) for act in state.gates[event.name].acts)
             return [Line(text=f"Taken at the gate: {one_line('; '.join(taken), 200)}", tone="accent")]
         case ev.Held():
             return [Line(text=event.reason, tone="warning")]
@@ -82,6 +85,29 @@ def describe_act(act: steering.Act, unit: str = "round") -> str:
             return f"{words}: {text}" if text else words
 
 
+def act_in_words(state: State, act: steering.Act) -> str:
+    """With a protocol's own act under the label that its key has."""
+    label = next((kind.label.lower() for kind in state.start.act_kinds if kind.kind == act.kind), None)
+    if label is None:
+        return describe_act(act, state.start.unit)
+    words = " ".join(filter(None, (label, act.choice, " and ".join(act.targets))))
+    return f"{words}: {one_line(act.text, 120)}" if act.text else words
+
+
+def seat_name(state: State, seat: str, node: str) -> str:
+    """A seat with the node that fills it, such as `claude` or `moderator (claude)`."""
+    if seat in state.seats and state.seats[seat].by_node:  # its id is a role and its first node
+        seat = seat.partition("-")[0]
+    seat = seat.removesuffix(f"-{node}")
+    return seat if seat == node or seat.startswith(f"{node}-") else f"{seat} ({node})"
+
+
+def step_place(state: State, key: str) -> str:
+    """Where in the run a step was asked, such as `Round 2`. Empty if it is in no section."""
+    step = state.steps.get(key.removesuffix("/repair"))
+    return " › ".join(step.attempts[-1].started.section) if step and step.attempts else ""
+
+
 def day(at: float) -> str:
     return date.fromtimestamp(at).isoformat()
 
@@ -100,9 +126,11 @@ def _call_started(state: State, event: ev.CallStarted) -> list[Line]:
     texts = []
     if event is not first:
         again = "is asked to repair its reply" if event.repair else "is asked again"
-        texts.append(f"{event.seat} {again}" + (f", on {event.node}" if event.node != first.node else ""))
+        moved = f", on {event.node}" if event.node != first.node else ""
+        texts.append(f"{seat_name(state, event.seat, first.node)} {again}{moved}")
     if event.left_out:
-        texts.append(f"To fit {event.node}'s window, {event.seat} does not see: {', '.join(event.left_out)}")
+        who = seat_name(state, event.seat, event.node)
+        texts.append(f"To fit {event.node}'s window, {who} does not see: {', '.join(event.left_out)}")
     return [_about(event, text, "warning") for text in texts]
 
 
@@ -110,10 +138,10 @@ def _call_ended(state: State, event: ev.CallEnded) -> Line:
     attempts = state.steps[event.step].attempts
     attempt: Attempt = next((each for each in attempts if each.ended is event), attempts[-1])
     started = attempt.started
-    who = started.seat if started.seat.startswith(started.node) else f"{started.seat} ({started.node})"
+    who = seat_name(state, started.seat, started.node)
     if not event.failure:
         return _about(started, f"{who} answered in {duration(event.seconds)}", "plain")
-    if event.failure.kind == "cancelled":
+    if event.failure.kind in ("cancelled", "skipped"):
         return _about(started, f"{who}: {event.failure.error}", "faded")
     wait, words = event.failure.retry_after, _WAITS.get(event.failure.kind)
     if event.failure.wait is not None:

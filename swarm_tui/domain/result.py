@@ -5,10 +5,10 @@ from typing import Any, Literal
 from swarm_tui.domain.alternative import ALTERNATIVE_STEPS
 from swarm_tui.domain.display import all_citations, fault
 from swarm_tui.domain.facts import Result
-from swarm_tui.domain.narration import day
+from swarm_tui.domain.narration import day, step_place
 from swarm_tui.domain.old_results import result_of
 from swarm_tui.domain.prompt import paragraphs
-from swarm_tui.domain.state import State
+from swarm_tui.domain.state import SKIPPED, State
 from swarm_tui.domain.usage import Tally
 from swarm_tui.text.markdown import HEADLINE_CHARS, demoted, literal, table
 from swarm_tui.text.phrases import counted
@@ -32,7 +32,8 @@ def confidence(state: State) -> Literal["normal", "reduced"]:
 
 def remarks(state: State) -> list[str]:
     takeovers = (
-        f"The lead failed at {step}, and {node} took over." for step, node in sorted(state.takeovers.items())
+        f"The lead failed{_in_place(state, step)}, and {node} took over."
+        for step, node in sorted(state.takeovers.items())
     )
     caveats = (check.text for check in state.start.checks if check.reduces_confidence)
     return [*caveats, *state.shown.remarks, *takeovers]
@@ -81,13 +82,26 @@ def report(state: State) -> str:
         f"- **Tokens:** {state.tally.tokens_text}",
         f"- **Cost:** {state.tally.cost_text}",
         *_origin_lines(state),
-        f"- **Failures:** {len(state.failed_attempts) or 'none'}",
-        *(
-            f"  - {each['node']} at {each['step']}: {one_line(each['error'], 400)}"
-            for each in _failures(state)
-        ),
+        *_failure_lines(state),
     ]
     return "\n".join(lines) + "\n"
+
+
+def _failure_lines(state: State) -> list[str]:
+    failures = [each for each in _failures(state) if each["error"] != SKIPPED]
+    skips = [f"{each.node}{_in_place(state, each.step)}" for each in state.skips]
+    return [
+        f"- **Failures:** {len(failures) or 'none'}",
+        *(
+            f"  - {each['node']}{_in_place(state, each['step'])}: {one_line(each['error'], 400)}"
+            for each in failures
+        ),
+        *[f"- **Skipped by the user:** {'; '.join(sorted(skips))}"] * bool(skips),
+    ]
+
+
+def _in_place(state: State, step: str) -> str:
+    return f" in {one_line(place)}" if (place := step_place(state, step)) else ""
 
 
 def _opening(state: State) -> list[str]:

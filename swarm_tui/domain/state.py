@@ -24,6 +24,8 @@ from swarm_tui.domain.setup import ContextFile, Settings
 from swarm_tui.domain.steering import LEAD, Act
 from swarm_tui.domain.usage import Tally
 
+SKIPPED = "skipped by the user"
+
 
 @dataclass(frozen=True, slots=True)
 class Attempt:
@@ -157,6 +159,11 @@ class State:
     def is_over(self) -> bool:
         """For good: it cannot be resumed."""
         return bool(self.ended and (self.ended.status == "done" or self.ended.final))
+
+    @property
+    def skips(self) -> list[FailedAttempt]:
+        """Those of the failed attempts that the user ended."""
+        return [each for each in self.failed_attempts if each.error == SKIPPED]
 
     @property
     def calls_toward_cap(self) -> int:

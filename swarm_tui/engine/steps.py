@@ -7,10 +7,10 @@ from contextlib import suppress
 from typing import Any
 
 from swarm_tui.domain.events import CallEnded, CallStarted, Failure, StepFailed
-from swarm_tui.domain.fold import SKIPPED
 from swarm_tui.domain.forms import Form
 from swarm_tui.domain.node import Node
 from swarm_tui.domain.run import Call
+from swarm_tui.domain.state import SKIPPED
 from swarm_tui.engine.attempt import AttemptRunner
 from swarm_tui.engine.budget import Budget
 from swarm_tui.engine.holds import Holds

@@ -108,13 +108,14 @@ class Panel:
         heading = Item(
             pane="frontier", id=seat.id, text=seat.title, rank=self.seats.index(seat), seat=seat.id
         )
+        state = "" if not isinstance(reply, Failed) else "skipped" if reply.kind == "skipped" else "failed"
         row = Item(
             pane="frontier",
             id=reply.step,
             label=f"{round.title[0]}{round.number}",
             text=one_line(reply.error if isinstance(reply, Failed) else self.with_names(reply.text), 160),
-            state="failed" if isinstance(reply, Failed) else "",
-            tone="bad" if isinstance(reply, Failed) else "plain",
+            state=state,
+            tone="bad" if state == "failed" else "faded" if state else "plain",
             rank=round.number,
             under=seat.id,
             seat=seat.id,

@@ -21,7 +21,8 @@ _CLOSES = (
     r"|(?:<\|end\|>\s?)?(?:<\|start\|>assistant)?<\|channel\|>final"
     r"(?: ?<\|constrain\|>\w{1,9})?(?:<\|message\|>)?"
 )
-_MARKER = re.compile(f"(?P<opens>{_OPENS})|{_CLOSES}", re.IGNORECASE)
+# The lookahead lets the search pass over ordinary text quickly.
+_MARKER = re.compile(rf"(?=[<\[◁])(?:(?P<opens>{_OPENS})|{_CLOSES})", re.IGNORECASE)
 
 # Markers in plain words count only at the very start, and only as a pair.
 _WORDED = (

@@ -58,11 +58,11 @@ ACTIONS = (
     *_group(
         "Review",
         ("triage", "t", "triage", "Go through the findings, each beside its diff"),
+        ("decide", "D", "decide", "Record what was really decided"),
         ("parent", "P", "parent", "Compare a fork with its parent"),
         ("answers", "C", "compare", "Show the two answers of --compare"),
-        ("fork", "F", "fork", "Fork from the last gate up to this moment"),
         ("export", "e", "export", "Export the run to a file"),
-        ("decide", "D", "decide", "Record what was really decided"),
+        ("fork", "F", "fork", "Fork from the last gate up to this moment"),
         footer=6,
     ),
     *_group(

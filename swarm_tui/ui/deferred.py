@@ -16,7 +16,7 @@ _NAMES_BY_MODULE = {
     "library.catalog": ("related",),
     "library.reading": ("load_state",),
     "library.saved_runs": ("preview", "report_as_context"),
-    "ui.look.markdown": ("MarkdownLines",),
+    "ui.look.markdown": ("MarkdownBlocks", "typeset_markdown"),
     "ui.resume_dialog": ("resume",),
     "ui.run.attach_dialog": ("attach",),
     "ui.run.fork_dialogs": ("ForkDialogs", "fork_with_act"),
@@ -44,7 +44,8 @@ if TYPE_CHECKING:
     from swarm_tui.library.reading import load_state as load_state
     from swarm_tui.library.saved_runs import preview as preview
     from swarm_tui.library.saved_runs import report_as_context as report_as_context
-    from swarm_tui.ui.look.markdown import MarkdownLines as MarkdownLines
+    from swarm_tui.ui.look.markdown import MarkdownBlocks as MarkdownBlocks
+    from swarm_tui.ui.look.markdown import typeset_markdown as typeset_markdown
     from swarm_tui.ui.resume_dialog import resume as resume
     from swarm_tui.ui.run.attach_dialog import attach as attach
     from swarm_tui.ui.run.fork_dialogs import ForkDialogs as ForkDialogs

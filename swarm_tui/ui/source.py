@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import asyncio
+import threading
 from collections.abc import Callable, Mapping
-from contextlib import nullcontext
+from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from swarm_tui.domain.display import shown_text
+from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.forms import Draft
 from swarm_tui.domain.state import State
 from swarm_tui.engine.live import Stream
@@ -17,6 +21,7 @@ from swarm_tui.library.folders import JOURNAL
 from swarm_tui.library.timeline import Timeline
 from swarm_tui.limits import MIB
 from swarm_tui.ui import deferred
+from swarm_tui.ui.journal_ends import read_ends
 
 if TYPE_CHECKING:
     from swarm_tui.engine.session import Session
@@ -34,6 +39,11 @@ class Source:
         self.peeking = False
         self.opens_at = ""
         """Words that a search of the library found. The screen opens on the first of them."""
+        self.loading = False
+        """True while `latest` holds only the two ends of a long journal."""
+        self.early_report = ""
+        """What to show meanwhile."""
+        self._loader: Future[Timeline] | None = None
         self._timeline: Timeline | None = None
         self._past: State | None = None
         self._readings: dict[Stream, tuple[int, str, Draft]] = {}
@@ -45,13 +55,46 @@ class Source:
 
     @classmethod
     def saved(cls, folder: Path) -> Source:
-        with collector.loading_many_objects() if _is_long(folder) else nullcontext():
-            timeline = Timeline(folder)
+        """A long journal is read later, by `follow` or `finish_loading`."""
+        if _is_long(folder):
+            ends, report = read_ends(folder)
+            source = cls(folder, ends)
+            source.loading, source.early_report = True, report
+            return source
+        timeline = Timeline(folder)
         source = cls(folder, timeline.latest)
-        source._timeline = timeline
-        if timeline.damage and source.latest.status == "done":  # otherwise its end reason reports the damage
-            source.warnings.append(f"This run is damaged: {timeline.damage}. You see what came before it.")
+        source._take(timeline)
         return source
+
+    def finish_loading(self) -> None:
+        """Wait until the whole journal is read."""
+        if self.loading:
+            self.loading = False
+            try:
+                self._take(self._load().result())
+            except Refused as refusal:
+                self.warnings.append(str(refusal))
+
+    def _load(self) -> Future[Timeline]:
+        def read(loader: Future[Timeline]) -> None:
+            try:
+                with collector.loading_many_objects():
+                    timeline = Timeline(self.folder)
+                loader.set_result(timeline)
+            except Exception as error:
+                loader.set_exception(error)
+
+        if not self._loader:
+            self._loader = Future()
+            self._loader.set_running_or_notify_cancel()
+            # Not an executor's thread, for which quitting would have to wait.
+            threading.Thread(target=read, args=(self._loader,), daemon=True).start()
+        return self._loader
+
+    def _take(self, timeline: Timeline) -> None:
+        self._timeline, self.latest = timeline, timeline.latest
+        if timeline.damage and self.latest.status == "done":  # otherwise its end reason reports the damage
+            self.warnings.append(f"This run is damaged: {timeline.damage}. You see what came before it.")
 
     @property
     def state(self) -> State:
@@ -101,6 +144,7 @@ class Source:
         return bool(pending and self.session and not self.peeking)
 
     def timeline(self) -> Timeline:
+        self.finish_loading()
         if not self._timeline:
             self._timeline = Timeline(self.folder)
         elif self.session:
@@ -116,14 +160,22 @@ class Source:
 
     async def follow(self) -> None:
         """Keep reading a saved run's journal while another process may still append to it."""
-        if self.session or self.latest.is_over:
+        if self.loading:
+            with suppress(Refused):
+                await asyncio.wrap_future(self._load())
+            self.finish_loading()
+            self._tell_watchers()
+        if not self._timeline or self.session or self.latest.is_over:
             return
         async for _ in self.timeline().follow(through_resumes=True):
             self.latest = self.timeline().latest
-            for watcher in self.watchers:
-                watcher()
+            self._tell_watchers()
             if self.latest.is_over:
                 return
+
+    def _tell_watchers(self) -> None:
+        for watcher in self.watchers:
+            watcher()
 
     def read(self, stream: Stream) -> tuple[str, Draft]:
         """A stream's reasoning and draft, cached at the last `catch_up` so that a key press causes no new

@@ -223,7 +223,7 @@ def test_the_next_node_takes_over_from_a_lead_that_fails(panel):
     result = debate("-r", 2).result
     assert [call["node"] for call in panel.calls(step="r1/moderator")] == ["alpha"] * 3 + ["beta"]
     assert [call["node"] for call in panel.calls(step="synthesis")] == ["beta"]
-    assert "The lead failed at r1/moderator, and beta took over." in result["report"]
+    assert "The lead failed in Round 1, and beta took over." in result["report"]
 
 
 def test_when_no_node_can_synthesize_the_rounds_are_kept(panel):

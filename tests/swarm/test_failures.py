@@ -58,7 +58,7 @@ def test_a_malformed_verdict_is_retried_once_on_a_free_family_and_then_rejects(s
 def test_a_merge_without_its_headings_is_repaired_and_then_left_to_the_next_node(swarm, panel):
     result = swarm({"step": "p1/merge*", "node": "alpha", "say": "## Key Inputs\nOnly this."}).result
     assert "## Extracted Findings" in panel.prompt("p1/merge/repair").rpartition("The problem")[2]
-    assert "The lead failed at p1/merge, and beta took over." in result["remarks"]
+    assert "The lead failed in Phase 1: Gather Inputs › merge, and beta took over." in result["remarks"]
 
 
 @pytest.mark.slow

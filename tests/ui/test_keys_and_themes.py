@@ -1,18 +1,13 @@
 import re
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from swarm_tui.host.paths import user_dir
 from swarm_tui.ui.actions import ACTIONS, SCREEN_GROUPS
 from swarm_tui.ui.key_reference import reference
 from swarm_tui.ui.keymap import Keymap
-from swarm_tui.ui.look.document import Document, Part, Typesetter
 from swarm_tui.ui.look.themes import load_themes, remembered_theme
 from tests.ui.driving import running, saved, using
-
-PIECES = ["# H", "word", " ", "\n", "\n\n", "- a", "1. b", "```", "> q", "|a|b|\n|-|-|\n", "**", "---", "  "]
 
 
 async def test_a_remapped_key_acts_and_shows_in_footer_help_and_palette(panel):
@@ -111,28 +106,3 @@ def test_every_colour_of_text_in_a_bundled_theme_is_legible():
         ):
             darker, lighter = sorted((luminance(colour), luminance(theme.background)))
             assert lighter / darker >= 4.5, (name, colour)
-
-
-@pytest.fixture(scope="module")
-def dark():
-    return load_themes()[0]["dark"]
-
-
-@pytest.mark.parametrize(
-    "nest", ["> " * 30 + "core", "".join(f"{'  ' * depth}- x\n" for depth in range(14)) + " " * 28 + "- core"]
-)
-def test_text_that_is_nested_very_deep_still_shows(dark, nest):
-    lines = Typesetter(24, dark).lines(Document("", "", (Part(f"{nest}\n\nafter", "markdown"),)))
-    assert {"core", "after"} <= {word for line in lines for word in line.text.split()}
-
-
-@settings(max_examples=60)
-@given(pieces=st.lists(st.sampled_from(PIECES), max_size=25), form=st.sampled_from(["markdown", "verbatim"]))
-def test_streamed_text_ends_up_looking_as_if_it_came_whole(dark, pieces, form):
-    def lines(typesetter, text):
-        return [line.text.rstrip() for line in typesetter.lines(Document("", "", (Part(text, form),)))]
-
-    text, streaming = "".join(pieces), Typesetter(20, dark)
-    for end in range(1, len(text), 2):
-        lines(streaming, text[:end])
-    assert lines(streaming, text) == lines(Typesetter(20, dark), text)

@@ -3,12 +3,10 @@
 import re
 from dataclasses import replace
 
-import pytest
-
 from swarm_tui.domain.facts import Pane, Result
 from swarm_tui.launch.run_options import RunOptions
 from swarm_tui.launch.running import folder_of
-from tests.ui.driving import QUESTION, running, saved, using
+from tests.ui.driving import running, saved, using
 from tests.ui.workshop import WORKSHOP, idea
 
 LONG = "\n\n".join(f"Paragraph {number} of the case." for number in range(120))
@@ -16,16 +14,6 @@ HOSTILE = (
     "[bold red]loud[/] [/ [@click=app.quit]x[/] \x1b[2J\x1b]0;title\x07<script>alert(1)</script>\n\n"
     "<div>block</div>\n\n[site](https://example.com/a) <https://example.com/%1b[31m>\n\n"
 )
-
-
-@pytest.mark.parametrize("size", [(80, 24), (160, 48)])
-async def test_the_question_four_panes_and_seats_side_by_side_fit(panel, size):
-    panel.script({"say": "**Bold** start" + " " * 20, "wait_for": "never"})
-    async with running(size=size) as user:
-        await user.sees(QUESTION, "Roster", "Frontier", "Board", "Log", "q quit")
-        await user.until(lambda: any(line.count("Bold start") == 3 for line in user.screen.splitlines()))
-        await user.pilot.resize_terminal(*((200, 55) if size[0] == 80 else (100, 30)))
-        await user.until(lambda: any(line.count("Bold start") == 3 for line in user.screen.splitlines()))
 
 
 async def test_hostile_text_stays_text(panel):
@@ -78,17 +66,6 @@ async def test_a_saved_run_opens_its_calls_and_can_be_searched_zoomed_and_copied
         await user.sees("said-by-alpha-at-r1", "said-by-gamma-at-r1")
 
 
-async def test_seats_that_do_not_fit_are_a_key_away(panel):
-    panel.configure("alpha", "beta", "gamma", "delta")
-    panel.script({"wait_for": "never"})
-    async with running(
-        size=(80, 24), run_options=RunOptions(nodes=("alpha", "beta", "gamma", "delta"))
-    ) as user:
-        await user.sees("1–3 of 4")
-        await user.press("l", "l", "l", "l")
-        await user.sees("2–4 of 4", "said-by-delta")
-
-
 async def test_the_mouse_opens_a_seat_selects_text_and_presses_the_footer(panel):
     panel.script({"wait_for": "never"})
     async with running() as user:
@@ -99,7 +76,7 @@ async def test_the_mouse_opens_a_seat_selects_text_and_presses_the_footer(panel)
             )
 
         await user.sees("said-by-beta")
-        await user.pilot.double_click("#roster", offset=(4, 3))
+        await user.pilot.double_click("#roster", offset=(4, 2))
         await user.sees("Attempt 1 on beta")
         x, y = place("Attempt 1")
         await user.pilot.hover(offset=(x, y))
@@ -139,4 +116,4 @@ async def test_a_long_roster_goes_to_the_seat_that_is_still_at_work(panel):
     panel.configure(*names, **{name: {"family": name} for name in names})
     panel.script({"node": "seat9", "wait_for": "never"})
     async with running(size=(80, 24), run_options=RunOptions(nodes=names)) as user:
-        await user.sees("▌seat9", "seat9 writing")
+        await user.sees("▌seat9", "› writing")

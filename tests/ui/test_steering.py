@@ -99,7 +99,7 @@ async def test_wrap_up_and_one_more_change_the_rounds(panel, key, planned, held)
         panel.release("go")
         await user.sees("Report")
         assert user.state.rounds == held
-        await user.press(key)
+        await user.press("w")
         await user.sees("nothing to steer")
 
 
@@ -129,7 +129,7 @@ async def test_quitting_a_live_run_asks_first():
 async def test_a_stopped_run_shows_the_cause_and_resumes_from_its_screen(panel):
     panel.script({"node": "[bg]*", "wait_for": "never"})
     async with running(size=(80, 24)) as user:
-        await user.sees("said-by-beta", "said-by-gamma")
+        await user.sees("alpha ✓", "beta ›", "gamma ›")
         await user.press("j", "s", "j", "s")
         await user.sees("STOPPED", "R resume")
         panel.script()

@@ -12,13 +12,14 @@ async def test_tasks_are_dropped_moved_and_edited_at_the_plan_gate():
         for gate in ("after Phase 1", "after Phase 2"):
             await user.sees(f"HELD  Waiting at the gate: {gate}")
             await user.press("space")
-        await user.sees("after the plan")
-        await user.press("d")
+        await user.sees("after the plan", "in the Frontier: E edit, d drop, K move up", "┏━ 2 Frontier")
+        await user.press("1", "d")
         await user.sees("go to the frontier with 2")
         await user.press("2", "G", "d", "k", "K", "g", "E")
         await user.sees("No editor was found", "brief-t1")  # so the text is edited in the dialog
         await user.press(*"Now ", "enter")
         await user.until(lambda: len(session.state.queued) == 3)
+        await user.sees("drop t3; move up t2; edit t1")
         await user.press("T", "space")
         await user.sees("Done")
     assert not any("/t3/" in step for step in bench.steps())

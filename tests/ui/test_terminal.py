@@ -66,8 +66,8 @@ def test_a_debate_takes_typed_and_edited_notes_and_gives_the_terminal_back(panel
     panel.script({"step": "r1/*", "wait_for": "go"})
     editor = tmp_path / "editor.sh"
     editor.write_text('echo from-the-editor > "$1"')
-    with terminal("debate", "Redis or Postgres?", "-r", "2", EDITOR=f"sh {editor}") as user:
-        user.sees("Redis or Postgres?", "Roster", "Frontier", "Board", "Log", "said-by-gamma")
+    with terminal("debate", "Redis or Postgres?", "-r", "2", "-d", "thorough", EDITOR=f"sh {editor}") as user:
+        user.sees("Redis or Postgres?", "Roster", "Frontier", "Board", "Log", "said-by-", "gamma ›")
         user.child.send("nquick wix\x7fns\r+")  # in one write, and these letters are also keys
         user.sees("note to all: quick wins; one more round")
         user.child.send("u\r")
@@ -88,7 +88,7 @@ def test_a_debate_takes_typed_and_edited_notes_and_gives_the_terminal_back(panel
 def test_a_terminal_that_lost_the_focus_gets_a_notice_when_the_run_ends(panel):
     panel.script({"step": "r1/*", "wait_for": "go"})
     with terminal("debate", "Why?") as user:
-        user.sees("said-by-gamma")
+        user.sees("said-by-", "gamma ›")
         user.child.send("\x1b[O")
         wait_until(lambda: user.read() and "┏" not in user.read())  # no pane has the focus any more
         panel.release("go")
@@ -100,7 +100,8 @@ def test_a_terminal_that_lost_the_focus_gets_a_notice_when_the_run_ends(panel):
 def test_a_signal_or_a_closed_terminal_ends_the_run_and_its_nodes(panel, ending):
     panel.script({"wait_for": "never"})
     with terminal("debate", "Why?") as user:
-        user.sees("said-by-alpha", "said-by-beta", "said-by-gamma")
+        user.sees("said-by-")
+        user.sees("alpha ›", "beta ›", "gamma ›")
         if ending == "terminated":
             user.child.kill(signal.SIGTERM)
             assert user.exit_status() == 130

@@ -37,7 +37,7 @@ def _console(colours: Colours) -> Console:
         **dict.fromkeys(("item.bullet", "item.number", "link_url", "block_quote"), colours.faded),
         **dict.fromkeys(("hr", "table.border"), colours.border),
         "h1": f"bold underline {colours.accent}",
-        "code": f"{colours.warning}",
+        "code": f"on {colours.surface}",
         "link": "underline",
         "list": "none",
         "table.header": "bold",

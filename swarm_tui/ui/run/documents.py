@@ -1,11 +1,12 @@
 """What the reader can show: a reply, a call in full, an item, the question and the report."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from swarm_tui.domain.display import shown_reply
 from swarm_tui.domain.events import CallEnded
 from swarm_tui.domain.facts import Item, Location
-from swarm_tui.domain.narration import duration
+from swarm_tui.domain.narration import duration, seat_name, step_place
 from swarm_tui.domain.result import report
 from swarm_tui.domain.state import Attempt, State
 from swarm_tui.domain.usage import Tally
@@ -13,7 +14,7 @@ from swarm_tui.text.markdown import lines_around
 from swarm_tui.text.plain import one_line
 from swarm_tui.ui.look.document import Document, Part
 from swarm_tui.ui.look.glyphs import sparkline
-from swarm_tui.ui.run.seats import model_of, seat_status
+from swarm_tui.ui.run.seats import model_of, node_at, seat_status
 from swarm_tui.ui.source import Source
 
 _DEEPEST_LINEAGE = 30
@@ -26,28 +27,42 @@ _SILENCES = {
 }
 
 
+def reply_title(source: Source, key: str) -> tuple[str, str]:
+    """Such as `t1 maker (claude)`, and the node's name alone."""
+    state, stream = source.state, source.streams.get(key)
+    if stream:
+        seat, node, topic = stream.call.seat.id, stream.node, stream.call.topic
+    elif step := state.steps.get(key):
+        seat, node = step.seat, node_at(state, step.seat, key) or step.seat
+        topic = step.attempts[-1].started.topic if step.attempts else ""
+    else:
+        return "Reply", ""
+    return f"{topic} {seat_name(state, seat, node)}".strip(), node
+
+
 def reply_page(source: Source, key: str) -> Document:
     step, stream = source.state.steps.get(key), source.streams.get(key)
     last = step.attempts[-1] if step and step.attempts else None
-    now = seat_status(source, key)
+    now, (title, node) = seat_status(source, key), reply_title(source, key)
+    seat = stream.call.seat.id if stream else step.seat if step else None
     if stream and not (step and step.settled):
-        seat, node, topic = stream.call.seat.id, stream.node, stream.call.topic
         reasoning, draft = source.read(stream)
         parts = [Part(reasoning, tone="faded"), Part(draft.text, "markdown")]
         if stream.phase in _SILENCES or not (reasoning or draft.text):
             parts.append(Part(_SILENCES.get(stream.phase) or stream.detail or "Working…", tone="faded"))
     else:
-        seat = step.seat if step else key
-        node, topic = (last.started.node, last.started.topic) if last else (seat, "")
         silence = "No reply." if source.state.ended else "No reply yet."
         parts = (
             _reply_parts(source.state, last.ended) if last and last.ended else [Part(silence, tone="faded")]
         )
     parts.append(Part(now.cause and f"✗ {now.cause}", tone="bad"))
-    note = " · ".join(
-        each for each in (now.word.removesuffix(" in"), model_of(source.state, node)) if each != seat
-    )
-    return Document(key, f"{topic} {seat}".strip(), tuple(parts), note, seat, key, growing=bool(stream))
+    note = " · ".join(filter(None, (now.word.removesuffix(" in"), model_of(source.state, node))))
+    return Document(key, title, tuple(parts), note, seat, key, growing=bool(stream), node=node)
+
+
+def with_its_place(state: State, page: Document) -> Document:
+    """A reply's page, with the round or phase in its note."""
+    return replace(page, note=" · ".join(filter(None, (step_place(state, page.step or ""), page.note))))
 
 
 def _reply_parts(state: State, ended: CallEnded) -> list[Part]:
@@ -77,9 +92,7 @@ def call_page(source: Source, key: str) -> Document:
                 parts += [Part(heading + which, "heading"), Part(text)] if text else []
     if step and step.in_flight:
         parts.insert(1, Part("Its exact prompt shows here when the attempt ends.", tone="faded"))
-    return Document(
-        f"call/{key}", page.title, tuple(parts), f"{key} · {page.note}", page.seat, key, page.growing
-    )
+    return replace(with_its_place(source.state, page), key=f"call/{key}", parts=tuple(parts))
 
 
 def _summary(number: int, attempt: Attempt) -> str:
@@ -91,7 +104,9 @@ def _summary(number: int, attempt: Attempt) -> str:
     if ended.usage:
         tally = Tally().plus(ended.usage)
         facts += [tally.tokens_text, f"cost {tally.cost_text}"]
-    facts.append(f"{ended.failure.kind}: {ended.failure.error}" if ended.failure else "answered")
+    facts.append(
+        f"{ended.failure.kind.replace('_', ' ')}: {ended.failure.error}" if ended.failure else "answered"
+    )
     return " · ".join(filter(None, facts))
 
 
@@ -112,8 +127,14 @@ def item_page(source: Source, item: Item, items: Mapping[str, Item]) -> Document
         parts += [Part("Lineage", "heading"), Part("\n".join(tree))]
     if item.step and not item.detail and (item.step in source.state.steps or item.step in source.streams):
         parts += reply_page(source, item.step).parts
-    title = item.label or item.id
-    return Document(f"{item.pane}/{item.id}", title, tuple(parts), item.seat or "", item.seat, item.step)
+    title, node = _label(item) or item.pane.capitalize(), node_at(source.state, item.seat, item.step)
+    note = seat_name(source.state, item.seat, node) if item.seat and node else ""
+    key = f"{item.pane}/{item.id}"
+    return Document(key, title, tuple(parts), note * (note != title), item.seat, item.step, node=node)
+
+
+def _label(item: Item) -> str:
+    return item.id if item.label is None else item.label
 
 
 def _cited_lines(state: State, location: Location) -> str:
@@ -132,12 +153,12 @@ def _lineage(item: Item, items: Mapping[str, Item], stem: str, seen: set[str]) -
 
 
 def _named(item: Item) -> str:
-    return one_line(f"{item.label or item.id} {f'[{item.state}]' if item.state else ''} {item.text}", 100)
+    return one_line(f"{_label(item)} {f'[{item.state}]' if item.state else ''} {item.text}", 100)
 
 
 def question_page(state: State) -> Document:
     options = (
-        f"{name}: {'; '.join(map(str, value)) if isinstance(value, list) else value}"
+        f"{name.replace('_', ' ')}: {'; '.join(map(str, value)) if isinstance(value, list) else value}"
         for name, value in state.start.options.items()
         if value not in (None, [], "")
     )
@@ -154,4 +175,5 @@ def question_page(state: State) -> Document:
 
 
 def report_page(source: Source) -> Document:
-    return Document("report", "Report", (Part(report(source.state), "markdown"),), source.state.start.id)
+    text = source.early_report if source.loading else report(source.state)
+    return Document("report", "Report", (Part(text, "markdown"),))

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import islice
-from zlib import crc32
 
 from rich.cells import cell_len
 from rich.text import Text
@@ -113,7 +112,7 @@ class ItemPane(Rows):
 
     def _label(self, state: State, item: Item) -> Text:
         colours = self.app.colours
-        colour = seat_colour(state, item.seat, colours) if item.seat else colours.tone(item.tone)
+        colour = seat_colour(state, item.seat, colours, item.step) if item.seat else colours.tone(item.tone)
         return Text(one_line(item.id if item.label is None else item.label, 40), f"bold {colour}")
 
     def _figures(self, item: Item) -> Iterator[Text]:
@@ -124,11 +123,8 @@ class ItemPane(Rows):
             yield Text.assemble((filled, colour), (rest, colours.border), f" {item.bar:.2f}")
         if item.series:
             yield Text(sparkline(item.series[-_SERIES_WIDTH:]).rjust(self._trail_width), colour)
-        columns = self.described.columns if self.described else ()
         for tag in map(one_line, item.tags):
-            # Tags that name columns take their colours in turn, so that no two share one.
-            place = columns.index(tag) if tag in columns else crc32(tag.encode())
-            yield Text(f"#{tag}", colours.faded if item.tone == "faded" else colours.nth(place))
+            yield Text(f"#{tag}", f"italic {colours.faded if item.tone == 'faded' else colours.foreground}")
         for name, number in item.numbers.items():
             yield Text(f"{one_line(name)}\u00a0{number:g}", colours.faded)
 
@@ -149,7 +145,9 @@ class ItemPane(Rows):
                 cell.truncate(max(1, width), overflow="ellipsis", pad=True)
             return Text(" ").join(cells)
 
-        header = [Text(), *(Text(one_line(column), "bold") for column in pane.columns)]
+        header = [Text()]
+        for column in pane.columns:
+            header.append(Text(one_line(column), f"bold {seat_colour(state, column, self.app.colours)}"))
         table = [header, *map(cells_of, islice(self.items.values(), _MANY_ITEMS))]
         share = max(2, self.row_width * 2 // 3 // len(pane.columns) - 1)
         widths = [

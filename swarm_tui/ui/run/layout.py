@@ -1,31 +1,80 @@
-"""Pane layout, as a pure function of the screen size, the height that each pane wants, and the focus."""
+"""Pane layout, as a pure function of the screen size, the room that each pane wants, and the focus."""
 
 from collections.abc import Mapping
 
 from textual.geometry import Region
 
 WIDE = 120
-"""At this width or more, the lists are in a column beside the reader.
-
-Otherwise they are in a row above it.
-"""
+"""At this width or more, the lists can stand in a column beside the reader, or three abreast above it."""
+TALL = 30
+"""Under this height, the lists fold while the reader has the focus."""
 FOLDED = 1
+MOST_PAGES = 4
+_NARROWEST_PAGE = 42
+"""Forty characters of text, a margin and a scrollbar."""
+_NARROWEST_SIDE = 44
 _FRAME = 2
+_SMALLEST = _FRAME + 1
 
 
-def arrange(
-    width: int,
-    height: int,
-    wants: Mapping[str, int | None],
-    focus: str,
-    lists_first: bool = False,
-    live: bool = True,
+def pages_in(width: int) -> int:
+    """How many replies fit side by side in a reader of this width."""
+    return max(1, min(MOST_PAGES, (width - _FRAME) // _NARROWEST_PAGE))
+
+
+def fits_beside(width: int, replies: int) -> bool:
+    """Whether the lists can stand beside the reader without costing it a column that it would use."""
+    return width >= WIDE and pages_in(width - _side(width)) >= min(replies, pages_in(width))
+
+
+def beside(width: int, height: int, wants: Mapping[str, int | None], focus: str) -> dict[str, Region]:
+    """`wants` gives the lines of the roster, frontier and board, with None for an unused pane.
+
+    The reader has the whole height, and the log has what the lists leave.
+    """
+    side = width // 2 if focus == "log" else _side(width)
+    log = height // 2 if focus == "log" else _SMALLEST + 2
+    lists = _stack(Region(0, 0, side, height - log), _heights(wants), focus)
+    top = lists["board"].bottom
+    return lists | {
+        "log": Region(0, top, side, max(0, height - top)),
+        "reader": Region(side, 0, width - side, height),
+    }
+
+
+def above(
+    width: int, height: int, wants: Mapping[str, int | None], focus: str, lists_first: bool, live: bool
 ) -> dict[str, Region]:
-    """`wants` gives the heights of the roster, frontier and board, with None for an unused pane."""
-    heights = {name: FOLDED if lines is None else max(1, lines) + _FRAME for name, lines in wants.items()}
+    """The lists are in a band above the reader, which grows while the Frontier or the Board has the focus."""
+    heights = _heights(wants)
+    roster, items = heights["roster"], {name: heights[name] for name in ("frontier", "board")}
+    abreast = width >= WIDE and FOLDED not in items.values()
+    wanted = max(items.values()) if abreast else sum(items.values())
+    least_log = _SMALLEST if live else FOLDED  # for a saved run, the timeline shows the latest event
+    log = height // 2 if focus == "log" else least_log if height < 24 else height // 7
+    if focus in items or lists_first:
+        share = 4 if width >= WIDE else 6 if focus in items else 5 if focus == "roster" else 4
+        band, left = min(max(roster, wanted), height * share // 10), width // 3
+    else:
+        band = min(max(roster, min(wanted, height // 4)), height // (2 if focus == "roster" else 3))
+        left = width * 11 // 20
+    band = max(band, _SMALLEST if abreast else sum(min(want, _SMALLEST) for want in items.values()))
     if width >= WIDE:
-        return _beside(width, height, heights, focus)
-    return _above(width, height, heights, focus, lists_first, live)
+        left = _NARROWEST_SIDE if focus in items else _side(width)
+    if abreast:
+        frontier = (width - left) * {"frontier": 4, "board": 2}.get(focus, 3) // 6
+        lists = {
+            "frontier": Region(left, 0, frontier, band),
+            "board": Region(left + frontier, 0, width - left - frontier, band),
+        }
+    else:
+        lists = _stack(Region(left, 0, width - left, band), items, focus, fill=True)
+    return {
+        "roster": Region(0, 0, left, band),
+        **lists,
+        "reader": Region(0, band, width, max(0, height - band - log)),
+        "log": Region(0, height - log, width, log),
+    }
 
 
 def roster_and_reader(width: int, height: int, roster_lines: int) -> dict[str, Region]:
@@ -43,40 +92,20 @@ def reader_and_titles(width: int, height: int) -> dict[str, Region]:
     return {**titles, "reader": Region(0, FOLDED, width, height - FOLDED)}
 
 
-def _beside(width: int, height: int, wants: dict[str, int], focus: str) -> dict[str, Region]:
-    side = min(70, max(44, width // 3))
-    log = height // 2 if focus == "log" else max(4, height // 5)
-    return {
-        **_stack(Region(0, 0, side, height), wants, focus),
-        "reader": Region(side, 0, width - side, height - log),
-        "log": Region(side, height - log, width - side, log),
-    }
+def _side(width: int) -> int:
+    return min(70, max(_NARROWEST_SIDE, width // 3))
 
 
-def _above(
-    width: int, height: int, wants: dict[str, int], focus: str, lists_first: bool, live: bool
-) -> dict[str, Region]:
-    roster, items = wants["roster"], {name: wants[name] for name in ("frontier", "board")}
-    least_log = _FRAME + 1 if live else FOLDED  # for a saved run, the timeline shows the latest event
-    log = height // 2 if focus == "log" else least_log if height < 24 else height // 6
-    if focus in items or lists_first:
-        band, left = max(roster, sum(items.values())), width // 3
-        band = min(band, height * (6 if focus in items else 5 if focus == "roster" else 4) // 10)
-    else:
-        band, left = max(roster, min(sum(items.values()), height // 4)), width * 11 // 20
-        band = min(band, height // (2 if focus == "roster" else 3))
-    band = max(band, sum(min(want, _FRAME + 1) for want in items.values()))
-    return {
-        "roster": Region(0, 0, left, band),
-        **_stack(Region(left, 0, width - left, band), items, focus),
-        "reader": Region(0, band, width, max(0, height - band - log)),
-        "log": Region(0, height - log, width, log),
-    }
+def _heights(wants: Mapping[str, int | None]) -> dict[str, int]:
+    return {name: FOLDED if lines is None else max(1, lines) + _FRAME for name, lines in wants.items()}
 
 
-def _stack(room: Region, wants: dict[str, int], focus: str) -> dict[str, Region]:
-    """Share out lines in rotation, with two for the focused pane. Spare lines go to the last open pane."""
-    heights = {name: min(want, _FRAME + 1) for name, want in wants.items()}
+def _stack(room: Region, wants: dict[str, int], focus: str, fill: bool = False) -> dict[str, Region]:
+    """Share out lines in rotation, two at a time to the focused pane.
+
+    With `fill`, spare lines go to the last open pane.
+    """
+    heights = {name: min(want, _SMALLEST) for name, want in wants.items()}
     spare = room.height - sum(heights.values())
     while spare > 0 and (
         hungry := [name for name in (focus, *wants) if heights.get(name, 0) < wants.get(name, 0)]
@@ -85,7 +114,7 @@ def _stack(room: Region, wants: dict[str, int], focus: str) -> dict[str, Region]
             if heights[name] < wants[name]:
                 heights[name] += 1
                 spare -= 1
-    if spare > 0 and (open_panes := [name for name, want in wants.items() if want > FOLDED]):
+    if fill and spare > 0 and (open_panes := [name for name, want in wants.items() if want > FOLDED]):
         heights[open_panes[-1]] += spare
     regions, y = {}, room.y
     for name, height in heights.items():

@@ -8,8 +8,9 @@ from swarm_tui.domain.facts import Line
 from swarm_tui.domain.narration import narrate
 from swarm_tui.domain.state import State
 from swarm_tui.text.plain import one_line
+from swarm_tui.ui.look.document import whole_name
 from swarm_tui.ui.look.glyphs import TONE_MARKS
-from swarm_tui.ui.run.seats import seat_colour
+from swarm_tui.ui.run.seats import node_colours, seat_colour
 from swarm_tui.ui.source import Source
 from swarm_tui.ui.widgets.lines import LazyRows, Row, Rows
 
@@ -125,5 +126,7 @@ class Log(Rows):
         words = one_line(line.text, _LONGEST_LINE)
         text = Text(f"{TONE_MARKS[line.tone]} {words}", colours.tone(line.tone))
         if line.seat and words.startswith(line.seat):
-            text.stylize(seat_colour(state, line.seat, colours), 2, 2 + len(line.seat))
+            text.stylize(seat_colour(state, line.seat, colours, line.step), 2, 2 + len(line.seat))
+        for node, colour in node_colours(state, colours).items():
+            text.highlight_regex(whole_name(node), colour)
         return Text.assemble((when, colours.faded), " " * (1 + 2 * len(entry.section)), text)

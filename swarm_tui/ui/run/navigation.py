@@ -8,6 +8,7 @@ from pathlib import Path
 
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.facts import Item, Location
+from swarm_tui.domain.narration import step_place
 from swarm_tui.text.plain import plain
 from swarm_tui.ui import desktop, widgets
 from swarm_tui.ui.look.document import Document, Part
@@ -50,7 +51,7 @@ class Navigation:
                 return "Select a row that points at a line of a file."
             case "next_match" if not self._search.needle:
                 return f"Search with {key('search')} first."
-            case "left" | "right" if max(len(self._reader.columns), len(self._reader.shown)) < 2:
+            case "left" | "right" if not self._reader.has_several_pages:
                 return "The reader shows just one page."
             case "open" if self._subject() is None:
                 return "There is nothing to open here."
@@ -124,9 +125,12 @@ class Navigation:
         self.open(lambda: documents.question_page(self._source.state))
 
     def do_beside(self) -> None:
+        def title(step: str) -> str:
+            return documents.reply_title(self._source, step)[0]
+
         def choose(heading: str, but: str | None, then: Callable[[str], object]) -> None:
             choices = [
-                Choice(step.key, step.seat, " › ".join(step.attempts[-1].started.section) + f" · {step.key}")
+                Choice(step.key, title(step.key), step_place(self._source.state, step.key))
                 for step in reversed(self._source.state.steps.values())
                 if step.attempts and step.key != but
             ]
@@ -134,7 +138,7 @@ class Navigation:
 
         def beside(first: str) -> None:
             choose(
-                f"Read {first} beside",
+                f"Read {title(first)} beside",
                 first,
                 lambda other: self.open(partial(side_by_side.two_replies, self._source, first, other)),
             )
@@ -151,7 +155,10 @@ class Navigation:
         self._focus("reader")
 
     def follow_cursor(self) -> bool:
-        """While a row is open, the reader shows whichever row the cursor goes to."""
+        """While a row is open, the reader shows whichever row the cursor goes to.
+
+        Otherwise the Roster's cursor brings its seat's reply into view.
+        """
         if (
             self._reader.opened is not None
             and isinstance(self._panes.focused, Rows)
@@ -159,7 +166,7 @@ class Navigation:
         ):
             self._reader.opened, self._opened_from = self._subject(), self._panes.current
             return True
-        return False
+        return self._panes.current == "roster" and self._reader.bring_into_view(self._step())
 
     def do_back(self) -> None:
         if self._search.needle:

@@ -4,8 +4,8 @@ from textual import getters
 from textual.app import ComposeResult
 from textual.geometry import Region
 
+from swarm_tui.ui.run import layout
 from swarm_tui.ui.run.items import ItemPane
-from swarm_tui.ui.run.layout import FOLDED, WIDE, arrange, reader_and_titles, roster_and_reader
 from swarm_tui.ui.run.log import Log
 from swarm_tui.ui.run.reader import Reader
 from swarm_tui.ui.run.roster import Roster, roster_rows
@@ -56,12 +56,12 @@ class Panes(CachedWidget):
         (width, height), self._veiled = self.size, source.panel_hidden
         if self.current != "reader" and (source.blind or self.current not in self.in_use()):
             self.screen.set_focus(self.reader.page)
-        wide = width >= WIDE or self.zoomed
-        self.roster.draw(
-            source, roomy=wide and len(roster_rows(source.state)) * (2 if self.zoomed else 5) <= height
-        )
+        lists_first = any(pane.main for pane in source.state.shown.panes.values())
+        beside = layout.fits_beside(width, 1 if lists_first else self._replies_abreast(source))
+        lines_a_seat = 2 if self.zoomed else 5 if beside else height + 1
+        self.roster.draw(source, roomy=len(roster_rows(source.state)) * lines_a_seat <= height)
         for pane in self.items.values():
-            pane.draw(source, roomy=wide or pane.has_focus)
+            pane.draw(source, roomy=width >= layout.WIDE or self.zoomed or pane.has_focus)
             pane.can_focus = pane.in_use
         self.log_pane.draw(source)
         wants: dict[str, int | None] = {"roster": self.roster.virtual_size.height}
@@ -71,13 +71,25 @@ class Panes(CachedWidget):
         if self.zoomed or source.blind:
             self._place({self.current: Region(0, 0, width, height)})
         elif source.panel_hidden:
-            self._place(roster_and_reader(width, height, self.roster.virtual_size.height))
-        elif source.state.is_over and self.current == "reader" and width < WIDE and not self.reader.columns:
-            self._place(reader_and_titles(width, height))
+            self._place(layout.roster_and_reader(width, height, self.roster.virtual_size.height))
+        elif beside:
+            self._place(layout.beside(width, height, wants, self.current))
+        elif self.current == "reader" and (height < layout.TALL or self._on_report(source)):
+            self._place(layout.reader_and_titles(width, height))
         else:
-            lists_first = any(pane.main for pane in source.state.shown.panes.values())
-            self._place(arrange(width, height, wants, self.current, lists_first, source.steerable))
+            self._place(layout.above(width, height, wants, self.current, lists_first, source.steerable))
         self.reader.draw(source, self._regions.get("reader", self.size).width)
+
+    def _on_report(self, source: Source) -> bool:
+        return (source.state.is_over or source.loading) and self.reader.opened is None
+
+    def _replies_abreast(self, source: Source) -> int:
+        """While the run goes on this is the panel's size, so that the panes stay in their places."""
+        state = source.state
+        if (state.ended or source.loading) and not isinstance(self.reader.opened, tuple):
+            return 1
+        panel = [seats for seats in roster_rows(state).values() if not seats[0].lead]
+        return max(len(panel), len(state.start.setup.nodes))
 
     def _place(self, regions: dict[str, Region]) -> None:
         if regions == self._regions:
@@ -89,4 +101,4 @@ class Panes(CachedWidget):
             if region is not None:
                 pane.styles.offset = region.offset
                 pane.styles.width, pane.styles.height = region.size
-                pane.set_class(region.height == FOLDED, "folded")
+                pane.set_class(region.height == layout.FOLDED, "folded")

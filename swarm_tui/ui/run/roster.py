@@ -10,7 +10,7 @@ from swarm_tui.domain.state import State
 from swarm_tui.domain.usage import Tally, estimate_tokens
 from swarm_tui.text.plain import one_line
 from swarm_tui.ui.look.glyphs import TONE_MARKS, clock, count
-from swarm_tui.ui.run.seats import current_step, model_of, seat_colour, seat_status
+from swarm_tui.ui.run.seats import current_step, model_of, node_colour, seat_status
 from swarm_tui.ui.source import Source
 from swarm_tui.ui.widgets.lines import Row, Rows
 
@@ -78,11 +78,12 @@ class Roster(Rows):
         total = tally.input_tokens + tally.output_tokens + streamed
         tokens = f"{'~' * bool(streamed or tally.tokens_estimated)}{count(total)}" if total else ""
         cost = "" if tally.cost_text == "none" else tally.cost_text
-        model = model_of(state, stream.node if stream else state.node_of(seat))
-        model = "" if model == key else model
+        node = stream.node if stream else state.node_of(seat)
+        model = " · ".join(filter(None, (node * (node != key), model_of(state, node))))
+        title = one_line(seat.title) if seat.title != seat.id else ""
         doing = _doing(source, group) if seat.by_node else ""
 
-        name = _cell(_shortened(key, names), names, f"bold {seat_colour(state, seat.id, colours)}")
+        name = _cell(_shortened(key, names), names, f"bold {node_colour(state, node, colours)}")
         figures = [
             _cell(f" {TONE_MARKS[now.tone]} {now.word}", _STATE_WIDTH + 1, colours.tone(now.tone)),
             _cell("" if now.seconds is None else clock(now.seconds).rjust(_TIME_WIDTH), _TIME_WIDTH),
@@ -100,7 +101,11 @@ class Roster(Rows):
         if not roomy and len(figures) == 4 and spare <= _LEAST_MODEL_WIDTH:
             spare += len(figures.pop())
         between = _cell(
-            f" {doing or model}" if not roomy and spare > _LEAST_MODEL_WIDTH else "", spare, colours.faded
+            f" {doing or model or title * (len(title) < spare)}"
+            if not roomy and spare > _LEAST_MODEL_WIDTH
+            else "",
+            spare,
+            colours.faded,
         )
         lines = [Text.assemble(name, between, *figures)]
         lines[0].rstrip()  # padding that does not fit would be cut with an ellipsis
@@ -108,7 +113,7 @@ class Roster(Rows):
             about = [
                 doing,
                 model,
-                one_line(seat.title) if seat.title != seat.id else "",
+                title,
                 f"cost {cost}" * (bool(cost) and len(figures) < 4),
             ]
             lines += [Text.assemble((f"  {' · '.join(filter(None, about))}", colours.faded))] * any(about)

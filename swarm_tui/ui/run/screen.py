@@ -5,7 +5,7 @@ import time
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from textual import on, work
+from textual import events, on, work
 from textual.app import ComposeResult
 from textual.timer import Timer
 
@@ -14,6 +14,7 @@ from swarm_tui.domain.steering import ActKind
 from swarm_tui.ui import desktop
 from swarm_tui.ui.actions import ACT_PREFIX, ACTIONS, Action, act_action, sequel_action
 from swarm_tui.ui.run.navigation import Navigation
+from swarm_tui.ui.run.offers import offered_acts
 from swarm_tui.ui.run.panes import Panes
 from swarm_tui.ui.run.review_actions import ReviewActions
 from swarm_tui.ui.run.sequels import sequels_of, start_sequel, why_no_sequel
@@ -28,12 +29,13 @@ from swarm_tui.ui.widgets.lines import Rows
 if TYPE_CHECKING:
     from swarm_tui.domain.protocol import Protocol
 
-_FRAME_SECONDS, _LONGEST_REST_SECONDS = 0.15, 0.3
-_REST_PER_WORK = 20
-"""After a slow frame, wait this many times as long before the next, to leave CPU time for local models."""
+_FRAME_SECONDS, _LONGEST_REST_SECONDS = 0.15, 0.35
+_REST_PER_WORK = 10
+"""Frames are this many times as far apart as the last one took, to leave CPU time for local models."""
 _GROUPS = {action.id: action.group for action in ACTIONS}
 _WHILE_BLIND = {"Compare", "Move", "Everywhere", "pause", "resume", "copy", "next_match", "left", "right"}
 """The groups and actions allowed during a blind pick, because they cannot reveal which answer is which."""
+_WHILE_LOADING = {"up", "down", "page_up", "page_down", "top", "bottom", "back", "help", "quit"}
 _WHILE_PANEL_HIDDEN = {"Compare", "Steer", "Move", "Everywhere", "roster", "reader", "zoom", "question"}
 
 
@@ -49,13 +51,14 @@ class RunScreen(ActionScreen):
         self._navigation = Navigation(self.app, source, self.panes)
         self._review_actions = ReviewActions(self.app, source, self._navigation)
         self._sequels: dict[str, Protocol[Any]] | None = None
-        self._was_blind = False
+        self._was_blind = self._following = False
+        self._was_loading = source.loading
         self._acts: dict[str, ActKind] = {
             ACT_PREFIX + kind.kind: kind for kind in source.state.start.act_kinds
         }
         self._actions = [*(self.app.keymap.bound(act_action(kind)) for kind in self._acts.values())]
         self._actions += super().actions()
-        self._due, self._next_frame, self._rest = False, 0.0, _FRAME_SECONDS
+        self._due, self._next_frame, self._frame_began = False, 0.0, time.thread_time()
         self._moment: object = None
         self._clock: Timer | None = None
         self._rung_for: object = source.state.ended
@@ -67,10 +70,27 @@ class RunScreen(ActionScreen):
         yield KeyFooter(self.perform)
 
     def on_mount(self) -> None:
-        self.set_focus(self.panes.reader.page if self.source.state.ended else self.panes.roster)
+        on_report = self.source.state.ended or self.source.loading
+        self.set_focus(self.panes.reader.page if on_report else self.panes.roster)
         self._clock = self.set_interval(1, self._changed, pause=True)
         self.source.watchers.append(self._changed)
-        self.run_worker(self.source.follow())
+
+    def after_paint(self) -> None:
+        super().after_paint()
+        if not self._following:
+            self._following = True
+            self.run_worker(self.source.follow())
+
+    def perform(self, id: str) -> None:
+        """All but scrolling, help and leaving wait for the whole journal."""
+        if self.source.loading and id not in _WHILE_LOADING:
+            self.source.finish_loading()
+            self.redraw()
+        super().perform(id)
+
+    def on_screen_resume(self, event: events.ScreenResume) -> None:
+        if self.source.streams:
+            self._changed()
 
     def on_unmount(self) -> None:
         self.source.watchers.remove(self._changed)
@@ -82,32 +102,33 @@ class RunScreen(ActionScreen):
             self.call_later(self.set_timer, max(0.01, self._next_frame - time.monotonic()), self._frame)
 
     def _frame(self) -> None:
-        self._due, began = False, time.thread_time()
-        self._next_frame = time.monotonic() + self._rest
+        work = time.thread_time() - self._frame_began
+        self._due, self._frame_began = False, time.thread_time()
+        rest = min(_LONGEST_REST_SECONDS, max(_FRAME_SECONDS, _REST_PER_WORK * work))
+        self._next_frame = time.monotonic() + rest
+        moment = self.source.state.events[-1], list(self.source.streams)
+        if moment == self._moment and not self.is_active:
+            return  # new words behind a dialog would repaint all of it, and slow its keys
         if self.source.catch_up():
             self._changed()
-        moment = self.source.state.events[-1], list(self.source.streams)
         self.redraw(only_streams=moment == self._moment)
         self._moment = moment
-        self.call_after_refresh(self._pace, began)
-
-    def _pace(self, began: float) -> None:
-        rest = _REST_PER_WORK * (time.thread_time() - began)
-        self._rest = min(_LONGEST_REST_SECONDS, max(_FRAME_SECONDS, rest))
 
     def redraw(self, only_streams: bool = False) -> None:
         if not (self.is_current and self.panes.size.width):
             return
         source = self.source
+        if self._was_loading:  # an ending that is only now read is no news
+            self._was_loading, self._rung_for = source.loading, source.latest.ended
         self._call_user()
         self._follow_blind_comparison()
-        if self._sequels is None and (source.latest.ended or source.latest.hold):
+        if self._sequels is None and not source.loading and (source.latest.ended or source.latest.hold):
             self._sequels = {}
             self.call_after_refresh(self._offer_sequels)
         self.status.draw(source, self.size.width)
         self._timeline.draw(source, self.size.width)
         self.panes.draw(source)
-        if source.opens_at:
+        if source.opens_at and not source.loading:
             self.call_after_refresh(self._navigation.go_to_found_words)
         if not only_streams:
             super().redraw()
@@ -126,19 +147,22 @@ class RunScreen(ActionScreen):
                 self.app.run_worker(desktop.alert_user(self.app, news))
             if state.ended and self.panes.reader.opened is None and self.panes.current != "log":
                 self.set_focus(self.panes.reader.page)
-            elif state.hold and state.at_gate and self.panes.current == "roster":
+            elif state.hold and state.at_gate:
                 self.call_after_refresh(self._focus_what_the_gate_offers)
 
     def _focus_what_the_gate_offers(self) -> None:
         """Go to the first row that takes an act, so that its key works at once."""
-        if not (self.source.steerable and self.panes.current == "roster") or self.source.panel_hidden:
+        source, panes = self.source, self.panes
+        busy_reading = panes.zoomed or panes.reader.opened is not None
+        if busy_reading or not source.steerable or source.panel_hidden or source.blind:
             return
-        for pane in self.panes.items.values():
-            offering = {id for id, item in pane.items.items() if item.acts or item.attaches}
-            if offering and not self.source.blind:
-                pane.move(
-                    next(place for place, row in enumerate(pane.rows) if row.key in offering) - pane.cursor
-                )
+        offers = offered_acts(source)
+        for pane in sorted(panes.items.values(), key=lambda pane: not pane.has_focus):
+            kinds = {kind.kind for kind in offers.get(pane.pane, ())}
+            offering = {id for id, item in pane.items.items() if kinds & set(item.acts) or item.attaches}
+            if offering and not (pane.has_focus and pane.selected in offering):
+                pane.move(next(at for at, row in enumerate(pane.rows) if row.key in offering) - pane.cursor)
+            if offering or (kinds and pane.in_use):
                 self.set_focus(pane)
                 return
 

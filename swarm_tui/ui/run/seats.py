@@ -32,7 +32,7 @@ def seat_status(source: Source, key: str | None) -> SeatStatus:
         return SeatStatus("done", "good", spent)
     if step and step.failed:
         if step.failed.failure.kind == "skipped":
-            return SeatStatus("skipped", "warning", spent)
+            return SeatStatus("skipped", "faded", spent)
         return SeatStatus("failed", "bad", spent, one_line(step.failed.failure.error))
     if stream and stream.phase == "held":
         return SeatStatus("held", "warning", None, cause)
@@ -53,15 +53,27 @@ def current_step(source: Source, seat: str) -> str | None:
 
 
 def model_of(state: State, node: str) -> str:
+    """Empty if the node's name says it already."""
     info = state.nodes.get(node)
-    return one_line(info.model if info and info.model else node)
+    return one_line(info.model) if info and info.model and info.model != node else ""
 
 
-def seat_colour(state: State, seat: str | None, colours: Colours) -> str:
-    if (
-        seat in state.seats
-        and state.seats[seat].by_node
-        and (node := state.node_of(state.seats[seat])) in state.nodes
-    ):
-        return colours.nth(list(state.nodes).index(node))
-    return colours.nth(list(state.seats).index(seat)) if seat in state.seats else colours.foreground
+def node_colours(state: State, colours: Colours) -> dict[str, str]:
+    """A colour belongs to a node, whichever seats it fills."""
+    return {node: colours.nth(place) for place, node in enumerate(state.nodes)}
+
+
+def node_colour(state: State, node: str | None, colours: Colours) -> str:
+    return node_colours(state, colours).get(node or "", colours.foreground)
+
+
+def node_at(state: State, seat: str | None, step: str | None = None) -> str | None:
+    """The node that was last asked in the step, or else the one that fills the seat now."""
+    asked = state.steps.get(step or "")
+    if asked and asked.attempts and asked.seat == seat:
+        return asked.attempts[-1].started.node
+    return state.node_of(state.seats[seat]) if seat in state.seats else None
+
+
+def seat_colour(state: State, seat: str | None, colours: Colours, step: str | None = None) -> str:
+    return node_colour(state, node_at(state, seat, step), colours)

@@ -1,6 +1,6 @@
 """Things to compare: the answers of --compare, any two replies, or a fork and its parent."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from swarm_tui.domain.facts import Comparison
 from swarm_tui.domain.result import spent_by_side
@@ -20,7 +20,7 @@ class PagePair:
 
 def two_replies(source: Source, *keys: str) -> PagePair:
     pages = (documents.reply_page(source, key) for key in keys)
-    return PagePair("Side by side", tuple(replace(page, note=f"{page.key} · {page.note}") for page in pages))
+    return PagePair("Side by side", tuple(documents.with_its_place(source.state, page) for page in pages))
 
 
 def answers(state: State, comparison: Comparison) -> PagePair:

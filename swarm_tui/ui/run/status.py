@@ -8,14 +8,19 @@ from textual.geometry import Size
 from textual.strip import Strip
 
 from swarm_tui.domain.facts import Tone
-from swarm_tui.domain.narration import day, describe_act
+from swarm_tui.domain.narration import act_in_words, day, seat_name
 from swarm_tui.domain.result import confidence
 from swarm_tui.domain.state import State
 from swarm_tui.domain.steering import MORE
 from swarm_tui.engine.controls import why_not
 from swarm_tui.text.phrases import counted
 from swarm_tui.text.plain import one_line
+from swarm_tui.ui.actions import act_action
+from swarm_tui.ui.keymap import key_label
+from swarm_tui.ui.look.document import whole_name
 from swarm_tui.ui.look.glyphs import clock, count
+from swarm_tui.ui.run.offers import offered_acts
+from swarm_tui.ui.run.seats import node_at, node_colours
 from swarm_tui.ui.shell import Shell
 from swarm_tui.ui.source import Source
 from swarm_tui.ui.widgets.cached import CachedWidget
@@ -54,26 +59,37 @@ class Status(CachedWidget):
 
     def _progress(self, source: Source, width: int) -> Text:
         state, colours, stage = source.state, self.app.colours, source.state.shown.stage
+        if source.loading:
+            return Text("Reading the rest of the journal…", colours.faded)
         if state.ended:
             tone = {"done": colours.good, "stopped": colours.bad, "failed": colours.bad}
             facts = [Text(state.status.capitalize(), f"bold {tone.get(state.status, colours.warning)}")]
-            if failures := len(state.failed_attempts):
+            skips = len(state.skips)
+            if failures := len(state.failed_attempts) - skips:
                 facts.append(Text(counted(failures, "failure"), colours.bad))
+            if skips:
+                facts.append(Text(f"{skips} skipped by you", colours.faded))
             if confidence(state) == "reduced":
                 facts.append(Text("confidence reduced", colours.warning))
             return Text(" · ").join(facts)
         facts = [Text(one_line(stage.title) if stage else "Starting")]
         if awaited := source.awaited:
-            seats = list(dict.fromkeys(seat for seat, _ in awaited))
+            seats = list(
+                dict.fromkeys(seat_name(state, seat, node_at(state, seat) or seat) for seat, _ in awaited)
+            )
             who = ", ".join(seats)
             who = who if len(seats) == 1 or len(who) <= max(12, width - 100) else f"{len(seats)} seats"
             waited = clock(time.time() - min(since for _, since in awaited))
             facts.append(Text(one_line(f"waiting for {who} {waited}"), colours.accent))
+            for node, colour in node_colours(state, colours).items():
+                facts[-1].highlight_regex(whole_name(node), colour)
         if stage and stage.then:
             facts.append(Text(f"next: {one_line(stage.then)}", colours.faded))
         return Text(" · ").join(facts)
 
     def _bill(self, source: Source, width: int) -> Text:
+        if source.loading:
+            return Text()
         state, tally = source.state, source.state.tally
         tokens = f"{'~' * tally.tokens_estimated}{count(tally.input_tokens + tally.output_tokens)}"
         cost = {"none": "", "unknown": "cost unknown" if width > 100 else "cost ?"}.get(
@@ -86,7 +102,7 @@ class Status(CachedWidget):
     def _banners(self, source: Source, width: int) -> list[Text]:
         state, colours, key = source.state, self.app.colours, self.app.keymap.shown
         notices: list[tuple[str, str, str]] = []
-        if source.rewound:
+        if source.rewound or source.loading:
             return []
         if state.decisions:
             notices.append(("decided", f"{day(state.decisions[-1].at)}: {state.decisions[-1].text}", ""))
@@ -106,9 +122,7 @@ class Status(CachedWidget):
             picks = f"{first} picks 1, {second} picks 2, {neither} neither"
             notices.append(("your pick", f"{picks}; {key('pause')} only reveals.", ""))
         elif state.hold:
-            after_one = state.at_gate and state.at_gate.after and not why_not(state, MORE)
-            more = f", {key('more')} adds a {state.start.unit}" if after_one else ""
-            notices.append(("held", state.hold.reason, f"{key('pause')} continues{more}"))
+            notices.append(("held", state.hold.reason, self._keys_of_the_hold(source)))
         elif state.pausing:
             notices.append(("pausing", "The run holds at the next gate.", f"{key('pause')} calls that off"))
         if waits := _long_waits(source):
@@ -117,16 +131,29 @@ class Status(CachedWidget):
         if state.stepping and not state.hold:
             notices.append(("stepping", "The run holds at every gate.", f"{key('step')} runs free"))
         if state.queued and not state.is_over:
-            acts = "; ".join(describe_act(act, state.start.unit) for act in state.queued.values())
+            acts = "; ".join(act_in_words(state, act) for act in state.queued.values())
             notices.append(("queued", acts, f"· {key('withdraw')} withdraws" * source.steerable))
         banners = []
         for word, text, cure in notices:
             style = f"bold reverse {colours.tone(_BANNER_TONES.get(word, 'warning'))}"
             banner = Text.assemble((f" {word.upper()} ", style), f" {one_line(text, 180)}")
-            if not banner.cell_len <= width < banner.cell_len + len(cure) + 1:  # the footer has the key too
+            if not banner.cell_len <= width < banner.cell_len + len(cure) + 1:
                 banner.append(f" {cure}".rstrip(), colours.faded)
             banners.append(banner)
+            if word == "held" and not banner.plain.endswith(cure):  # for the others, the footer is enough
+                banners.append(Text.assemble((cure, colours.faded)))
         return banners
+
+    def _keys_of_the_hold(self, source: Source) -> str:
+        state, keymap = source.state, self.app.keymap
+        keys = f"{keymap.shown('pause')} continues"
+        if state.at_gate and state.at_gate.after and not why_not(state, MORE):
+            keys += f", {keymap.shown('more')} adds a {state.start.unit}"
+        for pane, kinds in offered_acts(source).items():
+            actions = (keymap.bound(act_action(kind)) for kind in kinds)
+            acts = dict.fromkeys(f"{key_label(each.keys[0])} {each.label}" for each in actions if each.keys)
+            keys += f" · in the {pane.capitalize()}: {', '.join(acts)}" * bool(acts)
+        return one_line(keys)
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
         return max(2, len(self.lines))

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from swarm_tui.domain import steering
-from swarm_tui.domain.narration import describe_act
+from swarm_tui.domain.narration import act_in_words
 from swarm_tui.domain.steering import Act, ActKind
 from swarm_tui.engine import controls
 from swarm_tui.ui import deferred, widgets
@@ -119,9 +119,7 @@ class SteeringActions:
 
     def do_withdraw(self) -> None:
         state = self._source.state
-        acts = [
-            Choice(str(id), describe_act(act, state.start.unit)) for id, act in reversed(state.queued.items())
-        ]
+        acts = [Choice(str(id), act_in_words(state, act)) for id, act in reversed(state.queued.items())]
         self._choose("Withdraw", acts, lambda id: self._session.controls.withdraw(int(id)))
 
     def do_swap(self) -> None:

@@ -7,12 +7,19 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from swarm_tui.domain import events as ev
-from swarm_tui.domain.narration import narrate
+from swarm_tui.domain.narration import narrate, seat_name
 from swarm_tui.domain.state import State
 from swarm_tui.text.plain import one_line
 from swarm_tui.ui.look.glyphs import clock
 from swarm_tui.ui.shell import Shell
 from swarm_tui.ui.source import Source
+
+_SILENT_EVENTS = {
+    "recorded": "The panes are brought up to date",
+    "effect_ran": "Work is done without a model",
+    "node_joined": "A node joins",
+    "released": "The run continues",
+}
 
 
 class TimelineBar(Widget):
@@ -32,7 +39,7 @@ class TimelineBar(Widget):
 
     def draw(self, source: Source, width: int) -> None:
         """The timeline is hidden while the run is live in this process, until the user seeks back."""
-        self.display = not source.steerable and not source.blind
+        self.display = not (source.steerable or source.blind or source.loading)
         if not self.display:
             return
         happened, colours, key = source.latest.events, self.app.colours, self.app.keymap.shown
@@ -83,14 +90,12 @@ def _events_read(state: State, event: ev.Event) -> str:
         case ev.RunStarted():
             return "The start"
         case ev.Seated():
-            return f"{event.seat.id} is seated"
+            return f"{seat_name(state, event.seat.id, event.seat.node)} is seated"
         case ev.CallStarted():
-            return f"{event.seat} is asked"
+            return f"{seat_name(state, event.seat, event.node)} is asked"
         case ev.GateReached():
             return f"Gate {event.title}"
         case ev.GatePassed():
             return "The gate is passed"
-        case ev.Recorded():
-            return f"Recorded {event.key}"
     lines = narrate(state, event)
-    return lines[0].text if lines else event.type.replace("_", " ").capitalize()
+    return lines[0].text if lines else _SILENT_EVENTS.get(event.type, "")

@@ -117,9 +117,8 @@ class ActionScreen(PatchedScreen, CachedWidget):
                 group = action.group
                 text.append("\n" * bool(text) + f"{HEADINGS.get(group, group)}\n", "bold")
             text.append(f" {one_line(' '.join(map(key_label, action.keys))):<10}", f"bold {colours.accent}")
-            text.append(f"{one_line(action.help):<44}")
-            text.append(f"{one_line(action.id)}\n", colours.faded)
-        text.append("\nThe last column is the action's name in the config's [keys] table.", colours.faded)
+            text.append(f"{one_line(action.help)}\n")
+        text.append("\nTo change a key, see Keys in docs/reference.md.", colours.faded)
         self.app.show(TextDialog("Keys", text))
 
     def do_palette(self) -> None:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
 
 from rich.segment import Segment
 from rich.style import Style
@@ -10,12 +9,13 @@ from rich.text import Text
 from textual.selection import Selection
 from textual.strip import Strip
 
-from swarm_tui.ui.look.document import Document, Typesetter
+from swarm_tui.ui.look.document import Document, whole_name
+from swarm_tui.ui.look.typesetter import Typesetter
 from swarm_tui.ui.look.typesetting import StyledLine
 from swarm_tui.ui.widgets.lines import Lines, restyled
 
-# A long text is typeset in slices, between which keys are answered. The first slice is longer.
-_FIRST_SLICE_SECONDS, _SLICE_SECONDS, _PAUSE_SECONDS = 0.02, 0.003, 0.002
+# A long text is parsed in slices, between which keys are answered.
+_SLICE_SECONDS, _PAUSE_SECONDS = 0.004, 0.002
 _STAGGER_SECONDS = 0.05
 """Delay before a stream is rendered, so that a key press never waits for both it and the other panes."""
 
@@ -24,9 +24,9 @@ class Page(Lines):
     def __init__(self, document: Document | None = None) -> None:
         super().__init__()
         self.document = document
-        self._typesetter: Typesetter | None = None
-        self._lines: list[StyledLine] = []
-        self._carrying_on = False
+        self._typesetter = Typesetter()
+        self._in_view: list[StyledLine] = []
+        self._carrying_on = self._placing = False
         self._selecting: tuple[Selection | None, bool] = None, False
         self._match: int | None = None
         self._title = Text()
@@ -36,17 +36,18 @@ class Page(Lines):
             self._title = self.border_title = title
 
     def show(self, document: Document) -> None:
+        """A growing document is followed at its end. Once it is whole, its start shows."""
         old, self.document = self.document, document
-        if not old or old.key != document.key:
-            self._typesetter, self._match, self._lines = None, None, []
+        is_new = not old or old.key != document.key
+        if is_new:
+            self._typesetter, self._match = Typesetter(), None
             self.refresh()
-            self.go_to(0)
+        if is_new or (self.following and not document.growing):
             self.following = document.growing
-        if not self._typesetter or self._typesetter.colours != self.app.colours:
-            self._typeset()
+            self._typeset(top=0)
         elif document != old and document.growing:
             self._typeset_in(_STAGGER_SECONDS)
-        elif document != old:
+        elif document != old or self._typesetter.colours != self.app.colours:
             self._typeset()
 
     def on_mount(self) -> None:
@@ -57,23 +58,32 @@ class Page(Lines):
         if self._match is not None and self.needle:
             self._go_to_match(self._match)
 
-    def _typeset(self, seconds: float = _SLICE_SECONDS) -> None:
+    def _typeset(self, seconds: float = _SLICE_SECONDS, top: int | None = None) -> None:
         if not self.document or not self.size.width:
             return
-        setter, width, colours = self._typesetter, self.text_width, self.app.colours
-        if not setter or (setter.width, setter.colours) != (width, colours):
-            setter = self._typesetter = Typesetter(width, colours)
-            seconds = seconds if self.following else max(seconds, _FIRST_SLICE_SECONDS)
-        lines = setter.lines(self.document, seconds)
-        if setter.behind:
-            self._typeset_in(_PAUSE_SECONDS)
-            if self._lines and (self.following or len(lines) < len(self._lines)):
-                return  # keep the current content and scroll position
-        old, self._lines = self._lines, lines
-        pairs = takewhile(
-            lambda pair: pair[0] is pair[1] or pair[0] == pair[1], zip(old, self._lines, strict=False)
+        setter = self._typesetter
+        top = setter.set_width(
+            self.text_width, self.app.colours, self.scroll_offset.y if top is None else top
         )
-        self.set_length(len(self._lines), same=len(list(pairs)))
+        if not setter.read(self.document, seconds):
+            self._typeset_in(_PAUSE_SECONDS)
+        self._place(top)
+
+    def _place(self, top: int, lines_up: int = 0) -> None:
+        """Typeset what comes into view, and scroll to it. That is `lines_up` lines above line `top`."""
+        setter, height = self._typesetter, self.size.height
+        if not self.following:
+            top = max(0, setter.reveal(top, above=lines_up, below=height) - lines_up)
+        if self.following or top + height > len(setter):
+            setter.reveal(len(setter), above=height, below=0)
+            top = max(0, len(setter) - height)
+        old, self._in_view = self._in_view, [setter.line(y) for y in range(top, top + height)]
+        same = next((y for y, line in enumerate(self._in_view) if old[y : y + 1] != [line]), height)
+        self._placing = True
+        self.set_length(len(setter), same=top + same)
+        if self.scroll_offset.y != top:
+            self.go_to(top)
+        self._placing = False
 
     def _typeset_in(self, seconds: float) -> None:
         if not self._carrying_on:
@@ -86,10 +96,24 @@ class Page(Lines):
 
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
         super().watch_scroll_y(old_value, new_value)
-        self.following = bool(self.document and self.document.growing) and new_value >= self.max_scroll_y
+        old, new = round(old_value), round(new_value)
+        if self._placing or old == new:
+            return
+        self.following = bool(self.document and self.document.growing) and new >= self.max_scroll_y
+        if 0 < old - new <= self.size.height:  # counted from a known line, so that none is passed over
+            self._place(old, lines_up=old - new)
+        else:
+            self._place(new)
 
     def line(self, y: int) -> Sequence[Segment]:
-        return self._lines[y] if y < len(self._lines) else ()
+        line = self._typesetter.line(y)
+        if not (self.document and self.document.names):
+            return line
+        strip, text = Strip(line), line.text
+        for name, colour in self.document.names:
+            for found in whole_name(name).finditer(text):
+                strip = restyled(strip, *found.span(), Style(color=colour))
+        return list(strip)
 
     def prepare_to_paint(self) -> None:
         self._selecting = self.text_selection, self.mouse_hover
@@ -105,11 +129,22 @@ class Page(Lines):
         self.refresh()  # selection offsets are computed only for the page under the mouse
 
     def get_selection(self, selection: Selection) -> tuple[str, str] | None:
-        return selection.extract("\n".join(line.text.rstrip() for line in self._lines)), "\n"
+        if selection.start is None or selection.end is None:  # it reaches beyond what has been in view
+            self._typeset_all()
+        return selection.extract("\n".join(text.rstrip() for text in self._texts())), "\n"
+
+    def _typeset_all(self) -> None:
+        self._typeset(math.inf)
+        self._place(self._typesetter.reveal(self.scroll_offset.y, above=math.inf, below=math.inf))
+
+    def _texts(self) -> Iterator[str]:
+        return (self._typesetter.line(y).text for y in range(len(self._typesetter)))
 
     def move_to_end(self, bottom: bool) -> None:
         self._typeset(math.inf)
-        super().move_to_end(bottom)
+        self.following = bottom
+        self._place(0)
+        self.following = bool(self.document and self.document.growing) and self.is_vertical_scroll_end
 
     def matches(self) -> Iterator[int]:
         document, number = self.document and self.document.key, 0
@@ -118,9 +153,8 @@ class Page(Lines):
             number += 1
 
     def _go_to_match(self, number: int) -> bool:
-        if self._typesetter and self._typesetter.behind:
-            self._typeset(math.inf)
-        matches = [y for y, line in enumerate(self._lines) if self.needle in line.text.lower()]
+        self._typeset_all()
+        matches = [y for y, text in enumerate(self._texts()) if self.needle in text.lower()]
         if found := number < len(matches):
             self._match = number
             self.go_to(matches[number] - self.size.height // 3)

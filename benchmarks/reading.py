@@ -1,0 +1,141 @@
+"""What long replies cost on the screen, in a real pseudo-terminal, beside another checkout. Linux only.
+
+python benchmarks/reading.py [--beside CHECKOUT] [--times 3]
+
+CHECKOUT is a clone of another commit, with its own .venv. The two take turns, and medians are given.
+"""
+
+import argparse
+import json
+import os
+import statistics
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from contextlib import contextmanager
+from pathlib import Path
+
+from screen import add_beside, configure, cpu_seconds, drain, spawn, trees, wait_for
+
+# A node makes the file HOME/<node>.<word> as it passes a point, and starts to write once HOME/go exists.
+NODE_START = """
+import os, sys, time
+sys.stdin.read()
+home = os.environ["HOME"]
+def reach(word): open(f"{home}/{os.environ['SWARM_NODE']}.{word}", "w").close()
+def wait(word):
+    while not os.path.exists(f"{home}/{word}"): time.sleep(0.05)
+def stream(pieces, rate):
+    began = time.monotonic()
+    for n, piece in enumerate(pieces):
+        os.write(1, piece.encode())
+        time.sleep(max(0, began + n / rate - time.monotonic()))
+reach("asked")
+wait("go")
+"""
+CODE_NODE = """
+function = 'def step_{0}(rows, limit={0}):\\n    kept = [row for row in rows if row.size < limit]\\n'
+function += '    return {{"step": {0}, "kept": len(kept)}}  # for the report\\n\\n'
+text = "```python\\n" + "".join(map(function.format, range(400)))[: int(sys.argv[1])] + "\\nTHE_END\\n```\\n"
+stream((text[at : at + 40] for at in range(0, len(text), 40)), int(sys.argv[1]) / 400)
+reach("written")
+wait("never")
+"""
+LINES_NODE = """
+line = "Line {0} says to keep **sessions** in `Postgres` until load says otherwise.\\n"
+stream((line.format(n) + "\\n" * (n % 5 == 4) for n in range(10**6)), 200)
+"""
+SEATS, SIZE = 3, (45, 170)
+
+
+@contextmanager
+def debate(python, node, *arguments):
+    with tempfile.TemporaryDirectory() as folder:
+        home = Path(folder)
+        command = json.dumps([sys.executable, "-I", "-S", "-c", NODE_START + node, *arguments])
+        seats = configure(home, SEATS, command)
+        with spawn(
+            home, "-m", "swarm_tui", "debate", "Which?", "-a", seats, python=python, size=SIZE
+        ) as child:
+            all_reach(child, home, "asked")
+            settle(child)
+            yield child, home
+
+
+def all_reach(child, home, word):
+    while len(list(home.glob(f"*.{word}"))) < SEATS:
+        drain(child, 0.1)
+
+
+def settle(child):
+    """Wait until the process is nearly idle."""
+    before = 0.0
+    while cpu_seconds(child.pid) - before > 0.015:
+        before = cpu_seconds(child.pid)
+        drain(child, 0.4)
+
+
+def cost(child, act):
+    before = cpu_seconds(child.pid)
+    act()
+    settle(child)
+    return cpu_seconds(child.pid) - before
+
+
+def code_blocks(python, size):
+    """CPU seconds for three listings that stream for ten seconds, then for a zoom, then for a resize."""
+    with debate(python, CODE_NODE, str(size)) as (child, home):
+        streaming = cost(child, lambda: ((home / "go").touch(), all_reach(child, home, "written")))
+        zoom = cost(child, lambda: child.send("0z"))
+        return streaming, zoom, cost(child, lambda: child.setwinsize(SIZE[0], SIZE[1] + 12))
+
+
+def help_opens(child):
+    times = []
+    for number in range(15):
+        began = time.perf_counter()
+        child.send("?")
+        wait_for(child, b"Steering a run")
+        times.append(1000 * (time.perf_counter() - began))
+        drain(child, 0.1)
+        child.send("q")
+        drain(child, 0.35 + number % 5 * 0.031)  # uneven, so as not to fall in step with the frames
+    return statistics.median(times)
+
+
+def help_under_load(python):
+    """Milliseconds until help shows while the seats are silent, and while they stream."""
+    with debate(python, LINES_NODE) as (child, home):
+        silent = help_opens(child)
+        (home / "go").touch()
+        drain(child, 1)
+        return silent, help_opens(child)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    add_beside(parser)
+    parser.add_argument("--times", type=int, default=3)
+    parser.add_argument("--code", type=int, default=20_000, help="bytes in each listing; 0 leaves it out")
+    parser.add_argument("--no-help", action="store_true", help="leave out the time that help takes")
+    given, code, helps = parser.parse_args(), defaultdict(list), defaultdict(list)
+    for _ in range(given.times):
+        for name, python in trees(given).items():
+            if given.code:
+                code[name].append(code_blocks(python, given.code))
+            if not given.no_help:
+                helps[name].append(help_under_load(python))
+    print(f"{SEATS} seats at {SIZE[1]}x{SIZE[0]}, medians of {given.times}, at load {os.getloadavg()[0]:.1f}")
+    for name, taken in code.items():
+        streaming, zoom, resize = map(statistics.median, zip(*taken, strict=True))
+        print(f"{name:<10} CPU to stream {streaming:.2f} s, to zoom {zoom:.2f} s, to resize {resize:.2f} s")
+    for name, taken in helps.items():
+        silent, busy = map(statistics.median, zip(*taken, strict=True))
+        print(
+            f"{name:<10} help opens in {silent:.0f} ms, and {busy:.0f} ms under streams: {busy / silent:.2f}x"
+        )
+
+
+if __name__ == "__main__":
+    main()
