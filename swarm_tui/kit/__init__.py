@@ -62,7 +62,7 @@ from swarm_tui.domain.usage import Tally, Usage, estimate_tokens
 from swarm_tui.host.git import git_line, run_git
 from swarm_tui.kit.commands import CheckTimeout, NoSandbox, run_command, transcript
 from swarm_tui.kit.edits import EDIT_EFFECTS, PATCH_FILE, Applied, Change, apply_changes
-from swarm_tui.kit.forms import Many, Text, keyword_form, objects_at, text_at
+from swarm_tui.kit.forms import Many, Phrase, Text, keyword_form, objects_at, text_at
 from swarm_tui.kit.history import earlier_run, own_answer
 from swarm_tui.kit.nested import NestedRun, protocol_named
 from swarm_tui.kit.panel import Panel, seats_by_name, seats_by_node
@@ -88,6 +88,7 @@ from swarm_tui.text.markdown import (
     opening_words,
     scan,
     table,
+    without_bold,
     without_emphasis,
 )
 from swarm_tui.text.masking import mask_well_known

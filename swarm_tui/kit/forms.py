@@ -3,16 +3,19 @@
 from collections.abc import Sequence
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BeforeValidator
+from pydantic import AfterValidator, BeforeValidator
 
 from swarm_tui.domain.forms import Form
 from swarm_tui.text.keywords import keyword
-from swarm_tui.text.markdown import literal
+from swarm_tui.text.markdown import literal, without_bold
 
 T = TypeVar("T")
 
 Text = Annotated[str, BeforeValidator(lambda value: "" if value is None else value)]
 """Models write null for an empty text."""
+
+Phrase = Annotated[Text, AfterValidator(without_bold)]
+"""A name or a reason that is shown as plain text."""
 
 Many = Annotated[
     tuple[T, ...],

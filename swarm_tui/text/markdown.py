@@ -10,6 +10,7 @@ HEADING = re.compile(r" {0,3}(#{1,6})[ \t]++(.+)")
 # An underscore inside a word, and `<`, `>` or `~` on their own in a sentence, mean nothing to Markdown.
 _MARKUP = re.compile(r"[\\`*\[\]|]|(?<![^\W_])_|_(?![^\W_])|<(?=\S)|^>|~(?=~)|(?<=~)~|^~|&(?=#?\w+;)")
 _LIST_MARK = re.compile(r"\s*+(?:[-*+>]|\d{1,3}[.)])\s++")
+_BOLD = re.compile(r"(?<![^\s(])\*\*([^\s*/][^*\n]{0,300}?)(?<=\S)\*\*(?![^\s.,;:!?)])")
 _EMPHASIS = re.compile(r"\\([^\w\s]|_)|`([^`]{1,300})`|\*\*|(?<!\w)\*(?=\w)|(?<=\S)\*(?!\w)")
 _QUOTE_TAG = re.compile(r"</?quote\b[^<>]{0,600}>")
 _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)[.!?](?= [^a-z]|$)|[。！？]")
@@ -91,7 +92,9 @@ def copyable(text: str) -> str:
         return code_span(word) if match[1] or _MARKUP.search(f" {word} ") else word
 
     # Two spans that touch would read as one with a longer run of backticks, so a word keeps only its first.
-    return re.sub(r"(?:(?<=\()|(?<!\S))`([^`]{1,300})`(?!\S*`)|\((?=`)|\S+", spanned, one_line(text))
+    return re.sub(
+        r"(?:(?<=\()|(?<!\S))`([^`]{1,300})`(?!\S*`)|\((?=`)|\S+", spanned, one_line(without_bold(text))
+    )
 
 
 def opening_words(text: str, width: int = HEADLINE_CHARS) -> str:
@@ -107,6 +110,11 @@ def opening_words(text: str, width: int = HEADLINE_CHARS) -> str:
     words = without_emphasis(" ".join(lines)[: 10 * width])
     end = _SENTENCE_END.search(words, _SHORT_SENTENCE)
     return one_line(words[: end.end()] if end else words, width)
+
+
+def without_bold(text: str) -> str:
+    """Models put bold words even into JSON strings. Stars that may be code, as in `f(**options)`, stay."""
+    return _BOLD.sub(r"\1", text)
 
 
 def without_emphasis(text: str) -> str:

@@ -83,6 +83,6 @@ async def test_one_key_criticises_a_finished_run_in_a_fork_and_a_flag_does_too(p
     panel.script(*({"step": step, "say": reply} for step, reply in said.items()))
     async with using(review=folder_of(session)) as user:
         await user.sees("Nobody has criticised this pick", "brev", "✓", "✗")
-        await user.press("t")
+        await user.press("K")
         await user.sees("fork of 001", "Against it")
     assert swarm_tui("fork", 1, "--at", 2, "--criticise", "--json").result["outcome"]["pick"]["critiqued"]

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from swarm_tui.domain.forms import Malformed, json_form
 from swarm_tui.text.loose_json import find_objects, partial_object
-from swarm_tui.text.markdown import closed, scan
+from swarm_tui.text.markdown import closed, scan, without_bold
 from swarm_tui.text.reasoning import split_reasoning
 from swarm_tui.text.sections import split_sections
 
@@ -90,3 +90,15 @@ def test_a_document_wrapped_in_a_markdown_fence_is_read():
 def test_no_section_can_swallow_what_follows_it(text):
     for body in (closed(text), *split_sections(text, ["Plan", "Risks"], bold=True).bodies.values()):
         assert list(scan(f"{body}\nafter"))[-1] == ("after", False)
+
+
+@pytest.mark.parametrize(
+    ("text", "plain"),
+    [
+        ("**vouch**", "vouch"),
+        ("it is **now enforced**.", "it is now enforced."),
+        *((code, code) for code in ("f(**a, **b)", "2**8 and 2**9", "**/*.py and **/x", "`**a` or `b**`")),
+    ],
+)
+def test_bold_in_a_json_string_is_dropped_and_code_keeps_its_stars(text, plain):
+    assert without_bold(text) == plain

@@ -33,7 +33,7 @@ async def test_an_unchanged_change_costs_nothing_through_amends_and_rebases():
     again = await reviewed()
     assert (again.calls, again.exit, again.findings["f1"]["line"]) == ([], 4, 45)
     assert again.findings["f1"]["fingerprint"] == first.findings["f1"]["fingerprint"]
-    assert "0 new, 1 still open, 0 fixed, 0 dismissed" in again.report
+    assert "Nothing has changed since review" in again.report
 
 
 async def test_only_the_changed_file_is_read_and_new_findings_get_new_ids():

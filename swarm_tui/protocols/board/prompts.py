@@ -42,9 +42,11 @@ Code computes every number. Reply with one JSON object, and nothing else, with n
 "contradicts": null, "rationale": "one sentence"}}"""
 
 ITEMS = """\
-The signals marked as the user's items are what the user wants ranked, and their strengths are that ranking. \
-Reinforce an item that should come earlier, and object to one that should come later, rather than create a \
-signal that says so."""
+The signals marked as the user's items are what the user wants ranked. The item with the most backing and \
+the fewest objections comes first, however it has faded, and a tie goes to the one that was backed earlier. \
+So back your most urgent item first, and only items that you would put near the top. Object to one that \
+should come later. Do that rather than create a signal about the order, and do not name two items as \
+contradicting merely because only one can be first."""
 
 ONCE = "Your support counts once for a signal, so do not reinforce one that you created or already back."
 
@@ -104,6 +106,8 @@ def _signal(board: Board, signal: Signal) -> str:
     sides = f"backed by {', '.join(signal.backers) or 'nobody'}"
     if opponents := dict.fromkeys(move.role for move in board.moves_on(signal, "object")):
         sides += f", opposed by {', '.join(opponents)}"
+    if rivals := [pair[pair[0] == signal].id for pair in board.contradictions if signal in pair]:
+        sides += f", contradicts {', '.join(rivals)}"
     return f"{signal.id} ({standing}, {sides}): {content}"
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, model_validator
 
-from swarm_tui.kit import AnyCase, Form, Malformed, Many, Text, json_form
+from swarm_tui.kit import AnyCase, Form, Malformed, Many, Phrase, json_form
 from swarm_tui.protocols.board.drafts import action_draft
 from swarm_tui.protocols.board.options import CARES, role_name, roles_problem
 from swarm_tui.protocols.board.signals import Board, Kind, Move, Verb
@@ -22,7 +22,7 @@ _NEEDS = {
 
 class Fit(BaseModel):
     fit: Annotated[Literal["good", "bad"], AnyCase]
-    why: Text = ""
+    why: Phrase = ""
     roles: Many[str] = ()
 
     @property
@@ -35,8 +35,8 @@ class Action(BaseModel):
     target_id: Annotated[str | None, AnyCase] = None
     duplicate_id: Annotated[str | None, AnyCase] = None
     kind: Annotated[Kind | None, AnyCase] = None
-    content: Text = ""
-    rationale: Text = ""
+    content: Phrase = ""
+    rationale: Phrase = ""
     contradicts: Annotated[str | None, AnyCase] = None
 
     @model_validator(mode="before")

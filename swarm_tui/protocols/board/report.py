@@ -69,11 +69,16 @@ def result(board: Board, ending: str) -> Result:
 
 
 def recommended(board: Board) -> list[Signal]:
-    """The strongest ideas and decisions. Of two that contradict each other, only the stronger."""
+    """The user's items that have a backer, and then the strongest ideas and decisions.
+
+    Of two that contradict each other, only the first.
+    """
     chosen: list[Signal] = []
-    pairs, untouched = board.contradictions, board.untouched
-    for each in (each for each in board.open if each.kind in ("idea", "decision") and each not in untouched):
-        if not any((other, each) in pairs for other in chosen):
+    pairs = board.contradictions
+    items = [each for each in board.ranked_items if each.status == "open" and each.backers]
+    others = [each for each in board.open if each.kind in ("idea", "decision") and not each.from_file]
+    for each in (*items, *others):
+        if not any((other, each) in pairs or (each, other) in pairs for other in chosen):
             chosen.append(each)
     return chosen[:_TOP]
 
@@ -109,7 +114,7 @@ def board_json(board: Board) -> dict[str, JsonValue]:
 def _headline(board: Board, leader: Signal | None) -> str:
     if not leader:
         return "Nothing is open on the board."
-    if leader in board.untouched:
+    if leader.from_file and not leader.backers:
         return "No role backed any of your items."
     kind = {"risk": "No recommendation. Top risk: ", "question": "No recommendation. Open question: "}
     return ("First: " if leader.from_file else kind.get(leader.kind, "")) + one_line(leader.content)
@@ -123,18 +128,29 @@ def _summary(board: Board, leader: Signal | None, recommendations: Sequence[Sign
     elif leader.backers:
         yield f"**Backed by** {literal(', '.join(leader.backers))}."
     if not board.converged:
-        yield "The board was still moving when the run ended."
+        yield "The board had not settled when the run ended."
     for move in board.moves_on(leader, "object")[-1:]:
         why = literal(one_line(move.rationale, 130)) or "no reason given"
         yield f"**{literal(move.role)} objects:** {why}"
     for pair in (pair for pair in board.contradictions if leader in pair):
         other = pair[pair[0] == leader]
         yield f"**It conflicts with {other.id}:** {literal(one_line(other.content, 100))}"
-    for each in (each for each in recommendations if each != leader):
-        place = "Tied with it" if each.strength == leader.strength else "Also"
-        yield f"**{place}:** {literal(one_line(each.content, 100))}"
-    if board.untouched:
-        yield f"**No role touched** {listing([each.id for each in board.untouched])}."
+    if leader.from_file:
+        yield from _next_in_order(board, leader)
+    else:
+        for each in (each for each in recommendations if each != leader):
+            place = "Tied with it" if each.strength == leader.strength else "Also"
+            yield f"**{place}:** {literal(one_line(each.content, 100))}"
+    if untouched := board.untouched:
+        what = f" {literal(one_line(untouched[0].content, 60))}" if len(untouched) == 1 else ""
+        yield f"**No role touched** {listing([each.id for each in untouched])}.{what}"
+
+
+def _next_in_order(board: Board, leader: Signal) -> Iterator[str]:
+    for place, each in enumerate(board.ranked_items[:_TOP], 1):
+        if each != leader and each.backers:
+            tie = ", with as much support" if each.score == leader.score else ""
+            yield f"**Number {place}{tie}:** {literal(one_line(each.content, 100))}"
 
 
 def _ranking(board: Board) -> str:
@@ -145,7 +161,7 @@ def _ranking(board: Board) -> str:
         )
         standing = "**no role touched it**" if each in untouched else standing or _backers(each)
         lines.append(
-            f"{place}. **{each.id}** ({decimal(each.strength)}, {standing}): {literal(each.content)}"
+            f"{place}. **{each.id}** (score {decimal(each.score)}, {standing}): {literal(each.content)}"
         )
         lines.append(bullets((move for move in board.moves_on(each) if move.rationale), "    "))
     return "\n".join(filter(None, lines))
@@ -163,7 +179,9 @@ def _pairs(pairs: Sequence[tuple[Signal, Signal]]) -> Iterator[str]:
 def _listed(board: Board, signals: Iterable[Signal], *with_reasons_to: str) -> str:
     lines = []
     for each in signals:
-        standing = f"{each.kind}, {decimal(each.strength)}, {_backers(each)}"
+        standing = (
+            f"{'your item' if each.from_file else each.kind}, {decimal(each.strength)}, {_backers(each)}"
+        )
         lines.append(f"- **{each.id}** ({standing}): {literal(each.content)}")
         lines.append(bullets((move for move in board.moves_on(each) if move.action in with_reasons_to), "  "))
     return "\n".join(filter(None, lines))

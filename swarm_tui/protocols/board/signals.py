@@ -59,6 +59,11 @@ class Signal:
     def strength(self) -> int:
         return self.strengths[-1]
 
+    @property
+    def score(self) -> int:
+        """Its support less its objections, without fading."""
+        return self.support - self.objection
+
     def decay(self, tick: int) -> int:
         """Closing a signal touches it, so a closed one has none."""
         return DECAY * (tick - self.last_touched_tick) if self.status == "open" else 0
@@ -91,9 +96,17 @@ class Board:
 
     @property
     def ranked_items(self) -> list[Signal]:
-        """The user's items: the open ones by strength, and then those that were closed."""
-        items = (each for each in self.signals if each.from_file)
-        return sorted(items, key=lambda each: (each.status != "open", -each.strength))
+        """The user's items: the open ones by their score, and then those that were closed.
+
+        Roles back the most urgent item first, so by strength, which fades, the one backed last would win.
+        For the same reason a tie goes to the item that was backed earlier.
+        """
+
+        def place(item: Signal) -> tuple[bool, int, int]:
+            backed_at = sum(move.tick for move in self.moves_on(item, "reinforce"))
+            return item.status != "open", -item.score, backed_at
+
+        return sorted((each for each in self.signals if each.from_file), key=place)
 
     @property
     def contradictions(self) -> list[tuple[Signal, Signal]]:

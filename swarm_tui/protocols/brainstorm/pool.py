@@ -59,6 +59,7 @@ class Pool:
     frontier: tuple[str, ...] = ()
     """Best first."""
     pick: Pick | None = None
+    pick_before_criticism: Pick | None = None
     round: int = 0
     digests: tuple[str, ...] = ()
     moving: bool = True

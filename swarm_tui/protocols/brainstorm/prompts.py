@@ -43,7 +43,7 @@ Shape the pool into a frontier: the few candidates that no other beats on every 
 2. Fold candidates that say nearly the same.
 3. Above all, cross candidates from different axes into hybrids that keep the best of both parents. A hybrid \
 is one new, concrete answer, not its parents joined by "and". Number them h1, h2 and so on, \
-and say why each works.
+and say why each works. The constraints hold for hybrids too.
 4. List the frontier, best first and normally three to five, with the ids of the axes that each wins and \
 sacrifices. Whatever you leave off is pruned. Keep an older candidate unless a newer one is really better.
 5. Pick the one on the frontier that you would take if you had to.
@@ -55,15 +55,16 @@ sacrifices. Whatever you leave off is pruned. Keep an older candidate unless a n
 
 CRITICISM = f"""\
 Propose nothing. For every candidate in the pool, give its worst real weakness in one sentence, in the voice \
-of the persona whose quality it fails most. Look for what would make the user regret it.
+of the persona whose quality it fails most. Look for what would make the user regret it, and \
+first of all check it against each constraint.
 
 {JSON_ONLY}
 {{"critiques": [{{"axis": "the persona's id", "target": "the candidate's id", "weakness": "…"}}]}}"""
 
 REWEIGHING = f"""\
-The short list has now been criticised. Make no new candidate. Prune any that a critique has sunk, list the \
-rest best first with the ids of the axes that each wins and sacrifices, and pick again in the light of the \
-critiques.
+The short list has now been criticised. Make no new candidate. Prune any that breaks a constraint or that a \
+critique has sunk, list the rest best first with the ids of the axes that each wins and sacrifices, and \
+pick again in the light of the critiques.
 
 {JSON_ONLY}
 {{"prune": [{{"id": "…", "reason": "…"}}], "frontier": [{{"id": "…", "wins": ["…"], "sacrifices": ["…"]}}], \

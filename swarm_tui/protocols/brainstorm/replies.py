@@ -2,18 +2,18 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, Field, StringConstraints, model_validator
+from pydantic import AfterValidator, BaseModel, Field, StringConstraints, model_validator
 
-from swarm_tui.kit import AnyCase, Many, Text
+from swarm_tui.kit import AnyCase, Many, Phrase, without_bold
 from swarm_tui.protocols.brainstorm.axes import Axis
 
 Id = Annotated[str, AnyCase]
-Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1), AfterValidator(without_bold)]
 
 
 class Cast(BaseModel):
     fit: Annotated[Literal["judgment", "ground_truth", "research"], AnyCase]
-    why: Text = ""
+    why: Phrase = ""
     axes: Many[Axis] = ()
 
 
@@ -24,7 +24,7 @@ class Attack(BaseModel):
 
 class Proposal(BaseModel):
     text: Words
-    why: Text = ""
+    why: Phrase = ""
 
     @model_validator(mode="before")
     @classmethod
@@ -51,7 +51,7 @@ class Panel(BaseModel):
 
 class Pruning(BaseModel):
     id: Id
-    reason: Text = ""
+    reason: Phrase = ""
 
 
 class Duplicate(BaseModel):
@@ -63,7 +63,7 @@ class Hybrid(BaseModel):
     id: Id
     text: Words
     parents: tuple[Id, ...]
-    why: Text = ""
+    why: Phrase = ""
 
 
 class Placing(BaseModel):
@@ -74,7 +74,7 @@ class Placing(BaseModel):
 
 class Choice(BaseModel):
     id: Id
-    why: Text = ""
+    why: Phrase = ""
 
 
 class Synthesis(BaseModel):

@@ -50,8 +50,12 @@ def _summary(pool: Pool, picked: Candidate) -> Iterable[str]:
     if picked.critiques:
         yield f"**Against it:** {literal(one_line(picked.critiques[-1].weakness, 160))}"
     else:
-        how = "`t` on the screen, or `fork --criticise`, has the personas attack the short list."
+        how = "`K` on the screen, or `fork --criticise`, has the personas attack the short list."
         yield f"**Nobody has criticised this pick.** {how}"
+    if (before := pool.pick_before_criticism) and before.id != picked.id and pool[before.id].critiques:
+        former = pool[before.id]
+        why = literal(one_line(former.critiques[-1].weakness, 130))
+        yield f"**Criticism changed the pick** from {literal(one_line(former.text, 50))}: {why}"
     yield trade_off(pool, picked)
     if others := [literal(one_line(each.text, 50)) for each in pool.shortlist if each != picked]:
         yield f"**Also on the short list:** {' · '.join(others)}"

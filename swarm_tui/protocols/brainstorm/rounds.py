@@ -69,7 +69,7 @@ def reweigh(pool: Pool, synthesis: Synthesis) -> Pool:
     if strays := [each.id for each in synthesis.frontier if each.id not in listed]:
         raise Malformed(f"{strays[0]} is not on the short list, which holds {', '.join(sorted(listed))}")
     weighed = judge(pool, synthesis.model_copy(update={"hybrids": (), "duplicates": ()}))
-    return replace(weighed, digests=pool.digests, moving=pool.moving)
+    return replace(weighed, digests=pool.digests, moving=pool.moving, pick_before_criticism=pool.pick)
 
 
 def find_axis(pool: Pool, name: str) -> str:

@@ -12,8 +12,8 @@ from swarm_tui.kit import (
     Form,
     Malformed,
     Many,
+    Phrase,
     Record,
-    Text,
     json_form,
     literal,
     objects_at,
@@ -39,7 +39,7 @@ def _label(value: Any) -> Any:
 
 
 # Nothing checks a quote inside JSON, so it must not look like one that was checked.
-Sentence = Annotated[Text, AfterValidator(lambda text: one_line(without_quotes(text, lambda _: True), 600))]
+Sentence = Annotated[Phrase, AfterValidator(lambda text: one_line(without_quotes(text, lambda _: True), 600))]
 
 
 class MappedOption(Record):

@@ -87,6 +87,7 @@ def preflight(setup: Setup, options: ReviewOptions, places: Places) -> Prepared:
     progress = {
         "follows": recalled.run,
         "read": len(carrier.changed & numbered.keys()),
+        "unchanged": not (carrier.changed or any(each.stale and each.is_open for each in carried)),
         "notes": tuple(_notes(recalled, carrier)),
         "last_number": max([before.last_number, *numbers]),
     }

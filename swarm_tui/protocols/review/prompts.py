@@ -148,6 +148,7 @@ def _briefly(tag: str, defects: Sequence[Defect]) -> list[History]:
     """These are the first to go if the window is too small."""
     entries = (
         f"{_heading(each)}\n{one_line(each.said.detail, 400)}"
+        + "\nThe checkers refuted it." * (each.status == "refuted")
         + ("" if each.dismissed is None else f"\nThe author dismissed it. {each.dismissed}")
         for each in defects
     )

@@ -148,6 +148,8 @@ class Scope(Record):
     follows: str | None = None
     """The earlier review that it builds on."""
     read: int = 0
+    unchanged: bool = False
+    """Nothing has changed since that review."""
     notes: tuple[str, ...] = ()
     last_number: int = 0
     """The highest id so far. An id is never given to a second finding."""

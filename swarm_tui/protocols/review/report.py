@@ -128,7 +128,9 @@ def _summary(review: Review) -> Iterator[str]:
         yield f"Failing `--fail-on {review.fail_on}`: {', '.join(each.id for each in review.failing)}."
     if review.regression_tests:
         yield "`swarm-tui export RUN -f patch` gives the tests that reproduced, as regression tests."
-    if scope.follows:
+    if scope.follows and scope.unchanged:
+        yield f"Nothing has changed since review {scope.follows.partition('-')[0]}, whose result stands."
+    elif scope.follows:
         ages = Counter(_age(each) for each in review.defects)
         changes = ", ".join(f"{ages[age]} {age}" for age in ("new", "still open", "fixed", "dismissed"))
         read = f"Read again: {scope.read} of {counted(len(scope.digests), 'file')}."
@@ -174,7 +176,10 @@ def _verdicts(defect: Defect) -> str:
     for each in defect.duplicates:
         lines.append(f"Also found by {_who(each.finder)}, as {each.id}: {copyable(each.said.title)}")
     votes = dict.fromkeys(defect.voted("confirm", "refute", "unsure", "fixed"))
-    lines += map(_vote, votes) if votes or defect.duplicates else ["No other seat has judged it."]
+    doubters = {vote.seat for vote in votes if vote.verdict != "confirm"} if not defect.is_new else set()
+    for vote in votes:  # a seat's doubt does not take back its earlier confirmation, so both show
+        lines.append(_vote(vote, earlier=vote.verdict == "confirm" and vote.seat in doubters))
+    lines += [] if votes or defect.duplicates else ["No other seat has judged it."]
     return "\n".join(f"- {line}" for line in lines)
 
 
@@ -182,11 +187,11 @@ def _evidence(defect: Defect) -> str:
     return defect.best_proof.evidence if defect.best_proof else ""
 
 
-def _vote(vote: Vote) -> str:
+def _vote(vote: Vote, earlier: bool = False) -> str:
     severity = f", as {vote.severity}" if vote.severity and vote.verdict == "confirm" else ""
-    return (
-        f"**{_VERDICTS[vote.verdict]}** by {_who(vote)}{severity}: {copyable(vote.why) or 'no reason given'}"
-    )
+    when = " in an earlier review" * earlier
+    why = copyable(vote.why) or "no reason given"
+    return f"**{_VERDICTS[vote.verdict]}**{when} by {_who(vote)}{severity}: {why}"
 
 
 def _age(defect: Defect) -> str:
