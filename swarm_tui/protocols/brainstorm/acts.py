@@ -42,7 +42,7 @@ ACT_KINDS = tuple(
         (
             CRITICISE,
             "Test the list",
-            "t",
+            "K",
             "Have the personas criticise the short list, and the synthesizer pick again",
             {"targets": 0, "flag": "--criticise", "forks": True},
         ),

@@ -10,7 +10,7 @@ from swarm_tui.protocols.swarm.work import TRIES_FIRST
 PROTOCOL = Protocol(
     name="swarm",
     version=1,
-    summary="Three phases turn a task into a reviewed deliverable: gather, specify, produce.",
+    summary="Three phases turn a task into a patch or a document: gather, specify, produce.",
     options=SwarmOptions,
     flow=swarm,
     calls=count_calls,
