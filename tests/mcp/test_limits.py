@@ -143,7 +143,7 @@ def test_a_node_whose_client_strips_the_environment_cannot_start_a_run_either(pa
         ("[mcp]\nmax_call = 3", "did you mean 'max_calls'"),
         ("[mcp]\nmax_calls = 0", "max_calls should be greater"),
         ("[mcp]\nmax_cost = inf", "max_cost should be a finite"),
-        ("[[mcp]]", "has to be an"),
+        ("[[mcp]]", "has to be a table"),
     ],
 )
 def test_a_bad_mcp_table_is_named_with_its_line(panel, table, cause):
