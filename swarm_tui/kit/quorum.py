@@ -49,7 +49,10 @@ def check_quorum(
             no_answer(shortfall, failed) if failed else Stop(f"{shortfall}; resume with --allow-one-family.")
         )
 
-    remarks = [Remark(text=f"{each.seat.id} gave no answer in {where}.") for each in failed]
+    remarks = [
+        Remark(text=f"{each.node if each.seat.by_node else each.seat.id} gave no answer in {where}.")
+        for each in failed
+    ]
     seated = {reply.seat.node for reply in replies}
     asked = {node.family for node in (*run.setup.nodes, run.setup.lead) if node.name in seated}
     if len(heard) < 2 <= len(asked | heard):

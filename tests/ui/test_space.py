@@ -1,5 +1,8 @@
 """The screen's space goes to what is being read."""
 
+import shutil
+from pathlib import Path
+
 import pytest
 
 from swarm_tui.domain.result import headline
@@ -10,6 +13,7 @@ from swarm_tui.ui.run import layout
 from tests.support.inline import Bench
 from tests.ui.driving import QUESTION, running, saved, using
 
+OLD_RUNS = Path(__file__).parent / "snapshots" / "runs"
 LONG = "\n\n".join(f"Paragraph {number} of the case." for number in range(120))
 
 
@@ -73,6 +77,22 @@ async def test_a_finished_run_opens_on_its_headline(protocol):
     async with using((80, 24), review=await saved(protocol)) as user:
         await user.sees("0 Report", headline(user.state)[:40], "D decide")
         assert headline(user.state)[:40] in user.screen.splitlines()[4]
+
+
+@pytest.mark.parametrize("journal", sorted(OLD_RUNS.glob("00[1-4]*")), ids=lambda path: path.stem[:3])
+async def test_a_run_of_an_earlier_release_opens_on_its_headline(journal, tmp_path):
+    shutil.copy(journal, tmp_path / "journal.jsonl")
+    async with using((80, 24), review=tmp_path) as user:
+        await user.sees("0 Report")
+        await user.sees(f"┃ {headline(user.state)[:30]}")
+
+
+async def test_the_footer_of_a_finished_fork_keeps_decide_at_eighty_columns(panel):
+    panel.script()
+    async with running(size=(80, 24)) as user:
+        await user.sees("+ more", "D decide")
+        await user.press("+")
+        await user.sees("fork of 001", "Done", "+ more", "D decide", "P parent")
 
 
 async def test_a_live_run_ends_on_its_headline():

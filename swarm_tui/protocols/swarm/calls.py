@@ -92,7 +92,7 @@ async def ask_group(
         f"{answer.node} ({answer.family})" for answer in answers(replies)
     )
     _halt_on_breach(work, replies)
-    check_quorum(run, place.key, f"step {place.key}", replies, needed=0)
+    check_quorum(run, place.key, place.title, replies, needed=0)
     return replies
 
 
@@ -139,7 +139,7 @@ def take_accord(work: Swarm, place: Place, answer: Answer[A], outputs: int) -> A
     text = f"Agreement: {accord.agreement}" + ("" if outputs > 1 else ", with only one output")
     line = Line(text=text, tone="good" if agreed else "warning", section=place.section, step=answer.step)
     remark = Remark(
-        text=f"The outputs merged at {place.key} were {accord.agreement}.", reduces_confidence=True
+        text=f"The outputs merged in {place.title} were {accord.agreement}.", reduces_confidence=True
     )
     work.run.record(f"{place.key}/accord", *([line] if agreed else [line, remark]))
     return accord
@@ -169,7 +169,9 @@ def judge(
         for reply, verdict, mark in all_given
     ]
     remarks = [
-        Remark(text=f"The verdict at {each.step} was unparseable, and counts as {words[-1]}.")
+        Remark(
+            text=f"The verdict of {each.node} in {place.title} was unparseable, and counts as {words[-1]}."
+        )
         for each in malformed
     ]
     work.run.record(f"{place.key}/verdicts", *lines, *remarks)

@@ -57,9 +57,7 @@ def work_alone(work: Swarm) -> str:
 
 
 def blocker_summary(work: Swarm, blocker: Stop) -> str:
-    evidence = "\n".join(
-        f"- {each.node} at {each.step}: {one_line(each.error, 400)}" for each in blocker.failed
-    )
+    evidence = "\n".join(f"- {each.node}: {one_line(each.error, 400)}" for each in blocker.failed)
     finished = [
         f"- {name}"
         for name, text in ((SUMMARY_FILE, work.summary), (SPECIFICATION_FILE, work.specification))

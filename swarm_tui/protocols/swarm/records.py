@@ -174,7 +174,7 @@ def checked(place: Place, ran: Ran, of: str) -> list[Fact]:
 
 
 def evidence(job: TaskWork) -> str:
-    failed = "\n".join(f"- {each.node} at {each.step}: {literal(each.error)}" for each in job.caused_by)
+    failed = "\n".join(f"- {each.node}: {literal(each.error)}" for each in job.caused_by)
     findings = (demoted(finding, 4) for finding in job.findings)
     return paragraphs(f"**{job.task.id} is blocked.** {literal(job.blocked_by)}", failed, *findings)
 

@@ -70,7 +70,7 @@ async def select(work: Swarm, job: TaskWork, place: Place, trials: list[Trial]) 
     prompt = prompts.select(work, (prompts.task_text(job.task), *handover.candidates(work, best)))
     reply = await ask_lead(work, place.at("select", "select"), "select", prompt, json_form(Selection, check))
     if isinstance(reply, Failed):
-        remark = Remark(text=f"No node could choose at {reply.step}, so one candidate was taken by lot.")
+        remark = Remark(text=f"No node could choose in {place.title}, so one candidate was taken by lot.")
         work.run.record(f"{reply.step}/lot", remark)
         return best[0]
     return best[reply.value.choice - 1]

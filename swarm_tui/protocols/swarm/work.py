@@ -38,6 +38,11 @@ class Place:
     def of(cls, phase: int) -> "Place":
         return cls(phase, f"p{phase}", (f"Phase {phase}: {PHASES[phase]}" if phase else PHASES[0],))
 
+    @property
+    def title(self) -> str:
+        """For the user: the phase by its number, and the sections within it."""
+        return " › ".join((self.section[0].partition(":")[0], *self.section[1:]))
+
     def at(self, key: str, title: str = "") -> "Place":
         return replace(
             self, key=f"{self.key}/{key}", section=(*self.section, title) if title else self.section

@@ -7,10 +7,10 @@ from swarm_tui.domain.display import shown_reply
 from swarm_tui.domain.events import CallEnded
 from swarm_tui.domain.facts import Item, Location
 from swarm_tui.domain.narration import duration, seat_name, step_place
-from swarm_tui.domain.result import report
+from swarm_tui.domain.result import headline, report
 from swarm_tui.domain.state import Attempt, State
 from swarm_tui.domain.usage import Tally
-from swarm_tui.text.markdown import lines_around
+from swarm_tui.text.markdown import lines_around, literal
 from swarm_tui.text.plain import one_line
 from swarm_tui.ui.look.document import Document, Part
 from swarm_tui.ui.look.glyphs import sparkline
@@ -175,5 +175,10 @@ def question_page(state: State) -> Document:
 
 
 def report_page(source: Source) -> Document:
-    text = source.early_report if source.loading else report(source.state)
-    return Document("report", "Report", (Part(text, "markdown"),))
+    """A report that has a title of its own, as those of old runs do, gets the answer above it."""
+    if source.loading:
+        return Document("report", "Report", (Part(""), Part(source.early_report, "markdown")))
+    text, answer = report(source.state), headline(source.state)
+    opens_on_it = source.state.status != "done" or text.startswith(f"# {literal(answer)}\n")
+    above = Part("" if opens_on_it else f"# {literal(answer)}", "markdown")
+    return Document("report", "Report", (above, Part(text, "markdown")))
