@@ -20,6 +20,8 @@ from pathlib import Path
 
 import pexpect
 
+from swarm_tui.library.reading import read_journal
+
 PARAGRAPH = "Keep **sessions** in `Postgres` until load says otherwise. " * 5 + "\n\n- one\n- two\n\n"
 CHUNK = 5
 NODE = f"""
@@ -162,8 +164,8 @@ def measure(name, wanted, rounds):
             wait_for(child, b"HELD")
             drain(child, 3)
             print(f"  at the gate: {share_of_a_core(child, 5):.2%} of a core")
-        events = map(json.loads, next(home.glob("runs/*/journal.jsonl")).read_text().splitlines())
-        replies = [each["reply"] for each in events if each["type"] == "call_ended"]
+        events = read_journal(next(home.glob("runs/*/"))).state.events
+        replies = [each.reply for each in events if each.type == "call_ended"]
     sent = (PARAGRAPH * 2000)[: rounds * wanted.rate * wanted.seconds * CHUNK].strip()
     print(f"  streamed replies that came whole: {replies.count(sent)} of {wanted.seats}")
 

@@ -8,7 +8,8 @@ from swarm_tui.text.markdown import scan
 
 _LETTERS = r"[A-Z]{1,2}(?:(?:,? ++(?:and|or|&)|,| ?[/、和与]) *+[A-Z]{1,2}(?![A-Za-z]))*+"
 _VERBATIM = re.compile(r"(<quote\b[^<>]{0,600}>(?:(?!</?quote\b).)*+</quote>|`[^`\n]{1,400}`)", re.DOTALL)
-_BARE_LETTER = re.compile(r"(?<![\w.#+&/\\°-])[A-Z](?![\w#+&/=-]|\.\w)", re.ASCII)
+# The letter stands before the lookbehind, so that the search can skip from one capital to the next.
+_BARE_LETTER = re.compile(r"[A-Z](?<![\w.#+&/\\°-].)(?![\w#+&/=-]|\.\w)", re.ASCII)
 _NAMES_SOMETHING_ELSE = re.compile(
     r"\b(?:in|option|plan|approach|path|choice|design|case|phase|step|part|appendix|exhibit|section|figure|"
     r"table|type|class|grade|series|tier|team|node|server|service|host|process|thread|worker|client|user|"

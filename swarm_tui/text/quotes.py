@@ -11,7 +11,7 @@ from swarm_tui.text.markdown import code_span, fenced, scan
 
 # A tag that is never closed runs to the end of its paragraph, so that its mark cannot be forged either.
 _TAG = re.compile(
-    r"(?<!\\)<quote(?P<attributes>\s[^<>]{0,600})?>"
+    r"<quote(?<!\\<quote)(?P<attributes>\s[^<>]{0,600})?>"
     r"(?:(?P<text>(?:(?!</?quote\b).)*+)</quote\s*+>|(?P<unclosed>(?:(?!</?quote\b|\n\n).)*+))",
     re.DOTALL | re.IGNORECASE,
 )

@@ -7,7 +7,6 @@ import threading
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -27,6 +26,7 @@ if TYPE_CHECKING:
     from swarm_tui.engine.session import Session
 
 _TURNS = 4
+_CACHED_REPLIES = 8
 
 
 class Source:
@@ -47,6 +47,7 @@ class Source:
         self._timeline: Timeline | None = None
         self._past: State | None = None
         self._readings: dict[Stream, tuple[int, str, Draft]] = {}
+        self._shown: dict[str, tuple[object, str]] = {}
         self._turn = 0
 
     @classmethod
@@ -182,10 +183,20 @@ class Source:
         rendering.
         """
         if stream not in self._readings:
-            draft = stream.draft()
-            draft = replace(draft, text=shown_text(self.latest, draft.text, stream.call.step))
-            self._readings[stream] = stream.version, stream.read()[0], draft
+            self._readings[stream] = stream.version, stream.read()[0], stream.draft()
         return self._readings[stream][1:]
+
+    def shown_text(self, step: str, text: str) -> str:
+        """With names and the marks of quotes. That takes a pass over the whole reply, so it is cached."""
+        state = self.state
+        made_of = text, len(state.seats), len(state.shown.citations.get(step, ()))
+        known = self._shown.pop(step, None)
+        self._shown[step] = (
+            known if known and known[0] == made_of else (made_of, shown_text(state, text, step))
+        )
+        if len(self._shown) > _CACHED_REPLIES:
+            del self._shown[next(iter(self._shown))]
+        return self._shown[step][1]
 
     def catch_up(self) -> bool:
         """Update a few streams in rotation, to keep each frame short.

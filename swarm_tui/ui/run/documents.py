@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from swarm_tui.domain.display import shown_reply
 from swarm_tui.domain.events import CallEnded
 from swarm_tui.domain.facts import Item, Location
 from swarm_tui.domain.narration import duration, seat_name, step_place
@@ -47,14 +46,12 @@ def reply_page(source: Source, key: str) -> Document:
     seat = stream.call.seat.id if stream else step.seat if step else None
     if stream and not (step and step.settled):
         reasoning, draft = source.read(stream)
-        parts = [Part(reasoning, tone="faded"), Part(draft.text, "markdown")]
+        parts = [Part(reasoning, tone="faded"), Part(source.shown_text(key, draft.text), "markdown")]
         if stream.phase in _SILENCES or not (reasoning or draft.text):
             parts.append(Part(_SILENCES.get(stream.phase) or stream.detail or "Working…", tone="faded"))
     else:
         silence = "No reply." if source.state.ended else "No reply yet."
-        parts = (
-            _reply_parts(source.state, last.ended) if last and last.ended else [Part(silence, tone="faded")]
-        )
+        parts = _reply_parts(source, last.ended) if last and last.ended else [Part(silence, tone="faded")]
     parts.append(Part(now.cause and f"✗ {now.cause}", tone="bad"))
     note = " · ".join(filter(None, (now.word.removesuffix(" in"), model_of(source.state, node))))
     return Document(key, title, tuple(parts), note, seat, key, growing=bool(stream), node=node)
@@ -65,14 +62,15 @@ def with_its_place(state: State, page: Document) -> Document:
     return replace(page, note=" · ".join(filter(None, (step_place(state, page.step or ""), page.note))))
 
 
-def _reply_parts(state: State, ended: CallEnded) -> list[Part]:
+def _reply_parts(source: Source, ended: CallEnded) -> list[Part]:
     """A call's reasoning and reply.
 
     A failed reply may be raw JSON, so it is shown only on the call's own page.
     """
     if ended.failure:
         return [Part("", tone="faded"), _NO_ANSWER]
-    return [Part(ended.reasoning, tone="faded"), Part(shown_reply(state, ended), "markdown")]
+    text = source.shown_text(ended.step, ended.reply if ended.shown is None else ended.shown)
+    return [Part(ended.reasoning, tone="faded"), Part(text, "markdown")]
 
 
 def call_page(source: Source, key: str) -> Document:
