@@ -166,3 +166,8 @@ async def test_two_tests_with_one_name_are_both_kept():
 async def test_a_command_that_can_prove_nothing_is_refused(command, cause):
     with pytest.raises(Refused, match=cause):
         await proved(prove=command)
+
+
+async def test_a_finding_whose_test_passed_says_so_at_the_top():
+    review = await proved(test=expecting("double 2", 4), said="confirm")
+    assert "high, confirmed, but its test passed:" in review.report.partition("\n## ")[0]

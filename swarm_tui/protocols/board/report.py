@@ -23,7 +23,7 @@ def result(board: Board, ending: str) -> Result:
     sections = {
         "Top recommendations": _listed(board, recommendations) or "None.",
         "Your items, ranked": _ranking(board),
-        "Top risks": _listed(board, risks) or "None.",
+        "Top risks": _listed(board, risks) or "No role posted one.",
         "Unresolved conflicts": conflicts or "None.",
         "Why the board converged there"
         if board.converged
@@ -159,12 +159,15 @@ def _ranking(board: Board) -> str:
         standing = {"discarded": f"merged into {', '.join(each.links[-1:])}", "resolved": "resolved"}.get(
             each.status
         )
-        standing = "**no role touched it**" if each in untouched else standing or _backers(each)
+        opponents = ", ".join(dict.fromkeys(move.role for move in board.moves_on(each, "object")))
+        sides = _backers(each) + f", opposed by {literal(opponents)}" * bool(opponents)
+        standing = "**no role touched it**" if each in untouched else standing or sides
         lines.append(
             f"{place}. **{each.id}** (score {decimal(each.score)}, {standing}): {literal(each.content)}"
         )
         lines.append(bullets((move for move in board.moves_on(each) if move.rationale), "    "))
-    return "\n".join(filter(None, lines))
+    how = "A score is support less objections. Unlike strength, it does not fade."
+    return paragraphs("\n".join(filter(None, lines)), how) if lines else ""
 
 
 def _pairs(pairs: Sequence[tuple[Signal, Signal]]) -> Iterator[str]:
@@ -179,9 +182,7 @@ def _pairs(pairs: Sequence[tuple[Signal, Signal]]) -> Iterator[str]:
 def _listed(board: Board, signals: Iterable[Signal], *with_reasons_to: str) -> str:
     lines = []
     for each in signals:
-        standing = (
-            f"{'your item' if each.from_file else each.kind}, {decimal(each.strength)}, {_backers(each)}"
-        )
+        standing = f"{_weight(each)}, {_backers(each)}"
         lines.append(f"- **{each.id}** ({standing}): {literal(each.content)}")
         lines.append(bullets((move for move in board.moves_on(each) if move.action in with_reasons_to), "  "))
     return "\n".join(filter(None, lines))
@@ -200,6 +201,12 @@ def _why(board: Board, leaders: Iterable[Signal]) -> str:
     if merges := bullets(move for move in board.moves if move.action == "merge_duplicate" and move.changed):
         lines.append(merges)
     return "\n".join(lines) if board.signals else "Nothing was posted."
+
+
+def _weight(signal: Signal) -> str:
+    if signal.from_file:
+        return f"your item, score {decimal(signal.score)}"
+    return f"{signal.kind}, {decimal(signal.strength)}"
 
 
 def _backers(signal: Signal) -> str:

@@ -66,7 +66,8 @@ give null for both path and content:
 TESTED = """\
 Some findings come with a test that their finder wrote, and that a program ran. A test that reproduced shows \
 that the behaviour is as it says, but not that this is wrong: refute the finding if the test only pins what \
-the change was meant to change, or if it fails for another reason. A test that passed clears nothing."""
+the change was meant to change, or if it fails for another reason. A test that passed may have missed the \
+case, but confirm its finding only if you can say what the test missed."""
 
 AGAIN = "These findings decide the review and have no verdict yet, so confirm or refute each one."
 

@@ -127,7 +127,7 @@ def _summary(review: Review) -> Iterator[str]:
     if review.failing:
         yield f"Failing `--fail-on {review.fail_on}`: {', '.join(each.id for each in review.failing)}."
     if review.regression_tests:
-        yield "`swarm-tui export RUN -f patch` gives the tests that reproduced, as regression tests."
+        yield "`swarm-tui export last -f patch` gives the tests that reproduced, as regression tests."
     if scope.follows and scope.unchanged:
         yield f"Nothing has changed since review {scope.follows.partition('-')[0]}, whose result stands."
     elif scope.follows:
@@ -199,8 +199,17 @@ def _age(defect: Defect) -> str:
 
 
 def _standing(review: Review, defect: Defect) -> str:
-    proven = ", reproduced" * any(each.reproduced for each in defect.group)
-    return f"{defect.severity}, {defect.status}{proven}" + f", {_age(defect)}" * bool(review.scope.follows)
+    """What speaks against a confirmed finding stands right beside the word."""
+    proof = defect.best_proof.status if defect.best_proof else ""
+    refuters = ", ".join(dict.fromkeys(vote.seat for vote in defect.voted("refute")))
+    marks = (
+        defect.severity,
+        defect.status,
+        {"reproduced": "reproduced", "not-reproduced": "but its test passed"}.get(proof),
+        refuters and copyable(f"disputed by {refuters}"),
+        review.scope.follows and _age(defect),
+    )
+    return ", ".join(filter(None, marks))
 
 
 def _place(defect: Defect) -> str:

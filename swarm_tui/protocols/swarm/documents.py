@@ -40,8 +40,13 @@ def quick_summary(work: Swarm) -> str:
     """No call is spent on it."""
     job = next((job for job in work.tasks if job.passed), None)
     fixes = f", after {counted(job.fixes, 'round')} of fixes" if job and job.fixes else ""
+    why = (
+        f" The first try was sent back, as {job.sent_back_because[0]}."
+        if job and job.sent_back_because
+        else ""
+    )
     return (
-        f"The work was made as one task, and its breakers passed it{fixes}."
+        f"The work was made as one task, and its breakers passed it{fixes}.{why}"
         if job
         else "The task is not done."
     )

@@ -32,6 +32,7 @@ async def run_task(work: Swarm, job: TaskWork) -> None:
         if job.fixes == MOST_FIXES:
             job.block(f"{_shortfall(job)} after {MOST_FIXES} fixes.", job.caused_by)
             return
+        job.sent_back_because.append(_why_sent_back(job))
         job.fixes += 1
 
 
@@ -112,6 +113,12 @@ def _share(work: Swarm, job: TaskWork) -> files.Share | None:
     names = files.named(attached, job.task.files) | files.mentioned(attached, in_play)
     names |= {file.name for file in attached[work.files_at_plan :]}
     return files.Share(attached, names) if len(names) < len(attached) else None
+
+
+def _why_sent_back(job: TaskWork) -> str:
+    if job.trial and job.trial.error:
+        return "its edits were refused"
+    return "it failed the check" if job.failed_check else "a breaker did not pass it"
 
 
 def _shortfall(job: TaskWork) -> str:

@@ -85,6 +85,8 @@ class TaskWork:
     trial: Trial | None = None
     fixes: int = 0
     verdicts: list[str] = field(default_factory=list)
+    sent_back_because: list[str] = field(default_factory=list)
+    """A reason for each fix."""
     blocked_by: str = ""
     findings: tuple[str, ...] = ()
     caused_by: tuple[Failed, ...] = ()
