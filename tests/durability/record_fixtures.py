@@ -18,10 +18,11 @@ from swarm_tui.library.reading import read_journal
 from tests.durability.scenes import SCENES
 
 FIXTURES = Path(__file__).resolve().parent / "fixtures"
+KINDS = {"finished": {}, "paused": {"pause_after": 1}}
 
 
-async def record(scene, target, **wishes):
-    _, session = await scene.start(**wishes)
+async def record(scene, target, **run_options):
+    _, session = await scene.start(**run_options)
     await scene.steer_to_the_end(session)
     here = str(Path.cwd()).encode()
     events = (decode_event(encode_event(each).replace(here, b"/project")) for each in session.state.events)
@@ -35,13 +36,12 @@ async def record(scene, target, **wishes):
 def main():
     for name, scene in SCENES.items():
         folder = FIXTURES / f"format-{FORMAT}" / name
-        if not folder.exists():
+        for kind, run_options in () if folder.exists() else KINDS.items():
             with tempfile.TemporaryDirectory() as home, tempfile.TemporaryDirectory() as project:
-                os.environ |= {"HOME": home, "SWARM_TUI_HOME": home}
+                os.environ |= {"HOME": home, "SWARM_TUI_HOME": home}  # or one review would build on the other
                 os.chdir(project)
                 scene.prepare()
-                asyncio.run(record(scene, folder / "finished"))
-                asyncio.run(record(scene, folder / "paused", pause_after=1))
+                asyncio.run(record(scene, folder / kind, **run_options))
 
 
 if __name__ == "__main__":

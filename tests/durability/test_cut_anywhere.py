@@ -39,6 +39,7 @@ def attempts(bench):
 
 @pytest.mark.timeout(600)
 @pytest.mark.parametrize("protocol", ["ask", *slow(*(name for name in SCENES if name != "ask"))])
+@pytest.mark.slow
 async def test_the_outcome_is_the_unbroken_runs_and_no_finished_call_is_made_again(
     protocol, tmp_path, monkeypatch
 ):

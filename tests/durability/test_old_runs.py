@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from swarm_tui.domain.display import shown_reply
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.events import FORMAT
 from swarm_tui.host.plugins import PROTOCOLS, plugin_names
@@ -109,8 +110,9 @@ def test_its_json_export_imports_as_the_same_run(saved, kind):
 def test_an_export_with_a_transcript_holds_the_question_and_the_replies(saved, kind, format):
     folder = copied(saved / kind)
     state, text = read_journal(folder).state, letters(exported(folder, format))
-    replies = {key: step.answer.ended.reply for key, step in state.steps.items() if step.answer}
-    prose = [reply.splitlines()[0][:40] for reply in replies.values() if not reply.startswith("{")]
+    replies = {key: step.answer.ended for key, step in state.steps.items() if step.answer}
+    shown = (shown_reply(state, reply) for reply in replies.values() if not reply.reply.startswith("{"))
+    prose = [text.splitlines()[0][:40] for text in shown]
     answer = [IN_THE_ANSWER[saved.name]] if kind == "finished" else []
     assert replies
     assert [each for each in (state.question, *replies, *prose, *answer) if letters(each) not in text] == []
