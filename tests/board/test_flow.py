@@ -45,6 +45,7 @@ def essence(session):
 
 @whole_runs
 @given(games)
+@pytest.mark.slow
 def test_serial_equals_parallel_whichever_reply_comes_first(ticks):
     at_once = {False: 0, True: 0}
 
@@ -67,6 +68,7 @@ def test_serial_equals_parallel_whichever_reply_comes_first(ticks):
 
 @whole_runs
 @given(games, st.integers(1, 6))
+@pytest.mark.slow
 def test_a_resumed_run_equals_an_unbroken_one(ticks, calls):
     async def compare():
         whole, broken, options = Bench(playing(ticks)), Bench(playing(ticks)), {"ticks": len(ticks)}

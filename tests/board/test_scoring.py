@@ -1,5 +1,6 @@
 """The rules of a tick."""
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -95,6 +96,7 @@ def test_strength_is_held_at_both_ends_while_its_terms_go_on():
 
 
 @given(games, st.randoms())
+@pytest.mark.slow
 def test_the_order_of_arrival_never_matters(ticks, dice):
     board = Board()
     for replies in ticks:

@@ -1,10 +1,13 @@
 """The Board pane, by its keys."""
 
+import pytest
+
 from tests.board.replies import TASK, respond
 from tests.support.inline import Bench, result_of
 from tests.ui.driving import using
 
 
+@pytest.mark.slow
 async def test_the_keys_act_as_the_user():
     session = await Bench(respond).start("board", {"ticks": 1}, TASK, attended=True, step=True)
     async with using(session=session) as user:

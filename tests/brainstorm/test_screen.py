@@ -1,5 +1,7 @@
 """The Frontier pane, by its keys."""
 
+import pytest
+
 from swarm_tui.launch.plan import load_protocol
 from swarm_tui.ui.screens.form import FormScreen
 from tests.brainstorm.replies import QUESTION, respond
@@ -7,6 +9,7 @@ from tests.support.inline import Bench, result_of
 from tests.ui.driving import using
 
 
+@pytest.mark.slow
 async def test_the_keys_reach_into_the_frontier():
     session = await Bench(respond).start("brainstorm", {}, QUESTION, attended=True)
     async with using(session=session) as user:

@@ -76,6 +76,7 @@ async def test_a_pick_that_nobody_criticised_is_marked_until_a_round_of_criticis
     assert "not yet critiqued" not in result["report"] and "**Against it:** c6 is taken." in result["report"]
 
 
+@pytest.mark.slow
 async def test_one_key_criticises_a_finished_run_in_a_fork_and_a_flag_does_too(panel):
     bench = Bench(respond)
     session = await held(bench)

@@ -17,6 +17,7 @@ def through_a_shell(script, *arguments):
     )
 
 
+@pytest.mark.slow
 def test_a_closed_standard_stream_counts_as_an_empty_one(panel):
     assert json.loads(through_a_shell('"$@" 2>&-', "ask", "q", "--json").stdout)["status"] == "done"
     assert through_a_shell('"$@" >&-', "ask", "q").returncode == 0

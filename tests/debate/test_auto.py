@@ -194,6 +194,7 @@ async def test_requests_do_not_hold_a_headless_run_and_the_report_lists_them():
     assert quick["outcome"]["questions"] == [{"text": "Which region?", "answer": None}]
 
 
+@pytest.mark.slow
 async def test_the_user_answers_and_attaches_with_one_key_each_but_never_a_secret():
     Path("load.txt").write_text("9,000 a second")
     Path(".env").write_text("KEY=home-only")
@@ -245,6 +246,7 @@ def test_a_follow_up_says_who_the_seat_was_and_what_was_decided_and_ends_with_it
     assert prompt.rstrip().endswith("And for queues?\n</question>")
 
 
+@pytest.mark.slow
 async def test_plus_on_a_finished_debate_holds_one_more_round_in_a_fork(panel):
     parent = swarm_tui("debate", "Redis?", "-d", "auto", "--json").folder
     before = (parent / "journal.jsonl").read_bytes()

@@ -190,6 +190,7 @@ def test_a_failed_seat_is_retried_twice_and_never_counted(panel):
     assert "out of cheese" in done.stderr
 
 
+@pytest.mark.slow
 def test_one_family_left_stops_the_debate_until_it_is_mended(panel):
     panel.script({"step": "r2/beta", "exit": 1}, {"step": "r2/gamma", "say": " \n"})
     stopped = debate("-r", 2)
@@ -218,6 +219,7 @@ def test_a_single_voice_is_never_reported_as_agreement(panel):
     assert "## Areas of Agreement\n\nNone can be claimed" in result["report"]
 
 
+@pytest.mark.slow
 def test_the_next_node_takes_over_from_a_lead_that_fails(panel):
     panel.script({"node": "alpha", "role": "moderator", "exit": 1})
     result = debate("-r", 2).result

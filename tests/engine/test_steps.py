@@ -101,6 +101,7 @@ async def test_retry_after_is_honoured_and_shown():
     assert (await task).calls == 1
 
 
+@pytest.mark.slow
 async def test_the_default_timeout_counts_from_the_last_output_and_the_users_does_not():
     async def trickle(call):
         for _ in range(30):
@@ -122,6 +123,7 @@ async def test_silence_times_out():
     ] == "timed out after 0.05 s without output"
 
 
+@pytest.mark.slow
 async def test_a_concurrency_limit_holds_and_its_queue_is_not_timed():
     running, most = set(), 0
 

@@ -40,6 +40,7 @@ POSITIONS = {
 }
 
 
+@pytest.mark.slow
 def test_three_arms_are_scored_on_calls_of_their_own(panel, questions):
     done = swarm_tui("eval", "q.jsonl", "-r", 2, "--json")
     arms = done.result["arms"]

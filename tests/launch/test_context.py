@@ -78,6 +78,7 @@ def test_context_that_yields_no_text_is_an_error(content, source, cause):
         names(source)
 
 
+@pytest.mark.slow
 def test_the_limits_on_context_are_named():
     write({"big/a": "x" * 5 * 2**20, "big/b": "y" * 4 * 2**20, **{f"many/{n}": "x" for n in range(2001)}})
     with pytest.raises(Refused, match="limit of 8 MiB"):

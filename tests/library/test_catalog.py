@@ -152,6 +152,7 @@ async def test_damaged_and_newer_runs_are_named_and_hide_no_other():
     assert "003" not in statuses()
 
 
+@pytest.mark.slow
 async def test_delete_asks_first_and_leaves_no_word_of_the_run():
     await saved_debate()
     folder = await debate_that_says("zanzibar")

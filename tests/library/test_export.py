@@ -247,6 +247,7 @@ async def test_a_signal_is_charted_from_the_tick_that_made_it():
     assert {series.name: list(series.values) for series in drawn.plots[0].series} == chart.lines
 
 
+@pytest.mark.slow
 async def test_an_export_never_replaces_a_file_unasked():
     folder = await saved_debate()
     Path("out.html").write_text("mine")

@@ -56,6 +56,7 @@ async def test_a_fork_with_other_nodes_calls_none_that_was_left_out(panel):
 
 
 @pytest.mark.parametrize("protocol", EVENTFUL)
+@pytest.mark.slow
 async def test_a_fork_at_any_gate_asks_no_shared_step_and_unsteered_ends_as_its_parent_did(protocol):
     parent = await eventful(protocol)
     timeline = Timeline(parent)

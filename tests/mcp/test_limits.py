@@ -33,6 +33,7 @@ asyncio.run(main())
 """
 
 
+@pytest.mark.slow
 async def test_neither_asking_nor_resuming_nor_many_runs_get_past_the_budget(panel):
     panel.configure(*PANEL, extra="[mcp]\nmax_calls = 4\ntotal_calls = 9\nmax_live_runs = 2")
     async with connected() as agent:
@@ -69,6 +70,7 @@ async def test_cost_is_capped_by_default_even_beside_a_node_of_unknown_price(pan
         assert "total_cost" in await agent.refusal("start_run", protocol="ask", question="Why?")
 
 
+@pytest.mark.slow
 async def test_a_bad_request_is_told_its_cause_and_the_server_goes_on(panel, tmp_path):
     assert swarm_tui("debate", "Earlier?", "-r", 2, "--pause-after", 1).status == 3
     key = "not-a-well-known-key"
@@ -143,7 +145,7 @@ def test_a_node_whose_client_strips_the_environment_cannot_start_a_run_either(pa
         ("[mcp]\nmax_call = 3", "did you mean 'max_calls'"),
         ("[mcp]\nmax_calls = 0", "max_calls should be greater"),
         ("[mcp]\nmax_cost = inf", "max_cost should be a finite"),
-        ("[[mcp]]", "has to be a table"),
+        ("[[mcp]]", "has to be an ordinary table"),
     ],
 )
 def test_a_bad_mcp_table_is_named_with_its_line(panel, table, cause):

@@ -1,5 +1,7 @@
 """A coding agent that has its own branch reviewed."""
 
+import pytest
+
 from swarm_tui.domain.usage import estimate_tokens
 from swarm_tui.kit import Artifact, Options, Protocol, Result
 from tests.mcp.agent import connected
@@ -14,6 +16,7 @@ async def records_a_patch(run, options):
     return Result()
 
 
+@pytest.mark.slow
 async def test_one_call_gives_five_confirmed_findings_in_few_tokens_and_none_can_be_dismissed(panel):
     branch({"app.py": SOURCE}, {"app.py": BROKEN})
     detail = "With an empty list the loop divides by zero, and the request fails. " * 20 + "Guard it."

@@ -46,6 +46,7 @@ def odd_plugins(panel, installed, tmp_path):  # noqa: F811
     )
 
 
+@pytest.mark.slow
 async def test_an_agent_steers_a_run_that_outlasts_its_calls_while_a_person_watches(panel):
     panel.script({"step": "r1/beta", "wait_for": "go"})
     Path("notes.md").write_text("We have one region.")

@@ -39,6 +39,7 @@ def agent(turn, **table):
     return node(acp=python(AGENT % turn), **table)
 
 
+@pytest.mark.slow
 async def test_text_reasoning_usage_and_model_come_from_the_agent():
     turn = """
 say("Hm.", "agent_thought_chunk"); say("You said: "); say(prompt["params"]["prompt"][0]["text"])

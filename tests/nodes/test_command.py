@@ -109,6 +109,7 @@ def test_its_price_is_the_one_in_the_config():
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
+@pytest.mark.slow
 async def test_no_node_outlives_the_app(number):
     app = f"""
 import asyncio, signal

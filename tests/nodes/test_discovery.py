@@ -100,6 +100,7 @@ async def test_a_config_that_cannot_be_added_to_is_left_alone(machine, text):
     assert config_file().read_text() == text
 
 
+@pytest.mark.slow
 def test_init_in_a_script_writes_only_what_a_flag_chose(machine):
     assert swarm_tui("init").returncode == 2
     assert "did you mean 'codex'" in swarm_tui("init", "-a", "codx").stderr

@@ -54,6 +54,7 @@ async def test_a_failed_call_shows_its_cause_without_the_key_or_an_escape():
     assert checkup.problems == ["A call failed: exited with status 1: bad key [masked]"]
 
 
+@pytest.mark.slow
 def test_doctor_calls_each_node_once_only_when_asked_and_exits_1_on_a_problem():
     config_file().parent.mkdir(parents=True)
     with Provider(Reply("OK", model="m1-real")) as server:

@@ -52,6 +52,7 @@ def test_the_plugin_gets_flags_resume_fork_and_export_and_its_runs_open_without_
     assert swarm_tui("show", "2", "--json").result["protocol"] == "premortem"
 
 
+@pytest.mark.slow
 def test_the_plugin_gets_quorum_for_nothing(panel, plugin):
     panel.script({"step": "r1/[bg]*", "exit": 127})
     assert "needs answers from two families" in swarm_tui("premortem", "plan", "--json").result["reason"]

@@ -33,6 +33,7 @@ def parrots(panel, **says):
     panel.configure("alpha", *says, **keys)
 
 
+@pytest.mark.slow
 def test_the_protocol_gets_flags_resume_fork_and_export(panel, installed):
     panel.script({"role": "pessimist", "say": {"cause": "Nobody knew Rust."}})
     assert "--months" in swarm_tui("premortem", "plan", "--months", 0).refusal

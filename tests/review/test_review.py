@@ -91,6 +91,7 @@ def test_a_clean_review_needs_no_second_round(panel, repo):
 
 @pytest.mark.parametrize("role", ["finder", "checker"])
 @pytest.mark.parametrize("fault", [{"exit": 1}, {"say": "Looks good to me."}])
+@pytest.mark.slow
 def test_an_incomplete_review_never_exits_0_and_can_be_finished(panel, repo, role, fault):
     sound = (finds("alpha", finding("bug")), checks("beta", f1="confirm"), *QUIET)
     panel.script({"role": role, "node": "beta", **fault}, *sound)

@@ -92,6 +92,7 @@ async def test_tasks_that_pass_alone_and_fail_together_go_to_the_fixer(value, st
     assert [each["id"] for each in result["outcome"]["tasks"]] == ["t1", "t2"]
 
 
+@pytest.mark.slow
 def test_a_resume_runs_nothing_twice(swarm, panel):
     assert (
         swarm(said("maker", GOOD), {"role": "breaker", "exit": 1}, flags=QUICK).result["status"] == "stopped"

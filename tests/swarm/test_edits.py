@@ -29,6 +29,7 @@ def roles(bench):
     return [call["role"] for call in bench.calls]
 
 
+@pytest.mark.slow
 def test_a_run_on_a_repository_exports_one_patch_that_applies_and_touches_nothing_itself(swarm, panel, repo):
     on_top = diff("app.py", "-    return cached(key)", "+    return cached(key, ttl=60)", header="@@ ... @@")
     done = swarm(
@@ -153,6 +154,7 @@ async def test_a_quick_run_is_one_task_in_at_most_six_calls(repo, options):
     assert "Add a cache" in bench.calls[-1]["prompt"] and "Its edits apply" in bench.calls[-3]["prompt"]
 
 
+@pytest.mark.slow
 def test_a_fork_makes_one_task_again_with_those_that_depend_on_it(swarm, panel, repo):
     def making(id, text):
         return {"step": f"p3/{id}/*", "role": "maker", "say": diff(f"{id}.txt", f"+{text}")}

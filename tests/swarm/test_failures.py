@@ -33,6 +33,7 @@ def test_tier_one_retries_on_a_free_family(swarm, panel, fault):
     assert (result["status"], result["confidence"]) == ("done", "normal")
 
 
+@pytest.mark.slow
 def test_tier_one_retries_on_the_same_node_where_no_family_is_free(swarm, panel):
     result = swarm({"step": "p1/ingest/beta", "exit": 1, "times": 2}, flags=TWO_NODES).result
     assert (nodes_at(panel, "p1/ingest/beta"), result["confidence"]) == (["beta"] * 3, "normal")
@@ -45,6 +46,7 @@ def test_one_free_family_goes_to_the_earlier_seat_whichever_fails_first(swarm, p
     assert nodes_at(panel, "p1/ingest/beta") == ["beta", "beta"]
 
 
+@pytest.mark.slow
 def test_a_malformed_verdict_is_retried_once_on_a_free_family_and_then_rejects(swarm, panel):
     result = swarm({"step": "p2/review/1/beta*", "say": "### Verdict: APPROVED | REJECTED"}).result
     assert nodes_at(panel, "p2/review/1/beta") + nodes_at(panel, "p2/review/1/beta/repair") == [
@@ -55,6 +57,7 @@ def test_a_malformed_verdict_is_retried_once_on_a_free_family_and_then_rejects(s
     assert "was unparseable, and counts as REJECTED" in result["report"]
 
 
+@pytest.mark.slow
 def test_a_merge_without_its_headings_is_repaired_and_then_left_to_the_next_node(swarm, panel):
     result = swarm({"step": "p1/merge*", "node": "alpha", "say": "## Key Inputs\nOnly this."}).result
     assert "## Extracted Findings" in panel.prompt("p1/merge/repair").rpartition("The problem")[2]
@@ -84,6 +87,7 @@ def test_tier_three_stops_for_good_when_the_senior_reviewer_rejects(swarm, panel
     assert (swarm_tui("resume", "last", "--json").status, len(panel.calls())) == (1, made)
 
 
+@pytest.mark.slow
 def test_tier_three_stops_when_a_critical_task_is_blocked_and_keeps_the_finished_ones(swarm, panel):
     done = swarm({"step": "p3/t1/breaker/*", "say": FAIL}, plan(task("t1"), task("t2", "t1"), task("t3")))
     assert "Off by one." in blocker(done)
@@ -151,6 +155,7 @@ def test_one_resume_mends_a_runner_that_was_gone_in_several_groups_at_once(swarm
     assert swarm_tui("resume", "last", "--json").result["status"] == "done"
 
 
+@pytest.mark.slow
 def test_a_malformed_verdict_whose_repair_never_comes_still_counts_against_the_work(swarm, panel):
     broken = {"step": "p3/t1/breaker/1/beta", "say": "It loses data, so I would FAIL it."}
     result = swarm(broken, {"step": "p3/t1/breaker/1/beta/repair", "exit": 1}, flags=TWO_NODES).result

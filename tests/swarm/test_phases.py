@@ -83,6 +83,7 @@ TWICE_REJECTED = [*DRAFT, "review", *REVISION, "review", *REVISION, "senior-revi
         ([{"role": "*review*", "say": REJECTED}], TWICE_REJECTED, "RR", "REJECTED", 1),
     ],
 )
+@pytest.mark.slow
 def test_phase_two_takes_each_of_its_paths(swarm, panel, rules, roles, reviews, senior, status):
     done = swarm(*rules)
     outcome = done.result["outcome"]

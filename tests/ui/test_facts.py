@@ -32,6 +32,7 @@ async def test_every_shape_is_drawn_and_json_never_shows():
         await user.until(lambda: in_order(user.screen, *lines))
 
 
+@pytest.mark.slow
 async def test_structured_acts_take_their_targets_text_and_choice(panel):
     async with running(WORKSHOP) as user:
         await user.sees("A raft")

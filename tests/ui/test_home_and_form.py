@@ -1,5 +1,7 @@
 """Home remembers outcomes, and the launch form tells defaults from hints at any size."""
 
+import pytest
+
 from swarm_tui.launch.plan import load_protocol
 from swarm_tui.library.catalog import related
 from swarm_tui.library.saved_runs import decide
@@ -38,6 +40,7 @@ async def test_a_search_hit_opens_at_the_hit():
         await user.until(lambda: "Saved runs" not in user.screen and "zeppelins are moored" in user.screen)
 
 
+@pytest.mark.slow
 async def test_the_form_tells_defaults_from_hints_and_keeps_its_text_at_any_size(panel):
     async with using((80, 24)) as user:
         await user.app.push_screen(FormScreen(load_protocol("debate")))

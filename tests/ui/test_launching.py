@@ -14,6 +14,7 @@ from tests.support.inline import Bench
 from tests.ui.driving import running, saved, using
 
 
+@pytest.mark.slow
 async def test_the_form_passes_the_brief_and_context_to_the_seats(panel):
     Path("notes.md").write_text("marker-in-the-file")
     async with using((80, 24)) as user:
@@ -50,6 +51,7 @@ async def test_the_form_passes_the_brief_and_context_to_the_seats(panel):
         assert said in prompt
 
 
+@pytest.mark.slow
 async def test_home_offers_the_presets_and_says_what_is_wrong_with_one(panel):
     deep = '[preset.deep]\nprotocol = "debate"\nrounds = 2\nnodes = ["beta", "gamma"]\nseed = 7'
     panel.configure("alpha", "beta", "gamma", extra=f'{deep}\n[preset.typo]\nprotocol = "ask"\nnodez = 1')
@@ -63,6 +65,7 @@ async def test_home_offers_the_presets_and_says_what_is_wrong_with_one(panel):
     assert not panel.calls(node="alpha")
 
 
+@pytest.mark.slow
 async def test_a_refusal_shows_in_the_form_and_loses_nothing(panel):
     async with using(form=FormStart("debate", {"rounds": 99})) as user:
         await user.press("ctrl+s")
@@ -75,6 +78,7 @@ async def test_a_refusal_shows_in_the_form_and_loses_nothing(panel):
         await user.sees("Report", "Why?")
 
 
+@pytest.mark.slow
 async def test_home_resumes_an_unfinished_run_beside_a_damaged_one(panel):
     panel.script({"wait_for": "go"})
     async with running() as user:

@@ -2,12 +2,15 @@
 
 from pathlib import Path
 
+import pytest
+
 from swarm_tui.library.folders import run_ids, runs_dir
 from swarm_tui.library.reading import load_state
 from tests.board import replies as board
 from tests.ui.driving import QUESTION, saved, using
 
 
+@pytest.mark.slow
 async def test_filters_and_search_narrow_the_runs_and_a_preview_follows():
     await saved()
     await saved(question="Tabs or spaces?", options={"rounds": 2}, pause_after=1)
@@ -70,6 +73,7 @@ async def test_a_damaged_run_shows_what_can_be_read_and_hides_no_other():
         await user.sees("Its journal is damaged", "view of alpha")
 
 
+@pytest.mark.slow
 async def test_an_export_never_replaces_a_file_unasked():
     folder = await saved()
     target = Path(f"{folder.name}.md")

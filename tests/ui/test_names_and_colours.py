@@ -45,6 +45,7 @@ async def test_the_users_own_skip_is_no_failure(panel, protocol):
         assert user.app.colours.bad.lower() not in colours_of(user, r"\S")
 
 
+@pytest.mark.slow
 async def test_no_step_key_or_action_name_shows():
     bench = Bench(responder((plan(task("t1")), *SMOOTH)))
     session = await bench.start("swarm", {"domain": "code"}, "Add a cache", attended=True)

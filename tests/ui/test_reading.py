@@ -3,6 +3,8 @@
 import re
 from dataclasses import replace
 
+import pytest
+
 from swarm_tui.domain.facts import Pane, Result
 from swarm_tui.launch.run_options import RunOptions
 from swarm_tui.launch.running import folder_of
@@ -44,6 +46,7 @@ async def test_scrolling_up_stops_the_following_and_the_end_key_starts_it(panel)
         await user.sees("Paragraph 119")
 
 
+@pytest.mark.slow
 async def test_a_saved_run_opens_its_calls_and_can_be_searched_zoomed_and_copied(panel):
     panel.script({"step": "r1/beta", "exit": 1, "stderr": "hiccup", "times": 1})
     async with running() as user:

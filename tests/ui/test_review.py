@@ -75,6 +75,7 @@ async def test_a_run_that_is_live_elsewhere_is_followed_to_its_end():
     await elsewhere
 
 
+@pytest.mark.slow
 async def test_a_fork_starts_at_the_timelines_gate_and_is_set_beside_its_parent(panel):
     panel.configure("alpha", "beta", "gamma", "delta")
     parent = await saved(options={"rounds": 2})
@@ -128,6 +129,7 @@ async def test_the_panel_works_out_of_sight_before_a_blind_pick_unless_the_user_
 
 
 @pytest.mark.parametrize("step", [False, True])
+@pytest.mark.slow
 async def test_two_answers_are_blind_until_the_pick_and_the_library_keeps_the_tally(panel, step):
     panel.script({"role": "alone", "say": "Just use a file."})
     async with running(run_options=RunOptions(compare=True, step=step), size=(80, 24)) as user:

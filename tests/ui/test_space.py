@@ -87,6 +87,7 @@ async def test_a_run_of_an_earlier_release_opens_on_its_headline(journal, tmp_pa
         await user.sees(f"┃ {headline(user.state)[:30]}")
 
 
+@pytest.mark.slow
 async def test_the_footer_of_a_finished_fork_keeps_decide_at_eighty_columns(panel):
     panel.script()
     async with running(size=(80, 24)) as user:
@@ -120,6 +121,7 @@ async def test_a_long_run_shows_its_answer_before_its_journal_is_read(monkeypatc
         await user.sees("Done", "Attempt 1")
 
 
+@pytest.mark.slow
 async def test_a_long_run_that_stopped_can_be_resumed_once_it_is_read(panel, monkeypatch):
     panel.script()
     async with running(run_options=RunOptions(max_calls=3)) as user:

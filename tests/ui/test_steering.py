@@ -17,6 +17,7 @@ def first_round_waits(panel):
     panel.script({"step": "r1/*", "wait_for": "go"})
 
 
+@pytest.mark.slow
 async def test_space_holds_at_the_gate_rings_and_continues(panel):
     async with running(rounds=2) as user:
         bells = []
@@ -44,6 +45,7 @@ async def test_stepping_holds_at_every_gate(panel):
         assert not panel.steps(role="synthesis")
 
 
+@pytest.mark.slow
 async def test_notes_reach_all_seats_or_the_chosen_one_unless_withdrawn(panel):
     async with running(rounds=2) as user:
         await user.sees(*STREAMING)

@@ -1,10 +1,13 @@
 """A swarm's plan, changed at its gate by the keys."""
 
+import pytest
+
 from tests.support.inline import Bench, result_of
 from tests.swarm.replies import SMOOTH, plan, responder, task
 from tests.ui.driving import using
 
 
+@pytest.mark.slow
 async def test_tasks_are_dropped_moved_and_edited_at_the_plan_gate():
     bench = Bench(responder((plan(task("t1"), task("t2"), task("t3", critical=False)), *SMOOTH)))
     session = await bench.start("swarm", {"domain": "code"}, "Add a cache", attended=True, step=True)
