@@ -51,7 +51,8 @@ class TimelineBar(Widget):
             self._marks = {self._cell(at): mark for at, mark in self._gates.items()}
         here = self._cell(source.moment)
         track = "".join(self._marks.get(cell, "━" if cell < here else "─") for cell in range(self._cells))
-        elapsed = clock(happened[source.moment].at - happened[0].at)
+        until = source.state.ended or happened[source.moment]  # a decision may follow weeks after the end
+        elapsed = clock(until.at - happened[0].at)
         line = Text.assemble(
             (f" {track[:here]}", colours.accent),
             ("●", f"bold {colours.warning if source.rewound else colours.accent}"),
