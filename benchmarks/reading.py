@@ -11,7 +11,6 @@ import os
 import statistics
 import sys
 import tempfile
-import time
 from collections import defaultdict
 from contextlib import contextmanager
 from pathlib import Path
@@ -37,14 +36,15 @@ wait("go")
 CODE_NODE = """
 function = 'def step_{0}(rows, limit={0}):\\n    kept = [row for row in rows if row.size < limit]\\n'
 function += '    return {{"step": {0}, "kept": len(kept)}}  # for the report\\n\\n'
-text = "```python\\n" + "".join(map(function.format, range(400)))[: int(sys.argv[1])] + "\\nTHE_END\\n```\\n"
-stream((text[at : at + 40] for at in range(0, len(text), 40)), int(sys.argv[1]) / 400)
+size = int(sys.argv[1])
+text = "```python\\n" + "".join(map(function.format, range(size // 100)))[:size] + "\\n```\\n"
+stream((text[at : at + 40] for at in range(0, len(text), 40)), size / 400)
 reach("written")
 wait("never")
 """
 LINES_NODE = """
 line = "Line {0} says to keep **sessions** in `Postgres` until load says otherwise.\\n"
-stream((line.format(n) + "\\n" * (n % 5 == 4) for n in range(10**6)), 200)
+stream((line.format(n) + "\\n" * (n % 50 == 49) for n in range(10**6)), 200)
 """
 SEATS, SIZE = 3, (45, 170)
 
@@ -94,10 +94,10 @@ def code_blocks(python, size):
 def help_opens(child):
     times = []
     for number in range(15):
-        began = time.perf_counter()
+        began = cpu_seconds(child.pid)
         child.send("?")
         wait_for(child, b"Steering a run")
-        times.append(1000 * (time.perf_counter() - began))
+        times.append(1000 * (cpu_seconds(child.pid) - began))
         drain(child, 0.1)
         child.send("q")
         drain(child, 0.35 + number % 5 * 0.031)  # uneven, so as not to fall in step with the frames
@@ -105,7 +105,7 @@ def help_opens(child):
 
 
 def help_under_load(python):
-    """Milliseconds until help shows while the seats are silent, and while they stream."""
+    """Milliseconds of CPU time until help shows while the seats are silent, and while they stream."""
     with debate(python, LINES_NODE) as (child, home):
         silent = help_opens(child)
         (home / "go").touch()
@@ -132,9 +132,7 @@ def main():
         print(f"{name:<10} CPU to stream {streaming:.2f} s, to zoom {zoom:.2f} s, to resize {resize:.2f} s")
     for name, taken in helps.items():
         silent, busy = map(statistics.median, zip(*taken, strict=True))
-        print(
-            f"{name:<10} help opens in {silent:.0f} ms, and {busy:.0f} ms under streams: {busy / silent:.2f}x"
-        )
+        print(f"{name:<10} CPU for help {silent:.0f} ms, {busy:.0f} ms under streams: {busy / silent:.2f}x")
 
 
 if __name__ == "__main__":
