@@ -104,7 +104,7 @@ def _signal(board: Board, signal: Signal) -> str:
     standing = f"{kind}, {signal.status}, strength {decimal(signal.strength)}"
     content = one_line(signal.content, _CONTENT_CHARS)
     sides = f"backed by {', '.join(signal.backers) or 'nobody'}"
-    if opponents := dict.fromkeys(move.role for move in board.moves_on(signal, "object")):
+    if opponents := board.opponents(signal):
         sides += f", opposed by {', '.join(opponents)}"
     if rivals := [pair[pair[0] == signal].id for pair in board.contradictions if signal in pair]:
         sides += f", contradicts {', '.join(rivals)}"

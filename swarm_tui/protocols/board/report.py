@@ -159,7 +159,7 @@ def _ranking(board: Board) -> str:
         standing = {"discarded": f"merged into {', '.join(each.links[-1:])}", "resolved": "resolved"}.get(
             each.status
         )
-        opponents = ", ".join(dict.fromkeys(move.role for move in board.moves_on(each, "object")))
+        opponents = ", ".join(board.opponents(each))
         sides = _backers(each) + f", opposed by {literal(opponents)}" * bool(opponents)
         standing = "**no role touched it**" if each in untouched else standing or sides
         lines.append(
@@ -191,7 +191,7 @@ def _listed(board: Board, signals: Iterable[Signal], *with_reasons_to: str) -> s
 def _why(board: Board, leaders: Iterable[Signal]) -> str:
     lines = []
     for each in leaders:
-        opponents = ", ".join(dict.fromkeys(move.role for move in board.moves_on(each, "object")))
+        opponents = ", ".join(board.opponents(each))
         lines.append(
             f"- **{each.id}** was {_backers(each)}, and opposed by {literal(opponents) or 'nobody'}."
         )

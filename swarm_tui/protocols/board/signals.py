@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, get_args
 
 from swarm_tui.kit import Record
@@ -108,7 +109,7 @@ class Board:
 
         return sorted((each for each in self.signals if each.from_file), key=place)
 
-    @property
+    @cached_property
     def contradictions(self) -> list[tuple[Signal, Signal]]:
         """Pairs of open signals that a role said cannot both be followed, the stronger first."""
         by_id, pairs = {each.id: each for each in self.signals}, dict[tuple[str, ...], None]()
@@ -143,6 +144,9 @@ class Board:
 
     def moves_on(self, signal: Signal, action: Verb | None = None) -> list[Move]:
         return [move for move in self.moves if signal.id in move.changed and action in (None, move.action)]
+
+    def opponents(self, signal: Signal) -> list[str]:
+        return list(dict.fromkeys(move.role for move in self.moves_on(signal, "object")))
 
     def contested(self, signal: Signal) -> bool:
         both = self.moves_on(signal, "reinforce") and self.moves_on(signal, "object")
