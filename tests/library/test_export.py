@@ -340,3 +340,9 @@ async def test_a_long_pdf_is_joined_from_parts_with_running_page_numbers(monkeyp
     assert len(pages) > 3 and all(text.endswith(str(number)) for number, text in enumerate(pages, 1))
     assert sum(text.count("Debate: Redis or not?") for text in pages) == 1
     assert sum(text.count("said-by-gamma") for text in pages) == 2
+
+
+async def test_the_size_of_a_pdfs_part_counts_text_and_not_formatting(monkeypatch):
+    state = load_state(await debate_that_says("**a** b " * 300))
+    monkeypatch.setattr("swarm_tui.library.export.pdf.PART_CHARS", 50_000)
+    assert "/StructTreeRoot" in pypdf.PdfReader(BytesIO(render(state, "pdf"))).root_object

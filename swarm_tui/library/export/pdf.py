@@ -50,8 +50,14 @@ def _in_parts(blocks: Iterable[dict[str, Any]]) -> Iterator[list[dict[str, Any]]
             yield part
             part, size = [], 0
         part.append(block)
-        size += len(json.dumps(block))
+        size += _characters(block)
     yield part
+
+
+def _characters(value: object) -> int:
+    if isinstance(value, dict | list):
+        return sum(map(_characters, value.values() if isinstance(value, dict) else value))
+    return len(value) if isinstance(value, str) else 0
 
 
 def _empty_typsts_cache() -> None:
