@@ -8,7 +8,15 @@ from swarm_tui.domain.findings import Findings
 from swarm_tui.domain.record import Record
 
 PaneName = Literal["frontier", "board"]
-Tone = Literal["plain", "good", "warning", "bad", "faded", "accent"]
+
+
+class Toned:
+    """Gives a protocol the type of a `tone`, as `Item.Tone` and `Line.Tone`."""
+
+    Tone = Literal["plain", "good", "warning", "bad", "faded", "accent"]
+
+
+Tone = Toned.Tone
 
 
 class Pane(Record):
@@ -41,7 +49,7 @@ class Location(Record):
     """What `file` counts from. By default the explored folder, or else the current one."""
 
 
-class Item(Record):
+class Item(Record, Toned):
     """A row of a pane. Recording an id again replaces the row."""
 
     fact: Literal["item"] = "item"
@@ -89,7 +97,7 @@ class Removed(Record):
     ids: tuple[str, ...]
 
 
-class Line(Record):
+class Line(Record, Toned):
     """A line of the log."""
 
     fact: Literal["line"] = "line"

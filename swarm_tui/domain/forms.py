@@ -8,6 +8,7 @@ from pydantic import BaseModel, BeforeValidator, ValidationError
 
 from swarm_tui.domain.facts import Item
 from swarm_tui.text.loose_json import Malformed, find_objects
+from swarm_tui.text.markdown import literal
 from swarm_tui.text.validation import explain
 
 __all__ = ["PROSE", "AnyCase", "Draft", "Form", "Malformed", "json_form"]
@@ -22,6 +23,31 @@ AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(valu
 @dataclass(frozen=True)
 class Draft:
     """What to show of a JSON reply, which is never shown raw."""
+
+    class Json(dict[str, Any]):
+        """As much of the reply as has come. Whatever is missing, or of another type, reads as empty."""
+
+        def text(self, key: str) -> str:
+            """Safe to set into Markdown."""
+            return literal(self.raw(key))
+
+        def raw(self, key: str) -> str:
+            value = self.get(key)
+            return str(value).strip() if isinstance(value, str | int) else ""
+
+        def texts(self, key: str) -> list[str]:
+            return [literal(value) for value in self._listed(key) if isinstance(value, str) and value.strip()]
+
+        def objects(self, key: str, bare: str = "") -> list["Draft.Json"]:
+            """Those listed, or a lone one. A text in an object's place is read as its field `bare`."""
+            values = (
+                {bare: value} if bare and isinstance(value, str) else value for value in self._listed(key)
+            )
+            return [Draft.Json(value) for value in values if isinstance(value, dict) and value]
+
+        def _listed(self, key: str) -> list[Any]:
+            value = self.get(key)
+            return value if isinstance(value, list) else [value]
 
     text: str
     """Markdown for the reader."""
@@ -51,7 +77,7 @@ def json_form(
     model: type[M],
     check: Callable[[M], None] | None = None,
     schema: Mapping[str, Any] | None = None,
-    draft: Callable[[dict[str, Any]], Draft] | None = None,
+    draft: Callable[[Draft.Json], Draft] | None = None,
 ) -> Form[M]:
     """A reply that holds one `model`. `check` raises Malformed for what the model's type cannot say."""
 
@@ -80,7 +106,9 @@ def json_form(
             raise problem
         return values[0]
 
-    return Form(model, parse, schema or model.model_json_schema(), draft or outline)
+    return Form(
+        model, parse, schema or model.model_json_schema(), lambda data: (draft or outline)(Draft.Json(data))
+    )
 
 
 def outline(data: dict[str, Any]) -> Draft:

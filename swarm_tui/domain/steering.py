@@ -1,6 +1,6 @@
 """What the user can do to a run."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 from pydantic import Field
 
@@ -38,6 +38,13 @@ LEAD = "lead"
 
 
 class Act(Record):
+    # What a protocol has to tell apart, besides the kinds that it declares.
+    NOTE: ClassVar = NOTE
+    ATTACH: ClassVar = ATTACH
+    WRAP_UP: ClassVar = WRAP_UP
+    MORE: ClassVar = MORE
+    LEAD: ClassVar = LEAD
+
     kind: str
     targets: tuple[str, ...] = ()
     """Seats, or the ids of items."""

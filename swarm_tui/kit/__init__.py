@@ -60,6 +60,7 @@ from swarm_tui.domain.setup import Check, ContextFile, Setup
 from swarm_tui.domain.steering import ATTACH, LEAD, MORE, NOTE, WRAP_UP, Act, ActKind
 from swarm_tui.domain.usage import Tally, Usage, estimate_tokens
 from swarm_tui.host.git import git_line, run_git
+from swarm_tui.kit import markdown
 from swarm_tui.kit.commands import CheckTimeout, NoSandbox, run_command, transcript
 from swarm_tui.kit.edits import EDIT_EFFECTS, PATCH_FILE, Applied, Change, apply_changes
 from swarm_tui.kit.forms import Many, Phrase, Text, keyword_form, objects_at, text_at

@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator, Container, Mapping
 from dataclasses import dataclass
 
 from swarm_tui.domain.facts import Remark, Stage
-from swarm_tui.domain.run import OFFER_ANSWERS, GateActs, Run
+from swarm_tui.domain.run import OFFER_ANSWERS, GateActs, Run, Stop
 from swarm_tui.domain.steering import MORE, THEN_END
 
 
@@ -58,8 +58,32 @@ class Rounds:
         self._run, self._most, self._then, self._key = run, most, then, key
         self._may_settle, self._refuses = may_settle, dict(refuses or {})
 
+    async def gate(
+        self,
+        name: str,
+        title: str,
+        *,
+        after: int | None = None,
+        asks: str = "",
+        unanswered: Stop | None = None,
+    ) -> GateActs:
+        """A gate before the first round. `taken` then holds what all such gates took."""
+        taken, before = await self._run.gate(name, title, after, asks, unanswered), self.taken
+        self.take(taken)
+        self.taken = GateActs((*before.acts, *taken.acts))
+        return taken
+
+    async def confirm(self, name: str, title: str, doubt: str, *, after: int | None = None) -> None:
+        """A gate before the first round. With a `doubt`, only the user's word or --force passes it."""
+        asks, stop = "", None
+        if doubt and not self._run.setup.settings.force:
+            asks, stop = (
+                f"{doubt} Continue to go on anyway.",
+                Stop(f"{doubt} Resume with --force to go on anyway."),
+            )
+        await self.gate(name, title, after=after, asks=asks, unanswered=stop)
+
     def take(self, taken: GateActs) -> None:
-        """Heed what a gate took. Call it for a gate that came before the first round."""
         self.taken = taken
         if self.planned is not None:
             self.planned = max(self.planned, min(self.planned + taken.more, self._most))

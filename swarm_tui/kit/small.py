@@ -4,18 +4,21 @@ from swarm_tui.text.grammar import (
     REST,
     SENTENCE,
     TOKENS_A_SENTENCE,
+    Piece,
     either,
     grammar,
     json_choice,
     json_list,
     json_object,
+    json_of,
     json_words,
     more_sentences,
     one_of,
+    prose,
     text,
 )
 
 
-def short_answer(question: str) -> str:
+def short_answer(question: str) -> Piece:
     """A yes or no where the question asks for one, and otherwise a few words."""
-    return one_of(("yes", "no")) if "yes or no" in question.lower() else 'word (" " word){0,5}'
+    return prose(("yes", "no")) if "yes or no" in question.lower() else Piece('word (" " word){0,5}')

@@ -2,6 +2,9 @@
 
 import json
 from collections.abc import Iterable
+from typing import Any, Literal, get_args, get_origin
+
+from pydantic import BaseModel
 
 # A full stop inside a word, as in auth.ts or 1.5, does not end a sentence. Reaching the bound on its
 # length cuts it in half, so the bound is far off: it is there to end a model that has begun to loop.
@@ -18,13 +21,66 @@ _COMMA = ' ", " '
 TOKENS_A_SENTENCE = 160
 """Room for a sentence that runs to its bound."""
 
-SENTENCE = "sentence"
-REST = "rest"
+
+class Piece(str):
+    """GBNF, as opposed to the very words of a reply."""
+
+
+SENTENCE = Piece("sentence")
+REST = Piece("rest")
 """The remainder of a sentence whose first words are given."""
 
 
 def grammar(*pieces: str) -> str:
     return f"root ::= {' '.join(filter(None, pieces))}{_RULES}"
+
+
+def prose(*parts: str | tuple[str, ...]) -> Piece:
+    """One after the other. A text stands for itself, and a tuple for any one of its members."""
+    return Piece(" ".join(_prose(part) for part in parts if part))
+
+
+def json_of(model: type[BaseModel], /, **narrowed: Any) -> Piece:
+    """One `model` as JSON on one line: the keys that are given, in that order, then those that it requires.
+
+    `...` takes what the model's field allows: any member of a Literal, a phrase, or a list of one. A text
+    or a number stands for itself, a tuple for any one of its members, a list for just those items, and a
+    dict narrows the field's own model. A key that the model lacks gives the writer room to think.
+    """
+    fields = model.model_fields
+    required = {name: ... for name, field in fields.items() if field.is_required() and name not in narrowed}
+    values = {
+        name: _json(value, fields[name].annotation if name in fields else str)
+        for name, value in (narrowed | required).items()
+    }
+    return Piece(json_object(**values))
+
+
+def _prose(part: str | tuple[str, ...]) -> str:
+    if isinstance(part, tuple):
+        return either(*map(_prose, part))
+    return part if isinstance(part, Piece) else text(part)
+
+
+def _json(value: Any, kind: Any) -> str:
+    if isinstance(value, Piece):
+        return value
+    if isinstance(value, tuple):
+        return either(*(_json(choice, kind) for choice in value))
+    if isinstance(value, str | int):
+        return text(json.dumps(value, ensure_ascii=False))
+    origin, inner = get_origin(kind), get_args(kind)
+    if origin is Literal:
+        return _json(inner, kind)
+    if origin in (tuple, list):
+        return json_list(*(_json(item, inner[0]) for item in ([...] if value is ... else value)))
+    if origin:  # Annotated, or optional
+        return _json(value, inner[0])
+    if issubclass(kind, BaseModel):
+        return json_of(kind, **({} if value is ... else value))
+    if kind is not str or value is not ...:
+        raise TypeError(f"no grammar follows from {value!r} for a field of type {kind.__name__}")
+    return json_words(40, least=3)
 
 
 def text(words: str) -> str:
@@ -35,14 +91,14 @@ def one_of(choices: Iterable[str]) -> str:
     return f"({' | '.join(map(text, choices))})"
 
 
-def more_sentences(least: int, most: int) -> str:
-    return f'(" " sentence){{{least},{most}}}'
+def more_sentences(least: int, most: int) -> Piece:
+    return Piece(f'(" " sentence){{{least},{most}}}')
 
 
-def json_words(most: int, opening: str = "", least: int = 1) -> str:
+def json_words(most: int, opening: str = "", least: int = 1) -> Piece:
     """A JSON string of one phrase, which cannot be a bare id. It is cut off at `most` words: leave room."""
     start = text(text(opening)[:-1])
-    return f'{start} ([a-zA-Z]{{2}} word? | [AIa]) (" " word){{{least - 1},{most - 1}}} "."? "\\""'
+    return Piece(f'{start} ([a-zA-Z]{{2}} word? | [AIa]) (" " word){{{least - 1},{most - 1}}} "."? "\\""')
 
 
 def json_choice(choices: Iterable[str]) -> str:

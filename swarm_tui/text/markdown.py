@@ -1,7 +1,7 @@
 """Just enough of Markdown's structure to find code blocks, and to set foreign text into a report."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from swarm_tui.text.plain import one_line
 
@@ -79,9 +79,9 @@ def lines_around(text: str, line: int, excerpt: str = "", around: int = 8) -> st
     return "\n".join(f"{mark}{number:5}  {each[:300]}" for mark, number, each in marks)
 
 
-def literal(text: str) -> str:
-    """One line that Markdown shows as it is, in a table's cell too."""
-    return _MARKUP.sub(r"\\\g<0>", one_line(text))
+def literal(text: str, width: int | None = None) -> str:
+    """One line, cut to any `width`, that Markdown shows as it is, in a table's cell too."""
+    return _MARKUP.sub(r"\\\g<0>", one_line(text, width))
 
 
 def copyable(text: str) -> str:
@@ -120,6 +120,15 @@ def without_bold(text: str) -> str:
 def without_emphasis(text: str) -> str:
     """One line of Markdown as the words that it shows."""
     return one_line(_EMPHASIS.sub(lambda mark: mark[1] or mark[2] or "", text))
+
+
+def bullets(lines: Iterable[str], indent: str = "") -> str:
+    return "\n".join(f"{indent}- {line}" for line in lines)
+
+
+def sections(bodies: Mapping[str, str], level: int = 2) -> str:
+    """Each body under its heading. One that is empty is left out."""
+    return "\n\n".join(f"{'#' * level} {heading}\n\n{body}" for heading, body in bodies.items() if body)
 
 
 def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:

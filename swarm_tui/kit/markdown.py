@@ -1,0 +1,35 @@
+"""What a protocol does with Markdown: set foreign text into a report, and read a reply's structure."""
+
+from swarm_tui.text.keywords import labelled_lines, without_label
+from swarm_tui.text.markdown import (
+    bullets,
+    closed,
+    code_span,
+    copyable,
+    demoted,
+    fenced,
+    literal,
+    scan,
+    sections,
+    table,
+    without_emphasis,
+)
+from swarm_tui.text.quotes import quotes_in, without_quotes
+
+__all__ = [
+    "bullets",
+    "closed",
+    "code_span",
+    "copyable",
+    "demoted",
+    "fenced",
+    "labelled_lines",
+    "literal",
+    "quotes_in",
+    "scan",
+    "sections",
+    "table",
+    "without_emphasis",
+    "without_label",
+    "without_quotes",
+]
