@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import click
 
 from swarm_tui.domain.errors import Refused
-from swarm_tui.domain.persona import Persona, named, same_name
+from swarm_tui.domain.persona import Persona
 from swarm_tui.host.personas import load_personas
 from swarm_tui.text.phrases import suggestion
 
@@ -65,7 +65,7 @@ def frontmatter(name: str) -> None:
 def by_group(group: str) -> None:
     """Those of one group."""
     personas = _all()
-    if not (found := [each for each in personas if same_name(each.group, group)]):
+    if not (found := [persona for persona in personas if persona.is_in(group)]):
         groups = ", ".join(sorted({each.group for each in personas}))
         raise Refused(f"There is no group {group!r}; the groups are {groups}.")
     _list(found)
@@ -76,7 +76,7 @@ def by_group(group: str) -> None:
 @_folder
 def by_tag(tag: str) -> None:
     """Those with one tag."""
-    _list(each for each in _all() if any(same_name(own, tag) for own in each.tags))
+    _list(persona for persona in _all() if persona.has_tag(tag))
 
 
 @command.command()
@@ -92,7 +92,7 @@ def _all() -> list[Persona]:
 
 def _one(name: str) -> Persona:
     personas = _all()
-    if not (found := named(personas, name)):
+    if not (found := [persona for persona in personas if persona.is_named(name)]):
         hint = suggestion(name, (each.id for each in personas))
         raise Refused(f"There is no persona {name!r}{hint}; see swarm-tui personas list.")
     for other in found[1:]:

@@ -2,19 +2,15 @@
 
 import re
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import ClassVar, Literal, Protocol
 
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.record import Record
+from swarm_tui.text.markdown import fenced
 from swarm_tui.text.plain import one_line
 
 RUN_COMMAND = "run_command"
 """The name of the effect."""
-PLACEHOLDER = "{}"
-PLAIN_PATH = re.compile(r"[\w./+@][\w./+@-]*")
-"""What may take the placeholder's place. It is one word to a shell, inside any kind of quotes."""
-STAGED = ":"
-"""As a revision, git's index."""
 
 Status = Literal["passed", "failed", "timed-out", "out-of-memory", "too-much-output"]
 _ENDINGS = {
@@ -34,6 +30,12 @@ class Command:
 
 class Job(Record):
     """The copy on which to run the command. A job names no command, so a protocol cannot choose one."""
+
+    PLACEHOLDER: ClassVar = "{}"
+    PLAIN_PATH: ClassVar = re.compile(r"[\w./+@][\w./+@-]*")
+    """What may take the placeholder's place. It is one word to a shell, inside any kind of quotes."""
+    STAGED: ClassVar = ":"
+    """As a revision, git's index."""
 
     folder: str
     """Where the paths of `replies` and `files` count from."""
@@ -72,6 +74,21 @@ class Ran(Record):
         with_status = f" with status {self.exit_status}" if self.exit_status else ""
         return _ENDINGS.get(self.status) or self.status + with_status
 
+    def transcript(self, most_lines: int | None = None) -> str:
+        """The command and the end of its output, as a Markdown code block."""
+        lines = self.output.split("\n")
+        if most_lines and len(lines) > most_lines:
+            lines = ["[…]", *lines[-most_lines:]]
+        return fenced("\n".join([f"$ {self.command}", *lines]).rstrip(), "text")
+
+    def refusal(self) -> Refused:
+        """What to raise if it could not start."""
+        cause = one_line(self.output[-300:]) or self.ending
+        return Refused(
+            f"The command `{one_line(self.command, 100)}` cannot start: {cause}. Check it; if it needs "
+            "files in your home folder, list them under `read` in the config's [sandbox]."
+        )
+
 
 class CommandRunner(Protocol):
     """What a protocol's `before_start` is given. Both raise Refused if the command cannot be run."""
@@ -79,11 +96,3 @@ class CommandRunner(Protocol):
     async def run(self, job: Job) -> Ran: ...
 
     async def require_program(self, job: Job) -> None: ...
-
-
-def cannot_start(ran: Ran) -> Refused:
-    cause = one_line(ran.output[-300:]) or ran.ending
-    return Refused(
-        f"The command `{one_line(ran.command, 100)}` cannot start: {cause}. "
-        "Check it; if it needs files in your home folder, list them under `read` in the config's [sandbox]."
-    )

@@ -1,32 +1,26 @@
 """Defects in code, as screens and exports see them, whichever protocol found them."""
 
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import ClassVar, Literal
 
 from pydantic import Field, JsonValue
 
 from swarm_tui.domain.record import Record
 
-Severity = Literal["low", "medium", "high"]
-Status = Literal["confirmed", "unsure", "refuted", "dismissed", "fixed"]
-Anchor = Literal["line", "removed", "file"]
-
-SEVERITIES: tuple[Severity, ...] = get_args(Severity)
-STATUSES: tuple[Status, ...] = get_args(Status)
-ANCHOR_NOTES = {"line": "", "removed": " (a removed line)", "file": " (the line is not known)"}
-"""What follows a `path:line` wherever one is shown."""
-
 
 class Finding(Record):
+    ANCHOR_NOTES: ClassVar = {"line": "", "removed": " (a removed line)", "file": " (the line is not known)"}
+    """What follows a `path:line` wherever one is shown."""
+
     id: str
-    status: Status
-    severity: Severity
+    status: Literal["confirmed", "unsure", "refuted", "dismissed", "fixed"]
+    severity: Literal["low", "medium", "high"]
     title: str
     detail: str = ""
     """Markdown, as a model wrote it."""
     file: str
     line: int
-    anchor: Anchor = "line"
+    anchor: Literal["line", "removed", "file"] = "line"
     """What `line` is: a line of the new file, one of the old file, or only somewhere to start reading."""
     diff: str = ""
     """The lines around it, each as `>` or a space, a number in five columns, a space, and a diff's line."""
@@ -47,15 +41,23 @@ class Finding(Record):
         return self.status in ("confirmed", "unsure")
 
 
-class Again(Record):
-    """How to repeat the run on the code as it is by then."""
-
-    question: str
-    options: dict[str, JsonValue] = Field(default_factory=dict)
-    """In place of the run's own."""
-
-
 class Findings(Record):
+    class Again(Record):
+        """How to repeat the run on the code as it is by then."""
+
+        question: str
+        options: dict[str, JsonValue] = Field(default_factory=dict)
+        """In place of the run's own."""
+
+    @dataclass(frozen=True)
+    class Dismissal:
+        """What a protocol's `dismiss` is given."""
+
+        id: str
+        reason: str | None
+        """None takes a dismissal back."""
+        at: float
+
     listed: tuple[Finding, ...] = ()
     """The most important first."""
     complete: bool = False
@@ -68,12 +70,4 @@ class Findings(Record):
 
     @property
     def confirmed(self) -> list[Finding]:
-        return [each for each in self.listed if each.status == "confirmed"]
-
-
-@dataclass(frozen=True)
-class Dismissal:
-    id: str
-    reason: str | None
-    """None takes a dismissal back."""
-    at: float
+        return [finding for finding in self.listed if finding.status == "confirmed"]

@@ -1,6 +1,6 @@
 """A protocol's options, described once for both its flags and its launch form."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Self, Union, get_args, get_origin
@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self, Union, get_args, get_origin
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from swarm_tui.domain.errors import Refused
+from swarm_tui.text.phrases import suggestion
 from swarm_tui.text.validation import explain
 
 
@@ -55,6 +56,11 @@ class Options(BaseModel):
     """Fields are str, int, float, bool, a Literal or a tuple of str, and all have a default."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+    @staticmethod
+    def suggestion(word: str, known: Iterable[str]) -> str:
+        """For a message about a misspelt value: the nearest known one in brackets, or nothing."""
+        return suggestion(word, known)
 
     @classmethod
     def fields(cls) -> list[OptionField]:

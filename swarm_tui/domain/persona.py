@@ -1,7 +1,5 @@
 """A persona: who a model is asked to be."""
 
-from collections.abc import Sequence
-
 from swarm_tui.domain.record import Record
 
 
@@ -15,20 +13,17 @@ class Persona(Record):
     prompt: str
     front_matter: str = ""
 
+    def is_named(self, name: str) -> bool:
+        """`name` is an id or a display name, or the id with its group and a slash before it."""
+        return _words(name) in map(_words, (self.id, self.name, f"{self.group}/{self.id}"))
 
-def same_name(one: str, other: str) -> bool:
-    """Whatever the letter case, and whether words are joined by spaces, dashes or underscores."""
-    return _words(one) == _words(other)
+    def is_in(self, group: str) -> bool:
+        return _words(group) == _words(self.group)
 
-
-def named(personas: Sequence[Persona], name: str) -> list[Persona]:
-    """`name` is an id or a display name, with or without its group and a slash before it."""
-    return [
-        persona
-        for persona in personas
-        if any(same_name(name, each) for each in (persona.id, persona.name, f"{persona.group}/{persona.id}"))
-    ]
+    def has_tag(self, tag: str) -> bool:
+        return _words(tag) in map(_words, self.tags)
 
 
 def _words(name: str) -> list[str]:
+    """Names match whatever their letter case, and whether spaces, dashes or underscores join their words."""
     return name.casefold().replace("-", " ").replace("_", " ").split()

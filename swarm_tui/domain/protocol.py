@@ -10,7 +10,7 @@ from pydantic import JsonValue
 from swarm_tui.domain.alternative import Alternative
 from swarm_tui.domain.commands import Command, CommandRunner
 from swarm_tui.domain.facts import Fact, Result
-from swarm_tui.domain.findings import Dismissal
+from swarm_tui.domain.findings import Findings
 from swarm_tui.domain.node import NodeInfo
 from swarm_tui.domain.options import Options
 from swarm_tui.domain.persona import Persona
@@ -149,7 +149,7 @@ class Protocol(Generic[Opts]):
     """Finds the user's command among the options. The kit's `run_command` runs it, and nothing else."""
     before_start: Callable[[Setup, Opts, CommandRunner], Awaitable[JsonValue]] | None = None
     """Tries the command out before the run exists, and returns the run's material. It may raise Refused."""
-    dismiss: Callable[[Result, Dismissal], Sequence[Fact]] | None = None
+    dismiss: Callable[[Result, Findings.Dismissal], Sequence[Fact]] | None = None
     """For a finished run with findings: the facts that show it once the user has dismissed one."""
 
     def command_in(self, options: Mapping[str, JsonValue]) -> Command | None:

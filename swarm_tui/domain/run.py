@@ -9,7 +9,7 @@ import random
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Container, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeAlias, TypeVar, overload
+from typing import Any, Generic, TypeAlias, TypeVar, overload
 
 from pydantic import JsonValue
 
@@ -21,6 +21,7 @@ from swarm_tui.domain.prompt import Prompt
 from swarm_tui.domain.seat import Seat
 from swarm_tui.domain.setup import Setup
 from swarm_tui.domain.usage import Usage
+from swarm_tui.text.plain import one_line
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -78,6 +79,16 @@ class Failed:
     """Whatever the attempt that failed in this way said."""
     attempts: tuple[Usage | None, ...] = ()
 
+    @staticmethod
+    def among(replies: Iterable["Reply[Any]"]) -> list["Failed"]:
+        return [reply for reply in replies if isinstance(reply, Failed)]
+
+    @staticmethod
+    def causes(replies: Iterable["Reply[Any]"]) -> str:
+        """One line that names each node that failed, and why."""
+        causes = (f"{failed.node}: {one_line(failed.error, 200)}" for failed in Failed.among(replies))
+        return "; ".join(dict.fromkeys(causes))
+
 
 Reply: TypeAlias = Answer[T] | Failed
 
@@ -112,6 +123,12 @@ class Stop(Exception):
         self.failed = tuple(caused_by)
         self.steps = tuple(failed.step for failed in self.failed)
         self.final = final
+
+    @staticmethod
+    def no_answer(what: str, replies: Sequence[Reply[Any]]) -> "Stop":
+        """Gives the causes of the replies that failed, which a resume asks again."""
+        reason = f"{what} ({Failed.causes(replies)}). Fix the node or swap in another, then resume."
+        return Stop(reason, Failed.among(replies))
 
 
 class Run(ABC):

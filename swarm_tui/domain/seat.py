@@ -18,12 +18,15 @@ class Seat(Record):
     by_node: bool = False
     """It shares a row of the roster with its node's other such seats. For runs with very many seats."""
 
+    @staticmethod
+    def id_for(name: str, taken: Container[str] = ()) -> str:
+        """`name`, made fit to be one part of a step key and of a file name, and unlike any in `taken`."""
+        base = re.sub(r"[^\w.-]+", "-", name).strip(".-") or "seat"
+        candidate, number = base, 1
+        while candidate in taken:
+            number += 1
+            candidate = f"{base}-{number}"
+        return candidate
 
-def seat_id(name: str, taken: Container[str] = ()) -> str:
-    """`name`, made fit to be one part of a step key and of a file name, and unlike any in `taken`."""
-    base = re.sub(r"[^\w.-]+", "-", name).strip(".-") or "seat"
-    candidate, number = base, 1
-    while candidate in taken:
-        number += 1
-        candidate = f"{base}-{number}"
-    return candidate
+
+seat_id = Seat.id_for

@@ -7,16 +7,7 @@ from swarm_tui import limits
 from swarm_tui.context.noise import Noise
 from swarm_tui.context.repository import Repository
 from swarm_tui.domain.alternative import ALTERNATIVE_STEPS, UNSEEN, Alternative
-from swarm_tui.domain.commands import (
-    PLACEHOLDER,
-    PLAIN_PATH,
-    STAGED,
-    Command,
-    CommandRunner,
-    Job,
-    Ran,
-    cannot_start,
-)
+from swarm_tui.domain.commands import Command, CommandRunner, Job, Ran
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.facts import (
     Annotation,
@@ -34,23 +25,12 @@ from swarm_tui.domain.facts import (
     Stage,
     Tone,
 )
-from swarm_tui.domain.findings import (
-    ANCHOR_NOTES,
-    SEVERITIES,
-    STATUSES,
-    Again,
-    Anchor,
-    Dismissal,
-    Finding,
-    Findings,
-    Severity,
-    Status,
-)
+from swarm_tui.domain.findings import Finding, Findings
 from swarm_tui.domain.forms import PROSE, AnyCase, Draft, Form, Malformed, json_form
 from swarm_tui.domain.narration import describe_act
 from swarm_tui.domain.node import UNKNOWN_FAMILY, NodeInfo
 from swarm_tui.domain.options import Flag, Options
-from swarm_tui.domain.persona import Persona, named, same_name
+from swarm_tui.domain.persona import Persona
 from swarm_tui.domain.prompt import DATA, LANGUAGE, History, Prompt, paragraphs, quoted
 from swarm_tui.domain.protocol import GitChanges, PastRun, Places, Prepared, Protocol, Sequel
 from swarm_tui.domain.record import Record
@@ -61,7 +41,7 @@ from swarm_tui.domain.steering import ATTACH, LEAD, MORE, NOTE, WRAP_UP, Act, Ac
 from swarm_tui.domain.usage import Tally, Usage, estimate_tokens
 from swarm_tui.host.git import git_line, run_git
 from swarm_tui.kit import markdown
-from swarm_tui.kit.commands import CheckTimeout, NoSandbox, run_command, transcript
+from swarm_tui.kit.commands import CheckTimeout, NoSandbox, run_command
 from swarm_tui.kit.edits import EDIT_EFFECTS, PATCH_FILE, Applied, Change, apply_changes
 from swarm_tui.kit.forms import Many, Phrase, Text, keyword_form, objects_at, text_at
 from swarm_tui.kit.history import earlier_run, own_answer
@@ -71,6 +51,7 @@ from swarm_tui.kit.quorum import causes, check_quorum, doubt_false_quotes, no_an
 from swarm_tui.kit.rounds import Round, Rounds
 from swarm_tui.kit.tables import table_rows
 from swarm_tui.kit.templates import template
+from swarm_tui.kit.view import View
 from swarm_tui.text.decoding import decode_text
 from swarm_tui.text.edits.hunks import BadEdit
 from swarm_tui.text.edits.patches import diffstat

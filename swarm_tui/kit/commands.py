@@ -8,7 +8,6 @@ from pydantic import Field
 from swarm_tui.domain.commands import RUN_COMMAND, Job, Ran
 from swarm_tui.domain.options import Flag
 from swarm_tui.domain.run import Run
-from swarm_tui.text.markdown import fenced
 
 CheckTimeout = Annotated[
     float,
@@ -25,10 +24,3 @@ async def run_command(run: Run, key: str, job: Job) -> Ran:
     """Runs the protocol's `command`, once for this key and job, however often the run is resumed."""
     digest = hashlib.sha256(job.model_dump_json().encode()).hexdigest()[:12]
     return Ran.model_validate(await run.effect(f"{key}/{digest}", RUN_COMMAND, job.model_dump(mode="json")))
-
-
-def transcript(ran: Ran, most_lines: int | None = None) -> str:
-    """The command and the end of its output, as a Markdown code block."""
-    lines = ran.output.split("\n")
-    kept = ["[…]", *lines[-most_lines:]] if most_lines and len(lines) > most_lines else lines
-    return fenced("\n".join([f"$ {ran.command}", *kept]).rstrip(), "text")

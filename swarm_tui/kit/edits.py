@@ -11,8 +11,8 @@ from swarm_tui.domain.record import Record
 from swarm_tui.domain.run import Run
 from swarm_tui.host.edited_folder import EditedFolder, plain_path
 from swarm_tui.text.edits.hunks import BadEdit
-from swarm_tui.text.edits.patches import recounted, without_secrets
-from swarm_tui.text.edits.reading import read_edits
+from swarm_tui.text.edits.patches import diffstat, recounted, without_secrets
+from swarm_tui.text.edits.reading import read_edits, with_edits_fenced
 from swarm_tui.text.masking import mask_values, secret_values
 
 PATCH_FILE = "changes.patch"
@@ -25,6 +25,11 @@ class Change(Record):
     reply: str
     """A model's text, with edits in it."""
     depends_on: tuple[str, ...] = ()
+
+    @property
+    def as_markdown(self) -> str:
+        """The reply, with every edit inside a code fence."""
+        return with_edits_fenced(self.reply)
 
 
 class EditRequest(Record):
@@ -39,6 +44,10 @@ class Applied(Record):
     patch: str
     last: str = ""
     """The last change's own part of the patch, with secrets masked, to be shown to a model."""
+
+    @property
+    def diffstat(self) -> str:
+        return diffstat(self.patch)
 
 
 async def apply_changes(

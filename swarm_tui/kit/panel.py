@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar, overload
+from typing import Any, TypedDict, TypeVar, Unpack, overload
 
 from swarm_tui.domain.facts import Item, Pane
 from swarm_tui.domain.forms import PROSE, Form
@@ -18,6 +18,20 @@ from swarm_tui.text.plain import one_line
 
 T = TypeVar("T")
 Asking = Prompt | Callable[[Seat], Prompt]
+
+
+class LeadCall(TypedDict, total=False):
+    """The keywords of `Panel.lead`. Those without a note are as in `Call`."""
+
+    seat: Seat
+    """By default the seat `lead`. `run.lead_seat` makes others."""
+    role: str
+    """By default the step's key, which is also the default title of its section."""
+    round: int
+    section: tuple[str, ...]
+    topic: str
+    pause_point: bool
+    optional: bool
 
 
 def seats_by_node(setup: Setup, title: str = "", lone: int = 1, reserved: Iterable[str] = ()) -> list[Seat]:
@@ -43,7 +57,8 @@ def seats_by_name(
 @dataclass(frozen=True)
 class Panel:
     run: Run
-    seats: tuple[Seat, ...]
+    seats: tuple[Seat, ...] = ()
+    """Empty where the lead has yet to choose them, or where each job brings its own."""
     quorum: int = 1
     """The families that have to answer in each round, or the run stops."""
 
@@ -87,14 +102,45 @@ class Panel:
         self.check_quorum(round, replies)
         return replies
 
+    async def ask_all(
+        self, jobs: Iterable[tuple[Call, Form[T]]], round: Round | None = None
+    ) -> list[Reply[T]]:
+        """Each job is a call and its form. Asks them side by side, then checks the quorum of `round`."""
+        replies = await self.run.each(jobs, lambda job: self.run.ask(*job))
+        if round:
+            self.check_quorum(round, replies)
+        return replies
+
     @overload
-    async def lead(self, step: str, prompt: Prompt) -> Answer[str]: ...
+    async def lead(
+        self, step: str, prompt: Prompt, *, otherwise: str = "", **call: Unpack[LeadCall]
+    ) -> Answer[str]: ...
     @overload
-    async def lead(self, step: str, prompt: Prompt, form: Form[T]) -> Answer[T]: ...
-    async def lead(self, step: str, prompt: Prompt, form: Form[Any] = PROSE) -> Answer[Any]:
-        """Ask the lead. If it fails the next node takes over, and if all do the run stops."""
-        call = Call(step, self.run.lead_seat(LEAD), step, 0, prompt, section=(step.capitalize(),))
-        return required(await self.run.ask(call, form), f"No node could write the {step}")
+    async def lead(
+        self, step: str, prompt: Prompt, form: Form[T], *, otherwise: str = "", **call: Unpack[LeadCall]
+    ) -> Answer[T]: ...
+    async def lead(
+        self,
+        step: str,
+        prompt: Prompt,
+        form: Form[Any] = PROSE,
+        *,
+        otherwise: str = "",
+        **call: Unpack[LeadCall],
+    ) -> Answer[Any]:
+        """Ask the lead. If it fails the next node takes over. If all do, the run stops with `otherwise`."""
+        reply = await self.try_lead(step, prompt, form, **call)
+        return required(reply, otherwise or f"No node could write the {step}")
+
+    async def try_lead(self, step: str, prompt: Prompt, form: Form[T], **call: Unpack[LeadCall]) -> Reply[T]:
+        """As `lead`, for a step that the run can do without."""
+        usual: LeadCall = {
+            "seat": self.run.lead_seat(LEAD),
+            "role": step,
+            "round": 0,
+            "section": (step.capitalize(),),
+        }
+        return await self.run.ask(Call(step=step, prompt=prompt, **(usual | call)), form)
 
     def call(self, round: Round, seat: Seat, role: str, prompt: Prompt, suffix: str = "") -> Call:
         return Call(f"{round.key}/{seat.id}{suffix}", seat, role, round.number, prompt, section=round.section)

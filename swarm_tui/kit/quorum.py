@@ -1,28 +1,27 @@
 """What a run does about seats that gave no answer. Every protocol follows these two rules."""
 
-from collections.abc import Iterable, Sequence, Set
-from typing import Any, TypeVar
+from collections.abc import Sequence, Set
+from typing import Any, TypeVar, overload
 
 from swarm_tui.domain.facts import Remark
-from swarm_tui.domain.run import Answer, Failed, Reply, Run, Stop, failures, families
-from swarm_tui.text.plain import one_line
+from swarm_tui.domain.run import Answer, Failed, Reply, Run, Stop, answers
 
 T = TypeVar("T")
 
 
-def required(reply: Reply[T], otherwise: str) -> Answer[T]:
-    """The answer of a step that the run cannot do without. If it failed, the run stops and can be resumed."""
-    if isinstance(reply, Failed):
-        raise no_answer(otherwise, [reply])
-    return reply
+@overload
+def required(reply: Reply[T], otherwise: str) -> Answer[T]: ...
+@overload
+def required(reply: Sequence[Reply[T]], otherwise: str) -> list[Answer[T]]: ...
+def required(reply: Reply[T] | Sequence[Reply[T]], otherwise: str) -> Answer[T] | list[Answer[T]]:
+    """A step's answer, or the answers of a group. With none, the run stops and can be resumed."""
+    replies = reply if isinstance(reply, Sequence) else [reply]
+    if not answers(replies):
+        raise Stop.no_answer(otherwise, replies)
+    return reply if isinstance(reply, Answer) else answers(replies)
 
 
-def no_answer(what: str, failed: Sequence[Failed]) -> Stop:
-    return Stop(f"{what} ({causes(failed)}). Fix the node or swap in another, then resume.", failed)
-
-
-def causes(failed: Iterable[Failed]) -> str:
-    return "; ".join(dict.fromkeys(f"{each.node}: {one_line(each.error, 200)}" for each in failed))
+no_answer, causes = Stop.no_answer, Failed.causes
 
 
 def check_quorum(
@@ -38,20 +37,21 @@ def check_quorum(
     `where` follows the word "in", as `round 2` does. If several families were asked and fewer than two
     answered, confidence is reduced. `heard_before` holds families that count without being asked here.
     """
-    failed, answered = failures(replies), families(replies)
+    failed = Failed.among(replies)
+    answered = {answer.family for answer in answers(replies)}
     heard = answered | heard_before if answered else answered
     if len(heard) < (min(needed, 1) if run.setup.settings.allow_one_family else needed):
         if not heard:
-            raise no_answer(f"No seat answered in {where}", failed)
+            raise Stop.no_answer(f"No seat answered in {where}", failed)
         shortfall = f"{where[0].upper()}{where[1:]} needs answers from two families, and only "
         shortfall += f"{', '.join(sorted(heard))} answered"
-        raise (
-            no_answer(shortfall, failed) if failed else Stop(f"{shortfall}; resume with --allow-one-family.")
-        )
+        if failed:
+            raise Stop.no_answer(shortfall, failed)
+        raise Stop(f"{shortfall}; resume with --allow-one-family.")
 
     remarks = [
-        Remark(text=f"{each.node if each.seat.by_node else each.seat.id} gave no answer in {where}.")
-        for each in failed
+        Remark(text=f"{reply.node if reply.seat.by_node else reply.seat.id} gave no answer in {where}.")
+        for reply in failed
     ]
     seated = {reply.seat.node for reply in replies}
     asked = {node.family for node in (*run.setup.nodes, run.setup.lead) if node.name in seated}
@@ -63,6 +63,6 @@ def check_quorum(
 
 def doubt_false_quotes(run: Run, answer: Answer[Any], what: str) -> None:
     """A quote that was not found reduces confidence if it is in the text that the user will act on."""
-    if any(each.status == "not-found" for each in answer.citations):
+    if any(citation.status == "not-found" for citation in answer.citations):
         remark = Remark(text=f"The {what} itself has a quote that was not found.", reduces_confidence=True)
         run.record(f"{answer.step}/false-quote", remark)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.events import Recorded
-from swarm_tui.domain.findings import Dismissal
+from swarm_tui.domain.findings import Findings
 from swarm_tui.domain.old_results import findings_of
 from swarm_tui.domain.state import State
 from swarm_tui.host.plugins import PROTOCOLS, load_plugin
@@ -30,7 +30,7 @@ def dismiss(folder: Path, id: str, reason: str | None) -> State:
         if not change:
             raise Refused(f"The findings of a {state.start.protocol} run cannot be dismissed.")
         now = round(time.time(), 3)
-        facts = change(state.shown.result, Dismissal(id, reason, now))
+        facts = change(state.shown.result, Findings.Dismissal(id, reason, now))
         return Recorded(key=f"dismissal/{len(state.events)}", facts=tuple(facts), at=now)
 
     return append_event(folder, "dismissal", event)

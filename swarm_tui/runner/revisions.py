@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from swarm_tui import limits
-from swarm_tui.domain.commands import STAGED, Job
+from swarm_tui.domain.commands import Job
 from swarm_tui.host.edited_folder import EditedFolder, plain_path
 from swarm_tui.host.git import git_fields, git_output
 from swarm_tui.text.edits.reading import read_edits
@@ -40,7 +40,7 @@ def _at_revision(root: Path, revision: str) -> dict[str, Blob | None]:
     status = git_fields(root, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
     untracked = (entry[3:] for entry in status if entry.startswith("??") and not entry.endswith("/"))
     changes: dict[str, Blob | None] = dict.fromkeys(untracked)
-    against = ("--",) if revision == STAGED else ("--end-of-options", revision, "--")
+    against = ("--",) if revision == Job.STAGED else ("--end-of-options", revision, "--")
     # A raw diff also lists files that were only touched, which may be all of them.
     changed = {entry[3:] for entry in status}
     changed.update(git_fields(root, "diff", "--cached", "--name-only", "-z", "--no-renames", *against))

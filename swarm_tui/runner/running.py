@@ -11,7 +11,7 @@ from pathlib import Path
 from pydantic import JsonValue
 
 from swarm_tui import limits
-from swarm_tui.domain.commands import PLACEHOLDER, PLAIN_PATH, Command, Job, Ran, cannot_start
+from swarm_tui.domain.commands import Command, Job, Ran
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.node import NodeError
 from swarm_tui.domain.run import Stop
@@ -60,9 +60,9 @@ class Runner:
     async def run(self, job: Job) -> Ran:
         text = self._command.text
         if job.argument is not None:
-            if not PLAIN_PATH.fullmatch(job.argument):
+            if not Job.PLAIN_PATH.fullmatch(job.argument):
                 return Ran(command=text, status="failed", output=f"{job.argument!r} is not a plain path.")
-            text = text.replace(PLACEHOLDER, job.argument)
+            text = text.replace(Job.PLACEHOLDER, job.argument)
         return await self._run(text, job)
 
     async def require_program(self, job: Job) -> None:
@@ -73,7 +73,7 @@ class Runner:
             lookup = f"{program[0][: program.start(1)]} command -v {program[1]}"
             probe += f" && {{ {lookup} || {{ echo {program[1]} was not found; exit 127; }}; }}"
         if not (ran := await self._run(probe, job)).passed:
-            raise cannot_start(ran.model_copy(update={"command": text}))
+            raise ran.model_copy(update={"command": text}).refusal()
 
     async def _run(self, text: str, job: Job) -> Ran:
         workdir = Path(job.workdir or job.folder)

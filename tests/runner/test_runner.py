@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from swarm_tui.domain.commands import STAGED, Command, Job
+from swarm_tui.domain.commands import Command, Job
 from swarm_tui.domain.errors import Refused
 from swarm_tui.runner.copies import Copy
 from swarm_tui.runner.running import Runner
@@ -96,7 +96,7 @@ async def test_a_copy_can_be_of_a_commit_or_of_what_is_staged(way):
     Path("a").write_text("working\n")
     Path("c").write_text("untracked\n")
     cat, fix = runner("cat ?", way), diff("a", "-staged", "+fixed")
-    jobs = here(), here(revision="HEAD"), here(revision=STAGED), here(revision=STAGED, replies=(fix,))
+    jobs = here(), here(revision="HEAD"), here(revision=Job.STAGED), here(revision=Job.STAGED, replies=(fix,))
     outputs = [(await cat.run(job)).output for job in jobs]
     assert outputs == ["working\nuntracked", "base\nremoved", "staged", "fixed"]
 

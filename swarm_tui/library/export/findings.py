@@ -1,7 +1,7 @@
 """The confirmed findings as short Markdown, for a coding agent."""
 
 from swarm_tui.domain.errors import Refused
-from swarm_tui.domain.findings import ANCHOR_NOTES, Finding, Findings
+from swarm_tui.domain.findings import Finding, Findings
 from swarm_tui.domain.old_results import findings_of
 from swarm_tui.domain.prompt import paragraphs
 from swarm_tui.domain.result import headline
@@ -37,4 +37,6 @@ def as_markdown(state: State, findings: Findings, longest_detail: int | None = N
 def entry(finding: Finding, longest_detail: int | None = None) -> str:
     detail = one_line(finding.detail, longest_detail) if longest_detail else demoted(finding.detail, 3)
     heading = f"## {finding.id} ({finding.severity}): {one_line(finding.title, 200)}"
-    return plain(f"{heading}\n{one_line(finding.place)}{ANCHOR_NOTES[finding.anchor]}\n{detail}").rstrip()
+    return plain(
+        f"{heading}\n{one_line(finding.place)}{Finding.ANCHOR_NOTES[finding.anchor]}\n{detail}"
+    ).rstrip()

@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from swarm_tui.domain.findings import ANCHOR_NOTES, Finding
+from swarm_tui.domain.findings import Finding
 from swarm_tui.domain.prompt import paragraphs
 from swarm_tui.domain.result import headline
 from swarm_tui.domain.state import State
@@ -28,7 +28,7 @@ def render(state: State, warn: Warn) -> bytes:
     blocks = [f"**{_inert(headline(state))}**", *(_inert(one_line(each, 2_000)) for each in caveats)]
     rest = [each for each in findings.confirmed if each not in inline]
     for shown, each in enumerate(rest):
-        block = paragraphs(_defused(code_span(each.place)) + ANCHOR_NOTES[each.anchor], _text(each))
+        block = paragraphs(_defused(code_span(each.place)) + Finding.ANCHOR_NOTES[each.anchor], _text(each))
         if sum(map(len, blocks)) + len(block) > _LONGEST_BODY:
             blocks.append(f"{len(rest) - shown} more confirmed findings did not fit here.")
             break

@@ -6,7 +6,7 @@ from importlib.metadata import version
 from typing import Any
 from urllib.parse import quote
 
-from swarm_tui.domain.findings import ANCHOR_NOTES, Finding
+from swarm_tui.domain.findings import Finding
 from swarm_tui.domain.prompt import paragraphs
 from swarm_tui.domain.state import State
 from swarm_tui.library.export import Warn
@@ -45,7 +45,7 @@ def _result(finding: Finding) -> dict[str, Any]:
         "region": {"startLine": 1 if finding.anchor == "removed" else max(1, finding.line)},
     }
     old_line = f" (removed line {finding.line})" if finding.anchor == "removed" else ""
-    title = finding.title + (old_line or ANCHOR_NOTES[finding.anchor])
+    title = finding.title + (old_line or Finding.ANCHOR_NOTES[finding.anchor])
     fingerprint = finding.fingerprint or hashlib.sha256(f"{finding.file} {title}".encode()).hexdigest()[:16]
     return {
         "ruleId": _RULE["id"],

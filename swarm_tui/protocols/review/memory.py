@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
-from swarm_tui.kit import Dismissal, Fact, Line, PastRun, Refused, Repository, Result, listing
+from swarm_tui.kit import Fact, Findings, Line, PastRun, Refused, Repository, Result, listing
 from swarm_tui.protocols.review import report
 from swarm_tui.protocols.review.diffs import Row, old_path, rows_of, unchanged_rows
 from swarm_tui.protocols.review.records import Defect, Review, Scope, number_of, ranked
@@ -122,7 +122,7 @@ class Carrier:
         return rows + whole[position:]
 
 
-def dismiss(result: Result, dismissal: Dismissal) -> list[Fact]:
+def dismiss(result: Result, dismissal: Findings.Dismissal) -> list[Fact]:
     try:
         review = Review.model_validate(result.memory)
     except ValueError:

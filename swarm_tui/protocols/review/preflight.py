@@ -6,8 +6,6 @@ from typing import Annotated, Self
 from pydantic import Field, JsonValue, model_validator
 
 from swarm_tui.kit import (
-    PLACEHOLDER,
-    STAGED,
     Check,
     CheckTimeout,
     Command,
@@ -24,7 +22,6 @@ from swarm_tui.kit import (
     Refused,
     Repository,
     Setup,
-    Severity,
     estimate_tokens,
     git_line,
     listing,
@@ -32,6 +29,7 @@ from swarm_tui.kit import (
 from swarm_tui.protocols.review import background, diffs, examples, usages
 from swarm_tui.protocols.review.memory import Carrier, Recalled, recall
 from swarm_tui.protocols.review.records import Defect, Material, Scope, number_of, reaches
+from swarm_tui.protocols.review.replies import Severity
 
 _CONTEXT_LINES = 25
 _PART_TOKENS, _LEAST_PART_TOKENS = 20_000, 200
@@ -111,14 +109,14 @@ def preflight(setup: Setup, options: ReviewOptions, places: Places) -> Prepared:
 async def try_command(setup: Setup, options: ReviewOptions, runner: CommandRunner) -> JsonValue:
     """If the change alone made a command for all tests fail, any new test would seem to reproduce."""
     material = Material.model_validate(setup.material)
-    change = Job(folder=material.root, revision=STAGED if options.staged else None)
+    change = Job(folder=material.root, revision=Job.STAGED if options.staged else None)
     await runner.require_program(change)
-    if PLACEHOLDER not in material.prove and not (await runner.run(change)).passed:
+    if Job.PLACEHOLDER not in material.prove and not (await runner.run(change)).passed:
         base = await runner.run(Job(folder=material.root, revision=material.scope.fork))
         if base.passed:
             raise Refused(
                 "The command of --prove fails on this change without any new test, so it can prove nothing; "
-                f"put {PLACEHOLDER} in it for the new test's path."
+                f"put {Job.PLACEHOLDER} in it for the new test's path."
             )
     return setup.material
 

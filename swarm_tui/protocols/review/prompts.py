@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from swarm_tui.kit import (
-    ANCHOR_NOTES,
     DATA,
     ContextFile,
+    Finding,
     History,
     Prompt,
     Setup,
@@ -141,7 +141,7 @@ def listed(defects: Sequence[Defect], with_surroundings: bool = True) -> str:
 
 
 def _heading(defect: Defect) -> str:
-    place = f"{defect.spot.file}:{defect.spot.line}{ANCHOR_NOTES[defect.spot.anchor]}"
+    place = f"{defect.spot.file}:{defect.spot.line}{Finding.ANCHOR_NOTES[defect.spot.anchor]}"
     return f"{defect.id} ({defect.severity}) {place} {defect.said.title}"
 
 

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import JsonValue
 
-from swarm_tui.kit import Ran, Record, code_span, fenced, paragraphs, transcript, with_edits_fenced
+from swarm_tui.kit import Ran, Record, code_span, fenced, paragraphs, with_edits_fenced
 
 ProofStatus = Literal["reproduced", "not-reproduced", "inconclusive"]
 
@@ -58,7 +58,7 @@ class Proof(Record):
         blocks += ["The fix:", with_edits_fenced(self.fix)] if self.with_fix else []
         for side, ran in self.runs.items():
             lines = _LINES_OF_A_PASS if ran.passed else _LINES_OF_A_FAILURE
-            blocks += [f"{side.capitalize()}, it {ran.ending}:", transcript(ran, lines)]
+            blocks += [f"{side.capitalize()}, it {ran.ending}:", ran.transcript(lines)]
         return paragraphs(*blocks)
 
     def as_json(self) -> JsonValue:

@@ -5,8 +5,6 @@ from collections.abc import Container, Sequence
 from dataclasses import dataclass
 
 from swarm_tui.kit import (
-    PLAIN_PATH,
-    STAGED,
     Answer,
     Call,
     Change,
@@ -105,7 +103,7 @@ class Prover:
             if not test.content.strip():
                 return
             if (
-                not PLAIN_PATH.fullmatch(test.path)
+                not Job.PLAIN_PATH.fullmatch(test.path)
                 or test.path.startswith("/")
                 or ".." in test.path.split("/")
             ):
@@ -155,7 +153,7 @@ class Prover:
     ) -> Ran:
         job = Job(
             folder=self.material.root,
-            revision=revision or (STAGED if self.staged else None),
+            revision=revision or (Job.STAGED if self.staged else None),
             replies=(fix,) if fix else (),
             files={test.path: test.content},
             argument=test.path,

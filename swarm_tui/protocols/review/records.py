@@ -2,13 +2,17 @@
 
 import re
 from collections.abc import Iterable
+from typing import Literal, get_args
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from swarm_tui.kit import SEVERITIES, STATUSES, Record, Severity, Status
+from swarm_tui.kit import Record
 from swarm_tui.protocols.review.proofs import Proof
-from swarm_tui.protocols.review.replies import Reported, Verdict
+from swarm_tui.protocols.review.replies import SEVERITIES, Reported, Severity, Verdict
 from swarm_tui.protocols.review.spots import Spot
+
+Status = Literal["confirmed", "unsure", "refuted", "dismissed", "fixed"]
+STATUSES: tuple[Status, ...] = get_args(Status)
 
 
 class Vote(Record):

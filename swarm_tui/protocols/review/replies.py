@@ -1,24 +1,14 @@
 """The JSON that finders and checkers reply with, and how it reads while it is still arriving."""
 
 import re
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BeforeValidator, Field
 
-from swarm_tui.kit import (
-    SEVERITIES,
-    AnyCase,
-    Draft,
-    Record,
-    Severity,
-    Text,
-    code_span,
-    copyable,
-    fenced,
-    objects_at,
-    paragraphs,
-)
+from swarm_tui.kit import AnyCase, Draft, Record, Text, code_span, copyable, fenced, objects_at, paragraphs
 
+Severity = Literal["low", "medium", "high"]
+SEVERITIES: tuple[Severity, ...] = get_args(Severity)
 Verdict = Literal["confirm", "refute", "duplicate", "unsure", "fixed"]
 
 _OTHER_WORDS = {

@@ -4,10 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from swarm_tui.kit import (
-    ANCHOR_NOTES,
     PATCH_FILE,
-    STATUSES,
-    Again,
     Artifact,
     Fact,
     Finding,
@@ -16,7 +13,6 @@ from swarm_tui.kit import (
     Location,
     Removed,
     Result,
-    Severity,
     Tone,
     code_span,
     copyable,
@@ -28,7 +24,8 @@ from swarm_tui.kit import (
     paragraphs,
 )
 from swarm_tui.protocols.review.outcome import outcome
-from swarm_tui.protocols.review.records import Defect, Review, Vote
+from swarm_tui.protocols.review.records import STATUSES, Defect, Review, Vote
+from swarm_tui.protocols.review.replies import Severity
 
 FOUND, INCOMPLETE = 4, 1
 
@@ -65,7 +62,7 @@ def result(review: Review) -> Result:
             caveats=tuple(_caveats(review)),
             folder=review.root,
             commit=scope.head or None,
-            again=Again(question=scope.focus, options={"fresh": False}) if scope.settings else None,
+            again=Findings.Again(question=scope.focus, options={"fresh": False}) if scope.settings else None,
         ),
         memory=review.model_dump(mode="json", exclude_defaults=True),
     )
@@ -213,7 +210,7 @@ def _standing(review: Review, defect: Defect) -> str:
 
 
 def _place(defect: Defect) -> str:
-    return code_span(f"{defect.spot.file}:{defect.spot.line}") + ANCHOR_NOTES[defect.spot.anchor]
+    return code_span(f"{defect.spot.file}:{defect.spot.line}") + Finding.ANCHOR_NOTES[defect.spot.anchor]
 
 
 def _who(vote: Vote) -> str:

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
-from swarm_tui.kit import SEVERITIES, ContextFile, Prompt, Setup, quoted
+from swarm_tui.kit import ContextFile, Prompt, Setup, quoted
 from swarm_tui.kit.small import either, grammar, json_choice, json_list, json_object, json_words, text
 from swarm_tui.protocols.review.diffs import diffs_in, rows_of
 from swarm_tui.protocols.review.prompts import listed
 from swarm_tui.protocols.review.records import Defect, Material
+from swarm_tui.protocols.review.replies import SEVERITIES
 
 _PERSONA = "You review code."
 _TOKENS_AN_ENTRY, _LINES_AROUND = 220, 3

@@ -1,8 +1,9 @@
 """The place at which a finding points, and how it is found again after the code has moved."""
 
 from collections.abc import Sequence
+from typing import Literal
 
-from swarm_tui.kit import Anchor, Record
+from swarm_tui.kit import Record
 from swarm_tui.protocols.review.diffs import Row
 
 _CODE_LINES, _DIFF_LINES, _SURROUNDING_LINES, _NEIGHBOURS = 3, 12, 15, 2
@@ -12,7 +13,7 @@ _LINE_CHARS, _COMPARED_CHARS, _TELLING_CHARS = 200, 150, 12
 class Spot(Record):
     file: str
     line: int = 1
-    anchor: Anchor = "line"
+    anchor: Literal["line", "removed", "file"] = "line"
     code: str = ""
     """A few lines, for the report."""
     diff: str = ""

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from swarm_tui.kit import Ran, fenced, paragraphs, quoted, transcript
+from swarm_tui.kit import Ran, fenced, paragraphs, quoted
 from swarm_tui.protocols.swarm.prompts import Parts
 from swarm_tui.protocols.swarm.work import Swarm, TaskWork, Trial
 
@@ -36,7 +36,7 @@ def candidates(work: Swarm, trials: Sequence[Trial]) -> Parts:
 def flaw(error: str, ran: Ran | None = None) -> str:
     """What code found, for the fixer."""
     if ran:
-        return f"With the edits applied, the user's check {ran.ending}.\n\n{transcript(ran)}"
+        return f"With the edits applied, the user's check {ran.ending}.\n\n{ran.transcript()}"
     problem, _, excerpt = error.partition("\n")
     return paragraphs(
         f"The edits were refused: {problem.removesuffix('.')}.", excerpt and fenced(excerpt, "text")
@@ -46,5 +46,5 @@ def flaw(error: str, ran: Ran | None = None) -> str:
 def _tried(work: Swarm, trial: Trial) -> str:
     if not trial.ran:
         return "Its edits apply. Nothing was run." if trial.diff and work.folder else ""
-    output = "" if trial.ran.passed else quoted("check-output", transcript(trial.ran, _LINES_FOR_THE_LEAD))
+    output = "" if trial.ran.passed else quoted("check-output", trial.ran.transcript(_LINES_FOR_THE_LEAD))
     return paragraphs(f"Its edits apply, and with them the user's check {trial.ran.ending}.", output)

@@ -17,9 +17,6 @@ from swarm_tui.kit import (
     Record,
     Refused,
     Setup,
-    cannot_start,
-    named,
-    same_name,
     suggestion,
 )
 from swarm_tui.protocols.swarm.crew import width_of
@@ -72,7 +69,7 @@ async def run_baseline(setup: Setup, options: SwarmOptions, runner: CommandRunne
     material = Material.model_validate(setup.material)
     baseline = await runner.run(material.job())
     if baseline.could_not_start:
-        raise cannot_start(baseline)
+        raise baseline.refusal()
     if not baseline.passed:
         await runner.require_program(material.job())
     return material.model_copy(update={"baseline": baseline}).model_dump(mode="json")
@@ -123,7 +120,9 @@ def _cast(domain: DomainName, options: SwarmOptions, personas: Sequence[Persona]
     if options.quick:
         wanted = {role: wanted[role] for role in QUICK_CREW}
     for role, name in wanted.items():
-        found = sorted(named(personas, name), key=lambda each: not same_name(each.group, role))
+        found = sorted(
+            (each for each in personas if each.is_named(name)), key=lambda each: not each.is_in(role)
+        )
         if not found:
             where = f"in {options.personas}" if options.personas else "among the personas"
             hint = suggestion(name, (each.id for each in personas)) if role in options.chosen_personas else ""

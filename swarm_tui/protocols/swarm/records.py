@@ -21,7 +21,6 @@ from swarm_tui.kit import (
     literal,
     one_line,
     paragraphs,
-    transcript,
 )
 from swarm_tui.protocols.swarm import acts, documents, standing
 from swarm_tui.protocols.swarm.plan import Task
@@ -129,7 +128,7 @@ def task(work: Swarm, job: TaskWork, offered: tuple[str, ...] = ()) -> Item:
             f"**Verdicts:** {', '.join(job.verdicts)}" if job.verdicts else "",
             evidence(job) if job.blocked_by else "",
             f"## Result\n\n{demoted(job.shown, 3)}" if job.trial else "",
-            *(f"## Check {number}\n\n{transcript(each)}" for number, each in enumerate(job.checks, 1)),
+            *(f"## Check {number}\n\n{each.transcript()}" for number, each in enumerate(job.checks, 1)),
         ),
         acts=offered,
         source=job.task.source if acts.EDIT_TASK in offered else None,

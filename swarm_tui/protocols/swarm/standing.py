@@ -2,7 +2,7 @@
 
 from pydantic import JsonValue
 
-from swarm_tui.kit import Ran, code_span, diffstat, fenced, literal, one_line, paragraphs, transcript
+from swarm_tui.kit import Ran, code_span, diffstat, fenced, literal, one_line, paragraphs
 from swarm_tui.protocols.swarm.work import Swarm
 
 _LINES_OF_A_PASS = 12
@@ -37,7 +37,7 @@ def sections(work: Swarm) -> str:
     ran = work.ran if work.patch else None
     return paragraphs(
         f"### The Patch\n\n{fenced(work.patch.removesuffix(chr(10)), 'diff')}" if work.patch else "",
-        f"### The Check\n\n{transcript(ran, _LINES_OF_A_PASS if ran.passed else None)}" if ran else "",
+        f"### The Check\n\n{ran.transcript(_LINES_OF_A_PASS if ran.passed else None)}" if ran else "",
     )
 
 

@@ -10,7 +10,7 @@ from textual.containers import Container
 from textual.widgets import Static
 
 from swarm_tui.domain.errors import Refused
-from swarm_tui.domain.findings import ANCHOR_NOTES, Finding, Findings
+from swarm_tui.domain.findings import Finding, Findings
 from swarm_tui.domain.node import OnProgress
 from swarm_tui.domain.old_results import findings_of
 from swarm_tui.domain.result import headline
@@ -99,7 +99,7 @@ class TriageScreen(ActionScreen):
             self._words.show(Document("none", "", tuple(parts)))
             self._words.set_title(Text())
             return
-        place = one_line(finding.place) + ANCHOR_NOTES[finding.anchor]
+        place = one_line(finding.place) + Finding.ANCHOR_NOTES[finding.anchor]
         self._diff.show(place, finding.file, finding.diff)
         parts = [Part(finding.detail, "markdown"), Part(finding.verdicts, "markdown")]
         self._words.show(Document(finding.id, finding.id, tuple(parts)))
