@@ -7,7 +7,7 @@ import shutil
 import sys
 import termios
 import tty
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 
 import click
@@ -15,6 +15,7 @@ import click
 from swarm_tui.config.discovery import Found, discover
 from swarm_tui.config.starter import configured_names, write_config
 from swarm_tui.domain.errors import Refused
+from swarm_tui.host.extras import missing_extras
 from swarm_tui.host.paths import config_file
 from swarm_tui.text.phrases import suggestion
 from swarm_tui.text.plain import one_line
@@ -38,7 +39,7 @@ def command(yes: bool, names: str | None) -> None:
     elif not found:
         cure = "Install Claude Code or Codex, export a key such as OPENROUTER_API_KEY, or start Ollama."
         click.echo(f"Found no {'other ' * bool(configured)}agent CLI, API key or local server. {cure}")
-        _write_named_config()
+        _end_with_nothing_added(configured)
         return
     elif sys.stdin.isatty() and sys.stdout.isatty() and not yes:
         with _key_by_key():
@@ -50,16 +51,18 @@ def command(yes: bool, names: str | None) -> None:
             raise Refused("There is no terminal to ask in; pass --yes for the ticked ones, or --nodes A,B.")
     if not chosen:
         click.echo("Nothing was added.")
-        _write_named_config()
+        _end_with_nothing_added(configured)
         return
     click.echo(f"Added {', '.join(each.name for each in chosen)} to {write_config(chosen)}.")
     click.echo('Next: swarm-tui doctor, or swarm-tui debate "your question"')
 
 
-def _write_named_config() -> None:
-    """Every other command refuses to run while SWARM_TUI_CONFIG names a file that is not there."""
+def _end_with_nothing_added(configured: Collection[str]) -> None:
+    # Every other command refuses to run while SWARM_TUI_CONFIG names a file that is not there.
     if os.environ.get("SWARM_TUI_CONFIG") and not config_file().exists():
         click.echo(f"Wrote a commented config to {write_config([])}. Runs use the embedded model for now.")
+    if not configured and (missing := missing_extras("local")):
+        click.echo(f"With no node, a run uses the embedded model. That needs {missing}.")
 
 
 def _named(found: Sequence[Found], names: str) -> list[Found]:

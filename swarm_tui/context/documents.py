@@ -1,6 +1,7 @@
 """Documents as text: PDF, Word, Excel, PowerPoint, notebooks and web pages.
 
-Each library is imported by the reader that needs it, as together they take over a second to load.
+The libraries are the extra `documents`. Each is imported by the reader that needs it, as together they take
+over a second to load.
 """
 
 import io
@@ -12,6 +13,7 @@ from pathlib import PurePath
 from typing import Any
 
 from swarm_tui import limits
+from swarm_tui.host.extras import missing_extras
 from swarm_tui.text.decoding import decode_text
 
 _PDF, _ZIP, _OFFICE_CONTAINER = b"%PDF-", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -64,11 +66,12 @@ def is_web_page(name: str) -> bool:
 
 def web_page_text(html: str) -> str | None:
     """What a browser would show. None for a template or a page with no text: their markup is what matters."""
+    if _TEMPLATE_TAG.search(html):
+        return None
+    _require_readers()
     from inscriptis import get_text
     from inscriptis.model.config import ParserConfig
 
-    if _TEMPLATE_TAG.search(html):
-        return None
     try:
         text = get_text(html, ParserConfig(display_images=True, display_links=True))
     except (RecursionError, ValueError):
@@ -76,16 +79,23 @@ def web_page_text(html: str) -> str | None:
     return _without_data(text).strip("\n") if text.strip() else None
 
 
+def _require_readers() -> None:
+    if missing := missing_extras("documents"):
+        raise Unreadable(f"it needs {missing}", "run that, or attach a text file")
+
+
 def _reader(data: bytes, suffix: str) -> Reader:
-    if data.startswith(_PDF):
-        return _pdf
-    if suffix == ".ipynb":
-        return _notebook
-    if suffix in _OTHER_OFFICE or data.startswith(_OFFICE_CONTAINER):
+    is_pdf = data.startswith(_PDF)
+    if not is_pdf and (suffix in _OTHER_OFFICE or data.startswith(_OFFICE_CONTAINER)):
         raise Unreadable(
             "it is locked with a password, or in an office format that is not read",
             "save an unlocked copy as .docx, .xlsx, .pptx or PDF",
         )
+    _require_readers()
+    if is_pdf:
+        return _pdf
+    if suffix == ".ipynb":
+        return _notebook
     _check_unpacked_size(data)
     reader: Reader = import_module(f"swarm_tui.context.{_OFFICE_READERS[suffix]}").blocks_of
     return reader

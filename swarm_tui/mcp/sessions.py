@@ -127,6 +127,7 @@ def _configured(config: Config, names: Iterable[str]) -> list[Node]:
                 f"this server seats only {', '.join(config.nodes)}."
             )
         if getattr(node, "needs_download", False):
+            node.check()  # it may lack more than its model
             raise Refused(
                 f"The model of node {name!r} is not downloaded yet; "
                 "seat others, or ask the user to use it once from a terminal."

@@ -54,6 +54,8 @@ class Scene:
     plain: bool = False
     """Run the CLI as its user would, in place of the node."""
     doctor: bool = False
+    command: list = field(default_factory=list)
+    """Run this command of ours in HOME/project, with the node in its config."""
 
 
 @dataclass
@@ -121,6 +123,18 @@ def _raise_loopback():
             fcntl.ioctl(handle, set_flags, struct.pack(layout, b"lo", flags | up))
 
 
+def _run_command(command, table, provider):
+    lines = ["[[node]]", *(f"{key} = {json.dumps(value)}" for key, value in table.items() if key != "env")]
+    lines += [f"env.{name} = {json.dumps(value)}" for name, value in table["env"].items()]
+    config = Path.home() / "config.toml"
+    config.write_text("\n".join(lines))
+    env = {**os.environ, "SWARM_TUI_CONFIG": str(config), "PYTHONPATH": ""}
+    done = subprocess.run(command, env=env, cwd=Path.home() / "project", capture_output=True, text=True)
+    return Played(
+        said=done.stdout, error=done.stderr, exit_status=done.returncode, requests=provider.requests
+    )
+
+
 async def _play(scene):
     cli, played, heard, passed_on = CLIS[scene.cli], Played(), Heard(), threading.Event()
     script = [replace(reply, hold=passed_on) for reply in scene.script] if scene.hold else scene.script
@@ -134,6 +148,8 @@ async def _play(scene):
         for name, content in (cli.files(provider.url) | own).items():
             (Path.home() / name).parent.mkdir(parents=True, exist_ok=True)
             (Path.home() / name).write_text(content if isinstance(content, str) else json.dumps(content))
+        if scene.command:
+            return _run_command(scene.command, table, provider)
         if scene.plain:
             (empty := Path.home() / "empty").mkdir(exist_ok=True)
             env, prompt = {**os.environ, **table["env"], "PWD": str(empty)}, scene.request.task.encode()

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.state import State
+from swarm_tui.host.extras import require_extras
 from swarm_tui.host.files import replace_file
 from swarm_tui.library.folders import JOURNAL
 
@@ -21,19 +22,22 @@ class Format:
     module: str
     """It has `render(state, warn) -> bytes`, and is imported only when used."""
     is_text: bool = True
+    extras: tuple[str, ...] = ()
 
 
 Warn = Callable[[str], None]
 
+_OFFICE = ("pdf", "documents")  # Typst draws their charts
+
 FORMATS = {
-    each.name: each
-    for each in (
+    format.name: format
+    for format in (
         Format("md", ".md", "the report and the transcript, as Markdown", "markdown_file"),
         Format("html", ".html", "one page with charts and the transcript folded", "web_page"),
         Format("json", ".json", "the whole run, for `import`", "whole_run"),
-        Format("pdf", ".pdf", "the report, charts and transcript", "pdf", is_text=False),
-        Format("docx", ".docx", "the same for Word", "word_document", is_text=False),
-        Format("pptx", ".pptx", "the report and charts as slides", "slides", is_text=False),
+        Format("pdf", ".pdf", "the report, charts and transcript", "pdf", is_text=False, extras=("pdf",)),
+        Format("docx", ".docx", "the same for Word", "word_document", is_text=False, extras=_OFFICE),
+        Format("pptx", ".pptx", "the report and charts as slides", "slides", is_text=False, extras=_OFFICE),
         Format("patch", ".patch", "the run's changes, for `git apply`", "patch"),
         Format("adr", ".adr.md", "an architecture decision record", "decision_record"),
         Format("sarif", ".sarif", "a review's confirmed findings, for code scanning", "sarif"),
@@ -48,6 +52,7 @@ def render(state: State, format: str, *, context: bool = True, warn: Warn = lamb
 
     Only `json` holds the attached files, and not without `context`. `warn` hears what is amiss in the file.
     """
+    require_extras(f"An export to {format}", *FORMATS[format].extras)
     if not context:
         from swarm_tui.library.export.redaction import without_context
 

@@ -90,32 +90,31 @@ def picture(chart: shape.Chart | shape.Lanes) -> bytes:
 
 
 def _blocks(blocks: Iterable[Block]) -> list[dict[str, Any]]:
-    """A fold is opened out, so that a part can end inside a long reply."""
-    opened = ([each.heading, *each.blocks] if isinstance(each, shape.Fold) else [each] for each in blocks)
-    return [_block(block) for each in opened for block in each]
+    return [converted for block in blocks for converted in _converted(block)]
 
 
-def _block(block: Block) -> dict[str, Any]:
+def _converted(block: Block) -> Iterator[dict[str, Any]]:
     match block:
         case shape.Heading():
-            return {"kind": "heading", "level": block.level - 1, **_text(block.spans)}
+            yield {"kind": "heading", "level": block.level - 1, **_text(block.spans)}
         case shape.Paragraph():
-            return {"kind": "paragraph", **_text(block.spans)}
+            yield {"kind": "paragraph", **_text(block.spans)}
         case shape.Code():
-            return {"kind": "code", "text": block.text, "language": block.language}
+            yield {"kind": "code", "text": block.text, "language": block.language}
         case shape.Listing():
-            return {"kind": "list", "first": block.first_number, "items": [*map(_blocks, block.items)]}
+            yield {"kind": "list", "first": block.first_number, "items": [*map(_blocks, block.items)]}
         case shape.Quote():
-            return {"kind": "quote", "blocks": _blocks(block.blocks)}
+            yield {"kind": "quote", "blocks": _blocks(block.blocks)}
         case shape.Table():
             rows = [[*map(_text, row)] for row in block.rows]
-            return {"kind": "table", "shares": column_shares(block), "rows": rows}
+            yield {"kind": "table", "shares": column_shares(block), "rows": rows}
         case shape.Rule():
-            return {"kind": "rule"}
+            yield {"kind": "rule"}
         case shape.Fold():
-            return {"kind": "group", "blocks": _blocks([block])}
+            # Opened out, so that a part can end inside a long reply.
+            yield from _blocks([block.heading, *block.blocks])
         case shape.Chart() | shape.Lanes():
-            return {"kind": "chart", "svg": svg(block), "title": block.title}
+            yield {"kind": "chart", "svg": svg(block), "title": block.title}
 
 
 def _text(spans: Spans) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from pydantic import Field
 from swarm_tui.domain.checkup import NO_TOOLS, Checkup, ReadOnly
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.node import Completion, NodeError, OnProgress, Output, Progress, Request
+from swarm_tui.host.extras import missing_extras
 from swarm_tui.nodes.config import ConfiguredNode, NodeConfig
 from swarm_tui.nodes.embedded.download import download
 from swarm_tui.nodes.embedded.sources import BUILT_IN, source_of
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 _WINDOW = 8192
 _SLOTS = 4
 _NO_NEED = "With an agent CLI, an API key or Ollama as nodes, this is skipped: `swarm-tui init` finds them."
+_OTHER_NODES = "use an agent CLI, an API key or Ollama, which `swarm-tui init` finds"
 _SMALL_FILE_BYTES = 3_000_000_000  # up to about four billion weights, at four or five bits each
 
 
@@ -46,6 +48,8 @@ class EmbeddedNode(ConfiguredNode[EmbeddedConfig]):
         return self._source.downloadable and not os.path.exists(self._source.path)
 
     def check(self) -> None:
+        if missing := missing_extras("local"):
+            raise Refused(f"The embedded model needs {missing}; run that, or {_OTHER_NODES}.")
         if self.needs_download:
             return
         path, value = self._source.path, self.config.gguf

@@ -13,6 +13,7 @@ from textual.widgets import Static
 
 from swarm_tui.config.loading import Config, load_config
 from swarm_tui.domain.errors import Refused
+from swarm_tui.host.extras import missing_extras
 from swarm_tui.host.paths import config_file
 from swarm_tui.host.plugins import PROTOCOLS, load_plugin, plugin_names
 from swarm_tui.library.catalog import EVERY_RUN, Filter
@@ -116,8 +117,8 @@ class HomeScreen(ActionScreen):
                 info.family,
                 info.model,
                 info.kind,
-                info.billing * (info.billing != "unknown"),
-                "premium" * info.premium,
+                None if info.billing == "unknown" else info.billing,
+                "premium" if info.premium else None,
             )
             about = one_line(" · ".join(filter(None, facts)))
             rows.append(
@@ -126,15 +127,21 @@ class HomeScreen(ActionScreen):
                     [Text.assemble((f"{one_line(info.name):<11} ", "bold"), (about, colours.faded))],
                 )
             )
-        notice = self._config_problem or (
-            "None is configured, so runs use a small embedded model. It shows how this works, and its advice "
-            f"is not to be trusted. Press {self.app.keymap.shown('find_nodes')} to add the agent CLIs, keys "
-            "and local servers of this machine."
-        )
-        tone = colours.bad if self._config_problem else colours.warning
-        self._configured.set_rows(
-            rows, [] if rows else self._configured.wrapped(Text.assemble((notice, tone)))
-        )
+        self._configured.set_rows(rows, [] if rows else self._configured.wrapped(self._why_no_nodes()))
+
+    def _why_no_nodes(self) -> Text:
+        if self._config_problem:
+            return Text.assemble((self._config_problem, self.app.colours.bad))
+        if missing := missing_extras("local"):
+            state = f"None is configured, and the embedded model needs {missing}."
+        else:
+            state = (
+                "None is configured, so runs use a small embedded model. It shows how this works, and its "
+                "advice is not to be trusted."
+            )
+        key = self.app.keymap.shown("find_nodes")
+        cure = f"Press {key} to add the agent CLIs, keys and local servers of this machine."
+        return Text.assemble((f"{state} {cure}", self.app.colours.warning))
 
     def why_not(self, id: str) -> str | None:
         run = self._saved.entry if self._in_library else None
