@@ -12,7 +12,6 @@ from swarm_tui.domain.protocol import Protocol
 from swarm_tui.launch.plan import plan_run
 from swarm_tui.launch.run_options import RunOptions
 from swarm_tui.launch.running import start_run
-from swarm_tui.ui import deferred
 from swarm_tui.ui.entry import run_picker
 
 
@@ -34,9 +33,12 @@ def show_session(opener: SessionOpener) -> int:
 
 async def _offer_found_nodes() -> None:
     """On a first run, offer the nodes on this machine before any model is downloaded."""
-    if found := await deferred.discover():
+    from swarm_tui.config.discovery import discover
+    from swarm_tui.config.starter import write_config
+
+    if found := await discover():
         take_keyboard()
         if chosen := await run_picker(found):
-            deferred.write_config(chosen)
+            write_config(chosen)
         else:
             remember_declined()

@@ -1,10 +1,9 @@
-"""The app, and navigation between its main screens."""
+"""The app, and navigation between its main screens. Each is imported when it is first shown."""
 
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
 from swarm_tui.host.plugins import PROTOCOLS, load_plugin
-from swarm_tui.ui import deferred
 from swarm_tui.ui.shell import FormStart, Shell
 
 if TYPE_CHECKING:
@@ -25,12 +24,24 @@ class SwarmApp(Shell):
         self._begin_with(self)
 
     def go_home(self, run: str | None = None) -> None:
-        self.go(deferred.HomeScreen(run))
+        from swarm_tui.ui.screens.home import HomeScreen
+
+        self.go(HomeScreen(run))
 
     def open_form(self, start: FormStart) -> None:
-        self.go(deferred.FormScreen(load_plugin(PROTOCOLS, start.protocol), start.values, start.run_options))
+        from swarm_tui.ui.screens.form import FormScreen
+
+        protocol = load_plugin(PROTOCOLS, start.protocol)
+        self.go(FormScreen(protocol, start.values, start.run_options, start.question))
 
     def open_run(self, source: "Source") -> None:
+        from swarm_tui.ui.run.screen import RunScreen
+
         if source.session:
             self.runs.drive(source.session)
-        self.go(deferred.RunScreen(source))
+        self.go(RunScreen(source))
+
+    def open_triage(self, source: "Source") -> None:
+        from swarm_tui.ui.screens.triage import TriageScreen
+
+        self.go(TriageScreen(source))

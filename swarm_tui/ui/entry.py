@@ -12,7 +12,6 @@ from swarm_tui.config.first_run import offers_nodes
 from swarm_tui.host import collector
 from swarm_tui.host.plugins import PROTOCOLS, load_plugin
 from swarm_tui.launch.run_options import RunOptions
-from swarm_tui.ui import deferred
 from swarm_tui.ui.app import SwarmApp
 from swarm_tui.ui.keymap import configured_keys
 from swarm_tui.ui.shell import FormStart as FormStart
@@ -40,13 +39,15 @@ async def run_app(*, session: Session | None = None, **start: Any) -> list[State
 
 async def run_picker(found: Sequence[Found]) -> list[Found]:
     """Return the nodes that the user ticked. Quitting raises KeyboardInterrupt, so that no run starts."""
+    from swarm_tui.ui.screens.picker import PickerScreen
+
     answers: list[list[Found]] = []
 
     def chosen(ticked: list[Found]) -> None:
         answers.append(ticked)
         app.exit()
 
-    app = SwarmApp(configured_keys(), lambda app: app.go(deferred.PickerScreen(found, chosen)))
+    app = SwarmApp(configured_keys(), lambda app: app.go(PickerScreen(found, chosen)))
     await _run(app)
     if not answers:
         raise KeyboardInterrupt
@@ -62,7 +63,9 @@ def make_app(
 ) -> SwarmApp:
     """Build the app. Errors are raised here, before the app takes over the terminal."""
     if opened := session or review:
-        source = deferred.Source.saved(opened) if isinstance(opened, Path) else deferred.Source.live(opened)
+        from swarm_tui.ui.source import Source
+
+        source = Source.saved(opened) if isinstance(opened, Path) else Source.live(opened)
         return SwarmApp(configured_keys(), lambda app: app.open_run(source), preset_form)
     if form:
         load_plugin(PROTOCOLS, form.protocol)  # to refuse a broken one now
@@ -82,7 +85,9 @@ def make_app(
             and not run_options.nodes
             and not run_options.after_run
         ):
-            deferred.offer_nodes(app, then=lambda: show(app), quietly=True)
+            from swarm_tui.ui.screens.node_discovery import offer_nodes
+
+            offer_nodes(app, then=lambda: show(app), quietly=True)
 
     return SwarmApp(configured_keys(), begin, preset_form)
 

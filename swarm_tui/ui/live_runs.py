@@ -4,8 +4,6 @@ import asyncio
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from swarm_tui.ui import deferred
-
 if TYPE_CHECKING:
     from swarm_tui.domain.state import State
     from swarm_tui.engine.session import Session
@@ -21,8 +19,10 @@ class LiveRuns:
         return any(not session.state.ended for session in self._tasks)
 
     def drive(self, session: "Session") -> None:
+        from swarm_tui.launch.running import run_to_end
+
         if session not in self._tasks:
-            self._tasks[session] = asyncio.create_task(deferred.run_to_end(session))
+            self._tasks[session] = asyncio.create_task(run_to_end(session))
             self._tasks[session].add_done_callback(self._ended)
 
     async def settled(self) -> None:

@@ -15,7 +15,8 @@ from swarm_tui.ui.shell import Shell
 from swarm_tui.ui.widgets.dialogs import Choice, Confirm
 from swarm_tui.ui.widgets.fields import path_offers
 from swarm_tui.ui.widgets.progress_dialog import ProgressDialog
-from swarm_tui.ui.widgets.prompts import Chooser, Composer, LinePrompt
+from swarm_tui.ui.widgets.prompts import Chooser, LinePrompt
+from swarm_tui.ui.widgets.text_box import Composer
 
 _BARE = " without context"
 

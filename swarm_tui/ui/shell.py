@@ -36,6 +36,7 @@ class FormStart:
     values: Mapping[str, Any] = field(default_factory=dict)
     """The protocol options that were given as flags."""
     run_options: RunOptions = field(default_factory=RunOptions)
+    question: str = ""
 
 
 class Shell(PatchedApp, inherit_bindings=False):
@@ -139,6 +140,9 @@ class Shell(PatchedApp, inherit_bindings=False):
         raise NotImplementedError
 
     def open_run(self, source: "Source") -> None:
+        raise NotImplementedError
+
+    def open_triage(self, source: "Source") -> None:
         raise NotImplementedError
 
     def _crash(self, error: BaseException) -> None:

@@ -19,7 +19,6 @@ from swarm_tui.host import collector
 from swarm_tui.library.folders import JOURNAL
 from swarm_tui.library.timeline import Timeline
 from swarm_tui.limits import MIB
-from swarm_tui.ui import deferred
 from swarm_tui.ui.journal_ends import read_ends
 
 if TYPE_CHECKING:
@@ -52,7 +51,9 @@ class Source:
 
     @classmethod
     def live(cls, session: Session) -> Source:
-        return cls(deferred.folder_of(session), session.state, session)
+        from swarm_tui.launch.running import folder_of
+
+        return cls(folder_of(session), session.state, session)
 
     @classmethod
     def saved(cls, folder: Path) -> Source:

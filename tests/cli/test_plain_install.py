@@ -15,7 +15,7 @@ from hatchling.builders.wheel import WheelBuilder
 from tests.agents import rig
 from tests.conftest import ROOT
 from tests.mcp.agent import connected
-from tests.review.scenes import BROKEN, SOURCE, branch, finding
+from tests.review.scenes import BROKEN, SOURCE, branch, checks, finding, finds
 from tests.support.provider import Reply
 from tests.support.scripted import Finished
 
@@ -71,7 +71,9 @@ def test_it_is_small_and_asks_no_index_for_our_name(plain):
 @pytest.mark.skipif(not rig.is_installed(), reason=rig.NOT_INSTALLED)
 def test_it_reviews_a_branch_through_a_real_agent_cli(plain, tmp_path):
     branch({"app.py": SOURCE}, {"app.py": BROKEN})
-    reply = Reply(json.dumps({"findings": [finding("Division by zero", line=40)]}))
+    as_finder = finds("codex", finding("Division by zero", line=40))["say"]
+    as_checker = checks("codex", f1="confirm", f2="duplicate f1")["say"]
+    reply = Reply(json.dumps(as_finder | as_checker))
     command = [plain.program, "review", "--json", "--allow-one-family"]
     played = rig.play(rig.Scene("codex", [reply], command=command), tmp_path)
     assert played.exit_status == 0, played.error
@@ -120,7 +122,7 @@ async def test_an_agent_hears_of_a_missing_extra_over_mcp(plain, panel, notes, m
         )
         assert not panel.calls()
         seen = await agent.finish(**asked, context=["docs"])
-        assert plain.adds("documents") in "\n".join(seen["warnings"])
+        assert plain.adds("documents") in json.dumps(seen["log"])
 
 
 def test_an_export_is_refused_until_the_command_in_its_message_has_run(plain, panel):

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 
 from swarm_tui.text.plain import plain
-from swarm_tui.ui import deferred
 from swarm_tui.ui.look.document import BLOCK_LINES, Block, Document, Part
 from swarm_tui.ui.look.themes import Colours
 from swarm_tui.ui.look.typesetting import StyledLine, typeset
@@ -104,7 +103,9 @@ class Typesetter:
     def _cut(self, place: int, part: Part, deadline: float) -> list[Block] | None:
         text = plain(part.text)
         if part.form == "markdown":
-            cutter = self._markdown.setdefault(place, deferred.MarkdownBlocks())
+            from swarm_tui.ui.look.markdown import MarkdownBlocks
+
+            cutter = self._markdown.setdefault(place, MarkdownBlocks())
             return cutter.of(f"~~~~~~~~diff\n{text}" if _BARE_DIFF.match(text) else text, deadline)
         lines = text.split("\n")
         return [
@@ -123,7 +124,9 @@ class Typesetter:
         assert colours, "set_width comes first"
         if block not in self._lines:
             if block.form == "markdown":
-                lines = deferred.typeset_markdown(block.text, self.width, colours)
+                from swarm_tui.ui.look.markdown import typeset_markdown
+
+                lines = typeset_markdown(block.text, self.width, colours)
             else:
                 style = f"bold {colours.accent}" if block.form == "heading" else colours.tone(block.tone)
                 lines = typeset(Text(block.text, style), self.width, colours)

@@ -13,7 +13,8 @@ from swarm_tui.ui.shell import Shell
 from swarm_tui.ui.source import Source
 from swarm_tui.ui.widgets.dialogs import Choice
 from swarm_tui.ui.widgets.progress_dialog import ProgressDialog
-from swarm_tui.ui.widgets.prompts import Chooser, Composer
+from swarm_tui.ui.widgets.prompts import Chooser
+from swarm_tui.ui.widgets.text_box import Composer
 
 _SAME, _OTHERS, _HELD = "same nodes", "other nodes", "hold at the gate first"
 _START = "start/"  # no seat's id has a slash

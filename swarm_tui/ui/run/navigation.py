@@ -10,7 +10,7 @@ from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.facts import Item, Location
 from swarm_tui.domain.narration import step_place
 from swarm_tui.text.plain import plain
-from swarm_tui.ui import desktop, widgets
+from swarm_tui.ui import desktop
 from swarm_tui.ui.look.document import Document, Part
 from swarm_tui.ui.run import documents, side_by_side
 from swarm_tui.ui.run.items import ItemPane
@@ -22,6 +22,7 @@ from swarm_tui.ui.shell import Shell
 from swarm_tui.ui.source import Source
 from swarm_tui.ui.widgets.dialogs import Choice
 from swarm_tui.ui.widgets.lines import Rows
+from swarm_tui.ui.widgets.prompts import Chooser, SearchBar
 
 
 class Navigation:
@@ -134,7 +135,7 @@ class Navigation:
                 for step in reversed(self._source.state.steps.values())
                 if step.attempts and step.key != but
             ]
-            self._app.ask(widgets.Chooser(heading, choices), then)
+            self._app.ask(Chooser(heading, choices), then)
 
         def beside(first: str) -> None:
             choose(
@@ -184,7 +185,7 @@ class Navigation:
             self._app.go_home(self._source.folder.name)
 
     def do_search(self) -> None:
-        self._app.ask(widgets.SearchBar(self._search.look_for), lambda _: self._search.go_on())
+        self._app.ask(SearchBar(self._search.look_for), lambda _: self._search.go_on())
 
     def go_to_found_words(self) -> None:
         """The library's index also holds text that no page shows, so there may be nothing to go to."""

@@ -5,7 +5,6 @@ from functools import partial
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.old_results import findings_of
 from swarm_tui.library.comparison import compare_with_parent
-from swarm_tui.ui import deferred
 from swarm_tui.ui.run import side_by_side
 from swarm_tui.ui.run.navigation import Navigation
 from swarm_tui.ui.shell import Shell
@@ -60,10 +59,12 @@ class ReviewActions:
         self._source.seek(None)
 
     def do_triage(self) -> None:
-        self._app.go(deferred.TriageScreen(self._source))
+        self._app.open_triage(self._source)
 
     def do_fork(self) -> None:
-        deferred.ForkDialogs(self._app, self._source).begin()
+        from swarm_tui.ui.run.fork_dialogs import ForkDialogs
+
+        ForkDialogs(self._app, self._source).begin()
 
     def do_parent(self) -> None:
         page = side_by_side.fork_and_parent(compare_with_parent(self._source.latest))
@@ -75,8 +76,12 @@ class ReviewActions:
         self._navigation.open(partial(side_by_side.answers, self._source.state, comparison), zoomed=True)
 
     def do_export(self) -> None:
-        deferred.export(self._app, self._source.folder)
+        from swarm_tui.ui.saved_run_actions import export
+
+        export(self._app, self._source.folder)
 
     def do_decide(self) -> None:
+        from swarm_tui.ui.saved_run_actions import decide
+
         folder = self._source.folder
-        deferred.decide(self._app, folder, lambda: self._app.open_run(Source.saved(folder)))
+        decide(self._app, folder, lambda: self._app.open_run(Source.saved(folder)))

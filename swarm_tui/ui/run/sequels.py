@@ -13,8 +13,7 @@ from swarm_tui.domain.steering import Act
 from swarm_tui.engine import controls
 from swarm_tui.host.plugins import PROTOCOLS, load_plugin, plugin_names
 from swarm_tui.launch.run_options import RunOptions
-from swarm_tui.ui import deferred
-from swarm_tui.ui.shell import Shell
+from swarm_tui.ui.shell import FormStart, Shell
 from swarm_tui.ui.source import Source
 from swarm_tui.ui.widgets.progress_dialog import ProgressDialog
 
@@ -57,11 +56,14 @@ def start_sequel(app: Shell, source: Source, protocol: Protocol[Any]) -> None:
         return True
 
     async def start(progress: OnProgress) -> Session:
-        plan = await asyncio.to_thread(deferred.plan_run, protocol, "", {}, run_options, on_screen=True)
-        return await deferred.start_run(plan, attended=True, progress=progress)
+        from swarm_tui.launch.plan import plan_run
+        from swarm_tui.launch.running import start_run
+
+        plan = await asyncio.to_thread(plan_run, protocol, "", {}, run_options, on_screen=True)
+        return await start_run(plan, attended=True, progress=progress)
 
     def to_form(refusal: Refused) -> None:
-        app.go(deferred.FormScreen(protocol, run_options=run_options, question=source.latest.question))
+        app.open_form(FormStart(protocol.name, run_options=run_options, question=source.latest.question))
         app.warn(refusal)
 
     def go_on(_: bool) -> None:
@@ -69,6 +71,6 @@ def start_sequel(app: Shell, source: Source, protocol: Protocol[Any]) -> None:
             preparing = ProgressDialog("Getting the nodes ready", start, to_form)
             app.ask(preparing, lambda session: app.open_run(Source.live(session)))
         else:
-            app.go(deferred.FormScreen(protocol, run_options=run_options))
+            app.open_form(FormStart(protocol.name, run_options=run_options))
 
     app.ask(ProgressDialog("Finishing the run", finish, app.warn), go_on)

@@ -7,12 +7,12 @@ from swarm_tui.domain import steering
 from swarm_tui.domain.narration import act_in_words
 from swarm_tui.domain.steering import Act, ActKind
 from swarm_tui.engine import controls
-from swarm_tui.ui import deferred, widgets
 from swarm_tui.ui.run.items import ItemPane
 from swarm_tui.ui.run.panes import Panes
 from swarm_tui.ui.shell import Shell
 from swarm_tui.ui.source import Source
 from swarm_tui.ui.widgets.dialogs import Choice
+from swarm_tui.ui.widgets.prompts import Chooser
 
 if TYPE_CHECKING:
     from swarm_tui.engine.session import Session
@@ -97,25 +97,33 @@ class SteeringActions:
 
     def do_more(self) -> None:
         if self._source.latest.is_over:
-            deferred.fork_with_act(self._app, self._source, steering.MORE)
+            from swarm_tui.ui.run.fork_dialogs import fork_with_act
+
+            fork_with_act(self._app, self._source, steering.MORE)
         else:
             self._session.controls.queue(Act(kind=steering.MORE))
 
     def do_resume(self) -> None:
-        deferred.resume(self._app, self._source.folder, self._source.state)
+        from swarm_tui.ui.resume_dialog import resume
+
+        resume(self._app, self._source.folder, self._source.state)
 
     def do_note(self) -> None:
+        from swarm_tui.ui.widgets.text_box import Composer
+
         def send(text: str, seat: str | None) -> None:
             targets = (seat,) if seat and seat != _EVERYONE else ()
             self._session.controls.queue(Act(kind=steering.NOTE, text=text, targets=targets))
 
         seats = (_EVERYONE, *self._source.state.seats)
-        self._app.show(widgets.Composer("Note", send, asks="What should they know?", choices=seats))
+        self._app.show(Composer("Note", send, asks="What should they know?", choices=seats))
 
     def do_attach(self) -> None:
+        from swarm_tui.ui.run.attach_dialog import attach
+
         pane = self._panes.focused
         item = pane.items.get(pane.selected or "") if isinstance(pane, ItemPane) else None
-        deferred.attach(self._app, self._session, item.attaches if item else None)
+        attach(self._app, self._session, item.attaches if item else None)
 
     def do_withdraw(self) -> None:
         state = self._source.state
@@ -123,12 +131,16 @@ class SteeringActions:
         self._choose("Withdraw", acts, lambda id: self._session.controls.withdraw(int(id)))
 
     def do_swap(self) -> None:
-        deferred.swap(self._app, self._source, self._seat)
+        from swarm_tui.ui.run.swap_dialog import swap
+
+        swap(self._app, self._source, self._seat)
 
     def act(self, kind: ActKind) -> None:
         """The selected item is the first target, and a second one is chosen from a list."""
         if self._source.latest.is_over:
-            deferred.fork_with_act(self._app, self._source, kind.kind)
+            from swarm_tui.ui.run.fork_dialogs import fork_with_act
+
+            fork_with_act(self._app, self._source, kind.kind)
             return
         pane = self._panes.items[kind.pane]
         first = (pane.selected or "",)[: kind.targets]
@@ -149,12 +161,12 @@ class SteeringActions:
         if kind.text != "none":
             item = self._panes.items[kind.pane].items.get(targets[0]) if targets else None
             in_editor = kind.text == "editor"
+            from swarm_tui.ui.widgets.text_box import Composer
+
             text = (item.source or item.text) if item and in_editor else ""
             asks = kind.asks + " (optional)" * (kind.text == "optional")
             self._app.show(
-                widgets.Composer(
-                    heading, send, asks=asks, choices=kind.choices, text=text, in_editor=in_editor
-                )
+                Composer(heading, send, asks=asks, choices=kind.choices, text=text, in_editor=in_editor)
             )
         elif kind.choices:
             self._choose(heading, [Choice(each, each) for each in kind.choices], lambda each: send("", each))
@@ -171,7 +183,7 @@ class SteeringActions:
         return f"Cannot {verb} {pane.selected}." if kind.targets and pane.selected not in offering else None
 
     def _choose(self, heading: str, choices: list[Choice], then: Callable[[str], object]) -> None:
-        self._app.ask(widgets.Chooser(heading, choices), then)
+        self._app.ask(Chooser(heading, choices), then)
 
     @property
     def _session(self) -> "Session":

@@ -5,9 +5,9 @@ from datetime import date, timedelta
 
 from swarm_tui.domain.errors import Refused
 from swarm_tui.library.catalog import Filter
-from swarm_tui.ui import widgets
 from swarm_tui.ui.shell import Shell
 from swarm_tui.ui.widgets.dialogs import Choice
+from swarm_tui.ui.widgets.prompts import Chooser, LinePrompt
 
 _ANY, _BETWEEN = "any", "between two days…"
 _DAYS_BACK = {"today": 0, "the last 7 days": 6, "the last 30 days": 29, "the last 365 days": 364}
@@ -17,7 +17,7 @@ def choose_among(
     app: Shell, heading: str, names: Iterable[str], then: Callable[[tuple[str, ...]], object]
 ) -> None:
     choices = [Choice(name, name) for name in dict.fromkeys((_ANY, *names))]
-    app.ask(widgets.Chooser(heading, choices), lambda name: then(() if name == _ANY else (name,)))
+    app.ask(Chooser(heading, choices), lambda name: then(() if name == _ANY else (name,)))
 
 
 def choose_days(app: Shell, only: Filter, then: Callable[[Filter], object]) -> None:
@@ -34,7 +34,7 @@ def choose_days(app: Shell, only: Filter, then: Callable[[Filter], object]) -> N
     def chosen(names: tuple[str, ...]) -> None:
         if names == (_BETWEEN,):
             app.show(
-                widgets.LinePrompt(
+                LinePrompt(
                     "Started between", "filter", typed, asks="YYYY-MM-DD..YYYY-MM-DD; either may be left out"
                 )
             )

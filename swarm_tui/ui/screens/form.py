@@ -21,17 +21,18 @@ from swarm_tui.domain.protocol import Protocol
 from swarm_tui.domain.usage import dollars
 from swarm_tui.launch.plan import Plan, plan_run
 from swarm_tui.launch.run_options import RunOptions
+from swarm_tui.library.catalog import related
 from swarm_tui.library.folders import find_run
 from swarm_tui.text.plain import one_line
-from swarm_tui.ui import deferred, widgets
 from swarm_tui.ui.actions import Action
 from swarm_tui.ui.screens.form_fields import OptionLine
 from swarm_tui.ui.screens.form_run_options import RunOptionLines
 from swarm_tui.ui.widgets.action_screen import ActionScreen
 from swarm_tui.ui.widgets.dialogs import Choice, Confirm
-from swarm_tui.ui.widgets.fields import TextBox
 from swarm_tui.ui.widgets.footer import KeyFooter
 from swarm_tui.ui.widgets.progress_dialog import ProgressDialog
+from swarm_tui.ui.widgets.prompts import Chooser
+from swarm_tui.ui.widgets.text_box import TextBox
 
 if TYPE_CHECKING:
     from swarm_tui.engine.session import Session
@@ -136,7 +137,7 @@ class FormScreen(ActionScreen):
         Context is left out, because a half-typed path could match a whole disk.
         """
         await asyncio.sleep(_TYPING_PAUSE_SECONDS)
-        self._show_earlier(await asyncio.to_thread(_related, self._question.text))
+        self._show_earlier(await asyncio.to_thread(related, self._question.text))
         try:
             question, values, run_options = self._filled_in()
             plan = await asyncio.to_thread(
@@ -184,14 +185,19 @@ class FormScreen(ActionScreen):
             self.query_one("#fields").scroll_end(animate=False)
 
     def do_earlier(self) -> None:
+        from swarm_tui.library.saved_runs import report_as_context
+
         def attach(id: str) -> None:
-            self._common.attach(deferred.report_as_context(find_run(id)))
+            self._common.attach(report_as_context(find_run(id)))
             self.app.say(f"The report of {id} is now in the context.")
 
         choices = [Choice(run.id, _about(run)) for run in self._earlier]
-        self.app.ask(widgets.Chooser("Attach the report of", choices), attach)
+        self.app.ask(Chooser("Attach the report of", choices), attach)
 
     def do_start(self) -> None:
+        from swarm_tui.launch.running import start_run
+        from swarm_tui.ui.source import Source
+
         async def job(progress: OnProgress) -> Session:
             question, values, run_options = self._filled_in()
             if not question and self._protocol.needs_question:
@@ -199,11 +205,11 @@ class FormScreen(ActionScreen):
             plan = await asyncio.to_thread(
                 plan_run, self._protocol, question, values, run_options, on_screen=True
             )
-            return await deferred.start_run(plan, attended=True, progress=progress)
+            return await start_run(plan, attended=True, progress=progress)
 
         if self.is_active:
             preparing = ProgressDialog("Getting the nodes ready", job, self._refuse)
-            self.app.ask(preparing, lambda session: self.app.open_run(deferred.Source.live(session)))
+            self.app.ask(preparing, lambda session: self.app.open_run(Source.live(session)))
 
     def do_editor(self) -> None:
         self._question.open_editor()
@@ -217,10 +223,6 @@ class FormScreen(ActionScreen):
 
     def _leave(self) -> None:
         self.app.go_home(self._run_options.after_run and Path(self._run_options.after_run).name)
-
-
-def _related(question: str) -> list[Entry]:
-    return deferred.related(question)
 
 
 def _about(run: Entry) -> str:

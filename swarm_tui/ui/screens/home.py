@@ -19,7 +19,6 @@ from swarm_tui.host.plugins import PROTOCOLS, load_plugin, plugin_names
 from swarm_tui.library.catalog import EVERY_RUN, Filter
 from swarm_tui.library.entry import STATUSES
 from swarm_tui.text.plain import one_line
-from swarm_tui.ui import deferred, widgets
 from swarm_tui.ui.actions import Action
 from swarm_tui.ui.run.layout import WIDE
 from swarm_tui.ui.screens.filters import choose_among, choose_days
@@ -28,6 +27,7 @@ from swarm_tui.ui.shell import FormStart
 from swarm_tui.ui.widgets.action_screen import ActionScreen
 from swarm_tui.ui.widgets.footer import KeyFooter
 from swarm_tui.ui.widgets.lines import Row, Rows
+from swarm_tui.ui.widgets.prompts import SearchBar
 
 _ON_A_RUN = ("resume_saved", "export_saved", "decide_saved", "delete_saved")
 _FILTERS = ("by_protocol", "by_status", "by_date")
@@ -171,7 +171,9 @@ class HomeScreen(ActionScreen):
 
     def do_open(self) -> None:
         if self._in_library:
-            source = deferred.Source.saved(self._folder)
+            from swarm_tui.ui.source import Source
+
+            source = Source.saved(self._folder)
             source.opens_at = self._saved.found_words
             self.app.open_run(source)
         elif self.focused is self._configured:
@@ -184,16 +186,25 @@ class HomeScreen(ActionScreen):
         self.app.open_form(preset_form(name) if preset_form and name in self._presets else FormStart(name))
 
     def do_resume_saved(self) -> None:
-        deferred.resume(self.app, self._folder, deferred.load_state(self._folder))
+        from swarm_tui.library.reading import load_state
+        from swarm_tui.ui.resume_dialog import resume
+
+        resume(self.app, self._folder, load_state(self._folder))
 
     def do_export_saved(self) -> None:
-        deferred.export(self.app, self._folder)
+        from swarm_tui.ui.saved_run_actions import export
+
+        export(self.app, self._folder)
 
     def do_decide_saved(self) -> None:
-        deferred.decide(self.app, self._folder, self._saved.load)
+        from swarm_tui.ui.saved_run_actions import decide
+
+        decide(self.app, self._folder, self._saved.load)
 
     def do_delete_saved(self) -> None:
-        deferred.delete(self.app, self._folder, self._saved.load)
+        from swarm_tui.ui.saved_run_actions import delete
+
+        delete(self.app, self._folder, self._saved.load)
 
     def do_by_protocol(self) -> None:
         only = self._saved.only
@@ -209,11 +220,13 @@ class HomeScreen(ActionScreen):
         choose_days(self.app, self._saved.only, self._filter)
 
     def do_find_nodes(self) -> None:
-        deferred.offer_nodes(self.app, then=self.app.go_home, quietly=False)
+        from swarm_tui.ui.screens.node_discovery import offer_nodes
+
+        offer_nodes(self.app, then=self.app.go_home, quietly=False)
 
     def do_search(self) -> None:
         self.set_focus(self._saved)
-        self.app.show(widgets.SearchBar(lambda words: self._saved.narrow(words, self._saved.only)))
+        self.app.show(SearchBar(lambda words: self._saved.narrow(words, self._saved.only)))
 
     def do_back(self) -> None:
         if self._saved.narrowed:

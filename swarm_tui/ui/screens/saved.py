@@ -20,7 +20,6 @@ from swarm_tui.library.catalog import (
 )
 from swarm_tui.library.entry import Entry
 from swarm_tui.text.plain import one_line
-from swarm_tui.ui import deferred
 from swarm_tui.ui.look.document import Document, Part
 from swarm_tui.ui.widgets.lines import Row, Rows
 from swarm_tui.ui.widgets.page import Page
@@ -158,19 +157,20 @@ _NOTHING = Document("", "", (Part("The report of the selected run shows here.", 
 
 
 def _previewed(run: Entry) -> Document:
+    from swarm_tui.domain.narration import day
+    from swarm_tui.library.saved_runs import preview
+
     facts = (
-        (run.id, deferred.day(run.started), f"{run.calls} calls", f"cost {run.cost}")
-        if run.protocol
-        else (run.id,)
+        (run.id, day(run.started), f"{run.calls} calls", f"cost {run.cost}") if run.protocol else (run.id,)
     )
     parts = (
         Part(" · ".join(facts), tone="faded"),
         Part(run.problem or "", tone="bad"),
         Part(
-            f"Decided on {deferred.day(run.decided or 0)}: {run.decision}" if run.decision else "",
+            f"Decided on {day(run.decided or 0)}: {run.decision}" if run.decision else "",
             tone="good",
         ),
-        Part(deferred.preview(run.folder)[:_LONGEST_PREVIEW] if run.protocol else "", "markdown"),
+        Part(preview(run.folder)[:_LONGEST_PREVIEW] if run.protocol else "", "markdown"),
     )
     return Document(run.id, "", parts)
 

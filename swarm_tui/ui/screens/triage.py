@@ -17,9 +17,10 @@ from swarm_tui.domain.result import headline
 from swarm_tui.engine.session import Session
 from swarm_tui.launch.dismissing import dismiss, why_no_dismissal
 from swarm_tui.launch.repeating import plan_again, why_not_again
+from swarm_tui.launch.running import start_run
 from swarm_tui.library.export import findings as for_agents
 from swarm_tui.text.plain import one_line
-from swarm_tui.ui import deferred, desktop
+from swarm_tui.ui import desktop
 from swarm_tui.ui.actions import Action
 from swarm_tui.ui.look.document import Document, Part
 from swarm_tui.ui.run.layout import WIDE
@@ -30,7 +31,7 @@ from swarm_tui.ui.widgets.footer import KeyFooter
 from swarm_tui.ui.widgets.lines import Row, Rows
 from swarm_tui.ui.widgets.page import Page
 from swarm_tui.ui.widgets.progress_dialog import ProgressDialog
-from swarm_tui.ui.widgets.prompts import Composer
+from swarm_tui.ui.widgets.text_box import Composer
 
 _FOLD = "fold"
 _ABOUT_ONE = {"edit_finding", "copy_finding", "dismiss", "undo_dismiss"}
@@ -185,7 +186,7 @@ class TriageScreen(ActionScreen):
     def do_again(self) -> None:
         async def start(progress: OnProgress) -> Session:
             plan = await asyncio.to_thread(plan_again, self._state, self._folder)
-            return await deferred.start_run(plan, attended=True, progress=progress)
+            return await start_run(plan, attended=True, progress=progress)
 
         preparing = ProgressDialog("Reading the changes", start, self.app.warn)
         self.app.ask(preparing, lambda session: self.app.open_run(Source.live(session)))

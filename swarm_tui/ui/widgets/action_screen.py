@@ -7,7 +7,6 @@ from textual import events, getters, on, work
 
 from swarm_tui.domain.errors import Refused
 from swarm_tui.text.plain import one_line
-from swarm_tui.ui import widgets
 from swarm_tui.ui.actions import HEADINGS, Action
 from swarm_tui.ui.keymap import key_label, pressed
 from swarm_tui.ui.look.themes import remember_theme
@@ -17,6 +16,7 @@ from swarm_tui.ui.widgets.cached import CachedWidget
 from swarm_tui.ui.widgets.dialogs import Choice, Confirm, TextDialog
 from swarm_tui.ui.widgets.footer import KeyFooter
 from swarm_tui.ui.widgets.lines import Lines, Rows
+from swarm_tui.ui.widgets.prompts import Chooser
 
 
 class ActionScreen(PatchedScreen, CachedWidget):
@@ -127,11 +127,11 @@ class ActionScreen(PatchedScreen, CachedWidget):
             for each in sorted(self.actions(), key=lambda each: bool(self.why_not(each.id)))
             if each.id != "palette"
         ]
-        self.app.ask(widgets.Chooser("Commands", choices), self.perform)
+        self.app.ask(Chooser("Commands", choices), self.perform)
 
     def do_theme(self) -> None:
         choices = [Choice(name, name, "in use" * (name == self.app.theme)) for name in self.app.themes]
-        self.app.ask(widgets.Chooser("Theme", choices), self._use_theme)
+        self.app.ask(Chooser("Theme", choices), self._use_theme)
 
     @work
     async def _use_theme(self, name: str) -> None:

@@ -1,65 +1,17 @@
-"""Input fields: a multi-line text box, and a single line with suggestions."""
+"""A single-line input field with suggestions."""
 
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from textual import events, getters
-from textual.message import Message
+from textual import events
 from textual.suggester import Suggester
-from textual.widgets import Input, TextArea
+from textual.widgets import Input
 
-from swarm_tui.domain.errors import Refused
-from swarm_tui.text.plain import one_line, plain
-from swarm_tui.ui import desktop
-from swarm_tui.ui.shell import Shell
+from swarm_tui.text.plain import one_line
 
 _MOST_PATHS = 2_000
-
-
-class TextBox(TextArea):
-    """A multi-line field. Enter submits it, and Ctrl-J inserts a line break."""
-
-    app = getters.app(Shell)
-
-    class Sent(Message):
-        pass
-
-    def __init__(self, text: str = "", placeholder: str = "") -> None:
-        super().__init__(plain(text), compact=True, highlight_cursor_line=False)
-        self.placeholder, self.cursor_blink = placeholder, False
-
-    async def on_key(self, event: events.Key) -> None:
-        if event.key in ("enter", "ctrl+j", "shift+enter"):
-            event.stop().prevent_default()
-            if event.key == "enter":
-                self.post_message(self.Sent())
-            else:
-                self.insert("\n")
-
-    async def on_paste(self, event: events.Paste) -> None:
-        event.text = plain(event.text.replace("\r\n", "\n").replace("\r", "\n"))
-
-    def open_editor(self) -> None:
-        """Run the editor in a worker owned by the app.
-
-        One owned by this widget could be cancelled, orphaning the editor.
-        """
-        if not self.app.editing:
-            self.app.editing = True
-            self.app.run_worker(self._edit())
-
-    async def _edit(self) -> None:
-        try:
-            text = await desktop.edit(self.app, self.text)
-            if self.is_attached:
-                self.text = text
-                self.move_cursor(self.document.end)
-        except Refused as refusal:
-            self.app.warn(refusal)
-        finally:
-            self.app.editing = False
 
 
 Offers = Callable[[str], Sequence[str]]

@@ -1,8 +1,8 @@
-"""Dialogs to type in."""
+"""Dialogs with one line to type in."""
 
 from collections.abc import Callable, Sequence
 
-from textual import events, on
+from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.content import Content
@@ -12,7 +12,7 @@ from textual.widgets.option_list import Option
 from swarm_tui.domain.errors import Refused
 from swarm_tui.text.plain import one_line
 from swarm_tui.ui.widgets.dialogs import Choice, Dialog
-from swarm_tui.ui.widgets.fields import Offers, SuggestingInput, TextBox
+from swarm_tui.ui.widgets.fields import Offers, SuggestingInput
 
 
 class Chooser(Dialog[str]):
@@ -63,68 +63,6 @@ class Chooser(Dialog[str]):
         if move := moves.get(event.key):
             move()
         return bool(move) or super().take_key(event)
-
-
-class Composer(Dialog[bool]):
-    """A text box with an optional choice.
-
-    If `send` raises Refused, the dialog stays open with its contents.
-    """
-
-    def __init__(
-        self,
-        heading: str,
-        send: Callable[[str, str | None], object],
-        *,
-        asks: str = "",
-        choices: Sequence[str] = (),
-        text: str = "",
-        in_editor: bool = False,
-    ) -> None:
-        keys = ["enter send", *(["tab choose"] if choices else []), "^j new line"]
-        super().__init__(
-            heading, " · ".join([*keys, f"{self.app.keymap.shown('editor')} editor", "esc back"])
-        )
-        self._send, self._choices, self._chosen, self._in_editor = send, choices, 0, in_editor
-        self._writing = TextBox(text, one_line(asks))
-
-    def body(self) -> ComposeResult:
-        if self._choices:
-            yield Static(self._choice_line(), classes="choices")
-        yield self._writing
-
-    def on_mount(self) -> None:
-        if self._in_editor:
-            self._writing.open_editor()
-
-    def _choice_line(self) -> Content:
-        return Content("  ").join(
-            Content.styled(f"●\u00a0{one_line(each)}", "bold $accent")
-            if place == self._chosen
-            else Content.styled(f"○\u00a0{one_line(each)}", "$text-muted")
-            for place, each in enumerate(self._choices)
-        )
-
-    def take_key(self, event: events.Key) -> bool:
-        if event.key in ("tab", "shift+tab") and self._choices:
-            self._chosen = (self._chosen + (1 if event.key == "tab" else -1)) % len(self._choices)
-            self.query_one(".choices", Static).update(self._choice_line())
-        elif not event.is_printable and event.key in self.app.keymap.keys("editor"):
-            self._writing.open_editor()
-        else:
-            return super().take_key(event)
-        return True
-
-    @on(TextBox.Sent)
-    def _sent(self) -> None:
-        if not self.is_active:
-            return
-        try:
-            self._send(self._writing.text, self._choices[self._chosen] if self._choices else None)
-        except Refused as refusal:
-            self.refuse(refusal)
-        else:
-            self.answer(True)
 
 
 class LinePrompt(Dialog[bool]):
