@@ -38,6 +38,7 @@ OURS = ("-m", "swarm_tui")
 PROGRAMS = {
     "bare Textual": (("-c", BARE), b"first frame"),
     "home": (OURS, b"dialectic"),
+    "home, filled in": (OURS, b"A quick one"),
     "the launch form": ((*OURS, "debate"), b"More options"),
     "a new run": ((*OURS, "debate", "A slow one?"), b"A slow one"),
     "a saved run": ((*OURS, "open", "1"), b"A quick one"),

@@ -32,9 +32,20 @@ ANSWER = FILLER * 3 + "".join(f"\n## {name}\nText." for name in SECTIONS)
 ANSWER += "\n<synthesis>Redis</synthesis><confidence>0.95</confidence>\nPOSITION: Redis"
 
 
+def reply_in_auto(prompt):
+    """The lead's map, in which all agree, or a seat's sign-off. None if the prompt asks for prose."""
+    if '"recommendation"' in prompt:
+        return {"recommendation": "agree", "statements": [{"id": "a1", "verdict": "agree"}]}
+    if '"advisors"' in prompt:
+        return {"options": [{"text": "Redis", "advisors": [f"Advisor {letter}" for letter in "ABC"]}]}
+    return None
+
+
 def answer(request):
     if request.json.get("stream"):
-        return Reply(ANSWER)
+        prompt = request.text.replace('\\"', '"')
+        structured = reply_in_auto(prompt)
+        return Reply(json.dumps(structured) if structured else ANSWER)
     choice = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": ANSWER}}
     usage = {"prompt_tokens": 11, "completion_tokens": 7, "total_tokens": 18}
     return Reply(
@@ -61,6 +72,12 @@ def timed(command, env, talk=None):
 def at_first_line(process):
     process.stdout.readline()
     return time.perf_counter()
+
+
+def until_all_sign_off(process):
+    """A run that repaired replies, or went without some, would be another amount of work."""
+    result = json.loads(process.stdout.read())
+    assert (result["calls"], len(result["outcome"]["signoff"]["agree"])) == (8, len(MODELS)), result
 
 
 def discuss(process):
@@ -114,10 +131,11 @@ def first_node(env):
 
 def debaters(env, url, beside, quorum, llm):
     config = configure(env["HOME"], "http.toml", lambda model: f'url = "{url}"\nmodel = "{model}"')
-    arguments, ours = ["debate", QUESTION, "--json"], env | {"SWARM_TUI_CONFIG": config}
-    yield "swarm-tui", lambda: timed([SWARM_TUI, *arguments], ours)
+    arguments, ours = ["debate", QUESTION, "--json", "-d"], env | {"SWARM_TUI_CONFIG": config}
+    yield "-d quick", lambda: timed([SWARM_TUI, *arguments, "quick"], ours)
+    yield "-d auto", lambda: timed([SWARM_TUI, *arguments, "auto"], ours, until_all_sign_off)
     if beside:
-        command = [beside.absolute() / ".venv/bin/swarm-tui", *arguments]
+        command = [beside.absolute() / ".venv/bin/swarm-tui", *arguments, "quick"]
         yield beside.name, lambda: timed(command, ours | {"SWARM_TUI_HOME": f"{env['HOME']}/beside"})
     if quorum:
         own = {f"{name}_BASE_URL": url for name in ("CUSTOM", "OLLAMA", "LMSTUDIO", "OPENROUTER")}
@@ -173,8 +191,8 @@ def main():
             provider,
         )
         if peers := [each for name, each in seconds.items() if name in ("quorum-cli", "llm-consortium")]:
-            ratio = min(peers) / seconds["swarm-tui"]
-            print(f"A debate: {ratio:.1f} times as fast as the better peer; the target is 6")
+            quick, auto = seconds["-d quick"] / min(peers), seconds["-d auto"] / min(peers)
+            print(f"Of the better peer's time: quick {quick:.3f}, with a target of 0.167; auto {auto:.3f}")
     print(f"Load: {os.getloadavg()[0]:.1f}")
 
 

@@ -13,7 +13,6 @@ from typing import TextIO
 
 import click
 
-from swarm_tui.cli.crash import report_crash
 from swarm_tui.cli.terminal import has_terminal
 from swarm_tui.domain.errors import Refused
 from swarm_tui.host import collector
@@ -63,13 +62,10 @@ class _LazyGroup(click.Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         sections: dict[str, list[tuple[str, str]]] = {"Protocols": [], "Commands": [], "Presets": []}
         for name in self.list_commands(ctx):
-            title = (
-                "Commands"
-                if name in _COMMANDS
-                else "Protocols"
-                if name in plugin_names(PROTOCOLS)
-                else "Presets"
-            )
+            if name in _COMMANDS:
+                title = "Commands"
+            else:
+                title = "Protocols" if name in plugin_names(PROTOCOLS) else "Presets"
             try:
                 sections[title].append((name, self._load(ctx, name).get_short_help_str(200)))
             except Refused as refusal:  # one broken plug-in or preset must not hide the rest
@@ -171,6 +167,8 @@ def _run() -> int:
     except Exception as error:
         if isinstance(error, OSError) and error.errno in _OUTPUT_ERRORS and not error.filename:
             return _output_failed(error)
+        from swarm_tui.cli.crash import report_crash
+
         report_crash(error)
         return 1
 

@@ -9,7 +9,6 @@ from typing import Any
 import click
 
 from swarm_tui import limits
-from swarm_tui.cli.dry_run import print_plan
 from swarm_tui.cli.headless import run_headless
 from swarm_tui.cli.presets import protocol_of
 from swarm_tui.cli.protocol_flags import protocol_flags
@@ -72,6 +71,8 @@ def _run(protocol: Protocol[Any], values: dict[str, Any]) -> int:
     mode, run_options, dry_run = Mode.take(values), take_run_options(values), values.pop("dry_run")
     question, run_options = _question(values.pop("question"), run_options)
     if dry_run:
+        from swarm_tui.cli.dry_run import print_plan
+
         return print_plan(
             plan_run(protocol, question or "", values, run_options, on_screen=not mode.headless), mode.json
         )

@@ -1,13 +1,17 @@
 """Opens the Textual app. Textual is slow to import, so commands import this only when they show a screen."""
 
+from __future__ import annotations
+
 import asyncio
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from swarm_tui.cli.terminal import take_keyboard
-from swarm_tui.launch.run_options import RunOptions
 from swarm_tui.ui.entry import FormStart, run_app
+
+if TYPE_CHECKING:
+    from swarm_tui.launch.run_options import RunOptions
 
 
 def show_home() -> int:

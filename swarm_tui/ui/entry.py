@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any
 from swarm_tui.config.first_run import offers_nodes
 from swarm_tui.host import collector
 from swarm_tui.host.plugins import PROTOCOLS, load_plugin
-from swarm_tui.launch.run_options import RunOptions
 from swarm_tui.ui.app import SwarmApp
 from swarm_tui.ui.keymap import configured_keys
 from swarm_tui.ui.shell import FormStart as FormStart
@@ -69,7 +68,6 @@ def make_app(
         return SwarmApp(configured_keys(), lambda app: app.open_run(source), preset_form)
     if form:
         load_plugin(PROTOCOLS, form.protocol)  # to refuse a broken one now
-    run_options = form.run_options if form else RunOptions()
 
     def show(app: SwarmApp) -> None:
         if form:
@@ -79,12 +77,9 @@ def make_app(
 
     def begin(app: SwarmApp) -> None:
         show(app)
-        if (
-            offers_nodes()
-            and run_options.local is None
-            and not run_options.nodes
-            and not run_options.after_run
-        ):
+        given = form.run_options if form else None
+        names_nodes = given and (given.local is not None or given.nodes or given.after_run)
+        if offers_nodes() and not names_nodes:
             from swarm_tui.ui.screens.node_discovery import offer_nodes
 
             offer_nodes(app, then=lambda: show(app), quietly=True)

@@ -1,5 +1,7 @@
 """The services that the app gives every screen: colours, keys, messages and a clean exit."""
 
+from __future__ import annotations
+
 import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -13,7 +15,6 @@ from textual.screen import Screen
 
 from swarm_tui.domain.errors import Refused
 from swarm_tui.host import collector
-from swarm_tui.launch.run_options import RunOptions
 from swarm_tui.text.plain import plain
 from swarm_tui.ui.keyboard import Keyboard
 from swarm_tui.ui.keymap import Keymap, pressed
@@ -23,6 +24,7 @@ from swarm_tui.ui.look.themes import DEFAULT, Colours, load_themes, remembered_t
 from swarm_tui.ui.textual_private import PatchedApp
 
 if TYPE_CHECKING:
+    from swarm_tui.launch.run_options import RunOptions
     from swarm_tui.ui.source import Source
 
 T = TypeVar("T")
@@ -35,7 +37,7 @@ class FormStart:
     protocol: str
     values: Mapping[str, Any] = field(default_factory=dict)
     """The protocol options that were given as flags."""
-    run_options: RunOptions = field(default_factory=RunOptions)
+    run_options: RunOptions | None = None
     question: str = ""
 
 
@@ -139,10 +141,10 @@ class Shell(PatchedApp, inherit_bindings=False):
     def open_form(self, start: FormStart) -> None:
         raise NotImplementedError
 
-    def open_run(self, source: "Source") -> None:
+    def open_run(self, source: Source) -> None:
         raise NotImplementedError
 
-    def open_triage(self, source: "Source") -> None:
+    def open_triage(self, source: Source) -> None:
         raise NotImplementedError
 
     def _crash(self, error: BaseException) -> None:

@@ -70,6 +70,24 @@ async def test_a_theme_of_ones_own_is_switched_to_live_and_remembered(panel):
         assert user.app.theme == "paper"
 
 
+@pytest.mark.parametrize(
+    ("line", "problem"),
+    [
+        ('acent = "red"', "unknown key 'acent' (did you mean 'accent'?)"),
+        ('dark = "yes"', "dark should be true or false"),
+        ("seats = []", "seats should be a list of one or more colours"),
+        ('seats = ["red", 7]', "seats: 7 is no colour"),
+        ('good = "rgb(1,2"', "good: 'rgb(1,2' is no colour"),
+        ('code = "plaid"', "code: 'plaid' is no Pygments style"),
+    ],
+)
+def test_a_faulty_theme_is_left_out_with_its_fault_named(line, problem):
+    user_dir("themes").mkdir(parents=True)
+    (user_dir("themes") / "mine.toml").write_text(line)
+    themes, (told,) = load_themes()
+    assert "mine" not in themes and problem in told
+
+
 async def test_the_preview_takes_the_colours_of_a_new_theme():
     await saved()
     async with using() as user:

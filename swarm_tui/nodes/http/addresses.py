@@ -28,3 +28,9 @@ def with_path(base: str, path: str) -> str:
     parts = urlsplit(base)
     stem = parts.path.rstrip("/").removesuffix(path) if parts.path.strip("/") else "/v1"
     return parts._replace(path=stem + path).geturl()
+
+
+def ollama_url(base: str, name: str) -> str:
+    parts = urlsplit(base)
+    root = parts.path.rstrip("/").removesuffix("/chat/completions").removesuffix("/v1")
+    return parts._replace(path=f"{root}/api/{name}").geturl()

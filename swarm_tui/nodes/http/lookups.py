@@ -7,8 +7,10 @@ from typing import Any
 
 import httpx
 
-from swarm_tui.nodes.http.addresses import with_path
+from swarm_tui.nodes.http.addresses import ollama_url, with_path
 from swarm_tui.nodes.http.client import client_for
+
+OLLAMA_SECONDS = 5.0
 
 
 @dataclass(frozen=True)
@@ -42,3 +44,7 @@ async def list_models(url: str, headers: Mapping[str, str], seconds: float) -> L
         return Listing(status, [str(model["id"]).removeprefix("models/") for model in answer["data"] or ()])
     except (LookupError, TypeError):
         return Listing(status)
+
+
+async def is_ollama(base: str, headers: Mapping[str, str]) -> bool:
+    return "version" in (await look_up(ollama_url(base, "version"), headers, OLLAMA_SECONDS))[1]

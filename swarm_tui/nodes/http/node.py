@@ -150,12 +150,13 @@ class HttpNode(ConfiguredNode[HttpConfig]):
 
     async def _use_ollama_api(self) -> None:
         """If the server is Ollama, learn the model's window, and refuse a model that cannot answer."""
-        from swarm_tui.nodes.http import ollama
-        from swarm_tui.nodes.http.lookups import list_models
+        from swarm_tui.nodes.http.lookups import is_ollama, list_models
 
         config, url, headers = self.config, self._url, self._all_headers
-        if config.provider != "ollama" and not await ollama.is_ollama(url, headers):
+        if config.provider != "ollama" and not await is_ollama(url, headers):
             return
+        from swarm_tui.nodes.http import ollama
+
         self.server_concurrency = config.max_concurrency or 1  # it answers one call at a time, by default
         name = config.model or ""
         if not (model := await ollama.describe(url, headers, name)):

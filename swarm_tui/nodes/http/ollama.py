@@ -4,15 +4,14 @@ import re
 from collections.abc import Mapping, Set
 from dataclasses import dataclass, field
 from typing import ClassVar
-from urllib.parse import urlsplit
 
 from swarm_tui.domain.node import Request
 from swarm_tui.domain.usage import estimate_tokens
+from swarm_tui.nodes.http.addresses import ollama_url
 from swarm_tui.nodes.http.chat_completions import ChatCompletions, chat_messages
-from swarm_tui.nodes.http.lookups import look_up
+from swarm_tui.nodes.http.lookups import OLLAMA_SECONDS, look_up
 from swarm_tui.nodes.http.wire import Json, Reply, present, string
 
-_LOOKUP_SECONDS = 5.0
 _SMALLEST_WINDOW = 8192
 _REPLY_TOKENS, _THINKING_REPLY_TOKENS = 4096, 12288
 
@@ -48,7 +47,7 @@ class OllamaChat(ChatCompletions):
     optional: ClassVar[Mapping[str, str]] = {"schema": r"format|schema", "effort": r"think"}
 
     def url(self, base: str) -> str:
-        return api_url(base, "chat")
+        return ollama_url(base, "chat")
 
     def body(self, request: Request, without: Set[str]) -> Json:
         usual = _THINKING_REPLY_TOKENS if self.thinks else _REPLY_TOKENS
@@ -89,19 +88,9 @@ class OllamaChat(ChatCompletions):
         reply.stop_reason = reply.stop_reason if document["done"] else "not done"
 
 
-def api_url(base: str, name: str) -> str:
-    parts = urlsplit(base)
-    root = parts.path.rstrip("/").removesuffix("/chat/completions").removesuffix("/v1")
-    return parts._replace(path=f"{root}/api/{name}").geturl()
-
-
-async def is_ollama(base: str, headers: Mapping[str, str]) -> bool:
-    return "version" in (await look_up(api_url(base, "version"), headers, _LOOKUP_SECONDS))[1]
-
-
 async def describe(base: str, headers: Mapping[str, str], model: str) -> OllamaModel | None:
     """None if the server does not answer, or does not know the model."""
-    status, shown = await look_up(api_url(base, "show"), headers, _LOOKUP_SECONDS, {"model": model})
+    status, shown = await look_up(ollama_url(base, "show"), headers, OLLAMA_SECONDS, {"model": model})
     if status != 200 or not shown.keys() & {"model_info", "capabilities"}:
         return None
     facts, capabilities = shown.get("model_info") or {}, shown.get("capabilities") or ["completion"]

@@ -1,11 +1,15 @@
 """What a page of the reader shows."""
 
+from __future__ import annotations
+
 import re
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from swarm_tui.domain.facts import Tone
 from swarm_tui.text.plain import plain
+
+if TYPE_CHECKING:
+    from swarm_tui.domain.facts import Tone
 
 Form = Literal["markdown", "verbatim", "heading"]
 

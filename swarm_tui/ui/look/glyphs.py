@@ -1,17 +1,22 @@
 """Bars and sparklines made of characters, and their replacements on an ASCII-only terminal."""
 
+from __future__ import annotations
+
 import os
 import sys
 import unicodedata
 from collections.abc import Sequence
 from functools import cache
+from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
 from rich.segment import Segment
 from textual.color import Color
 from textual.filter import LineFilter
 
-from swarm_tui.domain.facts import Tone
+if TYPE_CHECKING:
+    from swarm_tui.domain.facts import Tone
+
 
 TONE_MARKS: dict[Tone, str] = {
     "plain": "·",

@@ -1,8 +1,10 @@
 """Home: start a run, look through the library, and see the nodes."""
 
+from __future__ import annotations
+
 import asyncio
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rich.text import Text
 from textual import on, work
@@ -11,10 +13,8 @@ from textual.containers import Container
 from textual.content import Content
 from textual.widgets import Static
 
-from swarm_tui.config.loading import Config, load_config
 from swarm_tui.domain.errors import Refused
 from swarm_tui.host.extras import missing_extras
-from swarm_tui.host.paths import config_file
 from swarm_tui.host.plugins import PROTOCOLS, load_plugin, plugin_names
 from swarm_tui.library.catalog import EVERY_RUN, Filter
 from swarm_tui.library.entry import STATUSES
@@ -28,6 +28,9 @@ from swarm_tui.ui.widgets.action_screen import ActionScreen
 from swarm_tui.ui.widgets.footer import KeyFooter
 from swarm_tui.ui.widgets.lines import Row, Rows
 from swarm_tui.ui.widgets.prompts import SearchBar
+
+if TYPE_CHECKING:
+    from swarm_tui.domain.node import NodeInfo
 
 _ON_A_RUN = ("resume_saved", "export_saved", "decide_saved", "delete_saved")
 _FILTERS = ("by_protocol", "by_status", "by_date")
@@ -46,16 +49,11 @@ class HomeScreen(ActionScreen):
         self._saved, self._preview = SavedRuns(run), Preview()
         self._first = self._saved if run else self._new
         self._protocols = dict.fromkeys(plugin_names(PROTOCOLS), "")
-        try:
-            config, self._config_problem = load_config(), ""
-        except Refused as refusal:
-            config, self._config_problem = Config(config_file()), one_line(str(refusal))
-        self._infos = [node.info for node in config.nodes.values()]
-        self._presets = {
-            name: _about_preset(table)
-            for name, table in config.presets.items()
-            if self.app.preset_form and name not in self._protocols
-        }
+        self._presets: dict[str, str] = {}
+        self._infos: list[NodeInfo] = []
+        self._config_problem = ""
+        self._is_loading = False
+        self._has_config = False
 
     def compose(self) -> ComposeResult:
         yield Static(Content.assemble("swarm-tui", (_TAGLINE, "not bold $text-muted")), classes="title")
@@ -66,9 +64,31 @@ class HomeScreen(ActionScreen):
     def on_mount(self) -> None:
         self.set_focus(self._first)
 
+    def after_paint(self) -> None:
+        super().after_paint()
+        if not self._is_loading:
+            self._is_loading = True
+            self._load_details()
+
+    def _read_config(self) -> None:
+        from swarm_tui.config.loading import load_config
+
+        self._has_config = True
+        try:
+            config = load_config()
+        except Refused as refusal:
+            self._config_problem = one_line(str(refusal))
+            return
+        self._infos = [node.info for node in config.nodes.values()]
+        for name, table in config.presets.items():
+            if self.app.preset_form and name not in self._protocols:
+                self._presets[name] = _about_preset(table)
+
     @work
     async def _load_details(self) -> None:
-        """Load the index and the protocols after the first frame, so that they do not delay it."""
+        """The config, the index and the protocols come after the first frame, so as not to delay it."""
+        self._read_config()  # before any thread, since two that import pydantic at once can fail
+        self.redraw()
         self._saved.load()
         self._protocols = await asyncio.to_thread(lambda: {name: _summary(name) for name in self._protocols})
         self.redraw()
@@ -76,8 +96,6 @@ class HomeScreen(ActionScreen):
     def redraw(self) -> None:
         if not self.is_current:
             return
-        if not self.has_content:
-            self.call_after_refresh(self._load_details)
         colours, (width, height) = self.app.colours, self.size
         rows = []
         for place, (name, summary) in enumerate((self._protocols | self._presets).items()):
@@ -130,6 +148,8 @@ class HomeScreen(ActionScreen):
         self._configured.set_rows(rows, [] if rows else self._configured.wrapped(self._why_no_nodes()))
 
     def _why_no_nodes(self) -> Text:
+        if not self._has_config:
+            return Text.assemble(("Reading…", self.app.colours.faded))
         if self._config_problem:
             return Text.assemble((self._config_problem, self.app.colours.bad))
         if missing := missing_extras("local"):
@@ -168,6 +188,12 @@ class HomeScreen(ActionScreen):
     def in_footer(self, action: Action) -> bool:
         elsewhere = ("new_run", "find_nodes") if self._in_library else _FILTERS
         return action.in_footer and action.id not in elsewhere
+
+    def carry_out(self, id: str) -> None:
+        if not self._has_config:  # a key that was typed ahead may be meant for a preset
+            self._read_config()
+            self.redraw()
+        super().carry_out(id)
 
     def do_open(self) -> None:
         if self._in_library:
