@@ -73,9 +73,7 @@ def _run(protocol: Protocol[Any], values: dict[str, Any]) -> int:
     if dry_run:
         from swarm_tui.cli.dry_run import print_plan
 
-        return print_plan(
-            plan_run(protocol, question or "", values, run_options, on_screen=not mode.headless), mode.json
-        )
+        return print_plan(plan_run(protocol, question or "", values, run_options), mode.json)
     if mode.headless:
         plan = plan_run(protocol, question or "", values, run_options)
         return run_headless(lambda progress: start_run(plan, attended=False, progress=progress), mode.json)

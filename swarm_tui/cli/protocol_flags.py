@@ -46,7 +46,6 @@ def _option(field: OptionField) -> click.Option:
     notes += [
         "Repeatable." if field.repeatable else "",
         f"Default: {field.default}." if field.default else "",
-        f"On the screen the default is {field.on_screen}." if field.on_screen else "",
     ]
     return click.Option(
         [*field.flags, field.name],

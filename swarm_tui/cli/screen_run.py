@@ -20,7 +20,7 @@ def show_new_run(
 ) -> int:
     if run_options.local is None and not run_options.nodes and not run_options.after_run and offers_nodes():
         asyncio.run(_offer_found_nodes())
-    plan = plan_run(protocol, question, values, run_options, on_screen=True)
+    plan = plan_run(protocol, question, values, run_options)
     return show_session(lambda progress: start_run(plan, attended=True, progress=progress))
 
 

@@ -4,15 +4,16 @@ import os
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
-from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic import BaseModel, ValidationError
 
 from swarm_tui.config.mcp_limits import McpLimits
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.node import Node
 from swarm_tui.host.files import parse_toml, read_text
 from swarm_tui.host.paths import config_file
+from swarm_tui.host.plugins import PROTOCOLS, plugin_names
 from swarm_tui.nodes.kinds import BadNodeTable, build_node
 from swarm_tui.runner.settings import SandboxSettings
 from swarm_tui.text.phrases import suggestion
@@ -34,8 +35,8 @@ class Config:
     presets: dict[str, dict[str, Any]] = field(default_factory=dict)
     """By name: a protocol, and defaults for its flags."""
     mcp: McpLimits = field(default_factory=McpLimits)
-    defaults: dict[str, dict[str, dict[str, Any]]] = field(default_factory=dict)
-    """For `screen` and for `headless`, by protocol, the options to use where none are given."""
+    defaults: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """By protocol, the options to use where none are given."""
     sandbox: SandboxSettings = field(default_factory=SandboxSettings)
 
 
@@ -61,7 +62,7 @@ def load_config() -> Config:
         nodes=_nodes(tables.get("node", []), source),
         keys=_keys(tables.get("keys", {}), source),
         presets=_presets(tables.get("preset", {}), source),
-        defaults=_defaults(tables["defaults"], source) if "defaults" in tables else {},
+        defaults=_defaults(tables.get("defaults", {}), source),
         mcp=_settings("mcp", McpLimits, tables, source),
         sandbox=_settings("sandbox", SandboxSettings, tables, source),
     )
@@ -115,13 +116,20 @@ def _presets(tables: Any, source: _Source) -> dict[str, dict[str, Any]]:
     return tables
 
 
-def _defaults(tables: Any, source: _Source) -> dict[str, dict[str, dict[str, Any]]]:
-    try:
-        TypeAdapter(dict[Literal["screen", "headless"], dict[str, dict[str, Any]]]).validate_python(tables)
-    except ValidationError:
-        problem = "defaults go under a line such as [defaults.screen.debate] or [defaults.headless.debate]"
-        raise source.error(problem, "defaults") from None
-    return dict(tables)
+def _defaults(tables: Any, source: _Source) -> dict[str, dict[str, Any]]:
+    if not isinstance(tables, dict) or not all(isinstance(table, dict) for table in tables.values()):
+        raise source.error("defaults go under a line such as [defaults.debate]", "defaults")
+    for name, table in tables.items():
+        if name in ("screen", "headless"):
+            protocol = next(iter(table), "debate")
+            problem = f"one set of defaults holds everywhere, so write [defaults.{protocol}]"
+            raise source.error(f"{problem} in place of [defaults.{name}.{protocol}]", f"defaults.{name}")
+        if name not in (protocols := plugin_names(PROTOCOLS)):
+            problem = f"[defaults.{name}] names no installed protocol{suggestion(name, protocols)}"
+            raise source.error(problem, f"defaults.{name}")
+    return {
+        name: {key.replace("-", "_"): value for key, value in table.items()} for name, table in tables.items()
+    }
 
 
 def _settings(name: str, model: type[M], tables: dict[str, Any], source: _Source) -> M:

@@ -53,8 +53,6 @@ class RunStarted(Stamped):
     commit: str | None = None
     """The git commit that was checked out where the run started."""
     imported: Origin | None = None
-    additions: tuple[str, ...] = ()
-    """Those of its protocol's additions that it follows."""
     checks_quotes: bool = False
 
 

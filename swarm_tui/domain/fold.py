@@ -7,6 +7,7 @@ from typing import assert_never
 from swarm_tui.domain import events as ev
 from swarm_tui.domain import steering
 from swarm_tui.domain.commands import RUN_COMMAND
+from swarm_tui.domain.migration import migrated
 from swarm_tui.domain.state import (
     SKIPPED,
     Attempt,
@@ -42,7 +43,7 @@ def advance(state: State, event: ev.Event) -> None:
             _end_call(state, event)
         case "recorded":
             state.records[event.key] = event
-            _show(state.shown, event)
+            _show(state, event)
         case "step_failed":
             state.steps[event.step] = replace(_step(state, event.step, event.seat), failed=event)
         case "seated":
@@ -106,7 +107,8 @@ def _end_call(state: State, event: ev.CallEnded) -> None:
         state.takeovers[step.key] = started.node
 
 
-def _show(shown: Shown, record: ev.Recorded) -> None:
+def _show(state: State, record: ev.Recorded) -> None:
+    shown = state.shown
     for fact in record.facts:
         match fact.fact:
             case "item":
@@ -123,7 +125,7 @@ def _show(shown: Shown, record: ev.Recorded) -> None:
             case "stage":
                 shown.stage = fact
             case "result":
-                shown.result = fact
+                shown.result = migrated(fact, state)
             case "comparison":
                 shown.comparison = fact
             case "citation":
@@ -204,4 +206,4 @@ def _reopen(state: State, keys: tuple[str, ...]) -> None:
             state.effects.pop(event.key, None)
     state.shown = Shown()
     for record in state.records.values():
-        _show(state.shown, record)
+        _show(state, record)

@@ -19,7 +19,7 @@ from typing import Any
 from pydantic_core import from_json, to_json
 
 from swarm_tui import limits
-from swarm_tui.domain.events import Event, RunStarted, decode_event, encode_event, event_from_fields
+from swarm_tui.domain.events import Event, decode_event, encode_event, event_from_fields
 from swarm_tui.text.repeats import SHORTEST, Repeat, RepeatFinder
 
 _COPIED = "copied_text"
@@ -40,7 +40,6 @@ class LineEncoder:
     def __init__(self, written: Iterable[Event] = ()) -> None:
         self._finder: RepeatFinder[_Source] = RepeatFinder()
         self._count = self._copied = 0
-        self._format_1 = False
         for event in written:
             self._copied += sum(len(text) for _, text, _ in self._scan(event, event.model_dump()))
 
@@ -56,10 +55,8 @@ class LineEncoder:
         return to_json(fields | {_COPIED: copies}) + b"\n" if copies else encode_event(event)
 
     def _scan(self, event: Event, fields: dict[str, Any]) -> list[tuple[_Path, str, list[Repeat[_Source]]]]:
-        if isinstance(event, RunStarted):
-            self._format_1 = event.format == 1  # it stays so, and the release that began it can still read it
         index, self._count = self._count, self._count + 1
-        texts = () if self._format_1 else _long_texts(fields, ())
+        texts = _long_texts(fields, ())
         return [(path, text, self._finder.add((index, path), text)) for path, text in texts]
 
 

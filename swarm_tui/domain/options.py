@@ -27,8 +27,6 @@ class Flag:
     """It has no flag and no line in the form."""
     is_path: bool = False
     """It names a file that preflight reads."""
-    on_screen: Any = None
-    """The default where a person is watching. The field's own default is for headless runs."""
     unset: str = ""
     """For a field that defaults to None: what applies then, in a few words for the launch form."""
 
@@ -47,7 +45,6 @@ class OptionField:
     suggestions: tuple[str, ...]
     default: Any
     metavar: str | None
-    on_screen: Any = None
     is_path: bool = False
     unset: str = ""
 
@@ -101,7 +98,6 @@ def _describe(model: type[Options], name: str) -> OptionField:
         suggestions=flag.suggestions,
         default=info.get_default(call_default_factory=True),
         metavar=flag.metavar,
-        on_screen=flag.on_screen,
         is_path=flag.is_path,
         unset=flag.unset,
     )

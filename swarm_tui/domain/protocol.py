@@ -134,12 +134,6 @@ class Protocol(Generic[Opts]):
     """Tells the lead, under --compare, what shape the protocol's own answer has."""
     alternative: Alternative | None = None
     """For --compare. By default it is the lead alone."""
-    additions: tuple[str, ...] = ()
-    """Names for the steps and rules that the flow has gained within this version.
-
-    A run's journal holds those that existed when it started. The flow asks `run.has(name)`, so that an
-    older run resumes as it would have gone on then.
-    """
     subject_is_path: bool = False
     nodes_used: Callable[[Sequence[NodeInfo], NodeInfo, Opts], Sequence[NodeInfo]] | None = None
     """Given the chosen nodes and the lead, those that it will call. The others are not seated."""

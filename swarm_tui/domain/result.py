@@ -6,11 +6,10 @@ from swarm_tui.domain.alternative import ALTERNATIVE_STEPS
 from swarm_tui.domain.display import all_citations, fault
 from swarm_tui.domain.facts import Result
 from swarm_tui.domain.narration import day, step_place
-from swarm_tui.domain.old_results import result_of
 from swarm_tui.domain.prompt import paragraphs
 from swarm_tui.domain.state import SKIPPED, State
 from swarm_tui.domain.usage import Tally
-from swarm_tui.text.markdown import HEADLINE_CHARS, demoted, literal, table
+from swarm_tui.text.markdown import HEADLINE_CHARS, demoted, literal, opening_words, table
 from swarm_tui.text.phrases import counted
 from swarm_tui.text.plain import one_line
 from swarm_tui.text.quotes import readable
@@ -39,10 +38,21 @@ def remarks(state: State) -> list[str]:
     return [*caveats, *state.shown.remarks, *takeovers]
 
 
+def result_of(state: State) -> Result:
+    """The run's result so far, with its quotes in the form for people."""
+    result = state.shown.result or Result()
+    if not state.start.checks_quotes:
+        return result
+    parts = ("advice", "dissent", "consequences")
+    return result.model_copy(update={part: readable(getattr(result, part)) for part in parts})
+
+
 def headline(state: State) -> str:
     """The outcome in one line, or why there is none yet."""
     if state.status == "done":
-        return one_line(result_of(state).headline, HEADLINE_CHARS) or "Done."
+        result = state.shown.result or Result()
+        text = result.headline or opening_words(result.advice or result.answer or result.report)
+        return one_line(text, HEADLINE_CHARS) or "Done."
     why = state.ended.reason if state.ended else state.shown.stage.title if state.shown.stage else None
     return one_line(state.status.capitalize() + (f": {why}" if why else ""), HEADLINE_CHARS)
 
@@ -115,8 +125,6 @@ def _opening(state: State) -> list[str]:
     ]
     if result and not result.headline and result.report.startswith("# "):  # it has a title of its own
         return [result.report.partition("\n")[0], _bullets(notices)]
-    if state.start.format == 1 and not (result and result.headline):
-        return [f"# {title}", _bullets(notices)]
     faults = sorted(filter(fault, all_citations(state)), key=lambda each: each.status != "not-found")
     shown = [f"**Quote:** {fault(each, 40)}." for each in faults[:_FAULTS_AT_THE_TOP]]
     if len(faults) > len(shown):

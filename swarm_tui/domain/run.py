@@ -37,8 +37,6 @@ class Call:
     role: str
     round: int
     prompt: Prompt
-    compact: Prompt | None = None
-    """Asked in its place of a small model. The kit's `template` does this without building both."""
     section: tuple[str, ...] = ()
     """Its place in the log's tree. The reader shows the calls of one section side by side."""
     retry_on: Callable[[], Awaitable[Sequence[str]]] | None = None
@@ -136,11 +134,6 @@ class Run(ABC):
     started_at: float
     protocol: str = "run"
     unit: str = "round"
-    additions: frozenset[str] = frozenset()
-
-    def has(self, addition: str) -> bool:
-        """Whether the protocol had this one of its `additions` when the run started."""
-        return addition in self.additions
 
     @property
     @abstractmethod

@@ -18,6 +18,7 @@ from swarm_tui.domain.events import (
     StepFailed,
 )
 from swarm_tui.domain.facts import Artifact, Citation, Comparison, Item, Pane, PaneName, Remark, Result, Stage
+from swarm_tui.domain.findings import Findings
 from swarm_tui.domain.node import NodeInfo
 from swarm_tui.domain.seat import Seat
 from swarm_tui.domain.setup import ContextFile, Settings
@@ -172,6 +173,11 @@ class State:
     @property
     def status(self) -> Status:
         return self.ended.status if self.ended else "running"
+
+    @property
+    def findings(self) -> Findings | None:
+        """None for a run of a protocol that looks for no defects."""
+        return self.shown.result.findings if self.shown.result else None
 
     @property
     def question(self) -> str:

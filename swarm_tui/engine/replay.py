@@ -34,7 +34,6 @@ class JournaledRun(Run):
     ) -> None:
         start = journal.state.start
         self.id, self.started_at, self.protocol, self.unit = start.id, start.at, start.protocol, start.unit
-        self.additions = frozenset(start.additions)
         self._journal, self._state, self._holds, self._steps = journal, journal.state, holds, steps
         self._effects, self._pause_after = effects, pause_after
         self._checker = QuoteChecker(start.setup.question, secrets)

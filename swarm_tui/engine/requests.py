@@ -80,7 +80,7 @@ def reply_room(window: int, max_tokens: int | None = None) -> int:
 
 
 def _for_small_model(call: Call) -> Prompt:
-    return call.compact or (call.prompt.small() if call.prompt.small else call.prompt)
+    return call.prompt.small() if call.prompt.small else call.prompt
 
 
 def _files(state: State, node: NodeInfo) -> str:

@@ -25,7 +25,7 @@ class NestedRun(Run):
     """Its steps are the outer run's, under a prefix. It shows nothing of its own, and waits at no gate."""
 
     def __init__(self, outer: Run, prefix: str, section: tuple[str, ...], question: str) -> None:
-        self.id, self.started_at, self.additions = outer.id, outer.started_at, outer.additions
+        self.id, self.started_at = outer.id, outer.started_at
         self.replies: dict[str, Reply[Any]] = {}
         self._outer, self._prefix, self._section, self._question = outer, prefix, section, question
         self._asked: list[Call] = []

@@ -6,7 +6,6 @@ from pathlib import Path
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.events import Recorded
 from swarm_tui.domain.findings import Findings
-from swarm_tui.domain.old_results import findings_of
 from swarm_tui.domain.state import State
 from swarm_tui.host.plugins import PROTOCOLS, load_plugin
 from swarm_tui.library.saved_runs import append_event
@@ -38,7 +37,7 @@ def dismiss(folder: Path, id: str, reason: str | None) -> State:
 
 def why_no_dismissal(state: State) -> str | None:
     run = f"Run {state.start.id}"
-    if not findings_of(state):
+    if not state.findings:
         return f"{run} is a {state.start.protocol} run, which has no findings; name a review."
     if state.start.imported:
         return f"{run} was imported, so no later run would learn of a dismissal; review the branch here."

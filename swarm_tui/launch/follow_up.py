@@ -5,9 +5,8 @@ from dataclasses import dataclass, replace
 from swarm_tui.domain.alternative import ALTERNATIVE_STEPS
 from swarm_tui.domain.display import with_names
 from swarm_tui.domain.errors import Refused
-from swarm_tui.domain.old_results import result_of
 from swarm_tui.domain.prompt import paragraphs
-from swarm_tui.domain.result import body, headline
+from swarm_tui.domain.result import body, headline, result_of
 from swarm_tui.domain.setup import ContextFile, Earlier, FinalAnswer
 from swarm_tui.domain.state import State
 from swarm_tui.domain.steering import LEAD

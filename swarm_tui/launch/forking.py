@@ -14,8 +14,7 @@ from swarm_tui.domain.steering import LEAD, MORE, THEN_END, WRAP_UP, Act
 from swarm_tui.engine.controls import check_act
 from swarm_tui.engine.session import Session
 from swarm_tui.launch.commands import saved_command
-from swarm_tui.launch.plan import load_protocol
-from swarm_tui.launch.resuming import Changes, resume_run
+from swarm_tui.launch.resuming import Changes, protocol_to_continue, resume_run
 from swarm_tui.launch.run_options import RunOptions
 from swarm_tui.library.folders import JOURNAL, discard_run_folder
 from swarm_tui.library.saved_runs import save_new_run
@@ -46,7 +45,7 @@ def forked(parent: Path, at: str, run_options: RunOptions) -> Iterator[tuple[Pat
     timeline = Timeline(parent)
     if reason := why_no_fork(timeline):
         raise Refused(reason)
-    saved_command(load_protocol(timeline.latest.start.protocol), timeline.latest, parent)
+    saved_command(protocol_to_continue(timeline.latest), timeline.latest, parent)
     gate = find_gate(timeline, at)
     state = timeline.state_at(gate.index)
     origin = Forked(parent=state.start.id, gate=gate.name, title=gate.title, at=round(time.time(), 3))

@@ -82,8 +82,6 @@ def plan_run(
     option_values: Mapping[str, Any],
     run_options: RunOptions,
     config: Config | None = None,
-    *,
-    on_screen: bool = False,
 ) -> Plan:
     options = protocol.options.read(option_values)
     if (run_options.explore or run_options.web) and not protocol.explores:
@@ -101,7 +99,7 @@ def plan_run(
             f"No node is configured, and the embedded model is too weak to trust with a {protocol.name}; "
             "run swarm-tui init, or pass --local to use it anyway."
         )
-    options = _with_defaults(protocol, options, config, roster, on_screen)
+    options = _with_defaults(protocol, options, config)
     if protocol.nodes_used:
         used = protocol.nodes_used([node.info for node in roster.seated], roster.lead.info, options)
         roster = replace(roster, seated=tuple(node for node in roster.seated if node.info in used))
@@ -158,21 +156,13 @@ def plan_run(
     return Plan(protocol, options, setup, roster, run_options, tuple(found), (least, most), runner)
 
 
-def _with_defaults(
-    protocol: Protocol[Any], given: Options, config: Config, roster: Roster, on_screen: bool
-) -> Options:
-    """The config's defaults come before the screen's. A small model keeps the headless ones, for speed."""
-    values = {}
-    if on_screen and not any(node.info.small for node in roster.seated):
-        values = {each.name: each.on_screen for each in given.fields() if each.on_screen is not None}
-    where = "screen" if on_screen else "headless"
-    configured = config.defaults.get(where, {}).get(protocol.name, {})
-    configured = {key.replace("-", "_"): value for key, value in configured.items()}
+def _with_defaults(protocol: Protocol[Any], given: Options, config: Config) -> Options:
+    configured = config.defaults.get(protocol.name, {})
     try:
         given.read(configured)
     except Refused as refusal:
-        raise Refused(f"In {config.path}, [defaults.{where}.{protocol.name}]: {refusal}") from None
-    return given.read(values | configured | given.model_dump(exclude_unset=True))
+        raise Refused(f"In {config.path}, [defaults.{protocol.name}]: {refusal}") from None
+    return given.read(configured | given.model_dump(exclude_unset=True))
 
 
 def _checked_question(question: str, protocol: Protocol[Any]) -> str:

@@ -4,12 +4,14 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from swarm_tui.config.loading import Config, load_config
 from swarm_tui.context.gathering import read_context
 from swarm_tui.domain import steering
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.node import Node, OnProgress
+from swarm_tui.domain.protocol import Protocol
 from swarm_tui.domain.state import State
 from swarm_tui.domain.steering import Act
 from swarm_tui.engine.controls import check_act, check_swap_target
@@ -18,6 +20,7 @@ from swarm_tui.engine.session import Session
 from swarm_tui.launch import checks
 from swarm_tui.launch.commands import runner_for, saved_command
 from swarm_tui.launch.plan import load_protocol
+from swarm_tui.launch.repeating import command_to_repeat
 from swarm_tui.launch.roster import LOCAL, built_in_model, find_node, local_node
 from swarm_tui.launch.run_options import RunOptions
 from swarm_tui.launch.running import preparing
@@ -73,12 +76,7 @@ async def _resume(
         raise Refused(f"Run {start.id} is damaged: {reading.damage} in its journal; it can only be read.")
     if state.is_over:
         raise Refused(f"Run {start.id} has ended for good, so nothing in it can change; start another.")
-    protocol = load_protocol(start.protocol)
-    if protocol.version != start.protocol_version:
-        raise Refused(
-            f"Run {start.id} followed version {start.protocol_version} of {protocol.name}, and this is "
-            f"version {protocol.version}; it can still be read, but not resumed."
-        )
+    protocol = protocol_to_continue(state)
 
     swaps = dict(changes.swaps)
     if run_options.local is not None:
@@ -124,6 +122,19 @@ async def _resume(
     if gathered.files:
         session.warnings += [check.text for check in (*found, *gathered.checks)]
     return session
+
+
+def protocol_to_continue(state: State) -> Protocol[Any]:
+    """The run's protocol, unless that has changed so that it cannot replay the run's journal."""
+    start = state.start
+    protocol = load_protocol(start.protocol)
+    if protocol.version != start.protocol_version:
+        raise Refused(
+            f"Run {start.id} followed version {start.protocol_version} of {protocol.name}, and this is "
+            f"version {protocol.version}, so it can be read but not continued; start it afresh with: "
+            + command_to_repeat(protocol, state)
+        )
+    return protocol
 
 
 def _roster(state: State) -> list[str]:

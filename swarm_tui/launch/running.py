@@ -50,7 +50,6 @@ async def start_run(plan: Plan, *, attended: bool, progress: OnProgress = lambda
             act_kinds=plan.protocol.act_kinds,
             takes=plan.protocol.takes,
             checks_quotes=plan.protocol.checks_quotes,
-            additions=plan.protocol.additions,
             commit=current_commit(setup.folder),
         )
         file = JournalFile(folder / JOURNAL)

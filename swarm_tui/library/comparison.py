@@ -8,9 +8,8 @@ from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.events import GateReached, Steered, Withdrawn
 from swarm_tui.domain.facts import Item
 from swarm_tui.domain.narration import describe_act
-from swarm_tui.domain.old_results import result_of
 from swarm_tui.domain.prompt import paragraphs
-from swarm_tui.domain.result import body, confidence, headline
+from swarm_tui.domain.result import body, confidence, headline, result_of
 from swarm_tui.domain.state import State
 from swarm_tui.library.folders import run_ids, runs_dir
 from swarm_tui.library.reading import load_state

@@ -6,7 +6,6 @@ from typing import Any
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.narration import narrate
 from swarm_tui.domain.node import Node
-from swarm_tui.domain.old_results import findings_of
 from swarm_tui.domain.state import State
 from swarm_tui.engine.session import Session
 from swarm_tui.launch.plan import load_protocol
@@ -85,7 +84,7 @@ def run_view(state: State, job: Job | None, cursor: int) -> Json:
         else "resume_run or read_report"
         if resumable
         else "read_findings"
-        if findings_of(state)
+        if state.findings
         else "read_report",
     }
 

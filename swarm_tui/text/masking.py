@@ -24,8 +24,8 @@ def mask_and_count(text: str, secrets: Iterable[str] = (), file_name: str = "") 
     return masked, max(0, known.count(MASK) - text.count(MASK)) + token_count + count
 
 
-def mask_well_known(text: str, keep_lines: bool = True) -> tuple[str, int]:
-    """`mask_and_count` with no known values. Lines are always kept; `keep_lines` is there for plug-ins."""
+def mask_well_known(text: str) -> tuple[str, int]:
+    """`mask_and_count` with no known values."""
     return mask_and_count(text)
 
 

@@ -68,7 +68,7 @@ def test_seats_that_agree_take_eight_calls_and_headless_stays_quick(panel):
         "unsure": [],
         "silent": [],
     }
-    plain = swarm_tui("debate", "Redis?")
+    plain = swarm_tui("debate", "Redis?", "-d", "quick")
     assert len(panel.calls()) == 8 + 4 and "-d auto" in plain.stdout
     assert [each["headline"] for each in swarm_tui("list", "--json").result].count(auto["headline"]) >= 1
 
@@ -76,11 +76,11 @@ def test_seats_that_agree_take_eight_calls_and_headless_stays_quick(panel):
 @pytest.mark.parametrize(
     ("flags", "config", "least"),
     [
-        (["--signoff"], "", 7),
-        (["-d", "auto", "--no-signoff"], "", 5),
-        ([], '[defaults.headless.debate]\nstyle = "auto"', 8),
-        (["-d", "quick"], '[defaults.headless.debate]\nstyle = "auto"', 4),
-        ([], '[defaults.screen.debate]\nstyle = "thorough"', 4),
+        (["-d", "quick", "--signoff"], "", 7),
+        (["--no-signoff"], "", 5),
+        ([], "", 8),
+        ([], '[defaults.debate]\nstyle = "quick"', 4),
+        (["-d", "auto"], '[defaults.debate]\nstyle = "quick"', 8),
     ],
 )
 def test_flags_and_the_config_choose_the_steps(panel, flags, config, least):
@@ -88,9 +88,19 @@ def test_flags_and_the_config_choose_the_steps(panel, flags, config, least):
     assert swarm_tui("debate", "Redis?", "--json", *flags).result["calls"] == least
 
 
-def test_a_bad_default_is_named_with_its_table(panel):
-    panel.configure("alpha", "beta", extra='[defaults.headless.debate]\nstyle = "fast"')
-    assert "[defaults.headless.debate]: --style should be" in swarm_tui("debate", "Redis?").refusal
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        ('[defaults.debate]\nstyle = "fast"', "[defaults.debate]: --style should be"),
+        ("[defaults.screen.board]\nticks = 2", "write [defaults.board] in place of [defaults.screen.board]"),
+        ('[defaults.headless.debate]\nstyle = "auto"', "write [defaults.debate] in place of"),
+        ('[defaults.debat]\nstyle = "quick"', "did you mean 'debate'"),
+        ('[defaults]\nstyle = "quick"', "under a line such as [defaults.debate]"),
+    ],
+)
+def test_a_bad_default_is_named_with_its_table(panel, table, message):
+    panel.configure("alpha", "beta", extra=table)
+    assert message in swarm_tui("debate", "Redis?").refusal
 
 
 async def test_a_split_takes_twelve_calls_and_its_second_round_is_on_the_crux():

@@ -1,9 +1,10 @@
-"""Runs that a release saved open, export and resume in every later one, through the real command.
+"""Runs that a release saved open and export in every later one, and resume if their protocol is unchanged.
 
 Results may gain keys, and reports may be reworded. What the models said, and every old value, must stay.
 """
 
 import json
+import shlex
 import shutil
 from pathlib import Path
 
@@ -13,6 +14,8 @@ from swarm_tui.domain.display import shown_reply
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.events import FORMAT
 from swarm_tui.host.plugins import PROTOCOLS, plugin_names
+from swarm_tui.launch.plan import load_protocol
+from swarm_tui.library.folders import find_run
 from swarm_tui.library.reading import read_journal
 from tests.durability.record_fixtures import FIXTURES
 from tests.durability.scenes import NOTE, SCENES, script_of
@@ -24,7 +27,21 @@ from tests.support.scripted import swarm_tui
 from tests.ui.driving import using
 
 SAVED = sorted(FIXTURES.glob("format-*/*"))
-each_saved = pytest.mark.parametrize("saved", SAVED, ids=lambda each: f"{each.parent.name}-{each.name}")
+
+
+def is_unchanged(saved):
+    """Whether its protocol still has the version that it followed."""
+    start = read_journal(saved / "paused").state.start
+    return start.protocol_version == load_protocol(start.protocol).version
+
+
+def each_of(folders):
+    return pytest.mark.parametrize("saved", folders, ids=lambda saved: f"{saved.parent.name}-{saved.name}")
+
+
+each_saved = each_of(SAVED)
+each_unchanged = each_of([saved for saved in SAVED if is_unchanged(saved)])
+each_changed = each_of([saved for saved in SAVED if not is_unchanged(saved)])
 each_kind = pytest.mark.parametrize("kind", ["finished", *slow("paused")])
 
 # Words of a model, or of the question set, that the finished run's answer has to show.
@@ -124,7 +141,7 @@ def test_an_export_without_a_transcript_holds_the_answer(saved, format):
     assert IN_THE_ANSWER[saved.name] in exported(copied(saved / "finished"), format)
 
 
-@each_saved
+@each_unchanged
 def test_a_paused_one_resumes_on_command_nodes_to_the_finished_ones_outcome(saved, panel):
     folder, wanted = copied(saved / "paused"), outcome_by_flags(saved)
     journal, settled = (folder / "journal.jsonl").read_bytes(), set(read_journal(folder).state.steps)
@@ -137,7 +154,7 @@ def test_a_paused_one_resumes_on_command_nodes_to_the_finished_ones_outcome(save
     assert (folder / "journal.jsonl").read_bytes().startswith(journal)
 
 
-@each_saved
+@each_unchanged
 async def test_a_paused_one_takes_the_steering_of_the_screen_too(saved):
     scene, folder = SCENES[saved.name], copied(saved / "paused")
     bench = Bench(scene.respond)
@@ -149,6 +166,31 @@ async def test_a_paused_one_takes_the_steering_of_the_screen_too(saved):
         del arm["input_tokens"]  # it follows the wording of today's prompts
     assert (result["status"], only_keys_of(wanted, result["outcome"])) == ("done", wanted)
     assert not settled & set(bench.steps())
+
+
+@each_changed
+def test_a_paused_one_whose_protocol_has_changed_is_left_alone_and_offered_afresh(saved, panel):
+    folder, scene = copied(saved / "paused"), SCENES[saved.name]
+    before = {file: file.read_bytes() for file in folder.iterdir()}
+    refusal = swarm_tui("resume", folder, "--note", "Go on.").refusal
+    assert "followed version 1" in refusal and refusal == swarm_tui("fork", folder, "--at", 1).refusal
+    assert {file: file.read_bytes() for file in folder.iterdir()} == before
+    assert swarm_tui("list", "--json").result == []
+
+    scene.prepare()
+    offered = shlex.split(refusal.partition("afresh with: swarm-tui ")[2])
+    assert swarm_tui(*offered, "--json", "--max-calls", 1).status == 3
+    old, new = read_journal(folder).state, read_journal(find_run("last")).state
+    assert new.question == old.question
+    assert only_keys_of(old.start.options, new.start.options) == old.start.options
+
+
+@each_saved
+def test_a_finished_one_takes_a_decision_and_a_follow_up(saved, panel):
+    folder = copied(saved / "finished")
+    assert swarm_tui("decide", folder, "We go the other way.").status == 0
+    assert swarm_tui("ask", "--run", folder, "Why?", "--json").status == 0
+    assert all("We go the other way." in call["prompt"] for call in panel.calls()) and panel.calls()
 
 
 def test_a_run_of_a_protocol_version_that_we_do_not_know_is_refused_unchanged(panel):

@@ -148,13 +148,12 @@ def test_nothing_points_at_a_line_that_the_disk_did_not_take(monkeypatch):
     assert read_journal(Path.cwd()).state.events == journal.state.events
 
 
-async def test_a_format_1_run_resumes_in_format_1_and_its_export_imports_once_as_format_2():
+async def test_a_format_1_run_resumes_and_its_export_imports_once_as_format_2():
     folder, scene = Path(shutil.copytree(FIXTURES / "format-1/debate/paused", "old")), SCENES["debate"]
     session = Bench(scene.respond).resume(folder, attended=True)
     await scene.steer_to_the_end(session)
     state = read_journal(folder).state
     assert (state.status, state.events) == ("done", session.state.events)
-    assert b"copied_text" not in (folder / "journal.jsonl").read_bytes()
 
     Path("run.json").write_text(json.dumps(json.loads(render(state, "json")) | {"swarm_tui_export": 1}))
     assert import_runs(Path("run.json"))[0].new

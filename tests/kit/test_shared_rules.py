@@ -1,12 +1,8 @@
 """What the kit gives every protocol alike."""
 
-from dataclasses import replace
-
 import pytest
 
 from swarm_tui.domain.node import NodeError
-from swarm_tui.kit import Options, Panel, Prompt, Protocol, Result, Rounds
-from swarm_tui.launch.running import folder_of
 from tests.board import replies as board
 from tests.brainstorm import replies as brainstorm
 from tests.support.inline import Bench, result_of
@@ -76,24 +72,3 @@ async def test_only_a_small_node_gets_the_small_prompt():
         False,
         True,
     ]
-
-
-async def growing(run, options):
-    panel = Panel.seat(run)
-    async for round in Rounds(run, 1):
-        await panel.ask(round, Prompt("You answer.", "Answer."))
-    if run.has("audit"):
-        await panel.lead("audit", Prompt("You audit.", "Audit."))
-    return Result(headline="Done")
-
-
-async def test_a_run_that_started_without_a_step_resumes_without_it():
-    before = Protocol("growing", 1, "", Options, growing)
-    after, bench = replace(before, additions=("audit",)), Bench()
-    paused = await bench.start(before, pause_after=1)
-    await paused.run()
-    resumed = bench.resume(folder_of(paused), after)
-    assert (await resumed.run()).status == "done"
-    assert "audit" not in bench.steps()
-    await finished(bench, after)
-    assert "audit" in bench.steps()

@@ -4,8 +4,7 @@ from collections.abc import Iterable
 
 from swarm_tui.domain.facts import Result
 from swarm_tui.domain.narration import day
-from swarm_tui.domain.old_results import result_of
-from swarm_tui.domain.result import body, confidence, remarks
+from swarm_tui.domain.result import body, confidence, remarks, result_of
 from swarm_tui.domain.state import State
 from swarm_tui.library.export import Warn
 from swarm_tui.library.export.blocks import (

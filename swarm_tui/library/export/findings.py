@@ -2,7 +2,6 @@
 
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.findings import Finding, Findings
-from swarm_tui.domain.old_results import findings_of
 from swarm_tui.domain.prompt import paragraphs
 from swarm_tui.domain.result import headline
 from swarm_tui.domain.state import State
@@ -19,7 +18,7 @@ def render(state: State, warn: Warn) -> bytes:
 
 
 def required_findings(state: State, warn: Warn) -> Findings:
-    if not (findings := findings_of(state)):
+    if not (findings := state.findings):
         raise Refused(f"Run {state.start.id} has no findings, as it is not a review; try -f md.")
     if state.status != "done":
         findings = findings.model_copy(update={"complete": False})

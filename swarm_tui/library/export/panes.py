@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from swarm_tui.domain.events import GateReached, Recorded
 from swarm_tui.domain.facts import Item, Pane, Position, Result
-from swarm_tui.domain.old_results import result_of
+from swarm_tui.domain.result import result_of
 from swarm_tui.domain.state import State
 from swarm_tui.library.export.blocks import (
     Block,

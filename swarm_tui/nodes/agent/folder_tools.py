@@ -66,7 +66,7 @@ def _files(root: Path, path: Path) -> Iterator[Path]:
 def _numbered(file: Path) -> Iterator[str]:
     if not file.is_file():  # reading a pipe or a device would never end
         raise Refused(f"{file} is not a file.")
-    text = mask_well_known(read_text(file), keep_lines=True)[0]
+    text = mask_well_known(read_text(file))[0]
     return (f"{number}: {line}" for number, line in enumerate(text.splitlines(), 1))
 
 

@@ -29,8 +29,8 @@ class BoardOptions(Options):
     )
     ticks: int = Field(5, ge=1, le=MOST_TICKS, description="The most ticks, 1 to 20.")
     serial: bool = Field(False, description="Ask one role at a time. The result is the same.")
-    scoring: Annotated[Scoring, Flag(on_screen="independent")] = Field(
-        "standard",
+    scoring: Scoring = Field(
+        "independent",
         description="Under strict, an objection does not clear a signal's decay. independent is strict, and "
         "a role's support also counts only once for a signal.",
     )

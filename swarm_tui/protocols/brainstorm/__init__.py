@@ -3,18 +3,12 @@
 from swarm_tui.kit import Protocol
 from swarm_tui.protocols.brainstorm.acts import ACT_KINDS
 from swarm_tui.protocols.brainstorm.flow import brainstorm
-from swarm_tui.protocols.brainstorm.options import (
-    ROTATING_PANEL,
-    BrainstormOptions,
-    compare_modes,
-    count_calls,
-    nodes_used,
-)
+from swarm_tui.protocols.brainstorm.options import BrainstormOptions, compare_modes, count_calls, nodes_used
 
 PROTOCOL = Protocol(
     name="brainstorm",
     example='"Name a tool for dotfiles"',
-    version=1,
+    version=2,
     summary="Personas pull in different directions, and their best ideas are crossed into a short list.",
     options=BrainstormOptions,
     flow=brainstorm,
@@ -22,6 +16,5 @@ PROTOCOL = Protocol(
     explores=False,
     act_kinds=ACT_KINDS,
     nodes_used=nodes_used,
-    additions=(ROTATING_PANEL,),
     preflight=compare_modes,
 )

@@ -18,7 +18,7 @@ from swarm_tui.kit import (
 )
 from swarm_tui.protocols.brainstorm import drafts, prompts
 from swarm_tui.protocols.brainstorm.axes import Axis, check_axes
-from swarm_tui.protocols.brainstorm.options import ROTATING_PANEL, BrainstormOptions, panel_nodes
+from swarm_tui.protocols.brainstorm.options import BrainstormOptions, panel_nodes
 from swarm_tui.protocols.brainstorm.pool import Pool
 from swarm_tui.protocols.brainstorm.replies import Cast, Criticism, Panel, Proposal, Synthesis, Turn
 from swarm_tui.protocols.brainstorm.rounds import find_axis, judge, reweigh
@@ -43,13 +43,11 @@ class Calls:
             ids, personas = [axis.id for axis in axes], [axis.persona for axis in axes]
             seats = seats_by_name(self.run.setup, ids, personas, reserved=(CASTER, SYNTHESIZER, LEAD))
             self._personas = dict(zip(ids, seats, strict=True))
-        elif self.run.has(ROTATING_PANEL):
+        else:
             for node in panel_nodes(self.run.setup.nodes, self.run.setup.lead):
                 self._panels.append(
                     Seat(id=seat_id(PANEL, [each.id for each in self._panels]), node=node.name, title=PANEL)
                 )
-        else:
-            self._panels = [self._lead(PANEL)]
         self.run.seat(*self._personas.values(), *self._panels, self._lead(SYNTHESIZER))
 
     async def cast(self, anyway: bool = False) -> Reply[Cast]:

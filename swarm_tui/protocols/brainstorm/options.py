@@ -9,7 +9,6 @@ from swarm_tui.kit import Check, Flag, NodeInfo, Options, Places, Prepared, Setu
 
 MOST_ROUNDS = 3
 FEWEST_AXES, MOST_AXES = 3, 5
-ROTATING_PANEL = "rotating panel"
 
 
 class BrainstormOptions(Options):

@@ -41,8 +41,8 @@ class DebateOptions(Options):
     options: Annotated[tuple[str, ...], Flag("--option", label="Options to choose from")] = Field(
         (), description="Give two or more, and each position is one of them, or `other`."
     )
-    style: Annotated[Style, Flag(short="-d", on_screen="auto")] = Field(
-        "quick",
+    style: Annotated[Style, Flag(short="-d")] = Field(
+        "auto",
         description="auto holds a second round only if the seats split, and has them sign off. "
         "The others set a tone and the rounds: quick 1, collaborative 2, thorough 3, adversarial 3.",
     )

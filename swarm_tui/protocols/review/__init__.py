@@ -2,13 +2,13 @@
 
 from swarm_tui.kit import EDIT_EFFECTS, WRAP_UP, Protocol
 from swarm_tui.protocols.review import source
-from swarm_tui.protocols.review.flow import KEEPS_FINDINGS, count_calls, review
+from swarm_tui.protocols.review.flow import count_calls, review
 from swarm_tui.protocols.review.memory import dismiss
 from swarm_tui.protocols.review.preflight import ReviewOptions, preflight, try_command
 
 PROTOCOL = Protocol(
     name="review",
-    version=1,
+    version=2,
     summary="Seats review your branch blind, then confirm or refute one another's findings.",
     options=ReviewOptions,
     flow=review,
@@ -23,6 +23,5 @@ PROTOCOL = Protocol(
     command=ReviewOptions.command,
     before_start=try_command,
     answer_form="Review the diff. List each defect as: severity, `file:line`, a title, and what goes wrong.",
-    additions=(KEEPS_FINDINGS,),
     dismiss=dismiss,
 )

@@ -28,9 +28,6 @@ from swarm_tui.protocols.review.replies import Reported, Reports, draft_of_findi
 from swarm_tui.protocols.review.spots import Spot
 from swarm_tui.protocols.review.verdicts import judged
 
-KEEPS_FINDINGS = "keeps-findings"
-"""Before this, only a finding with an exact path and a line of the new file got an id and was checked."""
-
 _MOST_NAMED = 3
 
 
@@ -134,19 +131,9 @@ async def _places(
     run: Run, material: Material, staged: bool, reported: Sequence[Reported]
 ) -> list[list[Spot | None]]:
     """For each finding its own spot, and then those of the code that it names."""
-    if not run.has(KEEPS_FINDINGS):
-        spots = await source.locate(
-            run, material, staged, [source.Place(file=each.file.strip(), line=each.line) for each in reported]
-        )
-        return [[_if_exact(*each)] for each in zip(reported, spots, strict=True)]
     groups = [[source.place_of(each), *source.mentions(each)] for each in reported]
     found = iter(await source.locate(run, material, staged, [place for group in groups for place in group]))
     return [[*islice(found, len(group))] for group in groups]
-
-
-def _if_exact(said: Reported, spot: Spot | None) -> Spot | None:
-    is_exact = spot and spot.anchor == "line" and said.file.strip().endswith(spot.file)
-    return spot.model_copy(update={"line": said.line}) if spot and is_exact else None
 
 
 def _as_checkers_need_it(

@@ -5,11 +5,10 @@ from swarm_tui.protocols.swarm.acts import ACT_KINDS
 from swarm_tui.protocols.swarm.flow import swarm
 from swarm_tui.protocols.swarm.options import SwarmOptions
 from swarm_tui.protocols.swarm.preflight import count_calls, preflight, run_baseline
-from swarm_tui.protocols.swarm.work import TRIES_FIRST
 
 PROTOCOL = Protocol(
     name="swarm",
-    version=1,
+    version=2,
     summary="Three phases turn a task into a patch or a document: gather, specify, produce.",
     options=SwarmOptions,
     flow=swarm,
@@ -24,7 +23,6 @@ PROTOCOL = Protocol(
     answer_form="Hand over the finished deliverable, with any change to a file as a diff.",
     preflight=preflight,
     effects=EDIT_EFFECTS,
-    additions=(TRIES_FIRST,),
     command=SwarmOptions.command,
     before_start=run_baseline,
 )

@@ -76,7 +76,7 @@ def blocker_summary(work: Swarm, blocker: Stop) -> str:
         way = blocker.way_on
     elif not blocker.final:
         way = f"Mend the node and run `{resume}`, or add `--swap SEAT=NODE`. No finished call is made again."
-    elif work.tries_first and (stuck := [job for job in work.tasks if not job.is_repair]):
+    elif stuck := [job for job in work.tasks if not job.is_repair]:
         first = next((job for job in stuck if not job.passed), None)
         way = (
             "A rule ended this run, so it cannot be resumed. Answer the evidence in a note, and make a task "

@@ -149,16 +149,15 @@ async def last_gate(work: Swarm) -> bool:
         report = documents.deliverable(work, f"The run stopped. {blocker}")
         work.run.record("p3/delivered", *records.delivered(work, report))
         raise blocker
-    if not blocker or work.tries_first:
-        work.run.record(f"{work.key}/redoable", *records.tasks(work, (acts.REDO_TASK,)))
-        name, title = ("blocked", "at the blocked tasks") if blocker else ("p3", "after Phase 3")
-        if work.redos:
-            name, title = f"redo-{work.redos}", f"after redo {work.redos}"
-        taken = await work.run.gate(name, title, after=3 if name == "p3" else None)
-        if ids := {id for act in taken.of(acts.REDO_TASK) for id in act.targets}:
-            reopen(work, ids)
-            return True
-        work.run.record(f"{work.key}/final", *records.tasks(work))
+    work.run.record(f"{work.key}/redoable", *records.tasks(work, (acts.REDO_TASK,)))
+    name, title = ("blocked", "at the blocked tasks") if blocker else ("p3", "after Phase 3")
+    if work.redos:
+        name, title = f"redo-{work.redos}", f"after redo {work.redos}"
+    taken = await work.run.gate(name, title, after=3 if name == "p3" else None)
+    if ids := {id for act in taken.of(acts.REDO_TASK) for id in act.targets}:
+        reopen(work, ids)
+        return True
+    work.run.record(f"{work.key}/final", *records.tasks(work))
     if blocker:
         with suppress(Stop):  # a summary that fails must not hide what really stopped the run
             await deliver(work)

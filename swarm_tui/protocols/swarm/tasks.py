@@ -7,8 +7,8 @@ from swarm_tui.protocols.swarm import files, handover, prompts, records
 from swarm_tui.protocols.swarm.calls import ask_group, ask_lead, judge
 from swarm_tui.protocols.swarm.domains import BREAKER, FIXER, MAKER
 from swarm_tui.protocols.swarm.plan import ancestors
-from swarm_tui.protocols.swarm.trials import apply_all, try_out
-from swarm_tui.protocols.swarm.verdicts import BREAKER_WORDS, FAIL, PASS, verdict_form
+from swarm_tui.protocols.swarm.trials import try_out
+from swarm_tui.protocols.swarm.verdicts import BREAKER_WORDS, PASS, verdict_form
 from swarm_tui.protocols.swarm.work import Place, Swarm, TaskWork, Trial
 
 MOST_FIXES = 2
@@ -49,10 +49,7 @@ async def make(work: Swarm, job: TaskWork, earlier: Sequence[TaskWork]) -> bool:
     if not (candidates := answers(replies)):
         job.block(f"Its {role} gave no usable output.", tuple(failures(replies)))
         return False
-    if work.tries_first:
-        trials = await try_out(work, job, place, candidates, earlier)
-    else:
-        trials = [Trial(each) for each in candidates]
+    trials = await try_out(work, job, place, candidates, earlier)
     job.trial = await select(work, job, place, trials)
     return True
 
@@ -92,11 +89,6 @@ async def break_it(work: Swarm, job: TaskWork, earlier: Sequence[TaskWork]) -> b
         job.block("No breaker gave a verdict.", tuple(failures(replies)))
         return None
     verdict, job.findings, job.caused_by = judgment.verdict, judgment.findings, judgment.unparseable
-    if work.folder and not work.tries_first:
-        applied = await apply_all(work, place.key, [each.change for each in (*earlier, job)])
-        if error := applied.errors.get(job.task.id):
-            work.run.record(f"{place.key}/flaw", records.flaw(place, error))
-            verdict, job.findings, job.caused_by = FAIL, (*job.findings, handover.flaw(error)), ()
     job.verdicts.append(verdict)
     job.warnings = judgment.warnings
     if verdict == PASS:
@@ -106,7 +98,7 @@ async def break_it(work: Swarm, job: TaskWork, earlier: Sequence[TaskWork]) -> b
 
 def _share(work: Swarm, job: TaskWork) -> files.Share | None:
     """A task that names no files gets them all. Files that were attached after the plan go to every task."""
-    if not (job.task.files and work.tries_first):
+    if not job.task.files:
         return None
     attached = work.run.setup.context
     in_play = [job.trial.diff if job.trial else "", *job.findings]

@@ -11,8 +11,6 @@ from swarm_tui.protocols.swarm.plan import Task
 from swarm_tui.protocols.swarm.preflight import Material
 
 PHASES = {0: "Preflight", 1: "Gather Inputs", 2: "Synthesize and Challenge", 3: "Decompose and Produce"}
-TRIES_FIRST = "tries-first"
-"""The addition by which edits are applied before any model judges them, and tasks get only their files."""
 
 
 class Blocker(Stop):
@@ -174,10 +172,6 @@ class Swarm:
     @property
     def needs_edits(self) -> bool:
         return self.domain == "code" and bool(self.run.setup.folder or self.options.check)
-
-    @property
-    def tries_first(self) -> bool:
-        return self.run.has(TRIES_FIRST)
 
     @property
     def key(self) -> str:

@@ -3,7 +3,6 @@
 from functools import partial
 
 from swarm_tui.domain.errors import Refused
-from swarm_tui.domain.old_results import findings_of
 from swarm_tui.library.comparison import compare_with_parent
 from swarm_tui.ui.run import side_by_side
 from swarm_tui.ui.run.navigation import Navigation
@@ -28,7 +27,7 @@ class ReviewActions:
                 return "The run is live here; fork it once it has ended."
             case "fork" if not (state.gates or state.at_gate):
                 return "The run has reached no gate, so a fork would share nothing with it."
-            case "triage" if not findings_of(state):
+            case "triage" if not state.findings:
                 return "This run has no findings."
             case "triage" if not state.ended:
                 return "The run is live; go through its findings once it has ended."

@@ -59,7 +59,7 @@ def start_sequel(app: Shell, source: Source, protocol: Protocol[Any]) -> None:
         from swarm_tui.launch.plan import plan_run
         from swarm_tui.launch.running import start_run
 
-        plan = await asyncio.to_thread(plan_run, protocol, "", {}, run_options, on_screen=True)
+        plan = await asyncio.to_thread(plan_run, protocol, "", {}, run_options)
         return await start_run(plan, attended=True, progress=progress)
 
     def to_form(refusal: Refused) -> None:

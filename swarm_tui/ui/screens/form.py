@@ -146,7 +146,6 @@ class FormScreen(ActionScreen):
                 question or _NOT_YET * self._protocol.needs_question,
                 values,
                 replace(run_options, context=()),
-                on_screen=True,
             )
             self._tell(await asyncio.to_thread(_forecast_text, plan))
         except Refused as refusal:
@@ -202,9 +201,7 @@ class FormScreen(ActionScreen):
             question, values, run_options = self._filled_in()
             if not question and self._protocol.needs_question:
                 raise Refused(f"There is no {self._protocol.subject} yet; write it in the box at the top.")
-            plan = await asyncio.to_thread(
-                plan_run, self._protocol, question, values, run_options, on_screen=True
-            )
+            plan = await asyncio.to_thread(plan_run, self._protocol, question, values, run_options)
             return await start_run(plan, attended=True, progress=progress)
 
         if self.is_active:

@@ -32,7 +32,7 @@ class OptionLine(FormLine):
     def __init__(self, field: OptionField, given: Any) -> None:
         self.field = field
         offered = (_YES, _NO) if field.type is bool else tuple(map(str, field.choices or field.suggestions))
-        default = as_field_text(field.on_screen or field.default)
+        default = as_field_text(field.default)
         hint = field.unset or ("not set; ↑↓ suggest" if offered else "not set")
         entry = SuggestingInput(
             as_field_text(given), matching_offers(offered), ";" * field.repeatable, default or as_hint(hint)

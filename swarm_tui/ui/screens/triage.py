@@ -12,7 +12,6 @@ from textual.widgets import Static
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.findings import Finding, Findings
 from swarm_tui.domain.node import OnProgress
-from swarm_tui.domain.old_results import findings_of
 from swarm_tui.domain.result import headline
 from swarm_tui.engine.session import Session
 from swarm_tui.launch.dismissing import dismiss, why_no_dismissal
@@ -64,7 +63,7 @@ class TriageScreen(ActionScreen):
 
     @property
     def _findings(self) -> Findings:
-        return findings_of(self._state) or Findings()
+        return self._state.findings or Findings()
 
     @property
     def _selected(self) -> Finding | None:

@@ -1,5 +1,11 @@
-"""Results of format 1 were only a report and an outcome. This gives them the parts that results have now."""
+"""Gives the results that 7384e05 saved the parts that results have now.
 
+Those were only a report and an outcome. The fold calls this, and a journal's lines stay as they are: later
+lines copy text from them, and an import is recognised by them. A fork or an import of such a run is in
+format 2, so an old result is known by its missing headline, and not by the format.
+"""
+
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from swarm_tui.domain.facts import Position, Result
@@ -7,11 +13,10 @@ from swarm_tui.domain.findings import Finding, Findings
 from swarm_tui.domain.prompt import paragraphs
 from swarm_tui.domain.state import State
 from swarm_tui.text.markdown import opening_words, scan
-from swarm_tui.text.quotes import readable
 
 
 class _Headings(NamedTuple):
-    advice: tuple[str, ...]
+    advice: tuple[str, ...] = ()
     dissent: tuple[str, ...] = ()
     consequences: tuple[str, ...] = ()
 
@@ -23,35 +28,29 @@ _HEADINGS = {
     "brainstorm": _Headings(("PICK (if forced)", "SHORTLIST")),
     "dialectic": _Headings(("Answer",)),
     "swarm": _Headings(("Executive Summary",), ("Blocked Tasks", "What Stopped It"), ("Open Items",)),
+    "ask": _Headings(),
+    "eval": _Headings(),
+    "review": _Headings(),
 }
 
 
-def result_of(state: State) -> Result:
-    """The run's result so far, with its parts, whichever release or plug-in recorded it."""
-    result = state.shown.result or Result()
-    if result.headline:
-        shown = {part: readable(getattr(result, part)) for part in ("advice", "dissent", "consequences")}
-        return result.model_copy(update=shown) if state.start.checks_quotes else result
-    parts: dict[str, Any] = {}
-    if headings := _HEADINGS.get(state.start.protocol):
-        sections = _sections(result.report)
-        for part, names in headings._asdict().items():
-            parts[part] = paragraphs(*(sections.get(name, "") for name in names))
-    if state.start.protocol == "debate":
+def migrated(result: Result, state: State) -> Result:
+    protocol = state.start.protocol
+    if result.headline or protocol not in _HEADINGS:
+        return result
+    sections = _sections(result.report)
+    parts: dict[str, Any] = {
+        part: paragraphs(*(sections.get(heading, "") for heading in headings))
+        for part, headings in _HEADINGS[protocol]._asdict().items()
+        if headings
+    }
+    if protocol == "debate":
         parts |= _debate_parts(state, result)
-    opening = parts.get("advice") or result.advice or result.answer or result.report
-    return result.model_copy(update=parts | {"headline": opening_words(opening)})
-
-
-def findings_of(state: State) -> Findings | None:
-    """None for a run of a protocol that looks for no defects."""
-    result = state.shown.result or Result()
-    if result.findings or state.start.protocol != "review":
-        return result.findings
-    try:
-        return _review_findings(result)
-    except (ValueError, LookupError, TypeError):  # an imported outcome can hold anything
-        return None
+    if protocol == "review" and not result.findings:
+        with suppress(ValueError, LookupError, TypeError):  # an imported outcome can hold anything
+            parts["findings"] = _review_findings(result)
+    parts["headline"] = opening_words(parts.get("advice") or result.answer or result.report)
+    return result.model_copy(update=parts)
 
 
 def _sections(report: str) -> dict[str, str]:
