@@ -51,7 +51,7 @@ def test_a_paused_conversation_takes_its_reply_from_resume(panel):
 
 def test_a_follow_up_inherits_the_roster_the_context_and_each_seats_final_answer(panel):
     Path("load.txt").write_text("9,000 a second")
-    swarm_tui("debate", "Redis?", "-a", "gamma,beta", "-r", 2, "-c", "load.txt")
+    swarm_tui("debate", "Redis?", "-d", "quick", "-a", "gamma,beta", "-r", 2, "-c", "load.txt")
     Path("load.txt").unlink()
     done = swarm_tui("ask", "And for sessions?", "--run", "last", "--json")
     calls = panel.calls(protocol="ask")
@@ -73,6 +73,6 @@ def test_an_ask_turns_into_a_debate_whose_first_round_is_still_blind(panel):
 
 
 def test_a_follow_up_keeps_a_lead_that_was_swapped_in(panel):
-    swarm_tui("debate", "Redis?", "--pause-after", 1)
+    swarm_tui("debate", "Redis?", "-d", "quick", "--pause-after", 1)
     swarm_tui("resume", "last", "--swap", "lead=gamma")
     assert swarm_tui("debate", "--run", "last", "--dry-run", "--json").result["lead"] == "gamma"

@@ -14,7 +14,7 @@ from tests.support.scripted import COMMAND, is_gone, swarm_tui, wait_until
 
 @pytest.fixture
 def paused(panel):
-    done = swarm_tui("debate", "Redis or not?", "-r", 2, "--pause-after", 1, "--json")
+    done = swarm_tui("debate", "Redis or not?", "-d", "quick", "-r", 2, "--pause-after", 1, "--json")
     assert (done.status, done.result["status"], done.result["rounds"]) == (3, "paused", 1)
     return done.folder
 
@@ -23,7 +23,7 @@ def paused(panel):
 def waiting_for_beta(panel):
     panel.script({"step": "r1/beta", "wait_for": "go"})
     with subprocess.Popen(
-        [*COMMAND, "debate", "Redis or not?", "--json"],
+        [*COMMAND, "debate", "Redis or not?", "-d", "quick", "--json"],
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),  # the tests may run under nohup
@@ -68,7 +68,7 @@ def test_a_journal_holds_no_command(paused):
 
 
 @pytest.mark.parametrize(
-    ("change", "reason"), [({"protocol_version": 0}, "not resumed"), ({"format": 99}, "newer swarm-tui")]
+    ("change", "reason"), [({"protocol_version": 0}, "not continued"), ({"format": 99}, "newer swarm-tui")]
 )
 def test_a_run_of_another_version_is_refused_and_left_alone(paused, change, reason):
     journal = paused / "journal.jsonl"
@@ -121,7 +121,7 @@ def test_after_any_signal_no_node_lives_on_and_only_the_lost_call_is_made_again(
 
 
 def test_runs_that_start_at_once_get_different_ids(panel):
-    command = [*COMMAND, "debate", "Same?", "--json"]
+    command = [*COMMAND, "debate", "Same?", "-d", "quick", "--json"]
     processes = [
         subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) for _ in range(3)
     ]
@@ -130,7 +130,7 @@ def test_runs_that_start_at_once_get_different_ids(panel):
 
 
 def test_each_headless_resume_with_step_goes_on_to_the_next_gate(panel):
-    assert swarm_tui("debate", "q", "-r", 2, "--step", "--json").result["rounds"] == 1
+    assert swarm_tui("debate", "q", "-d", "quick", "-r", 2, "--step", "--json").result["rounds"] == 1
     second = swarm_tui("resume", "last", "--step", "--json")
     assert (second.status, second.result["rounds"]) == (3, 2)
 

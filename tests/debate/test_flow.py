@@ -14,7 +14,7 @@ LONG = FILLER * 3
 
 
 def debate(*arguments):
-    return swarm_tui("debate", QUESTION, "--json", *arguments)
+    return swarm_tui("debate", QUESTION, "-d", "quick", "--json", *arguments)
 
 
 def test_a_quick_debate_gives_the_contracts_result(panel):

@@ -67,7 +67,11 @@ async def test_the_outcome_is_the_unbroken_runs_and_no_finished_call_is_made_aga
 
 
 def test_when_the_disk_fills_the_run_says_so_and_a_resume_asks_only_for_what_is_missing(panel):
-    size = (swarm_tui("debate", "Redis?", "-r", 2, "--json").folder / "journal.jsonl").stat().st_size
+    size = (
+        (swarm_tui("debate", "Redis?", "-d", "quick", "-r", 2, "--json").folder / "journal.jsonl")
+        .stat()
+        .st_size
+    )
     (panel.folder / "calls.jsonl").unlink()
     unlimited = ["sh", "-c", 'ulimit -f unlimited && exec "$@"', "sh"]
     command = json.loads(panel.config.read_text().partition("command = ")[2].partition("\n")[0])
@@ -82,7 +86,7 @@ def test_when_the_disk_fills_the_run_says_so_and_a_resume_asks_only_for_what_is_
         resource.setrlimit(resource.RLIMIT_FSIZE, (size * 2 // 3, resource.RLIM_INFINITY))
 
     full = subprocess.run(
-        [*COMMAND, "debate", "Redis?", "-r", "2", "--json"],
+        [*COMMAND, "debate", "Redis?", "-d", "quick", "-r", "2", "--json"],
         capture_output=True,
         preexec_fn=fill_disk,
         check=False,

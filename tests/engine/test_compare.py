@@ -12,7 +12,7 @@ from tests.support.scripted import eventually, swarm_tui
 
 
 def test_headless_the_report_holds_both_answers_and_what_each_cost(panel):
-    flags = ("debate", "Redis?", "--constraint", "no new servers", "--compare", "--json")
+    flags = ("debate", "Redis?", "-d", "quick", "--constraint", "no new servers", "--compare", "--json")
     result = swarm_tui(*flags).result
     comparison = result["comparison"]
     assert (comparison["panel"]["calls"], comparison["alternative"]["calls"], comparison["picked"]) == (
@@ -57,7 +57,7 @@ async def test_a_boards_supervisor_delegates_to_the_same_roles_with_no_more_call
 
 def test_an_alternative_that_fails_is_no_win_for_the_panel(panel):
     panel.script({"step": "compare/*", "exit": 127})
-    stopped = swarm_tui("debate", "Redis?", "--compare", "--json")
+    stopped = swarm_tui("debate", "Redis?", "-d", "quick", "--compare", "--json")
     assert (stopped.status, stopped.result["comparison"]) == (1, None)
     assert (stopped.folder / "synthesis.md").exists()
     panel.script()

@@ -23,7 +23,9 @@ class Held:
             await self.let_go.wait()
 
     async def start(self, rounds=2, **run_options):
-        self.session = await self.bench.start(options={"rounds": rounds}, attended=True, **run_options)
+        self.session = await self.bench.start(
+            options={"style": "quick", "rounds": rounds}, attended=True, **run_options
+        )
         self.controls, self.state = self.session.controls, self.session.state
         self._task = asyncio.create_task(self.session.run())
         await eventually(

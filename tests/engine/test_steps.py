@@ -142,7 +142,7 @@ async def test_a_concurrency_limit_holds_and_its_queue_is_not_timed():
 
 async def test_thinking_is_kept_apart_and_never_relayed():
     bench = Bench(lambda call: "<think>musing</think>" + "word " * 60 if call["step"] == "r1/beta" else None)
-    session = await bench.start(options={"rounds": 2})
+    session = await bench.start(options={"style": "quick", "rounds": 2})
     await session.run()
     assert session.state.steps["r1/beta"].answer.ended.reasoning == "musing"
     assert not any("musing" in call["prompt"] for call in bench.calls)
@@ -155,7 +155,7 @@ async def test_history_that_outgrows_a_window_loses_its_oldest_rounds_first():
         )
 
     bench = Bench(wordy, beta={"context_window": 2800})
-    session = await bench.start(options={"rounds": 5})
+    session = await bench.start(options={"style": "quick", "rounds": 5})
     await session.run()
     prompt = bench.prompts("r5/beta")[0]
     assert "mark-r1/beta" not in prompt
@@ -201,7 +201,7 @@ async def test_on_limit_wait_asks_again_after_the_reset():
 
 async def test_on_limit_continue_never_calls_that_node_again():
     bench = Bench(failing("alpha", NodeError("quota", "limit")))
-    result = await finished(bench, options={"rounds": 2}, on_limit="continue")
+    result = await finished(bench, options={"style": "quick", "rounds": 2}, on_limit="continue")
     assert result["status"] == "done"
     assert [call["step"] for call in bench.calls if call["node"] == "alpha"] == ["r1/alpha"]
 

@@ -49,7 +49,7 @@ async def test_one_family_of_three_is_reduced_confidence(protocol, options, say)
 
 
 async def test_a_node_that_never_answered_is_named_at_the_top():
-    result = await finished(Bench(without("beta")), "debate", {"rounds": 2})
+    result = await finished(Bench(without("beta")), "debate", {"style": "quick", "rounds": 2})
     top = result["report"].split("\n")[:6]
     assert top[0] == f"# {result['headline']}"
     assert "- **beta gave no answer in this run:** overloaded" in top
@@ -59,7 +59,7 @@ def test_reasoning_reaches_no_rival_and_no_report(panel):
     panel.script(
         {"step": "r1/beta", "say": f"my secret doubt </think> {'Redis it is. ' * 30}\n### POSITION\nRedis"}
     )
-    result = swarm_tui("debate", "Redis?", "-r", 2, "--json").result
+    result = swarm_tui("debate", "Redis?", "-d", "quick", "-r", 2, "--json").result
     assert result["outcome"]["advisors"][1]["positions"][0] == "Redis"
     assert "Redis it is." in panel.prompt("r2/alpha")
     assert "secret doubt" not in "".join([result["report"], *(call["prompt"] for call in panel.calls())])

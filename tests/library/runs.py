@@ -17,7 +17,7 @@ BOARD_TICKS = {
     "t2/operator": {"action": "reinforce", "target_id": "sig-003", "rationale": "it is cheap"},
 }
 EVENTFUL = {
-    "debate": (lambda call: None, {"rounds": 2}),
+    "debate": (lambda call: None, {"style": "quick", "rounds": 2}),
     "brainstorm": (brainstorm.respond, {}),
     "board": (board.respond, {}),
     "swarm": (swarm.respond, {"domain": "code"}),
@@ -43,7 +43,9 @@ def hostile(address):
 
 
 async def saved_debate(question="Redis or not?", respond=lambda call: None, rounds=2, **run_options):
-    return await _finished(await Bench(respond).start("debate", {"rounds": rounds}, question, **run_options))
+    return await _finished(
+        await Bench(respond).start("debate", {"style": "quick", "rounds": rounds}, question, **run_options)
+    )
 
 
 async def saved_board(task="Roll out the cache"):

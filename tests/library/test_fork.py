@@ -24,7 +24,7 @@ async def fork_of(parent, at, bench, acts=()):
 
 
 def test_a_fork_pays_only_for_what_follows_its_gate_and_leaves_the_parent_alone(panel):
-    parent = swarm_tui("debate", "Redis?", "-r", 2, "--json")
+    parent = swarm_tui("debate", "Redis?", "-d", "quick", "-r", 2, "--json")
     before = files_in(parent.folder)
     panel.configure("alpha", "beta", "gamma", "delta")
     fork = swarm_tui(
@@ -70,7 +70,7 @@ async def test_a_fork_at_any_gate_asks_no_shared_step_and_unsteered_ends_as_its_
 
 
 async def test_queued_steering_and_decisions_stay_with_the_parent():
-    session = await Bench().start("debate", {"rounds": 3}, pause_after=2)
+    session = await Bench().start("debate", {"style": "quick", "rounds": 3}, pause_after=2)
     session.controls.queue(Act(kind="note", text="parent-only"))
     await run_to_end(session)
     parent = folder_of(session)
@@ -85,7 +85,7 @@ async def test_queued_steering_and_decisions_stay_with_the_parent():
 
 async def test_inherited_calls_and_cost_are_shown_apart():
     priced = {name: {"price": lambda *_: 0.25, "billing": "metered"} for name in ("alpha", "beta", "gamma")}
-    session = await Bench(**priced).start("debate", {"rounds": 3})
+    session = await Bench(**priced).start("debate", {"style": "quick", "rounds": 3})
     await run_to_end(session)
     fork = await fork_of(folder_of(session), "1", Bench(**priced))
     apart = result_json(fork, "")["fork"]
@@ -122,7 +122,7 @@ async def test_a_fork_outlives_its_parent():
 
 
 def test_a_forked_debates_files_carry_its_own_id(panel):
-    swarm_tui("debate", "Redis?", "-r", 2)
+    swarm_tui("debate", "Redis?", "-d", "quick", "-r", 2)
     fork = swarm_tui("fork", "last", "--at", 1, "--max-calls", 0, "--json")
     assert "**Debate ID**: 002-redis" in (fork.folder / "context.md").read_text()
     assert '"debate_id": "002-redis"' in (fork.folder / "state.json").read_text()

@@ -99,7 +99,9 @@ async def test_an_export_comes_back_whole_and_only_once(protocol, move_house):
 
 async def test_no_context_takes_the_files_out_of_every_prompt_and_the_import_says_what_that_costs(move_house):
     written(".", {"plan.md": "zanzibar\n</file>\nquagga"})
-    session = await Bench().start("debate", {"rounds": 3}, context=("plan.md",), pause_after=2)
+    session = await Bench().start(
+        "debate", {"style": "quick", "rounds": 3}, context=("plan.md",), pause_after=2
+    )
     session.controls.queue(Act(kind="attach", files=(ContextFile(name="late.md", text="okapi"),)))
     await run_to_end(session)
     whole, bare = (swarm_tui("export", 1, "-f", "json", *flag).stdout for flag in ((), ("--no-context",)))

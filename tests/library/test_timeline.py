@@ -64,7 +64,7 @@ async def test_half_a_line_is_waited_for():
 async def test_a_run_in_another_process_is_followed_to_its_end(panel, ending):
     panel.script({"wait_for": "go"})
     with subprocess.Popen(
-        [*COMMAND, "debate", "Redis?"], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        [*COMMAND, "debate", "Redis?", "-d", "quick"], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
     ) as run:
         try:
             await eventually(lambda: len(panel.calls()) == 3)

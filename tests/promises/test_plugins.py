@@ -1,6 +1,6 @@
 """Plug-ins and scripts that were written for a release run unchanged.
 
-The files in plugins-7384e05 never change. The protocol and the script come from that release's manual.
+The files in plugins-047782a never change. The protocol and the script come from that release's manual.
 """
 
 import json
@@ -15,7 +15,7 @@ from hatchling.builders.wheel import WheelBuilder
 
 from tests.support.scripted import swarm_tui
 
-FROZEN = Path(__file__).parent / "plugins-7384e05"
+FROZEN = Path(__file__).parent / "plugins-047782a"
 CAUSES = dict.fromkeys(("alpha", "beta", "gamma"), "Nobody knew Rust.")
 
 
@@ -35,28 +35,21 @@ def parrots(panel, **says):
 
 @pytest.mark.slow
 def test_the_protocol_gets_flags_resume_fork_and_export(panel, installed):
-    panel.script({"role": "pessimist", "say": {"cause": "Nobody knew Rust."}})
+    panel.script({"role": "pessimist", "say": "Nobody knew Rust."})
     assert "--months" in swarm_tui("premortem", "plan", "--months", 0).refusal
     assert swarm_tui("premortem", "Rewrite billing in Rust", "--months", 12, "--max-calls", 2).status == 3
     prompt = panel.calls()[0]["prompt"]
-    assert "12 months later" in prompt and "Rewrite billing in Rust" in prompt and "You look back" in prompt
+    assert (
+        "12 months later" in prompt
+        and "Rewrite billing in Rust" in prompt
+        and "You study failed plans" in prompt
+    )
 
-    result = swarm_tui("resume", "last", "--max-calls", 3, "--json").result
+    result = swarm_tui("resume", "last", "--max-calls", 4, "--json").result
     assert (result["status"], result["protocol"], result["outcome"]) == ("done", "premortem", CAUSES)
-    assert result["report"].count("- Nobody knew Rust.") == 3
-    assert swarm_tui("fork", "last", "--at", 1, "--json").result["outcome"] == CAUSES
-    assert panel.steps() == ["r1/alpha", "r1/beta", "r1/gamma"]
+    assert swarm_tui("fork", "last", "--at", 1, "--max-calls", 9, "--json").result["outcome"] == CAUSES
+    assert panel.steps() == ["r1/alpha", "r1/beta", "r1/gamma", "ranking", "ranking"]
     assert "Nobody knew Rust." in swarm_tui("export", "1", "-f", "html").stdout
-
-
-@pytest.mark.slow
-def test_the_protocol_stops_in_its_own_words_and_a_resume_asks_again(panel, installed):
-    panel.script({"say": "No JSON here."})
-    stopped = swarm_tui("premortem", "Rewrite billing in Rust", "--json")
-    assert (stopped.status, stopped.result["status"]) == (1, "stopped")
-    assert "No seat named a risk." in stopped.result["reason"]
-    panel.script({"say": {"cause": "Nobody knew Rust."}})
-    assert swarm_tui("resume", "last", "--json").result["outcome"] == CAUSES
 
 
 def test_the_node_kind_is_prepared_called_priced_masked_and_closed(panel, installed):
@@ -81,7 +74,7 @@ def test_the_node_kind_can_refuse_and_the_doctor_reports_it(panel, installed):
 
 def test_the_script_runs_a_debate(panel):
     printed = subprocess.check_output([sys.executable, FROZEN / "script.py"], text=True)
-    assert all(f"{seat} ends at: view of {seat} in round 2" in printed for seat in CAUSES)
+    assert all(f"{seat} ends at: view of {seat} in round 1" in printed for seat in CAUSES)
     assert "gamma answered" in printed
 
 

@@ -48,7 +48,7 @@ async def test_a_live_run_can_be_looked_back_on_but_not_steered_from_there(panel
 
 @pytest.mark.slow
 async def test_any_two_replies_stand_side_by_side_and_a_search_finds_one_out_of_sight():
-    async with using(review=await saved(options={"rounds": 2})) as user:
+    async with using(review=await saved(options={"style": "quick", "rounds": 2})) as user:
         await user.press("v", *"r1/alpha", "enter", *"r2/gamma", "enter")
         await user.until(lambda: re.search("alpha-at-r1.*gamma-at-r2", user.screen))
         await user.press("escape", "/", *"by-beta", "enter")
@@ -64,7 +64,7 @@ async def test_a_run_that_is_live_elsewhere_is_followed_to_its_end():
         if call["round"] == 2:
             await go.wait()
 
-    session = await Bench(respond).start(options={"rounds": 2})
+    session = await Bench(respond).start(options={"style": "quick", "rounds": 2})
     elsewhere = asyncio.create_task(run_to_end(session))
     async with using(review=folder_of(session)) as user:
         await user.sees("FOLLOWING", "view of alpha in round 1", "Round 2 of 2 · waiting for alpha")
@@ -78,7 +78,7 @@ async def test_a_run_that_is_live_elsewhere_is_followed_to_its_end():
 @pytest.mark.slow
 async def test_a_fork_starts_at_the_timelines_gate_and_is_set_beside_its_parent(panel):
     panel.configure("alpha", "beta", "gamma", "delta")
-    parent = await saved(options={"rounds": 2})
+    parent = await saved(options={"style": "quick", "rounds": 2})
     journal = (parent / "journal.jsonl").read_bytes()
     async with using(review=parent) as user:
         await user.press("{", "F")
