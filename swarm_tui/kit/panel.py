@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypedDict, TypeVar, Unpack, overload
+from typing import Any, Protocol, TypedDict, TypeVar, Unpack, overload
 
 from swarm_tui.domain.facts import Item, Pane
 from swarm_tui.domain.forms import PROSE, Form
@@ -18,6 +18,15 @@ from swarm_tui.text.plain import one_line
 
 T = TypeVar("T")
 Asking = Prompt | Callable[[Seat], Prompt]
+
+
+class Place(Protocol):
+    """What a quorum is checked for: a round, or a protocol's own kind of place."""
+
+    @property
+    def key(self) -> str: ...
+    @property
+    def where(self) -> str: ...
 
 
 class LeadCall(TypedDict, total=False):
@@ -95,7 +104,7 @@ class Panel:
         return answers(await self.each(round, ask_one))
 
     async def each(
-        self, round: Round, ask: Callable[[Seat], Awaitable[Reply[T]]], seats: Sequence[Seat] | None = None
+        self, round: Place, ask: Callable[[Seat], Awaitable[Reply[T]]], seats: Sequence[Seat] | None = None
     ) -> list[Reply[T]]:
         """For a turn that takes more than `ask` does. Runs them side by side, then checks the quorum."""
         replies = await self.run.each(self.seats if seats is None else seats, ask)
@@ -103,7 +112,7 @@ class Panel:
         return replies
 
     async def ask_all(
-        self, jobs: Iterable[tuple[Call, Form[T]]], round: Round | None = None
+        self, jobs: Iterable[tuple[Call, Form[T]]], round: Place | None = None
     ) -> list[Reply[T]]:
         """Each job is a call and its form. Asks them side by side, then checks the quorum of `round`."""
         replies = await self.run.each(jobs, lambda job: self.run.ask(*job))
@@ -145,8 +154,8 @@ class Panel:
     def call(self, round: Round, seat: Seat, role: str, prompt: Prompt, suffix: str = "") -> Call:
         return Call(f"{round.key}/{seat.id}{suffix}", seat, role, round.number, prompt, section=round.section)
 
-    def check_quorum(self, round: Round, replies: Sequence[Reply[Any]]) -> None:
-        check_quorum(self.run, round.key, round.title.lower(), replies, self.quorum)
+    def check_quorum(self, round: Place, replies: Sequence[Reply[Any]]) -> None:
+        check_quorum(self.run, round.key, round.where, replies, self.quorum)
 
     def show(self, round: Round, reply: Reply[Any]) -> None:
         """A row in the Frontier, under its seat."""

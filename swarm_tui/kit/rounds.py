@@ -26,6 +26,11 @@ class Round:
     def section(self) -> tuple[str, ...]:
         return (self.title,)
 
+    @property
+    def where(self) -> str:
+        """As it follows the word "in"."""
+        return self.title.lower()
+
     def settle(self, unless: Container[str] = ()) -> None:
         """End the rounds after this one, unless the gate takes `more`, or an act of one of these kinds."""
         self.reopened_by = unless

@@ -1,6 +1,6 @@
 """Three phases turn a task into a reviewed deliverable: gather, specify, produce."""
 
-from swarm_tui.kit import EDIT_EFFECTS, WRAP_UP, Protocol
+from swarm_tui.kit import EDIT_EFFECTS, Act, Protocol
 from swarm_tui.protocols.swarm.acts import ACT_KINDS
 from swarm_tui.protocols.swarm.flow import swarm
 from swarm_tui.protocols.swarm.options import SwarmOptions
@@ -18,7 +18,7 @@ PROTOCOL = Protocol(
     unit="phase",
     needs_two_families=True,
     runs_unattended=True,
-    takes=(WRAP_UP,),
+    takes=(Act.WRAP_UP,),
     act_kinds=ACT_KINDS,
     answer_form="Hand over the finished deliverable, with any change to a file as a diff.",
     preflight=preflight,

@@ -9,7 +9,6 @@ EDIT_TASK = "edit_task"
 DROP_TASK = "drop_task"
 RAISE_TASK = "raise_task"
 REDO_TASK = "redo_task"
-TASK_ACTS = (EDIT_TASK, DROP_TASK, RAISE_TASK)
 
 ACT_KINDS = (
     ActKind(

@@ -2,7 +2,7 @@
 
 from pydantic import JsonValue
 
-from swarm_tui.kit import Stop, closed, counted, demoted, literal, one_line, paragraphs, split_sections
+from swarm_tui.kit import Stop, counted, markdown, one_line, paragraphs, split_sections
 from swarm_tui.protocols.swarm import standing
 from swarm_tui.protocols.swarm.merges import LOG_HEADING, SPECIFICATION_HEADINGS, SUMMARY_HEADINGS, Accord
 from swarm_tui.protocols.swarm.work import PHASES, Blocker, Swarm, TaskWork
@@ -13,22 +13,24 @@ UNREVIEWED = "**Unreviewed:** the user edited this after its last review."
 
 
 def phase_summary(work: Swarm) -> str:
-    return paragraphs(_title("Phase 1 Summary", work), closed(work.summary), synthesis_log(work, 1))
+    return paragraphs(_title("Phase 1 Summary", work), markdown.closed(work.summary), synthesis_log(work, 1))
 
 
 def specification(work: Swarm) -> str:
     mark = UNREVIEWED if work.unreviewed else ""
-    return paragraphs(_title("Specification", work), mark, closed(work.specification), synthesis_log(work, 2))
+    return paragraphs(
+        _title("Specification", work), mark, markdown.closed(work.specification), synthesis_log(work, 2)
+    )
 
 
 def deliverable(work: Swarm, executive_summary: str) -> str:
     if work.has_tasks:
         results = [_task_result(job) for job in work.tasks if job.passed]
     else:
-        results = [UNREVIEWED if work.unreviewed else "", demoted(work.specification, 3)]
+        results = [UNREVIEWED if work.unreviewed else "", markdown.demoted(work.specification, 3)]
     return paragraphs(
         _title("Deliverable", work),
-        f"## Executive Summary\n\n{demoted(executive_summary, 3)}",
+        f"## Executive Summary\n\n{markdown.demoted(executive_summary, 3)}",
         f"## Task Results\n\n{paragraphs(standing.sections(work), *results) or 'None.'}",
         "## Blocked Tasks\n\n" + (blocked_tasks(work) or "None."),
         f"## Open Items\n\n{open_items(work)}",
@@ -39,17 +41,17 @@ def deliverable(work: Swarm, executive_summary: str) -> str:
 def quick_summary(work: Swarm) -> str:
     """No call is spent on it."""
     job = next((job for job in work.tasks if job.passed), None)
-    fixes = f", after {counted(job.fixes, 'round')} of fixes" if job and job.fixes else ""
-    why = (
-        f" The first try was sent back, as {job.sent_back_because[0]}."
-        if job and job.sent_back_because
-        else ""
-    )
-    return (
-        f"The work was made as one task, and its breakers passed it{fixes}.{why}"
-        if job
-        else "The task is not done."
-    )
+    if not job:
+        return "The task is not done."
+    fixes = f", after {counted(job.fixes, 'round')} of fixes" if job.fixes else ""
+    why = f" The first try was sent back, as {job.first_setback}." if job.first_setback else ""
+    return f"The work was made as one task, and its breakers passed it{fixes}.{why}"
+
+
+def evidence(job: TaskWork) -> str:
+    causes = "\n".join(f"- {failed.node}: {markdown.literal(failed.error)}" for failed in job.caused_by)
+    findings = (markdown.demoted(finding, 4) for finding in job.findings)
+    return paragraphs(f"**{job.task.id} is blocked.** {markdown.literal(job.blocked_by)}", causes, *findings)
 
 
 def blocked_tasks(work: Swarm) -> str:
@@ -57,12 +59,12 @@ def blocked_tasks(work: Swarm) -> str:
 
 
 def work_alone(work: Swarm) -> str:
-    results = (closed(job.text) for job in work.tasks if job.passed)
+    results = (markdown.closed(job.text) for job in work.tasks if job.passed)
     return paragraphs(*results) or work.specification
 
 
 def blocker_summary(work: Swarm, blocker: Stop) -> str:
-    evidence = "\n".join(f"- {each.node}: {one_line(each.error, 400)}" for each in blocker.failed)
+    causes = "\n".join(f"- {failed.node}: {one_line(failed.error, 400)}" for failed in blocker.failed)
     finished = [
         f"- {name}"
         for name, text in ((SUMMARY_FILE, work.summary), (SPECIFICATION_FILE, work.specification))
@@ -71,7 +73,7 @@ def blocker_summary(work: Swarm, blocker: Stop) -> str:
     finished += [f"- {_name(job)}, in tasks/{job.task.id}.md" for job in work.tasks if job.passed]
     resume = f"swarm-tui resume {work.run.id}"
     if isinstance(blocker, Blocker):
-        evidence = blocker.evidence
+        causes = blocker.evidence
     if isinstance(blocker, Blocker) and blocker.way_on:
         way = blocker.way_on
     elif not blocker.final:
@@ -92,8 +94,8 @@ def blocker_summary(work: Swarm, blocker: Stop) -> str:
         way = "Start again, as the reason above says."
     return paragraphs(
         _title("Blocked", work),
-        f"## What Stopped It\n\n{literal(str(blocker))}",
-        f"## Evidence\n\n{demoted(evidence, 3) or 'None beyond the above.'}",
+        f"## What Stopped It\n\n{markdown.literal(str(blocker))}",
+        f"## Evidence\n\n{markdown.demoted(causes, 3) or 'None beyond the above.'}",
         "## What Is Finished\n\n" + ("\n".join(finished) or "Nothing."),
         standing.sections(work),
         f"## How To Go On\n\n{way}",
@@ -125,7 +127,7 @@ def outcome(work: Swarm) -> dict[str, JsonValue]:
             "id": job.task.id,
             "title": job.task.title,
             "critical": job.task.critical,
-            "status": job.state if job.state in ("passed", "blocked") else "pending",
+            "status": job.state if job.has_ended else "pending",
             "fixes": job.fixes,
         }
         for job in work.tasks
@@ -147,23 +149,24 @@ def _title(kind: str, work: Swarm) -> str:
 
 
 def _name(job: TaskWork) -> str:
-    return f"{job.task.id}: {literal(job.task.title)}"
+    return f"{job.task.id}: {markdown.literal(job.task.title)}"
 
 
 def _task_result(job: TaskWork) -> str:
-    return f"### {_name(job)}\n\n{demoted(job.shown, 4)}"
+    return f"### {_name(job)}\n\n{markdown.demoted(job.change.as_markdown, 4)}"
 
 
 def open_items(work: Swarm) -> str:
     latest = split_sections(
         work.specification or work.summary, [*SUMMARY_HEADINGS, *SPECIFICATION_HEADINGS], 3
     )
-    items = [demoted(latest.bodies["Open Questions"], 3)]
+    items = [markdown.demoted(latest.bodies["Open Questions"], 3)]
     items = [item for item in items if item.strip(" .").lower() != "none"]
-    items += [f"**A reviewer approved, and added:**\n\n{demoted(each, 4)}" for each in work.warnings]
+    items += [f"**A reviewer approved, and added:**\n\n{markdown.demoted(each, 4)}" for each in work.warnings]
     for job in (job for job in work.tasks if job.passed):
         items += [
-            f"**A breaker passed {job.task.id}, and added:**\n\n{demoted(each, 4)}" for each in job.warnings
+            f"**A breaker passed {job.task.id}, and added:**\n\n{markdown.demoted(each, 4)}"
+            for each in job.warnings
         ]
     if work.unreviewed:
         items.append("The specification is unreviewed: the user edited it after its last review.")

@@ -1,7 +1,11 @@
 """The seven domains: what each delivers, and who works on it."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator
+
+from swarm_tui.kit import Record
 
 DomainName = Literal["code", "skill-review", "writing", "slides", "design", "pm", "finance"]
 
@@ -71,3 +75,11 @@ DOMAINS: dict[DomainName, Domain] = {
         "strategist-reviser product-lead feature-writer financial-reviewer writer-fix",
     ),
 }
+DOMAIN_NAMES = {str(name): name for name in DOMAINS}
+
+
+class Classified(Record):
+    domain: Annotated[
+        DomainName | None, BeforeValidator(lambda value: DOMAIN_NAMES.get(str(value).strip().lower()))
+    ]
+    deliverable: str | None = None

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from swarm_tui.kit import Ran, fenced, paragraphs, quoted
+from swarm_tui.kit import Ran, markdown, paragraphs, quoted
 from swarm_tui.protocols.swarm.prompts import Parts
 from swarm_tui.protocols.swarm.work import Swarm, TaskWork, Trial
 
@@ -39,7 +39,7 @@ def flaw(error: str, ran: Ran | None = None) -> str:
         return f"With the edits applied, the user's check {ran.ending}.\n\n{ran.transcript()}"
     problem, _, excerpt = error.partition("\n")
     return paragraphs(
-        f"The edits were refused: {problem.removesuffix('.')}.", excerpt and fenced(excerpt, "text")
+        f"The edits were refused: {problem.removesuffix('.')}.", excerpt and markdown.fenced(excerpt, "text")
     )
 
 

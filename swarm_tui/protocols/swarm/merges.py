@@ -6,7 +6,7 @@ from typing import Annotated, Literal, get_args
 
 from pydantic import BeforeValidator
 
-from swarm_tui.kit import Form, Malformed, Record, as_keyword, demoted, split_closing, split_sections
+from swarm_tui.kit import Form, Malformed, Record, keyword, markdown, one_line, split_closing, split_sections
 from swarm_tui.protocols.swarm.verdicts import SHORTEST_OUTPUT
 
 Level = Literal["AGREED", "DISAGREED", "UNCERTAIN"]
@@ -26,9 +26,12 @@ _END_OF_KEYWORD = re.compile(r"[.,;:(。，：（]| [-–—] ")
 def read_level(value: object) -> str:
     """It has to come first, and be the only level named. Anything else is UNCERTAIN."""
     first, *rest = _END_OF_KEYWORD.split(str(value))
-    level = as_keyword(first, get_args(Level))
+    try:
+        level = keyword(f"Agreement: {one_line(first)}", "Agreement", get_args(Level))
+    except Malformed:
+        return "UNCERTAIN"
     others = set(re.findall(r"\w+", " ".join(rest).upper())) & set(get_args(Level)) - {level}
-    return level if level and not others else "UNCERTAIN"
+    return "UNCERTAIN" if others else level
 
 
 def _as_text(value: object) -> str:
@@ -53,7 +56,8 @@ class Merge(Accord):
     @property
     def body(self) -> str:
         return "\n\n".join(
-            f"## {heading}\n\n{demoted(text, 3) or 'None.'}" for heading, text in self.sections.items()
+            f"## {heading}\n\n{markdown.demoted(text, 3) or 'None.'}"
+            for heading, text in self.sections.items()
         )
 
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field, field_validator
 
-from swarm_tui.kit import CheckTimeout, Command, Flag, NoSandbox, Options, suggestion
+from swarm_tui.kit import CheckTimeout, Command, Flag, NoSandbox, Options
 from swarm_tui.protocols.swarm.domains import GROUPS, DomainName
 
 
@@ -36,7 +36,9 @@ class SwarmOptions(Options):
             if not persona:
                 raise ValueError(f"write GROUP=ID, as in review=qa-engineer, not {choice!r}")
             if group not in GROUPS:
-                raise ValueError(f"{group!r} is not one of {', '.join(GROUPS)}{suggestion(group, GROUPS)}")
+                raise ValueError(
+                    f"{group!r} is not one of {', '.join(GROUPS)}{Options.suggestion(group, GROUPS)}"
+                )
         return choices
 
     def command(self) -> Command | None:

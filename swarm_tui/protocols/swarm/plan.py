@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from swarm_tui.kit import Act, Draft, Form, Malformed, Many, Record, json_form, literal, one_line
+from swarm_tui.kit import Act, Draft, Form, Malformed, Many, Record, json_form, one_line
 from swarm_tui.protocols.swarm import acts
 from swarm_tui.protocols.swarm.merges import Accord
 
@@ -59,15 +59,12 @@ def plan_form(most_tasks: int) -> Form[Plan]:
     return json_form(Plan, check, draft=_draft)
 
 
-def _draft(data: dict[str, Any]) -> Draft:
+def _draft(plan: Draft.Json) -> Draft:
     lines = []
-    for task in data.get("tasks", ()):
-        needs = literal(", ".join(map(str, task.get("depends_on") or ())))
-        title = literal(f"{task.get('id', '')}: {task.get('title', '')}")
-        lines += [
-            f"- **{title}**" + (f", after {needs}" if needs else ""),
-            f"  {literal(task.get('brief') or '')}",
-        ]
+    for task in plan.objects("tasks"):
+        needs = ", ".join(task.texts("depends_on"))
+        title = f"- **{task.text('id')}: {task.text('title')}**"
+        lines += [f"{title}, after {needs}" if needs else title, f"  {task.text('brief')}"]
     return Draft("\n\n".join(lines))
 
 

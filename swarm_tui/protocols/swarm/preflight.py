@@ -1,40 +1,37 @@
 """What a swarm checks and reads before its phases spend anything."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from os.path import exists, isabs, isfile
 from pathlib import Path
 
 from pydantic import JsonValue
 
-from swarm_tui.kit import (
-    Check,
-    CommandRunner,
-    Job,
-    Persona,
-    Places,
-    Prepared,
-    Ran,
-    Record,
-    Refused,
-    Setup,
-    suggestion,
-)
-from swarm_tui.protocols.swarm.crew import width_of
+from swarm_tui.kit import Check, CommandRunner, Job, Places, Prepared, Ran, Record, Refused, Setup
+from swarm_tui.protocols.swarm.crew import pool_of
 from swarm_tui.protocols.swarm.domains import DOMAINS, QUICK_CREW, SENIOR, DomainName
 from swarm_tui.protocols.swarm.options import SwarmOptions
+
+
+class Persona(Record):
+    id: str
+    name: str
+    prompt: str
+
+
+Casts = dict[DomainName, dict[str, Persona]]
+"""By domain and role."""
 
 
 class Material(Record):
     """Journaled, so that a resume does not depend on persona files that may have changed since."""
 
-    casts: dict[DomainName, dict[str, Persona]]
-    """By domain and role."""
+    casts: Casts
     lacking: dict[DomainName, str] = {}  # noqa: RUF012 (pydantic copies it)
     """Why a domain that the lead might choose cannot be run."""
     folder_shown_as: str = ""
     """How the context's file names spell the folder, which models tend to copy into their diffs."""
     folder: str | None = None
-    """Where edits apply. In runs of earlier versions, only the setup says that."""
+    """Where edits apply."""
     workdir: str | None = None
     """Where the check starts."""
     baseline: Ran | None = None
@@ -48,15 +45,7 @@ class Material(Record):
 
 
 def preflight(setup: Setup, options: SwarmOptions, places: Places) -> Prepared:
-    personas = places.personas(options.personas)
-    casts, lacking = {}, {}
-    for name in [options.given_domain] if options.given_domain else DOMAINS:
-        try:
-            casts[name] = _cast(name, options, personas)
-        except Refused as error:
-            lacking[name] = str(error)
-    if not casts:
-        raise Refused(next(iter(lacking.values())))
+    casts, lacking = _casts(options, places)
     material = Material(casts=casts, lacking=lacking, folder_shown_as=".")
     if folder := _folder_to_edit(setup, options, places.cwd):
         shown_as = folder.relative_to(places.cwd) if folder.is_relative_to(places.cwd) else folder
@@ -76,7 +65,7 @@ async def run_baseline(setup: Setup, options: SwarmOptions, runner: CommandRunne
 
 
 def count_calls(setup: Setup, options: SwarmOptions) -> tuple[int, int]:
-    width = width_of(setup, options.nodes_a_persona)
+    width = min(options.nodes_a_persona, len(pool_of(setup)))
     merged, select = width + 1, int(width > 1)
     attempt = 2 * width + select  # make, select and break
     if options.quick:
@@ -109,27 +98,33 @@ def _workdir(folder: Path, cwd: Path) -> Path:
     return next((each for each in (folder, *folder.parents) if each == cwd or exists(each / ".git")), cwd)
 
 
-def _cast(domain: DomainName, options: SwarmOptions, personas: Sequence[Persona]) -> dict[str, Persona]:
-    wanted = (
-        (QUICK_CREW if options.quick else {})
-        | DOMAINS[domain].personas
-        | options.chosen_personas
-        | {SENIOR: SENIOR}
-    )
-    cast = {}
-    if options.quick:
-        wanted = {role: wanted[role] for role in QUICK_CREW}
-    for role, name in wanted.items():
-        found = sorted(
-            (each for each in personas if each.is_named(name)), key=lambda each: not each.is_in(role)
-        )
-        if not found:
-            where = f"in {options.personas}" if options.personas else "among the personas"
-            hint = suggestion(name, (each.id for each in personas)) if role in options.chosen_personas else ""
-            cure = "add it" if role == SENIOR else f"add it, or choose another with --persona {role}=ID"
-            raise Refused(f"The persona {name!r} is not {where}{hint}; {cure}.")
-        cast[role] = found[0].model_copy(update={"front_matter": ""})
-    return cast
+def _casts(options: SwarmOptions, places: Places) -> tuple[Casts, dict[DomainName, str]]:
+    """The cast of each domain that has all its personas, and for the others what they lack."""
+    personas = places.personas(options.personas)
+
+    def find(role: str, name: str) -> Persona:
+        named = [persona for persona in personas if persona.is_named(name)]
+        if named:
+            best = min(named, key=lambda persona: not persona.is_in(role))
+            return Persona(id=best.id, name=best.name, prompt=best.prompt)
+        where = f"in {options.personas}" if options.personas else "among the personas"
+        if role in options.chosen_personas:
+            where += options.suggestion(name, (persona.id for persona in personas))
+        cure = "add it" if role == SENIOR else f"add it, or choose another with --persona {role}=ID"
+        raise Refused(f"The persona {name!r} is not {where}; {cure}.")
+
+    casts, lacking = {}, {}
+    for domain in [options.given_domain] if options.given_domain else DOMAINS:
+        wanted = DOMAINS[domain].personas | options.chosen_personas | {SENIOR: SENIOR}
+        if options.quick:
+            wanted = {role: wanted.get(role, usual) for role, usual in QUICK_CREW.items()}
+        try:
+            casts[domain] = {role: find(role, name) for role, name in wanted.items()}
+        except Refused as error:
+            lacking[domain] = str(error)
+    if not casts:
+        raise Refused(next(iter(lacking.values())))
+    return casts, lacking
 
 
 def _checklist(setup: Setup, options: SwarmOptions, material: Material) -> tuple[Check, ...]:

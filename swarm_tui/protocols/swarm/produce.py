@@ -3,20 +3,21 @@
 import asyncio
 from collections.abc import Collection
 
-from swarm_tui.kit import Ran, Remark, one_line, quoted, required, seat_id
-from swarm_tui.protocols.swarm import handover, prompts, records
-from swarm_tui.protocols.swarm.calls import ask_group, ask_lead, take_accord, usable
+from swarm_tui.kit import Ran, Remark, Seat, one_line, quoted, required
+from swarm_tui.protocols.swarm import documents, handover, prompts
+from swarm_tui.protocols.swarm.calls import ask_group, ask_lead, take_accord
 from swarm_tui.protocols.swarm.domains import DECOMPOSE
 from swarm_tui.protocols.swarm.plan import Task, ancestors, in_order, plan_form
 from swarm_tui.protocols.swarm.tasks import run_task
-from swarm_tui.protocols.swarm.trials import apply_all, check
+from swarm_tui.protocols.swarm.trials import check, make_patch
+from swarm_tui.protocols.swarm.view import show_task
 from swarm_tui.protocols.swarm.work import Blocker, Place, Swarm, TaskWork
 
 PHASE = Place.of(3)
 
 
 async def plan_tasks(work: Swarm) -> None:
-    work.run.record("p3/stage", records.stage(3))
+    work.enter("plan")
     work.files_at_plan = len(work.run.setup.context)
     if work.options.quick:
         title = one_line(work.run.setup.question, 80)
@@ -24,8 +25,9 @@ async def plan_tasks(work: Swarm) -> None:
         return
     specification = (quoted("specification", work.specification), *prompts.warnings(work))
     replies = await ask_group(work, PHASE.at(DECOMPOSE), DECOMPOSE, specification)
-    outputs = work.run.shuffled("p3/plan", usable(replies, f"Phase 3 failed, as {DECOMPOSE}"))
-    parts, place = (specification[0], *prompts.anonymous(outputs, "Breakdown")), PHASE.at("plan", "plan")
+    outputs = required(replies, f"Phase 3 failed, as {DECOMPOSE} gave no usable output")
+    breakdowns = prompts.anonymous(work.run.shuffled("p3/plan", outputs), "Breakdown")
+    parts, place = (specification[0], *breakdowns), PHASE.at("plan", "plan")
     reply = await ask_lead(work, place, "plan", prompts.plan(work, parts), plan_form(work.options.max_tasks))
     plan = take_accord(work, place, required(reply, "No node could make the plan"), len(outputs))
     work.tasks = [TaskWork(task) for task in in_order(plan.tasks)]
@@ -33,7 +35,7 @@ async def plan_tasks(work: Swarm) -> None:
 
 async def produce(work: Swarm) -> None:
     """Runs the tasks that are waiting."""
-    work.run.record(f"{work.key}/tasks/stage", *records.task_stage())
+    work.enter("tasks")
     await _run_waiting(work)
     await _assemble(work, work.key)
     passed = [job for job in work.tasks if job.passed]
@@ -42,7 +44,6 @@ async def produce(work: Swarm) -> None:
         await _run_waiting(work)
         if work.tasks[-1].passed:
             await _assemble(work, f"{work.key}/repaired")
-    work.run.record(f"{work.key}/tasks/done", *records.progress(work))
 
 
 def reopen(work: Swarm, ids: Collection[str]) -> None:
@@ -53,12 +54,10 @@ def reopen(work: Swarm, ids: Collection[str]) -> None:
     def again(job: TaskWork) -> TaskWork:
         if job.task.id in ids:
             return TaskWork(job.task, redo=work.redos, replaces=job.text)
-        depends = any(each.id in ids for each in ancestors(job.task, planned))
+        depends = any(task.id in ids for task in ancestors(job.task, planned))
         return TaskWork(job.task, redo=work.redos) if depends else job
 
-    removed = records.removed([job.task.id for job in work.tasks if job.is_repair])
     work.tasks, work.patch, work.ran = [again(job) for job in work.tasks if not job.is_repair], "", None
-    work.run.record(f"{work.key}/reopened", removed, *records.tasks(work))
 
 
 def critical_blocker(work: Swarm) -> Blocker | None:
@@ -71,9 +70,9 @@ def critical_blocker(work: Swarm) -> Blocker | None:
         else f"The critical task {job.task.id} is blocked. {job.blocked_by}"
         for job in blocked
     )
-    evidence = "\n\n".join(records.evidence(job) for job in work.tasks if not job.passed)
+    evidence = "\n\n".join(documents.evidence(job) for job in work.tasks if not job.passed)
     mendable = all(job.caused_by for job in blocked)
-    return Blocker(reason, evidence, tuple(each for job in blocked for each in job.caused_by if mendable))
+    return Blocker(reason, evidence, tuple(failed for job in blocked for failed in job.caused_by if mendable))
 
 
 async def _run_waiting(work: Swarm) -> None:
@@ -85,7 +84,7 @@ async def _run_waiting(work: Swarm) -> None:
             for needed in ended.keys() & job.task.depends_on:
                 await ended[needed].wait()
             await run_task(work, job)
-            work.run.record(f"{job.place.key}/ended", *records.task_ended(work, job))
+            show_task(work, job, f"{job.place.key}/ended")
         finally:
             ended[job.task.id].set()
 
@@ -95,16 +94,15 @@ async def _run_waiting(work: Swarm) -> None:
 async def _assemble(work: Swarm, key: str) -> None:
     """Applies all passed work in plan order, and checks that patch, unless a task already has."""
     passed = [job for job in work.tasks if job.passed]
-    applied = await apply_all(work, f"{key}/all", [job.change for job in passed])
-    work.patch = applied.patch
-    for job in (job for job in passed if job.task.id in applied.errors):
-        problem = applied.errors[job.task.id].partition("\n")[0].removesuffix(".")
+    errors = await make_patch(work, f"{key}/all", [job.change for job in passed])
+    for job in (job for job in passed if job.task.id in errors):
+        problem = errors[job.task.id].partition("\n")[0].removesuffix(".")
         if work.folder:
             job.block(f"With the other passed diffs in place, {problem}.")
-            work.run.record(f"{job.place.key}/conflict", *records.task_ended(work, job))
+            show_task(work, job, f"{job.place.key}/conflict")
         else:
             remark = Remark(text=f"{job.task.id} is not in the patch: {problem}.")
-            work.run.record(f"{job.place.key}/no-patch", remark)
+            work.view.update(f"{job.place.key}/no-patch", remark)
     if not work.material.baseline:
         return
     known = (job.trial.ran for job in passed if job.trial and job.trial.patch == work.patch)
@@ -119,7 +117,7 @@ async def _assemble(work: Swarm, key: str) -> None:
 def _repair(work: Swarm, ran: Ran, passed: list[TaskWork]) -> TaskWork:
     """One more task, which goes straight to the fixers."""
     task = Task(
-        id=seat_id("check", {job.task.id for job in work.tasks}),
+        id=Seat.id_for("check", {job.task.id for job in work.tasks}),
         title="Make the whole patch pass the check",
         brief="With all tasks' diffs applied, the user's check fails. Write one more diff, on top of them.",
         depends_on=tuple(job.task.id for job in passed),

@@ -2,16 +2,7 @@
 
 from collections.abc import Sequence
 
-from swarm_tui.kit import (
-    DATA,
-    LANGUAGE,
-    Answer,
-    History,
-    Prompt,
-    paragraphs,
-    quoted,
-    template,
-)
+from swarm_tui.kit import DATA, LANGUAGE, Answer, History, Prompt, paragraphs, quoted, template
 from swarm_tui.protocols.swarm import domains as roles
 from swarm_tui.protocols.swarm import standing
 from swarm_tui.protocols.swarm.merges import SPECIFICATION_HEADINGS
@@ -207,11 +198,9 @@ def _for_lead(work: Swarm, ask: str, parts: Parts) -> Prompt:
 
 def _specification(work: Swarm) -> Parts:
     """A quick run has none."""
-    return (
-        (History("the specification", quoted("specification", work.specification)),)
-        if work.specification
-        else ()
-    )
+    if not work.specification:
+        return ()
+    return (History("the specification", quoted("specification", work.specification)),)
 
 
 def _result(job: TaskWork) -> History:

@@ -1,23 +1,24 @@
 """The swarm's prompts for a small model: one short instruction, and a grammar for the form."""
 
 from collections.abc import Sequence
-from typing import Any, get_args
+from typing import get_args
 
 from swarm_tui.kit import History, Prompt, quoted
 from swarm_tui.kit.small import (
     REST,
     SENTENCE,
     TOKENS_A_SENTENCE,
-    either,
     grammar,
+    json_of,
+    json_words,
     more_sentences,
-    one_of,
-    text,
+    prose,
 )
 from swarm_tui.protocols.swarm import domains as roles
 from swarm_tui.protocols.swarm.merges import Level
+from swarm_tui.protocols.swarm.plan import Plan
 from swarm_tui.protocols.swarm.prompts import Parts, shared, task_record
-from swarm_tui.protocols.swarm.verdicts import BREAKER_WORDS, REVIEW_WORDS
+from swarm_tui.protocols.swarm.verdicts import BREAKER_WORDS, REVIEW_WORDS, Selection
 from swarm_tui.protocols.swarm.work import Swarm
 
 LEAD = "You lead a small team."
@@ -34,10 +35,7 @@ _BULLETS = {
 }
 _VERDICTS = {
     roles.REVIEW: ("Would this specification do the task? Say yes or no, and why.", REVIEW_WORDS),
-    roles.SENIOR: (
-        "Would the last specification do the task? Say yes or no, and why.",
-        REVIEW_WORDS,
-    ),
+    roles.SENIOR: ("Would the last specification do the task? Say yes or no, and why.", REVIEW_WORDS),
     roles.BREAKER: ("Does the work do this task? Say yes or no, and why.", BREAKER_WORDS),
 }
 _WORK = {
@@ -57,75 +55,54 @@ def for_persona(work: Swarm, role: str, parts: Parts) -> Prompt:
     if role in _VERDICTS:
         # Left to pick a keyword freely, it says "yes, this works" and then FAIL.
         ask, (best, *worse) = _VERDICTS[role]
-        yes = f"{text('Yes, ')} {REST} {text(_VERDICT_LINE + best)}"
-        no = f"{text('No, ')} {REST} {text(_VERDICT_LINE)} {one_of(worse)}"
-        form, sentences = grammar(either(yes, no)), 2
+        yes, no = prose("Yes, ", REST, _VERDICT_LINE + best), prose("No, ", REST, _VERDICT_LINE, tuple(worse))
+        form, sentences = grammar(prose((yes, no))), 2
     else:
         sentences = min(MOST_TASKS, work.options.max_tasks) if role == roles.DECOMPOSE else 3
-        ask, form = (
-            _BULLETS[role],
-            grammar(*(f"{text('- ')} {SENTENCE} {text(chr(10))}" for _ in range(sentences))),
-        )
-    tokens = sentences * TOKENS_A_SENTENCE
-    return Prompt(
-        persona, f"{ask} Use short sentences.", shared(work), needed, grammar=form, max_tokens=tokens
-    )
+        ask, form = _BULLETS[role], grammar(*[prose("- ", SENTENCE, "\n")] * sentences)
+    ask, tokens = f"{ask} Use short sentences.", sentences * TOKENS_A_SENTENCE
+    return Prompt(persona, ask, shared(work), needed, grammar=form, max_tokens=tokens)
 
 
 def classify(work: Swarm) -> Prompt:
     ask = f"Which kind of work is this: {', '.join(roles.DOMAINS)}? Reply in JSON, and name its deliverable."
-    schema = _object(domain={"enum": list(roles.DOMAINS)}, deliverable=_TEXT)
-    return _for_lead(work, ask, (), sentences=2, schema=schema)
+    return _for_lead(
+        work, ask, (), json_of(roles.Classified, domain=..., deliverable=json_words(30)), sentences=2
+    )
 
 
 def merge(work: Swarm, parts: Parts, headings: Sequence[str]) -> Prompt:
-    sections = (f"{text(f'## {heading}{chr(10)}')} {SENTENCE} {text(chr(10) * 2)}" for heading in headings)
-    closing = (
-        text("Agreement: "),
-        one_of(get_args(Level)),
-        text("\nContradictions: "),
-        f'("none" | {SENTENCE})',
+    form = prose(
+        *(prose(f"## {heading}\n", SENTENCE, "\n\n") for heading in headings),
+        prose("Agreement: ", get_args(Level)),
+        prose("\nContradictions: ", ("none", SENTENCE)),
+        prose("\nResolution: ", ("N/A", SENTENCE)),
     )
-    form = grammar(*sections, *closing, text("\nResolution: "), f'("N/A" | {SENTENCE})')
     ask = "Merge these notes, with one short sentence under each heading. Then say whether they agreed."
-    return _for_lead(work, ask, parts, sentences=len(headings) + 3, grammar=form)
+    return _for_lead(work, ask, parts, form, sentences=len(headings) + 3)
 
 
 def plan(work: Swarm, parts: Parts) -> Prompt:
     most = min(MOST_TASKS, work.options.max_tasks)
-    tasks = [_object(id={"const": f"t{number}"}, title=_TEXT, brief=_TEXT) for number in range(1, most + 1)]
-    lists = [{"type": "array", "prefixItems": tasks[:count]} for count in range(1, most + 1)]
-    schema = _object(tasks={"anyOf": lists}, agreement={"enum": list(get_args(Level))})
+    tasks = [{"id": f"t{number}", "title": json_words(12), "brief": ...} for number in range(1, most + 1)]
+    form = json_of(Plan, tasks=tuple(tasks[:count] for count in range(1, most + 1)), agreement=...)
     ask = f"Turn this into at most {most} tasks, in JSON. Each has a title and a one-sentence brief."
-    return _for_lead(work, ask, parts[1:], sentences=3 * most, schema=schema)
+    return _for_lead(work, ask, parts[1:], form, sentences=3 * most)
 
 
 def select(work: Swarm, parts: Parts) -> Prompt:
-    schema = _object(choice={"enum": list(range(1, len(parts)))})  # the first part is the task
-    return _for_lead(
-        work, "Which candidate does the task best? Reply in JSON.", parts, sentences=1, schema=schema
-    )
+    form = json_of(Selection, choice=tuple(range(1, len(parts))))  # the first part is the task
+    return _for_lead(work, "Which candidate does the task best? Reply in JSON.", parts, form, sentences=1)
 
 
 def summary(work: Swarm) -> Prompt:
     parts = (task_record(work),) if work.tasks else (quoted("notes", work.specification or work.summary),)
     ask = "Say in two short sentences what was done, and what was not."
-    return _for_lead(work, ask, parts, sentences=3, grammar=grammar(SENTENCE, more_sentences(1, 1)))
+    return _for_lead(work, ask, parts, prose(SENTENCE, more_sentences(1, 1)), sentences=3)
 
 
-def _for_lead(work: Swarm, ask: str, parts: Parts, sentences: int, **form: Any) -> Prompt:
+def _for_lead(work: Swarm, ask: str, parts: Parts, form: str, sentences: int) -> Prompt:
+    tokens = sentences * TOKENS_A_SENTENCE
     return Prompt(
-        LEAD, ask, shared(work), parts, with_context=False, max_tokens=sentences * TOKENS_A_SENTENCE, **form
+        LEAD, ask, shared(work), parts, with_context=False, grammar=grammar(form), max_tokens=tokens
     )
-
-
-def _object(**properties: Any) -> dict[str, Any]:
-    return {
-        "type": "object",
-        "properties": properties,
-        "required": [*properties],
-        "additionalProperties": False,
-    }
-
-
-_TEXT = {"type": "string", "minLength": 3}

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from swarm_tui.kit import Change, History, Remark, failures, no_answer, quoted
-from swarm_tui.protocols.swarm import handover, prompts, records
-from swarm_tui.protocols.swarm.calls import ask_group, judge, merge, usable
+from swarm_tui.kit import Change, History, Remark, Stop, quoted, required
+from swarm_tui.protocols.swarm import handover, prompts
+from swarm_tui.protocols.swarm.calls import ask_group, judge, merge
 from swarm_tui.protocols.swarm.domains import REVIEW, REVISE, SENIOR, SYNTHESIS
 from swarm_tui.protocols.swarm.merges import SPECIFICATION_HEADINGS, Merge
-from swarm_tui.protocols.swarm.trials import apply_all, check
+from swarm_tui.protocols.swarm.trials import check, log_refusal, make_patch
 from swarm_tui.protocols.swarm.verdicts import APPROVED, REJECTED, REVIEW_WORDS, verdict_form
 from swarm_tui.protocols.swarm.work import Blocker, Judgment, Place, Swarm
 
@@ -17,7 +17,7 @@ REVIEW_CYCLES = 2
 
 
 async def specify(work: Swarm) -> None:
-    work.run.record("p2/stage", records.stage(2))
+    work.enter("specify")
     history: list[History] = []
     first = await draft(work, PHASE.at(SYNTHESIS, "draft"), SYNTHESIS, ())
     if first.agreement != "AGREED":
@@ -28,7 +28,7 @@ async def specify(work: Swarm) -> None:
         if judgment.verdict == APPROVED:
             break
         remark = Remark(text=f"Review {cycle} rejected the specification.", reduces_confidence=True)
-        work.run.record(f"p2/{REVIEW}/{cycle}/rejected", remark)
+        work.view.update(f"p2/{REVIEW}/{cycle}/rejected", remark)
         history += prompts.rejected_draft(work.specification, judgment.findings, cycle)
         await revise(work, cycle, list(judgment.findings))
     if work.reviews[-1] == REJECTED or not work.has_tasks:
@@ -37,28 +37,29 @@ async def specify(work: Swarm) -> None:
 
 async def draft(work: Swarm, place: Place, role: str, parts: prompts.Parts) -> Merge:
     replies = await ask_group(work, place, role, (quoted("summary", work.summary), *parts))
-    outputs = usable(replies, f"Phase 2 failed, as {role}")
+    outputs = required(replies, f"Phase 2 failed, as {role} gave no usable output")
     merged = await merge(work, place.at("merge", "merge"), outputs, SPECIFICATION_HEADINGS)
     work.specification = merged.body
-    work.run.record(f"{place.key}/document", *records.document(work, 2))
+    work.view.show(f"{place.key}/document")
     return merged
 
 
 async def revise(work: Swarm, cycle: int, findings: list[str]) -> None:
-    parts = (quoted("specification", work.specification), *(quoted("objection", each) for each in findings))
-    await draft(
-        work, PHASE.at(f"{REVISE}/{cycle}", f"revision {cycle}" if cycle else "revision"), REVISE, parts
-    )
+    place = PHASE.at(f"{REVISE}/{cycle}", f"revision {cycle}" if cycle else "revision")
+    objections = (quoted("objection", finding) for finding in findings)
+    await draft(work, place, REVISE, (quoted("specification", work.specification), *objections))
 
 
 async def review(work: Swarm, place: Place, role: str, history: prompts.Parts) -> Judgment:
     summary = History("the Phase 1 summary", quoted("summary", work.summary))
     parts = (summary, *history, quoted("specification", work.specification))
-    replies = await ask_group(work, place, role, parts, verdict_form(REVIEW_WORDS), alone=role == SENIOR)
-    if not (judgment := judge(work, place, role, replies, REVIEW_WORDS)):
-        raise no_answer("No reviewer gave a verdict, so nothing is approved", failures(replies))
-    work.warnings += [each for each in judgment.warnings if each not in work.warnings]
-    if flaw := await check_specification(work, place):
+    replies = await ask_group(work, place, role, parts, verdict_form(REVIEW_WORDS))
+    judgment = judge(work, place, role, replies, REVIEW_WORDS)
+    if not judgment:
+        raise Stop.no_answer("No reviewer gave a verdict, so nothing is approved", replies)
+    work.warnings += [warning for warning in judgment.warnings if warning not in work.warnings]
+    flaw = await check_specification(work, place)
+    if flaw:
         return replace(judgment, verdict=REJECTED, findings=(*judgment.findings, flaw), unparseable=())
     return judgment
 
@@ -77,10 +78,10 @@ async def check_specification(work: Swarm, place: Place) -> str | None:
     if work.has_tasks:
         return None
     change = Change(id="specification", reply=work.specification)
-    applied = await apply_all(work, place.key, [change])
-    work.patch, work.ran = applied.patch, work.material.baseline
-    if work.folder and (error := applied.errors.get(change.id)):
-        work.run.record(f"{place.key}/flaw", records.flaw(place, error))
+    error = (await make_patch(work, place.key, [change])).get(change.id)
+    work.ran = work.material.baseline
+    if work.folder and error:
+        log_refusal(work, place, "The diff", error)
         return handover.flaw(error)
     if work.ran and work.patch:
         work.ran = await check(work, place, [change], "the patch")

@@ -2,7 +2,7 @@
 
 from pydantic import JsonValue
 
-from swarm_tui.kit import Ran, code_span, diffstat, fenced, literal, one_line, paragraphs
+from swarm_tui.kit import Ran, markdown, one_line, paragraphs
 from swarm_tui.protocols.swarm.work import Swarm
 
 _LINES_OF_A_PASS = 12
@@ -12,22 +12,22 @@ def headline(work: Swarm) -> str:
     """Empty for a deliverable that is only prose."""
     if not (work.patch or work.options.check or work.domain == "code"):
         return ""
-    changed = diffstat(work.patch) if work.patch else "No patch"
+    changed = work.diffstat if work.patch else "No patch"
     if ran := _deciding(work):
         return f"{changed}; the check {ran.ending}: {one_line(ran.command, 80)}"
-    return f"{changed}; nothing was run" + " on it" * bool(work.options.check)
+    return f"{changed}; nothing was run on it" if work.options.check else f"{changed}; nothing was run"
 
 
 def summary(work: Swarm, with_headline: bool = False) -> tuple[str, ...]:
-    lines = [literal(headline(work))] if with_headline else []
+    lines = [markdown.literal(headline(work))] if with_headline else []
     if baseline := work.material.baseline:
-        lines.append(f"On the untouched tree, {code_span(baseline.command)} {baseline.ending}.")
+        lines.append(f"On the untouched tree, {markdown.code_span(baseline.command)} {baseline.ending}.")
     elif work.patch:
         lines.append("Only models have judged this patch. `--check CMD` runs your tests on it, in a sandbox.")
     elif not headline(work):
         lines.append("Nothing was run: only models have judged this.")
     if blocked := [job.task.id for job in work.tasks if job.state == "blocked" and not job.is_repair]:
-        lines.append(f"Blocked, and left out: {literal(', '.join(blocked))}.")
+        lines.append(f"Blocked, and left out: {markdown.literal(', '.join(blocked))}.")
     if work.patch:
         lines.append(f"To apply it: `swarm-tui export {work.run.id} -f patch | git apply`")
     return tuple(filter(None, lines))
@@ -36,7 +36,7 @@ def summary(work: Swarm, with_headline: bool = False) -> tuple[str, ...]:
 def sections(work: Swarm) -> str:
     ran = work.ran if work.patch else None
     return paragraphs(
-        f"### The Patch\n\n{fenced(work.patch.removesuffix(chr(10)), 'diff')}" if work.patch else "",
+        f"### The Patch\n\n{markdown.fenced(work.patch.removesuffix(chr(10)), 'diff')}" if work.patch else "",
         f"### The Check\n\n{ran.transcript(_LINES_OF_A_PASS if ran.passed else None)}" if ran else "",
     )
 

@@ -3,21 +3,34 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from swarm_tui.kit import Answer, Applied, Change, Ran, apply_changes, run_command
-from swarm_tui.protocols.swarm import records
+from swarm_tui.kit import Answer, Change, Line, Ran, apply_changes, run_command
+from swarm_tui.protocols.swarm import view
 from swarm_tui.protocols.swarm.work import Place, Swarm, TaskWork, Trial
 
 NO_EDIT = "the reply holds no edit to any file, and this task needs one. Write the change as a unified diff"
 
 
-async def apply_all(work: Swarm, key: str, changes: Sequence[Change]) -> Applied:
-    return await apply_changes(work.run, f"{key}/diffs", changes, work.folder, work.material.folder_shown_as)
+async def make_patch(work: Swarm, key: str, changes: Sequence[Change]) -> dict[str, str]:
+    """The run's patch becomes these changes. Returns the errors of those that do not apply, by id."""
+    applied = await apply_changes(
+        work.run, f"{key}/diffs", changes, work.folder, work.material.folder_shown_as
+    )
+    work.patch, work.diffstat = applied.patch, applied.diffstat
+    return applied.errors
+
+
+def log_refusal(work: Swarm, place: Place, diff: str, error: str) -> None:
+    problem = error.partition("\n")[0]
+    line = Line(text=f"{diff} was refused: {problem}", tone="warning", section=(*place.section, "checks"))
+    work.run.record(f"{place.key}/flaw", line)
 
 
 async def check(work: Swarm, place: Place, changes: Sequence[Change], of: str) -> Ran:
     """Runs the user's command on a copy with these changes."""
-    ran = await run_command(work.run, f"{place.key}/check", work.material.job(each.reply for each in changes))
-    work.run.record(f"{place.key}/checked", *records.checked(place, ran, of))
+    ran = await run_command(
+        work.run, f"{place.key}/check", work.material.job(change.reply for change in changes)
+    )
+    work.run.record(f"{place.key}/checked", *view.checked(place, ran, of))
     return ran
 
 
@@ -25,18 +38,19 @@ async def try_out(
     work: Swarm, job: TaskWork, place: Place, candidates: Sequence[Answer[str]], earlier: Sequence[TaskWork]
 ) -> list[Trial]:
     """One trial for each different candidate. Two that come to the same patch count as one."""
-    before = [each.change for each in earlier]
+    before = [other.change for other in earlier]
 
     def changes(answer: Answer[str]) -> list[Change]:
         return [*before, job.change.model_copy(update={"reply": answer.text})]
 
     async def apply(answer: Answer[str]) -> Trial:
-        applied = await apply_all(work, answer.step, changes(answer))
+        key, shown_as = f"{answer.step}/diffs", work.material.folder_shown_as
+        applied = await apply_changes(work.run, key, changes(answer), work.folder, shown_as)
         error = applied.errors.get(job.task.id, "") if work.folder or work.domain == "code" else ""
         if not error and not applied.last and work.needs_edits and job.task.edits:
             error = NO_EDIT
         if error:
-            work.run.record(f"{answer.step}/flaw", records.flaw(place, error, answer.node))
+            log_refusal(work, replace(place, key=answer.step), f"The diff of {answer.node}", error)
         return Trial(answer, error, applied.last, applied.patch)
 
     async def run(trial: Trial) -> Trial:
@@ -50,7 +64,8 @@ async def try_out(
         different.setdefault(trial.patch if trial.diff else trial.answer.text.strip(), trial)
     if not _check_binds(work, job, earlier):
         return list(different.values())
-    work.run.record(f"{place.key}/checking", records.task(work, job.entering("checking")))
+    job.state = "checking"
+    view.show_task(work, job, f"{place.key}/checking")
     trials = await work.run.each(different.values(), run)
     job.checks += [trial.ran for trial in trials if trial.ran]
     return trials

@@ -1,9 +1,9 @@
-"""The verdicts of reviewers and breakers. One that is in any doubt is malformed, and never a pass."""
+"""What reviewers, breakers and the lead decide. A verdict in any doubt is malformed, and never a pass."""
 
 import re
 from collections.abc import Sequence
 
-from swarm_tui.kit import Form, keyword_form, without_label
+from swarm_tui.kit import Form, Malformed, Record, json_form, keyword_form, markdown
 
 APPROVED, REJECTED = "APPROVED", "REJECTED"
 PASS, NEEDS_REVISION, FAIL = "PASS", "NEEDS REVISION", "FAIL"
@@ -26,12 +26,21 @@ def verdict_form(words: Sequence[str]) -> Form[str]:
 
 def warning_in(reply: str) -> str:
     """What a reply that passes the work has to add: its Warnings, or without that heading all of it."""
-    text = without_label(reply, "Verdict")
+    text = markdown.without_label(reply, "Verdict")
     if heading := _WARNINGS.search(text):
         text = text[heading.end() :]
     text = _EMPTY_SECTION.sub("", text).strip()
     return text if len(text) >= (_SHORTEST_WARNING if not heading else 1) else ""
 
 
-def worst(verdicts: Sequence[str], words: Sequence[str]) -> str:
-    return max(verdicts, key=words.index)
+class Selection(Record):
+    choice: int
+    why: str = ""
+
+
+def selection_form(candidates: int) -> Form[Selection]:
+    def check(selection: Selection) -> None:
+        if not 1 <= selection.choice <= candidates:
+            raise Malformed(f"choice has to be a number from 1 to {candidates}")
+
+    return json_form(Selection, check)

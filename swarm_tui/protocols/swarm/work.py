@@ -1,14 +1,14 @@
 """A swarm as it stands: its documents, its verdicts and its tasks."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
-from typing import Self
 
-from swarm_tui.kit import Answer, Change, Failed, Persona, Ran, Run, Stop, with_edits_fenced
+from swarm_tui.kit import Answer, Change, Fact, Failed, Panel, Ran, Run, Stop, View
 from swarm_tui.protocols.swarm.domains import DOMAINS, DomainName
 from swarm_tui.protocols.swarm.merges import Accord
 from swarm_tui.protocols.swarm.options import SwarmOptions
 from swarm_tui.protocols.swarm.plan import Task
-from swarm_tui.protocols.swarm.preflight import Material
+from swarm_tui.protocols.swarm.preflight import Material, Persona
 
 PHASES = {0: "Preflight", 1: "Gather Inputs", 2: "Synthesize and Challenge", 3: "Decompose and Produce"}
 
@@ -37,7 +37,7 @@ class Place:
         return cls(phase, f"p{phase}", (f"Phase {phase}: {PHASES[phase]}" if phase else PHASES[0],))
 
     @property
-    def title(self) -> str:
+    def where(self) -> str:
         """For the user: the phase by its number, and the sections within it."""
         return " › ".join((self.section[0].partition(":")[0], *self.section[1:]))
 
@@ -83,8 +83,8 @@ class TaskWork:
     trial: Trial | None = None
     fixes: int = 0
     verdicts: list[str] = field(default_factory=list)
-    sent_back_because: list[str] = field(default_factory=list)
-    """A reason for each fix."""
+    first_setback: str = ""
+    """Why its first try was sent back."""
     blocked_by: str = ""
     findings: tuple[str, ...] = ()
     caused_by: tuple[Failed, ...] = ()
@@ -107,10 +107,6 @@ class TaskWork:
         return self.trial.answer.text if self.trial else ""
 
     @property
-    def shown(self) -> str:
-        return with_edits_fenced(self.text)
-
-    @property
     def change(self) -> Change:
         return Change(id=self.task.id, reply=self.text, depends_on=self.task.depends_on)
 
@@ -118,9 +114,9 @@ class TaskWork:
     def failed_check(self) -> Ran | None:
         return self.trial.ran if self.trial and self.trial.ran and not self.trial.ran.passed else None
 
-    def entering(self, state: str) -> Self:
-        self.state = state
-        return self
+    @property
+    def has_ended(self) -> bool:
+        return self.state in ("passed", "blocked")
 
     @property
     def passed(self) -> bool:
@@ -135,6 +131,10 @@ class Swarm:
     run: Run
     options: SwarmOptions
     material: Material
+    draw: Callable[["Swarm"], Iterable[Fact]]
+    stage: str = ""
+    offered: tuple[str, ...] = ()
+    """The kinds of act that the gate at hand takes."""
     domain: DomainName | None = None
     deliverable: str = ""
     summary: str = ""
@@ -143,7 +143,9 @@ class Swarm:
     reviews: list[str] = field(default_factory=list)
     senior: str | None = None
     tasks: list[TaskWork] = field(default_factory=list)
+    dropped: list[Task] = field(default_factory=list)
     patch: str = ""
+    diffstat: str = ""
     ran: Ran | None = None
     """The check on that patch."""
     warnings: list[str] = field(default_factory=list)
@@ -156,6 +158,25 @@ class Swarm:
     """By phase and persona, the nodes that answered."""
     halted: Stop | None = None
     """Set by one task, so that the others start nothing more."""
+    wrapped_up: str = ""
+    """When the user wrapped up, such as `after Phase 1`."""
+    report: str = ""
+    stop: Stop | None = None
+    """What ended the run short."""
+
+    def __post_init__(self) -> None:
+        self.panel = Panel(
+            self.run, quorum=0
+        )  # each group brings its own seats, and its own rule for silence
+        self.view = View(self.run, lambda: self.draw(self))
+
+    def enter(self, stage: str) -> None:
+        self.stage = stage
+        self.view.show(f"stage/{stage}/{self.redos}")
+
+    def check_halt(self) -> None:
+        if self.halted:
+            raise self.halted
 
     @property
     def cast(self) -> dict[str, Persona]:
@@ -167,7 +188,7 @@ class Swarm:
 
     @property
     def folder(self) -> str | None:
-        return self.material.folder or self.run.setup.folder
+        return self.material.folder
 
     @property
     def needs_edits(self) -> bool:
