@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from swarm_tui.kit import Draft
 from swarm_tui.protocols.review.replies import draft_of_findings
 from tests.review.scenes import BROKEN, SOURCE, branch, finding, reviewed, write
 
@@ -102,7 +103,7 @@ async def test_paths_and_code_in_the_report_need_no_unescaping():
 
 
 def test_no_seat_shows_no_findings_before_it_has_answered():
-    assert [draft_of_findings(so_far).text for so_far in ({}, {"findings": []})] == ["", ""]
+    assert [draft_of_findings(Draft.Json(so_far)).text for so_far in ({}, {"findings": []})] == ["", ""]
 
 
 async def test_nothing_to_read_passes_only_with_allow_empty_and_says_what_was_not_read():

@@ -1,6 +1,6 @@
 """Seats read a diff blind, then judge one another's findings. The next review builds on this one."""
 
-from swarm_tui.kit import EDIT_EFFECTS, WRAP_UP, Protocol
+from swarm_tui.kit import EDIT_EFFECTS, Act, Protocol
 from swarm_tui.protocols.review import source
 from swarm_tui.protocols.review.flow import count_calls, review
 from swarm_tui.protocols.review.memory import dismiss
@@ -17,7 +17,7 @@ PROTOCOL = Protocol(
     needs_question=False,
     needs_two_families=True,
     falls_back=False,
-    takes=(WRAP_UP,),
+    takes=(Act.WRAP_UP,),
     preflight=preflight,
     effects={source.EFFECT: source.read_places, **EDIT_EFFECTS},
     command=ReviewOptions.command,

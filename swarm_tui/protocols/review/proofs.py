@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import JsonValue
 
-from swarm_tui.kit import Ran, Record, code_span, fenced, paragraphs, with_edits_fenced
+from swarm_tui.kit import Change, Ran, Record, markdown, paragraphs
 
 ProofStatus = Literal["reproduced", "not-reproduced", "inconclusive"]
 
@@ -49,13 +49,14 @@ class Proof(Record):
     def story(self) -> str:
         """One line of Markdown."""
         endings = ", ".join(f"{ran.ending} {side}" for side, ran in self.runs.items())
-        return f"**{self.status.replace('-', ' ').capitalize()}:** {code_span(self.path)} {endings}."
+        return f"**{self.status.replace('-', ' ').capitalize()}:** {markdown.code_span(self.path)} {endings}."
 
     @property
     def evidence(self) -> str:
         """The test, the fix if it was tried, and the output on each side, as Markdown."""
-        blocks = [f"The test, {code_span(self.path)}:", fenced(self.content.rstrip("\n"))]
-        blocks += ["The fix:", with_edits_fenced(self.fix)] if self.with_fix else []
+        blocks = [f"The test, {markdown.code_span(self.path)}:", markdown.fenced(self.content.rstrip("\n"))]
+        if self.with_fix:
+            blocks += ["The fix:", Change(id="fix", reply=self.fix).as_markdown]
         for side, ran in self.runs.items():
             lines = _LINES_OF_A_PASS if ran.passed else _LINES_OF_A_FAILURE
             blocks += [f"{side.capitalize()}, it {ran.ending}:", ran.transcript(lines)]

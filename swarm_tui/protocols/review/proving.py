@@ -1,32 +1,28 @@
 """--prove: each finder writes a test for its finding, and code runs it on both sides of the change."""
 
 import re
-from collections.abc import Container, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 from swarm_tui.kit import (
-    Answer,
     Call,
     Change,
+    Failed,
+    Form,
     Job,
     Line,
     Malformed,
     Ran,
     Remark,
-    Reply,
-    Run,
-    Seat,
-    Stage,
     apply_changes,
     json_form,
     one_line,
     run_command,
 )
 from swarm_tui.protocols.review import prompts
-from swarm_tui.protocols.review.calls import files_of
 from swarm_tui.protocols.review.proofs import Proof
-from swarm_tui.protocols.review.records import Defect, Material, reaches
+from swarm_tui.protocols.review.records import Defect, reaches
 from swarm_tui.protocols.review.replies import WrittenTest, draft_of_test
+from swarm_tui.protocols.review.work import CHECKING, Work
 
 _BEFORE_THE_ENDING = re.compile(r"(?=(?:_test|_spec)?\.[^/]*$|$)")
 
@@ -34,149 +30,124 @@ _BEFORE_THE_ENDING = re.compile(r"(?=(?:_test|_spec)?\.[^/]*$|$)")
 def owed_a_test(defects: Sequence[Defect]) -> list[Defect]:
     """A finding that several seats gave in the same words gets one test."""
     owed: dict[str, Defect] = {}
-    for each in defects:
-        if (
-            each.is_open
-            and reaches(each.severity, "medium")
-            and not any(one.test_asked for one in each.group)
-        ):
-            owed.setdefault(each.fingerprint, each)
+    for defect in defects:
+        was_asked = any(member.test_asked for member in defect.group)
+        if defect.is_open and reaches(defect.severity, "medium") and not was_asked:
+            owed.setdefault(defect.fingerprint, defect)
     return [*owed.values()]
 
 
-@dataclass(frozen=True)
-class Prover:
-    run: Run
-    material: Material
-    staged: bool
+async def rerun_tests(work: Work) -> None:
+    """Runs the tests that reproduced in earlier reviews, and closes the findings whose tests now pass."""
 
-    async def rerun(self) -> Material:
-        """Runs the tests that reproduced in earlier reviews, and closes the findings whose tests now pass."""
-        carried = [each.model_copy(deep=True) for each in self.material.carried]
-        proven = [one for each in carried if each.is_open for one in each.group if one.reproduced]
+    async def rerun(defect: Defect) -> bool:
+        assert defect.proof
+        key, test = f"retest/{defect.id}", WrittenTest(path=defect.proof.path, content=defect.proof.content)
+        today = await _try(work, key, defect, test, "as the code is now")
+        patch, _ = await _patch(work, key, test)
+        defect.proof = defect.proof.model_copy(update={"today": today, "patch": patch})
+        return today.passed
 
-        async def again(defect: Defect) -> None:
-            assert defect.proof
-            key, test = (
-                f"retest/{defect.id}",
-                WrittenTest(path=defect.proof.path, content=defect.proof.content),
-            )
-            today, (patch, _) = (
-                await self._try(key, defect, test, "as the code is now"),
-                await self._patch(key, test),
-            )
-            defect.proof = defect.proof.model_copy(update={"today": today, "patch": patch})
+    async def close_if_fixed(defect: Defect) -> None:
+        if all(await work.run.each((member for member in defect.group if member.reproduced), rerun)):
+            defect.fixed, defect.stale = True, False
 
-        if proven:
-            self.run.record("retest/stage", Stage(title="Running earlier tests", then="finding"))
-            await self.run.each(proven, again)
-            self.run.record("retest/done", Stage(title="Finding", then="proving"))
-        for each in (each for each in carried if each.is_open):
-            results = [one.proof.today for one in each.group if one.proof and one.reproduced]
-            if results and all(ran and ran.passed for ran in results):
-                each.fixed, each.stale = True, False
-        return self.material.model_copy(update={"carried": tuple(carried)})
+    still_open = (defect for defect in work.found if defect.is_open)
+    proven = [defect for defect in still_open if any(member.reproduced for member in defect.group)]
+    if proven:
+        work.enter("Running earlier tests", then="finding")
+        await work.run.each(proven, close_if_fixed)
 
-    async def prove(self, seats: Sequence[Seat], found: Sequence[Defect]) -> None:
-        """Gives the findings their proofs, in place."""
-        owed, by_id = owed_a_test(found), {seat.id: seat for seat in seats}
-        if not owed:
+
+async def prove(work: Work) -> None:
+    owed = owed_a_test(work.found)
+    if not owed:
+        return
+    work.enter("Proving", then="checking")
+    replies = await work.panel.ask_all(_asking(work, defect) for defect in owed)
+    taken = {member.proof.path for defect in work.found for member in defect.group if member.proof}
+    written = []
+    for defect, reply in zip(owed, replies, strict=True):
+        defect.test_asked = not isinstance(reply, Failed)
+        if isinstance(reply, Failed):
+            _no_test(work, defect, reply.error)
+        elif not reply.value.content.strip():
+            _no_test(work, defect, "its finder saw no way to test it")
+        else:
+            path = reply.value.path
+            if path in taken:  # two provers chose one name. The ending stays, since test runners go by it
+                path = _BEFORE_THE_ENDING.sub(f"_{defect.id}", path, count=1)
+            taken.add(path)
+            written.append((defect, reply.value.model_copy(update={"path": path})))
+    await work.run.each(written, lambda pair: _run_test(work, *pair))
+    work.count_ballots()
+
+
+def _asking(work: Work, defect: Defect) -> tuple[Call, Form[WrittenTest]]:
+    def is_new_file(test: WrittenTest) -> None:
+        if not test.content.strip():
             return
-        self.run.record("prove/stage", Stage(title="Proving", then="checking"))
-        replies = await self.run.each(
-            owed, lambda each: self._ask(by_id.get(each.finder.seat, seats[0]), each)
-        )
-        taken = {one.proof.path for each in found for one in each.group if one.proof}
-        written = []
-        for defect, reply in zip(owed, replies, strict=True):
-            defect.test_asked = isinstance(reply, Answer)
-            if isinstance(reply, Answer) and reply.value.content.strip():
-                taken.add(path := _free_path(reply.value.path, defect.id, taken))
-                written.append((defect, reply.value.model_copy(update={"path": path})))
-            else:
-                why = "its finder saw no way to test it" if isinstance(reply, Answer) else reply.error
-                self._no_test(defect, why)
-        await self.run.each(written, lambda each: self._run_test(*each))
+        if not Job.PLAIN_PATH.fullmatch(test.path) or test.path[0] == "/" or ".." in test.path.split("/"):
+            raise Malformed("path has to be a plain path inside the repository, with no space in it")
+        if test.path in (*work.material.tests, *work.material.scope.digests):
+            raise Malformed(f"{test.path} exists already; write a new file, with {defect.id} in its name")
 
-    async def _ask(self, seat: Seat, defect: Defect) -> Reply[WrittenTest]:
-        def is_new_file(test: WrittenTest) -> None:
-            if not test.content.strip():
-                return
-            if (
-                not Job.PLAIN_PATH.fullmatch(test.path)
-                or test.path.startswith("/")
-                or ".." in test.path.split("/")
-            ):
-                raise Malformed("path has to be a plain path inside the repository, with no space in it")
-            if test.path in (*self.material.tests, *self.material.scope.digests):
-                raise Malformed(f"{test.path} exists already; write a new file, with {defect.id} in its name")
-
-        files = files_of(self.run, self.material, defect.part)
-        prompt = prompts.prove(self.run.setup, self.material, files, defect)
-        call = Call(
-            f"prove/{defect.id}", seat, "prover", 2, prompt, section=("Proving", defect.id), topic=defect.id
-        )
-        return await self.run.ask(call, json_form(WrittenTest, is_new_file, draft=draft_of_test))
-
-    async def _run_test(self, defect: Defect, test: WrittenTest) -> None:
-        key = f"prove/{defect.id}"
-        patch, error = await self._patch(key, test)
-        if error:
-            self._no_test(defect, error)
-            return
-        on_change = await self._try(key, defect, test, "on the change")
-        on_base = with_fix = None
-        if not on_change.passed:
-            on_base = await self._try(f"{key}/base", defect, test, "on the base", self.material.scope.fork)
-        if on_base and not on_base.passed and test.fix.strip():
-            with_fix = await self._try(f"{key}/fix", defect, test, "with the fix", fix=test.fix)
-        was_confirmed = defect.status == "confirmed"
-        defect.proof = Proof(
-            **test.model_dump(),
-            patch=patch,
-            on_change=on_change,
-            on_base=on_base,
-            with_fix=with_fix,
-            other_families=len(self.run.setup.families - {defect.finder.family}),
-        )
-        # An earlier finding goes back to the checkers, who have not seen this test.
-        defect.stale |= defect.reproduced and not defect.is_new and not was_confirmed
-
-    async def _try(
-        self,
-        key: str,
-        defect: Defect,
-        test: WrittenTest,
-        side: str,
-        revision: str | None = None,
-        fix: str = "",
-    ) -> Ran:
-        job = Job(
-            folder=self.material.root,
-            revision=revision or (Job.STAGED if self.staged else None),
-            replies=(fix,) if fix else (),
-            files={test.path: test.content},
-            argument=test.path,
-        )
-        ran = await run_command(self.run, key, job)
-        text = f"The test {ran.ending} {side}: {one_line(ran.command, 200)}"
-        line = Line(text=text, tone="accent" if ran.passed else "warning", section=("Proving", defect.id))
-        self.run.record(f"{key}/ran", line)
-        return ran
-
-    async def _patch(self, key: str, test: WrittenTest) -> tuple[str, str]:
-        """The patch that adds the test, or why the repository cannot take it."""
-        lines = (f"+{line}" for line in test.content.removesuffix("\n").split("\n"))
-        change = Change(id=key, reply="\n".join([f"*** Add File: {test.path}", *lines]))
-        applied = await apply_changes(self.run, f"{key}/patch", [change], self.material.root)
-        return applied.patch, applied.errors.get(key, "")
-
-    def _no_test(self, defect: Defect, why: str) -> None:
-        self.run.record(
-            f"prove/{defect.id}/none", Remark(text=f"{defect.id} has no test: {one_line(why, 200)}")
-        )
+    seat = next((seat for seat in work.panel.seats if seat.id == defect.finder.seat), work.panel.seats[0])
+    prompt = prompts.prove(work.run.setup, work.material, work.files(defect.part), defect)
+    step, section = f"prove/{defect.id}", ("Proving", defect.id)
+    call = Call(step, seat, "prover", CHECKING, prompt, section=section, topic=defect.id)
+    return call, json_form(WrittenTest, is_new_file, draft=draft_of_test)
 
 
-def _free_path(path: str, id: str, taken: Container[str]) -> str:
-    """Two provers may choose one name. The ending stays, since test runners go by it."""
-    return _BEFORE_THE_ENDING.sub(f"_{id}", path, count=1) if path in taken else path
+async def _run_test(work: Work, defect: Defect, test: WrittenTest) -> None:
+    key = f"prove/{defect.id}"
+    patch, error = await _patch(work, key, test)
+    if error:
+        _no_test(work, defect, error)
+        return
+    on_change = await _try(work, key, defect, test, "on the change")
+    on_base = with_fix = None
+    if not on_change.passed:
+        on_base = await _try(work, f"{key}/base", defect, test, "on the base", work.material.scope.fork)
+    if on_base and not on_base.passed and test.fix.strip():
+        with_fix = await _try(work, f"{key}/fix", defect, test, "with the fix", fix=test.fix)
+    was_confirmed = defect.status == "confirmed"
+    defect.proof = Proof(
+        **test.model_dump(),
+        patch=patch,
+        on_change=on_change,
+        on_base=on_base,
+        with_fix=with_fix,
+        other_families=len(work.run.setup.families - {defect.finder.family}),
+    )
+    # An earlier finding goes back to the checkers, who have not seen this test.
+    defect.stale |= defect.reproduced and not defect.is_new and not was_confirmed
+
+
+async def _try(
+    work: Work, key: str, defect: Defect, test: WrittenTest, side: str, revision: str = "", fix: str = ""
+) -> Ran:
+    job = Job(
+        folder=work.material.root,
+        revision=revision or (Job.STAGED if work.options.staged else None),
+        replies=(fix,) if fix else (),
+        files={test.path: test.content},
+        argument=test.path,
+    )
+    ran = await run_command(work.run, key, job)
+    text = f"The test {ran.ending} {side}: {one_line(ran.command, 200)}"
+    line = Line(text=text, tone="accent" if ran.passed else "warning", section=("Proving", defect.id))
+    work.run.record(f"{key}/ran", line)
+    return ran
+
+
+async def _patch(work: Work, key: str, test: WrittenTest) -> tuple[str, str]:
+    """The patch that adds the test, or why the repository cannot take it."""
+    lines = (f"+{line}" for line in test.content.removesuffix("\n").split("\n"))
+    change = Change(id=key, reply="\n".join([f"*** Add File: {test.path}", *lines]))
+    applied = await apply_changes(work.run, f"{key}/patch", [change], work.material.root)
+    return applied.patch, applied.errors.get(key, "")
+
+
+def _no_test(work: Work, defect: Defect, why: str) -> None:
+    work.run.record(f"prove/{defect.id}/none", Remark(text=f"{defect.id} has no test: {one_line(why, 200)}"))

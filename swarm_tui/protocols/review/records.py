@@ -187,6 +187,10 @@ class Review(BaseModel):
     """Why the seats' work is incomplete. Empty once it is complete."""
 
     @property
+    def still_open(self) -> list[Defect]:
+        return [defect for defect in self.defects if defect.is_open]
+
+    @property
     def failing(self) -> list[Defect]:
         return [each for each in self.defects if each.fails(self.fail_on)]
 

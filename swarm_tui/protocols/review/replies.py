@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BeforeValidator, Field
 
-from swarm_tui.kit import AnyCase, Draft, Record, Text, code_span, copyable, fenced, objects_at, paragraphs
+from swarm_tui.kit import AnyCase, Draft, Record, Text, markdown, paragraphs
 
 Severity = Literal["low", "medium", "high"]
 SEVERITIES: tuple[Severity, ...] = get_args(Severity)
@@ -68,28 +68,32 @@ class WrittenTest(Record):
     fix: Text = ""
 
 
-def draft_of_test(reply: dict[str, Any]) -> Draft:
-    path, content, fix = (str(reply.get(key) or "") for key in ("path", "content", "fix"))
-    blocks = (path and code_span(path), content and fenced(content), fix and fenced(fix, "diff"))
+def draft_of_test(test: Draft.Json) -> Draft:
+    path, content, fix = test.raw("path"), test.raw("content"), test.raw("fix")
+    blocks = (
+        path and markdown.code_span(path),
+        content and markdown.fenced(content),
+        fix and markdown.fenced(fix, "diff"),
+    )
     return Draft(paragraphs(*blocks), if_empty="No test.")
 
 
-def draft_of_findings(reply: dict[str, Any]) -> Draft:
+def draft_of_findings(reply: Draft.Json) -> Draft:
     lines = []
-    for each in objects_at(reply, "findings"):
-        place = ":".join(str(each[key]) for key in ("file", "line") if each.get(key))
-        words = (place and code_span(place), _said(each, "title", "detail", between=": "))
-        lines.append(f"- **{_said(each, 'severity') or '…'}** {' '.join(filter(None, words))}")
+    for said in reply.objects("findings"):
+        place = ":".join(said.raw(key) for key in ("file", "line") if said.get(key))
+        words = (place and markdown.code_span(place), _said(said, "title", "detail", between=": "))
+        lines.append(f"- **{_said(said, 'severity') or '…'}** {' '.join(filter(None, words))}")
     return Draft("\n".join(lines), if_empty="No findings.")
 
 
-def draft_of_checks(reply: dict[str, Any]) -> Draft:
+def draft_of_checks(reply: Draft.Json) -> Draft:
     lines = (
-        f"- **{_said(each, 'id', 'verdict', 'of', 'severity') or '…'}** {_said(each, 'why')}"
-        for each in objects_at(reply, "checks")
+        f"- **{_said(check, 'id', 'verdict', 'of', 'severity') or '…'}** {_said(check, 'why')}"
+        for check in reply.objects("checks")
     )
     return Draft("\n".join(lines), if_empty="No verdicts.")
 
 
-def _said(entry: dict[str, Any], *keys: str, between: str = " ") -> str:
-    return copyable(between.join(str(entry[key]) for key in keys if entry.get(key)))
+def _said(entry: Draft.Json, *keys: str, between: str = " ") -> str:
+    return markdown.copyable(between.join(filter(None, map(entry.raw, keys))))

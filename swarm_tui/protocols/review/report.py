@@ -11,53 +11,47 @@ from swarm_tui.kit import (
     Findings,
     Item,
     Location,
-    Removed,
     Result,
-    Tone,
-    code_span,
-    copyable,
     counted,
-    demoted,
-    fenced,
     listing,
+    markdown,
     one_line,
     paragraphs,
 )
 from swarm_tui.protocols.review.outcome import outcome
 from swarm_tui.protocols.review.records import STATUSES, Defect, Review, Vote
-from swarm_tui.protocols.review.replies import Severity
+from swarm_tui.protocols.review.replies import Reported, Severity
 
 FOUND, INCOMPLETE = 4, 1
 
-_TONES: dict[Severity, Tone] = {"high": "bad", "medium": "warning", "low": "plain"}
+_TONES: dict[Severity, Item.Tone] = {"high": "bad", "medium": "warning", "low": "plain"}
 _VERDICTS = {"confirm": "Confirmed", "refute": "Refuted", "unsure": "Left unsure", "fixed": "Called fixed"}
 _MAY_HIDE_CODE = {"a submodule", "another repository", "too large", "unreadable", "not merged yet"}
 _MOST_AT_THE_TOP = 6
 
 
-def facts(review: Review) -> list[Fact]:
-    return [*rows(review), result(review)]
+def facts(review: Review) -> Iterator[Fact]:
+    for rank, defect in enumerate(review.defects):
+        yield _row(review, defect, rank)
+    if any(defect.best_proof for defect in review.defects):
+        yield Artifact(path=PATCH_FILE, content=review.regression_tests)
+    yield result(review)
 
 
 def result(review: Review) -> Result:
-    scope, gap, still_open = (
-        review.scope,
-        review.why_incomplete,
-        [each for each in review.defects if each.is_open],
-    )
+    scope, gap = review.scope, review.why_incomplete
     plain_list = (
-        f"- {each.severity}, {_place(each)}: **{copyable(each.said.title)}** {copyable(each.said.detail)}"
-        for each in still_open
+        f"{defect.severity}, {_place(defect)}: {_words(defect.said)}" for defect in review.still_open
     )
     return Result(
         outcome=outcome(review),
         headline=_headline(review),
         summary=tuple(_summary(review)),
         report=paragraphs(*_sections(review)),
-        answer="\n".join(plain_list) or "No defects found.",
+        answer=markdown.bullets(plain_list) or "No defects found.",
         exit_status=FOUND if review.failing else INCOMPLETE if gap else 0,
         findings=Findings(
-            listed=tuple(_as_finding(review, each) for each in review.defects),
+            listed=tuple(_as_finding(review, defect) for defect in review.defects),
             complete=not gap,
             caveats=tuple(_caveats(review)),
             folder=review.root,
@@ -68,39 +62,32 @@ def result(review: Review) -> Result:
     )
 
 
-def rows(review: Review) -> list[Fact]:
-    items = [
-        Item(
-            pane="frontier",
-            id=each.id,
-            text=f"{each.severity}: {one_line(each.said.title)} ({each.spot.file}:{each.spot.line})",
-            state=each.status,
-            tone=_TONES[each.severity] if each.is_open else "faded",
-            rank=rank,
-            tags=(
-                *(["disputed"] if each.is_open and each.voted("refute") else []),
-                *([each.best_proof.status] if each.best_proof else []),
-            ),
-            detail=paragraphs(demoted(each.said.detail, 3), _verdicts(each), _evidence(each)),
-            location=Location(
-                file=each.spot.file, line=each.spot.line, excerpt=each.spot.code, folder=review.root
-            ),
-        )
-        for rank, each in enumerate(review.defects)
-    ]
-    heads = {each.id for each in review.defects}
-    folded = tuple(one.id for each in review.defects for one in each.duplicates if one.id not in heads)
-    has_proofs = any(each.best_proof for each in review.defects)
-    tests = [Artifact(path=PATCH_FILE, content=review.regression_tests)] if has_proofs else []
-    return [*items, *([Removed(pane="frontier", ids=folded)] if folded else []), *tests]
+def _row(review: Review, defect: Defect, rank: int) -> Item:
+    spot, tags = defect.spot, []
+    if defect.is_open and defect.voted("refute"):
+        tags.append("disputed")
+    if defect.best_proof:
+        tags.append(defect.best_proof.status)
+    return Item(
+        pane="frontier",
+        id=defect.id,
+        text=f"{defect.severity}: {one_line(defect.said.title)} ({spot.file}:{spot.line})",
+        state=defect.status,
+        tone=_TONES[defect.severity] if defect.is_open else "faded",
+        rank=rank,
+        tags=tuple(tags),
+        detail=_detail(defect),
+        location=Location(file=spot.file, line=spot.line, excerpt=spot.code, folder=review.root),
+    )
 
 
 def _headline(review: Review) -> str:
-    counts = Counter(each.status for each in review.defects)
+    counts = Counter(defect.status for defect in review.defects)
     tally = [f"{counts[status]} {status}" for status in STATUSES if counts[status] or status in STATUSES[:3]]
-    tally += [f"{len(review.unplaced)} unplaced"] * bool(review.unplaced)
-    unread = f"; {counted(len(review.scope.reasons), 'file')} not read" * bool(review.scope.reasons)
-    if any(each.fails(review.fail_on or "high") for each in review.defects):
+    if review.unplaced:
+        tally.append(f"{len(review.unplaced)} unplaced")
+    unread = f"; {counted(len(review.scope.reasons), 'file')} not read" if review.scope.reasons else ""
+    if any(defect.fails(review.fail_on or "high") for defect in review.defects):
         advice = "Do not merge"
     elif review.why_incomplete:
         advice = "Do not merge yet, the review is incomplete"
@@ -114,44 +101,45 @@ def _headline(review: Review) -> str:
 
 
 def _summary(review: Review) -> Iterator[str]:
-    scope, still_open = review.scope, [each for each in review.defects if each.is_open]
+    scope, still_open = review.scope, review.still_open
     if gap := review.why_incomplete:
-        yield f"**This review is incomplete.** {copyable(gap)}"
-    for each in still_open[:_MOST_AT_THE_TOP]:
-        yield f"**{each.id}** {_standing(review, each)}: {copyable(each.said.title[:200])}, {_place(each)}"
+        yield f"**This review is incomplete.** {markdown.copyable(gap)}"
+    for defect in still_open[:_MOST_AT_THE_TOP]:
+        title = markdown.copyable(defect.said.title[:200])
+        yield f"**{defect.id}** {_standing(review, defect)}: {title}, {_place(defect)}"
     if more := still_open[_MOST_AT_THE_TOP:]:
         yield f"And {len(more)} more, below."
     if review.failing:
-        yield f"Failing `--fail-on {review.fail_on}`: {', '.join(each.id for each in review.failing)}."
+        yield f"Failing `--fail-on {review.fail_on}`: {', '.join(defect.id for defect in review.failing)}."
     if review.regression_tests:
         yield "`swarm-tui export last -f patch` gives the tests that reproduced, as regression tests."
     if scope.follows and scope.unchanged:
         yield f"Nothing has changed since review {scope.follows.partition('-')[0]}, whose result stands."
     elif scope.follows:
-        ages = Counter(_age(each) for each in review.defects)
+        ages = Counter(_age(defect) for defect in review.defects)
         changes = ", ".join(f"{ages[age]} {age}" for age in ("new", "still open", "fixed", "dismissed"))
         read = f"Read again: {scope.read} of {counted(len(scope.digests), 'file')}."
         yield f"Since review {scope.follows.partition('-')[0]}: {changes}. {read}"
-    yield from map(copyable, scope.notes)
+    yield from map(markdown.copyable, scope.notes)
 
 
 def _sections(review: Review) -> Iterator[str]:
-    for each in (each for each in review.defects if each.is_open):
-        yield f"## {each.id} ({_standing(review, each)}): {copyable(each.said.title)}"
-        yield from (_place(each), each.spot.code and fenced(each.spot.code))
-        yield from (demoted(each.said.detail, 3), _verdicts(each), _evidence(each))
+    for defect in review.still_open:
+        yield f"## {defect.id} ({_standing(review, defect)}): {markdown.copyable(defect.said.title)}"
+        yield from (_place(defect), defect.spot.code and markdown.fenced(defect.spot.code))
+        yield _detail(defect)
     if review.unplaced:
         yield "## Unplaced\n\nThe file that each of these names was not found, so nobody checked them."
-        yield "\n".join(
-            f"- {each.said.severity}, {code_span(each.said.file or 'no file')}, by {_who(each.finder)}: "
-            f"**{copyable(each.said.title)}** {copyable(each.said.detail)}"
-            for each in review.unplaced
+        yield markdown.bullets(
+            f"{lost.said.severity}, {markdown.code_span(lost.said.file or 'no file')}, "
+            f"by {_who(lost.finder)}: {_words(lost.said)}"
+            for lost in review.unplaced
         )
     for status in STATUSES[2:]:
-        if closed := [each for each in review.defects if each.status == status]:
+        if closed := [defect for defect in review.defects if defect.status == status]:
             yield f"## {status.capitalize()}\n\n" + "\n".join(map(_closed_entry, closed))
     if reasons := review.scope.reasons:
-        named = (f"{copyable(path)} ({why})" for path, why in reasons.items())
+        named = (f"{markdown.copyable(path)} ({why})" for path, why in reasons.items())
         yield f"## Not Read\n\nNot reviewed: {', '.join(named)}."
     if not (review.defects or review.unplaced or review.why_incomplete):
         yield "No findings." if review.scope.digests or not review.scope.settings else "No file was read."
@@ -159,35 +147,44 @@ def _sections(review: Review) -> Iterator[str]:
 
 def _closed_entry(defect: Defect) -> str:
     votes = defect.voted("fixed" if defect.fixed else "refute")
-    reasons = [f"Your reason: {copyable(defect.dismissed)}"] if defect.dismissed else []
+    reasons = [f"Your reason: {markdown.copyable(defect.dismissed)}"] if defect.dismissed else []
     reasons += map(_vote, votes) if defect.dismissed is None else []
     reasons += [defect.best_proof.story] if defect.best_proof else []
-    entry = f"- {defect.id} ({defect.severity}): {copyable(defect.said.title)}, {_place(defect)}"
+    entry = f"- {defect.id} ({defect.severity}): {markdown.copyable(defect.said.title)}, {_place(defect)}"
     return "\n  - ".join([entry, *reasons])
 
 
 def _verdicts(defect: Defect) -> str:
-    lines = [f"**Dismissed** by you. {copyable(defect.dismissed)}"] if defect.dismissed is not None else []
+    lines = (
+        [f"**Dismissed** by you. {markdown.copyable(defect.dismissed)}"]
+        if defect.dismissed is not None
+        else []
+    )
     lines.append(f"Found by {_who(defect.finder)}.")
     lines += [defect.best_proof.story] if defect.best_proof else []
-    for each in defect.duplicates:
-        lines.append(f"Also found by {_who(each.finder)}, as {each.id}: {copyable(each.said.title)}")
+    for twin in defect.duplicates:
+        lines.append(f"Also found by {_who(twin.finder)}, as {twin.id}: {markdown.copyable(twin.said.title)}")
     votes = dict.fromkeys(defect.voted("confirm", "refute", "unsure", "fixed"))
     doubters = {vote.seat for vote in votes if vote.verdict != "confirm"} if not defect.is_new else set()
     for vote in votes:  # a seat's doubt does not take back its earlier confirmation, so both show
         lines.append(_vote(vote, earlier=vote.verdict == "confirm" and vote.seat in doubters))
     lines += [] if votes or defect.duplicates else ["No other seat has judged it."]
-    return "\n".join(f"- {line}" for line in lines)
+    return markdown.bullets(lines)
 
 
-def _evidence(defect: Defect) -> str:
-    return defect.best_proof.evidence if defect.best_proof else ""
+def _detail(defect: Defect) -> str:
+    evidence = defect.best_proof.evidence if defect.best_proof else ""
+    return paragraphs(markdown.demoted(defect.said.detail, 3), _verdicts(defect), evidence)
+
+
+def _words(said: Reported) -> str:
+    return f"**{markdown.copyable(said.title)}** {markdown.copyable(said.detail)}"
 
 
 def _vote(vote: Vote, earlier: bool = False) -> str:
     severity = f", as {vote.severity}" if vote.severity and vote.verdict == "confirm" else ""
-    when = " in an earlier review" * earlier
-    why = copyable(vote.why) or "no reason given"
+    when = " in an earlier review" if earlier else ""
+    why = markdown.copyable(vote.why) or "no reason given"
     return f"**{_VERDICTS[vote.verdict]}**{when} by {_who(vote)}{severity}: {why}"
 
 
@@ -203,25 +200,28 @@ def _standing(review: Review, defect: Defect) -> str:
         defect.severity,
         defect.status,
         {"reproduced": "reproduced", "not-reproduced": "but its test passed"}.get(proof),
-        refuters and copyable(f"disputed by {refuters}"),
+        refuters and markdown.copyable(f"disputed by {refuters}"),
         review.scope.follows and _age(defect),
     )
     return ", ".join(filter(None, marks))
 
 
 def _place(defect: Defect) -> str:
-    return code_span(f"{defect.spot.file}:{defect.spot.line}") + Finding.ANCHOR_NOTES[defect.spot.anchor]
+    return (
+        markdown.code_span(f"{defect.spot.file}:{defect.spot.line}")
+        + Finding.ANCHOR_NOTES[defect.spot.anchor]
+    )
 
 
 def _who(vote: Vote) -> str:
-    return copyable(f"{vote.seat} ({vote.family})")
+    return markdown.copyable(f"{vote.seat} ({vote.family})")
 
 
 def _caveats(review: Review) -> Iterator[str]:
     if review.scope.reasons:
         yield f"Not read: {listing([f'{path} ({why})' for path, why in review.scope.reasons.items()])}."
     if review.unplaced:
-        titles = listing([one_line(each.said.title, 100) for each in review.unplaced])
+        titles = listing([one_line(lost.said.title, 100) for lost in review.unplaced])
         yield f"Reported in files that were not found, and not checked: {titles}."
 
 

@@ -1,13 +1,14 @@
 """The review's prompts for a small model."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from swarm_tui.kit import ContextFile, Prompt, Setup, quoted
-from swarm_tui.kit.small import either, grammar, json_choice, json_list, json_object, json_words, text
+from swarm_tui.kit.small import grammar, json_of, json_words
 from swarm_tui.protocols.review.diffs import diffs_in, rows_of
 from swarm_tui.protocols.review.prompts import listed
 from swarm_tui.protocols.review.records import Defect, Material
-from swarm_tui.protocols.review.replies import SEVERITIES
+from swarm_tui.protocols.review.replies import Checks, Reports
 
 _PERSONA = "You review code."
 _TOKENS_AN_ENTRY, _LINES_AROUND = 220, 3
@@ -15,8 +16,8 @@ _TOKENS_AN_ENTRY, _LINES_AROUND = 220, 3
 
 def find(focus: str, files: Sequence[ContextFile], known: Sequence[Defect] = ()) -> Prompt:
     diffs = diffs_in(files)
-    entries = [_entry(path, diff) for path, diff in diffs.items() if _added(diff)]
-    form = grammar(json_object(findings=either(text("[]"), json_list(either(*entries)) if entries else "")))
+    lists = [[_entry(path, diff)] for path, diff in diffs.items() if _added(diff)]
+    form = grammar(json_of(Reports, findings=([], *lists)))
     ask = "What error can this code cause when it runs? Reply in JSON with the worst bug, or with none."
     code = tuple(_new_code(path, diff) for path, diff in diffs.items())
     return Prompt(_PERSONA, ask, quoted("request", focus), code, grammar=form, max_tokens=_TOKENS_AN_ENTRY)
@@ -30,11 +31,9 @@ def check(
     again: bool = False,
 ) -> Prompt:
     why = json_words(30, "When it runs, the code ", least=3)
-    verdicts = {True: json_choice(("confirm", "refute")), False: json_choice(("confirm", "fixed"))}
-    checks = (
-        json_object(id=json_choice([each.id]), why=why, verdict=verdicts[each.is_new]) for each in asked
-    )
-    form, tokens = grammar(json_object(checks=json_list(*checks))), _TOKENS_AN_ENTRY * len(asked)
+    verdicts = {True: ("confirm", "refute"), False: ("confirm", "fixed")}
+    checks = [{"id": defect.id, "why": why, "verdict": verdicts[defect.is_new]} for defect in asked]
+    form, tokens = grammar(json_of(Checks, checks=checks)), _TOKENS_AN_ENTRY * len(asked)
     ask = "Is each finding a real bug in this code? Say why, then confirm or refute it, in JSON."
     parts = (quoted("findings-to-judge", listed(asked, with_surroundings=False)),)
     return Prompt(_PERSONA, ask, quoted("request", focus), parts, grammar=form, max_tokens=tokens)
@@ -57,11 +56,6 @@ def _new_code(path: str, diff: str) -> str:
     return quoted("code", "\n".join(f"{row.number}: {row.text}" for row in rows), path)
 
 
-def _entry(path: str, diff: str) -> str:
-    return json_object(
-        file=json_choice([path]),
-        line=either(*(text(str(number)) for number in _added(diff))),
-        detail=json_words(40, "This line fails when ", least=3),
-        title=json_words(12, least=2),
-        severity=json_choice(SEVERITIES),
-    )
+def _entry(path: str, diff: str) -> dict[str, Any]:
+    detail = json_words(40, "This line fails when ", least=3)
+    return {"file": path, "line": tuple(_added(diff)), "detail": detail, "title": json_words(12, least=2)}

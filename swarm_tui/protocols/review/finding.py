@@ -1,0 +1,84 @@
+"""The first round: each seat reads each part of the diff, and code finds the places that it names."""
+
+from collections.abc import Sequence
+from itertools import count, islice, product
+
+from swarm_tui.kit import Answer, Call, Line, Seat, json_form
+from swarm_tui.protocols.review import prompts, source
+from swarm_tui.protocols.review.diffs import diffs_in, short_hash
+from swarm_tui.protocols.review.records import Defect, Unplaced, Vote, words_of
+from swarm_tui.protocols.review.replies import Reported, Reports, draft_of_findings
+from swarm_tui.protocols.review.spots import Spot
+from swarm_tui.protocols.review.work import FINDING, Work
+
+_MOST_NAMED = 3
+
+
+async def find(work: Work) -> None:
+    work.enter("Finding", then="proving" if work.options.prove else "checking")
+    parts, form = range(len(work.material.parts)), json_form(Reports, draft=draft_of_findings)
+    jobs = [*product(parts, work.panel.seats)]
+    replies = await work.panel.ask_all((_call(work, part, seat), form) for part, seat in jobs)
+    by_job = dict(zip(jobs, replies, strict=True))
+    answered = [(part, reply) for (part, _), reply in by_job.items() if isinstance(reply, Answer)]
+    reported = [
+        (part, Vote(seat=answer.seat.id, family=answer.family), said)
+        for part, answer in answered
+        for said in answer.value.findings
+    ]
+    await _take(work, reported)
+    if any(answer.node != answer.seat.node for _, answer in answered):
+        # Other nodes were swapped in, so no later review may build on this one.
+        work.review.scope = work.review.scope.model_copy(update={"settings": ""})
+    work.count_ballots()
+    tally = f"Findings reported: {len(reported)}; in no file that exists: {len(work.review.unplaced)}"
+    work.view.show("r1/done", Line(text=tally))
+    by_part = {part: [by_job[part, seat] for seat in work.panel.seats] for part in parts}
+    work.require_quorums(FINDING, ((f"part {part + 1} of the diff", by_part[part], set()) for part in parts))
+
+
+def _call(work: Work, part: int, seat: Seat) -> Call:
+    known = [defect for defect in work.found if defect.part == part and (defect.stale or not defect.is_open)]
+    return work.call(FINDING, part, seat, prompts.find(work.run.setup.question, work.files(part), known))
+
+
+async def _take(work: Work, reported: Sequence[tuple[int, Vote, Reported]]) -> None:
+    """Numbers the findings whose file exists. Each is looked up together with the code that it names."""
+    places = [[source.place_of(said), *source.mentions(said)] for _, _, said in reported]
+    wanted = [place for group in places for place in group]
+    spots = iter(await source.locate(work.run, work.material, work.options.staged, wanted))
+    number = work.review.scope.last_number
+    for (part, finder, said), group in zip(reported, places, strict=True):
+        spot, *named = islice(spots, len(group))
+        if spot:
+            number += 1
+            defect = Defect(id=f"f{number}", said=said, spot=spot, finder=finder, part=part)
+            _add(work.found, _as_checkers_need_it(work, defect, named))
+        else:
+            work.review.unplaced.append(Unplaced(said=said, finder=finder))
+    work.review.scope = work.review.scope.model_copy(update={"last_number": number})
+
+
+def _as_checkers_need_it(work: Work, defect: Defect, named: Sequence[Spot | None]) -> Defect:
+    """With the code that its part of the diff does not show."""
+    diffs, own = diffs_in(work.files(defect.part)), defect.spot
+    if source.shows(diffs, own):
+        defect.spot = own.model_copy(update={"surroundings": ""})
+    unseen = (spot for spot in named if spot and spot.surroundings and not source.shows(diffs, spot))
+    others = (spot for spot in unseen if spot.file != own.file or spot.code not in ("", own.code))
+    defect.named = tuple(islice(others, _MOST_NAMED))
+    return defect
+
+
+def _add(found: list[Defect], defect: Defect) -> None:
+    """A repeat of an earlier finding goes under it at once, and keeps that one's id and status."""
+    for known in found:
+        if not known.is_new and (known.is_open or known.status == "dismissed") and defect.repeats(known):
+            if all(member.finder != defect.finder for member in known.group):
+                known.duplicates.append(defect)
+            return
+    twins = (other.fingerprint for other in found if other.is_new and defect.repeats(other))
+    taken, spot = {other.fingerprint for other in found}, defect.spot
+    hashes = (short_hash(spot.file, spot.text, words_of(defect.said.title), number) for number in count())
+    defect.fingerprint = next(twins, None) or next(digest for digest in hashes if digest not in taken)
+    found.append(defect)
