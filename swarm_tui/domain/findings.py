@@ -58,6 +58,12 @@ class Findings(Record):
         """None takes a dismissal back."""
         at: float
 
+        def told(self, id: str) -> str:
+            """For the log. `id` is that of the finding which was meant."""
+            if self.reason is None:
+                return f"You restored {id}"
+            return f"You dismissed {id}: {self.reason}" if self.reason else f"You dismissed {id}"
+
     listed: tuple[Finding, ...] = ()
     """The most important first."""
     complete: bool = False

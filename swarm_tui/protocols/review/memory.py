@@ -1,15 +1,20 @@
 """What a review takes over from the earlier ones of its branch, and how a finding is dismissed."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
-from swarm_tui.kit import Fact, Findings, Line, PastRun, Refused, Repository, Result, listing
+from pydantic import JsonValue
+
+from swarm_tui.kit import Fact, Findings, Line, Places, Refused, Repository, Result, listing
 from swarm_tui.protocols.review import report
 from swarm_tui.protocols.review.diffs import Row, old_path, rows_of, unchanged_rows
 from swarm_tui.protocols.review.records import Defect, Review, Scope, number_of, ranked
 from swarm_tui.protocols.review.spots import followed, successor
+
+_OF_A_DISMISSAL = {"id", "fingerprint", "said", "spot", "finder", "dismissed", "marked_at"}
+"""The fields of a Defect that have to keep their shape in every later version."""
 
 
 @dataclass
@@ -23,24 +28,35 @@ class Recalled:
     any_earlier: bool = False
 
 
-def recall(past: Sequence[PastRun], settings: str, fresh: bool) -> Recalled:
+def recall(places: Places, series: str, settings: str, fresh: bool) -> Recalled:
     recalled = Recalled()
-    for run in past:
-        review = None
-        with suppress(ValueError):
+    for run in places.past_runs(series):
+        for defect in _marked_in(run.memory):
+            known = recalled.marked.get(defect.fingerprint)
+            if not known or defect.marked_at > known.marked_at:
+                recalled.marked[defect.fingerprint] = defect
+        try:
             review = Review.model_validate(run.memory)
-        if not review:
-            recalled.damaged += [run.id] if (run.damaged or run.memory) and not recalled.review else []
+        except ValueError:
+            if (run.damaged or run.memory) and not recalled.review:
+                recalled.damaged.append(run.id)
             continue
         recalled.any_earlier = True
         usable = not review.gap and not review.lost_its_place and review.scope.settings == settings
         if usable and not recalled.review and not fresh:
             recalled.run, recalled.review = run.id, review
-        for each in review.defects:
-            known = recalled.marked.get(each.fingerprint)
-            if each.marked_at > (known.marked_at if known else 0):
-                recalled.marked[each.fingerprint] = each
     return recalled
+
+
+def _marked_in(memory: JsonValue) -> Iterator[Defect]:
+    """The findings that the user dismissed or restored, even if nothing else of the memory can be read."""
+    entries = memory.get("defects") if isinstance(memory, dict) else None
+    for entry in entries if isinstance(entries, list) else ():
+        if isinstance(entry, dict) and entry.get("marked_at"):
+            for fields in (entry, {name: entry[name] for name in _OF_A_DISMISSAL & entry.keys()}):
+                with suppress(ValueError):
+                    yield Defect.model_validate(fields)
+                    break
 
 
 class Carrier:
@@ -137,5 +153,4 @@ def dismiss(result: Result, dismissal: Findings.Dismissal) -> list[Fact]:
         raise Refused(f"{defect.id} is fixed, so there is nothing to dismiss.")
     defect.dismissed, defect.marked_at = dismissal.reason, dismissal.at
     review.defects = ranked(review.defects)
-    line = f"You restored {defect.id}" if dismissal.reason is None else f"You dismissed {defect.id}"
-    return [Line(text=": ".join(filter(None, (line, dismissal.reason)))), *report.facts(review)]
+    return [Line(text=dismissal.told(defect.id)), *report.facts(review)]

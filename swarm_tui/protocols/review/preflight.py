@@ -72,7 +72,7 @@ def preflight(setup: Setup, options: ReviewOptions, places: Places) -> Prepared:
     scope = _scope(setup, changes, repository, numbered, _settings(setup, options, rules))
 
     series = _series(changes)
-    recalled = recall(places.past_runs(series), scope.settings, options.fresh or setup.settings.compare)
+    recalled = recall(places, series, scope.settings, options.fresh or setup.settings.compare)
     before = recalled.review.scope if recalled.review else Scope()
     carrier = Carrier(repository, numbered, scope, before)
     carried = carrier.carry(recalled) if numbered else []
