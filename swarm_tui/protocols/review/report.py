@@ -146,29 +146,30 @@ def _sections(review: Review) -> Iterator[str]:
 
 
 def _closed_entry(defect: Defect) -> str:
-    votes = defect.voted("fixed" if defect.fixed else "refute")
-    reasons = [f"Your reason: {markdown.copyable(defect.dismissed)}"] if defect.dismissed else []
-    reasons += map(_vote, votes) if defect.dismissed is None else []
-    reasons += [defect.best_proof.story] if defect.best_proof else []
-    entry = f"- {defect.id} ({defect.severity}): {markdown.copyable(defect.said.title)}, {_place(defect)}"
-    return "\n  - ".join([entry, *reasons])
+    lines = [f"- {defect.id} ({defect.severity}): {markdown.copyable(defect.said.title)}, {_place(defect)}"]
+    if defect.dismissed is None:
+        lines += map(_vote, defect.voted("fixed" if defect.fixed else "refute"))
+    elif defect.dismissed:
+        lines.append(f"Your reason: {markdown.copyable(defect.dismissed)}")
+    if defect.best_proof:
+        lines.append(defect.best_proof.story)
+    return "\n  - ".join(lines)
 
 
 def _verdicts(defect: Defect) -> str:
-    lines = (
-        [f"**Dismissed** by you. {markdown.copyable(defect.dismissed)}"]
-        if defect.dismissed is not None
-        else []
-    )
-    lines.append(f"Found by {_who(defect.finder)}.")
-    lines += [defect.best_proof.story] if defect.best_proof else []
+    lines = [f"Found by {_who(defect.finder)}."]
+    if defect.dismissed is not None:
+        lines.insert(0, f"**Dismissed** by you. {markdown.copyable(defect.dismissed)}")
+    if defect.best_proof:
+        lines.append(defect.best_proof.story)
     for twin in defect.duplicates:
         lines.append(f"Also found by {_who(twin.finder)}, as {twin.id}: {markdown.copyable(twin.said.title)}")
     votes = dict.fromkeys(defect.voted("confirm", "refute", "unsure", "fixed"))
     doubters = {vote.seat for vote in votes if vote.verdict != "confirm"} if not defect.is_new else set()
     for vote in votes:  # a seat's doubt does not take back its earlier confirmation, so both show
         lines.append(_vote(vote, earlier=vote.verdict == "confirm" and vote.seat in doubters))
-    lines += [] if votes or defect.duplicates else ["No other seat has judged it."]
+    if not (votes or defect.duplicates):
+        lines.append("No other seat has judged it.")
     return markdown.bullets(lines)
 
 
@@ -207,10 +208,8 @@ def _standing(review: Review, defect: Defect) -> str:
 
 
 def _place(defect: Defect) -> str:
-    return (
-        markdown.code_span(f"{defect.spot.file}:{defect.spot.line}")
-        + Finding.ANCHOR_NOTES[defect.spot.anchor]
-    )
+    spot = defect.spot
+    return markdown.code_span(f"{spot.file}:{spot.line}") + Finding.ANCHOR_NOTES[spot.anchor]
 
 
 def _who(vote: Vote) -> str:
