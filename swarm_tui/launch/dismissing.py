@@ -1,13 +1,16 @@
 """Dismissing a finding of a finished run. The run's protocol says what the run comes to without it."""
 
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.events import Recorded
+from swarm_tui.domain.facts import Fact
 from swarm_tui.domain.findings import Findings
 from swarm_tui.domain.state import State
 from swarm_tui.host.plugins import PROTOCOLS, load_plugin
+from swarm_tui.launch import old_reviews
 from swarm_tui.library.saved_runs import append_event
 from swarm_tui.text.masking import mask_well_known
 from swarm_tui.text.plain import one_line, plain
@@ -25,11 +28,8 @@ def dismiss(folder: Path, id: str, reason: str | None) -> State:
     def event(state: State) -> Recorded:
         if problem := why_no_dismissal(state):
             raise Refused(problem)
-        change = load_plugin(PROTOCOLS, state.start.protocol).dismiss
-        if not change:
-            raise Refused(f"The findings of a {state.start.protocol} run cannot be dismissed.")
         now = round(time.time(), 3)
-        facts = change(state.shown.result, Findings.Dismissal(id, reason, now))
+        facts = _facts(state, Findings.Dismissal(id, reason, now))
         return Recorded(key=f"dismissal/{len(state.events)}", facts=tuple(facts), at=now)
 
     return append_event(folder, "dismissal", event)
@@ -43,6 +43,14 @@ def why_no_dismissal(state: State) -> str | None:
         return f"{run} was imported, so no later run would learn of a dismissal; review the branch here."
     if state.status != "done":
         return f"{run} is {state.status}; resume it first, and dismiss the finding once it is done."
-    if not state.start.setup.series:
-        return f"{run} is from an earlier release, which remembered no findings; review the branch again."
     return None
+
+
+def _facts(state: State, dismissal: Findings.Dismissal) -> Sequence[Fact]:
+    result, protocol = state.shown.result, state.start.protocol
+    if protocol == "review" and result and result.memory is None:
+        return old_reviews.dismissed(state, dismissal)
+    change = load_plugin(PROTOCOLS, protocol).dismiss
+    if not change:
+        raise Refused(f"The findings of a {protocol} run cannot be dismissed.")
+    return [*change(result, dismissal)]
