@@ -10,6 +10,7 @@ from swarm_tui.domain.facts import Comparison, Result, Side, Stage
 from swarm_tui.domain.forms import Draft, Form
 from swarm_tui.domain.prompt import DATA, Prompt, paragraphs, quoted, shortened
 from swarm_tui.domain.run import Call, Failed, Reply, Run, Stop
+from swarm_tui.domain.seat import Seat
 from swarm_tui.text.plain import one_line
 
 ALTERNATIVE_STEPS = "compare/"
@@ -25,6 +26,11 @@ class Alternative:
     calls: tuple[int, int] = (1, 1)
 
 
+async def ask_unseen(run: Run, step: str, seat: Seat, role: str, prompt: Prompt) -> Reply[str]:
+    """One call of an alternative. Its reply stays hidden until the user has both answers."""
+    return await run.ask(Call(ALTERNATIVE_STEPS + step, seat, role, 0, prompt, section=SECTION), UNSEEN)
+
+
 def lead_alone(answer_form: str = "", brief: str = "") -> Alternative:
     """`brief` is what the panel was told, so that the lead has the same goal and constraints."""
 
@@ -37,8 +43,7 @@ def lead_alone(answer_form: str = "", brief: str = "") -> Alternative:
             ask=paragraphs("Give your best answer.", answer_form),
         )
         prompt = replace(prompt, small=partial(shortened, prompt))
-        call = Call(f"{ALTERNATIVE_STEPS}alone", run.lead_seat("alone"), "alone", 0, prompt, section=SECTION)
-        return await run.ask(call, UNSEEN)
+        return await ask_unseen(run, "alone", run.lead_seat("alone"), "alone", prompt)
 
     return Alternative("the lead alone", answer)
 

@@ -75,7 +75,7 @@ PROSE: Form[str] = Form(str, str)
 
 def json_form(
     model: type[M],
-    check: Callable[[M], None] | None = None,
+    check: Callable[[M], object] | None = None,
     schema: Mapping[str, Any] | None = None,
     draft: Callable[[Draft.Json], Draft] | None = None,
 ) -> Form[M]:

@@ -17,6 +17,8 @@ from swarm_tui.domain.persona import Persona
 from swarm_tui.domain.run import Run
 from swarm_tui.domain.setup import Check, ContextFile, Setup
 from swarm_tui.domain.steering import MORE, WRAP_UP, ActKind
+from swarm_tui.text.masking import mask_well_known
+from swarm_tui.text.plain import plain
 
 Opts = TypeVar("Opts", bound=Options)
 
@@ -69,6 +71,11 @@ class Places:
     """A file however it was saved, up to a limit in bytes."""
     past_runs: Callable[[str], Sequence[PastRun]] = lambda _: ()
     """This protocol's runs that named the given `series`, the latest first."""
+
+    @staticmethod
+    def masked(text: str) -> str:
+        """Fit for the journal: without control sequences, and with well-known kinds of secret masked."""
+        return mask_well_known(plain(text))[0]
 
 
 @dataclass(frozen=True)

@@ -9,18 +9,19 @@ import random
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Container, Iterable, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any, Generic, TypeAlias, TypeVar, overload
 
 from pydantic import JsonValue
 
 from swarm_tui.domain import steering
-from swarm_tui.domain.facts import Citation, Fact
+from swarm_tui.domain.facts import Annotation, Citation, Fact, Remark
 from swarm_tui.domain.forms import Form
 from swarm_tui.domain.node import FailureKind
 from swarm_tui.domain.prompt import Prompt
 from swarm_tui.domain.seat import Seat
 from swarm_tui.domain.setup import Setup
-from swarm_tui.domain.usage import Usage
+from swarm_tui.domain.usage import Tally, Usage
 from swarm_tui.text.plain import one_line
 
 T = TypeVar("T")
@@ -62,6 +63,20 @@ class Answer(Generic[T]):
     """What each attempt used, leaving out those that were cancelled."""
     citations: tuple[Citation, ...] = ()
     """If the protocol checks quotes. `text` then carries their marks."""
+
+    @property
+    def misquotes(self) -> bool:
+        """Whether it has a quote that was not found."""
+        return any(citation.status == "not-found" for citation in self.citations)
+
+    def doubts(self, what: str) -> list[Remark]:
+        """To record if the user will act on this text, as on a synthesis."""
+        remark = Remark(text=f"The {what} itself has a quote that was not found.", reduces_confidence=True)
+        return [remark] if self.misquotes else []
+
+    def annotation(self, text: str) -> Annotation:
+        """A fact that adds a line to the detail of its call."""
+        return Annotation(step=self.step, text=text)
 
 
 @dataclass(frozen=True)
@@ -202,6 +217,12 @@ class Run(ABC):
         dice = random.Random(f"{self.setup.settings.seed}/{key}")
         # Of Random's methods, only random() is promised to stay the same across Python versions.
         return sorted(things, key=lambda _: dice.random())
+
+    @staticmethod
+    def tally(replies: Iterable[Reply[T]]) -> Tally:
+        """The tokens and the money that these replies took, with all their attempts."""
+        used = (usage for reply in replies for usage in reply.attempts if usage)
+        return reduce(Tally.plus, used, Tally())
 
     def lead_seat(self, id: str, title: str = "") -> Seat:
         return Seat(id=id, node=self.setup.lead.name, title=title or id, lead=True)

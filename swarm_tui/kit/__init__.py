@@ -47,7 +47,7 @@ from swarm_tui.kit.forms import Many, Phrase, Text, keyword_form, objects_at, te
 from swarm_tui.kit.history import earlier_run, own_answer
 from swarm_tui.kit.nested import NestedRun, protocol_named
 from swarm_tui.kit.panel import Panel, seats_by_name, seats_by_node
-from swarm_tui.kit.quorum import causes, check_quorum, doubt_false_quotes, no_answer, required
+from swarm_tui.kit.quorum import causes, check_quorum, no_answer, required
 from swarm_tui.kit.rounds import Round, Rounds
 from swarm_tui.kit.tables import table_rows
 from swarm_tui.kit.templates import template

@@ -12,6 +12,7 @@ from swarm_tui.text.markdown import (
     scan,
     sections,
     table,
+    without_bold,
     without_emphasis,
 )
 from swarm_tui.text.quotes import quotes_in, without_quotes
@@ -29,6 +30,7 @@ __all__ = [
     "scan",
     "sections",
     "table",
+    "without_bold",
     "without_emphasis",
     "without_label",
     "without_quotes",

@@ -59,10 +59,3 @@ def check_quorum(
         who = "Only one family" if heard else "No family"
         remarks.append(Remark(text=f"{who} answered in {where}.", reduces_confidence=True))
     run.record(f"{key}/quorum", *remarks)
-
-
-def doubt_false_quotes(run: Run, answer: Answer[Any], what: str) -> None:
-    """A quote that was not found reduces confidence if it is in the text that the user will act on."""
-    if any(citation.status == "not-found" for citation in answer.citations):
-        remark = Remark(text=f"The {what} itself has a quote that was not found.", reduces_confidence=True)
-        run.record(f"{answer.step}/false-quote", remark)

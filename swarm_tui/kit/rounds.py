@@ -74,13 +74,15 @@ class Rounds:
     ) -> GateActs:
         """A gate before the first round. `taken` then holds what all such gates took."""
         taken, before = await self._run.gate(name, title, after, asks, unanswered), self.taken
-        self.take(taken)
+        self._take(taken)
         self.taken = GateActs((*before.acts, *taken.acts))
         return taken
 
     async def confirm(self, name: str, title: str, doubt: str, *, after: int | None = None) -> None:
-        """A gate before the first round. With a `doubt`, only the user's word or --force passes it."""
+        """A `gate`. If there is a `doubt` that the task fits, only the user's word or --force passes it."""
         asks, stop = "", None
+        if doubt:
+            self._run.record("fit/doubt", Remark(text=doubt))
         if doubt and not self._run.setup.settings.force:
             asks, stop = (
                 f"{doubt} Continue to go on anyway.",
@@ -88,7 +90,7 @@ class Rounds:
             )
         await self.gate(name, title, after=after, asks=asks, unanswered=stop)
 
-    def take(self, taken: GateActs) -> None:
+    def _take(self, taken: GateActs) -> None:
         self.taken = taken
         if self.planned is not None:
             self.planned = max(self.planned, min(self.planned + taken.more, self._most))
@@ -103,7 +105,7 @@ class Rounds:
             yield current
 
             title = f"after {current.title.lower()}{self._out_of()}"
-            self.take(await run.gate(current.key, title, number, current.offer, None, current.offer_answers))
+            self._take(await run.gate(current.key, title, number, current.offer, None, current.offer_answers))
             if any(act.choice == THEN_END for act in self.taken.of(MORE)):
                 self.planned, self.wrapped_up = number + 1, False
             if (kinds := current.reopened_by) is not None:

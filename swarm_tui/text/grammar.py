@@ -40,20 +40,28 @@ def prose(*parts: str | tuple[str, ...]) -> Piece:
     return Piece(" ".join(_prose(part) for part in parts if part))
 
 
-def json_of(model: type[BaseModel], /, **narrowed: Any) -> Piece:
+def json_of(model: type[BaseModel], /, *endings: dict[str, Any], **narrowed: Any) -> Piece:
     """One `model` as JSON on one line: the keys that are given, in that order, then those that it requires.
 
     `...` takes what the model's field allows: any member of a Literal, a phrase, or a list of one. A text
     or a number stands for itself, a tuple for any one of its members, a list for just those items, and a
-    dict narrows the field's own model. A key that the model lacks gives the writer room to think.
+    dict narrows the field's own model. None leaves a key out, and a key that the model lacks gives the
+    writer room to think. Where keys depend on one another, the object ends with any one of `endings`.
     """
     fields = model.model_fields
-    required = {name: ... for name, field in fields.items() if field.is_required() and name not in narrowed}
-    values = {
-        name: _json(value, fields[name].annotation if name in fields else str)
-        for name, value in (narrowed | required).items()
-    }
-    return Piece(json_object(**values))
+
+    def pairs(values: dict[str, Any]) -> list[str]:
+        return [
+            f"{text(f'{text(key)}: ')} {_json(value, fields[key].annotation if key in fields else str)}"
+            for key, value in values.items()
+            if value is not None
+        ]
+
+    given = {key for values in (narrowed, *endings) for key in values}
+    members = pairs(narrowed | {key: ... for key in fields if fields[key].is_required() and key not in given})
+    if endings:
+        members.append(either(*(_COMMA.join(pairs(ending)) for ending in endings)))
+    return Piece(f'"{{" {_COMMA.join(members)} "}}"')
 
 
 def _prose(part: str | tuple[str, ...]) -> str:

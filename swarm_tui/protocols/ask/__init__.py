@@ -1,6 +1,6 @@
 """Every node answers side by side, and the user can keep replying."""
 
-from swarm_tui.kit import WRAP_UP, Options, Protocol, Sequel
+from swarm_tui.kit import Act, Options, Protocol, Sequel
 from swarm_tui.protocols.ask.flow import converse, count_calls
 
 PROTOCOL = Protocol(
@@ -13,6 +13,6 @@ PROTOCOL = Protocol(
     unit="turn",
     attaches_named_files=True,
     checks_quotes=True,
-    takes=(WRAP_UP,),
+    takes=(Act.WRAP_UP,),
     sequel=Sequel(key="a", label="Follow up"),
 )

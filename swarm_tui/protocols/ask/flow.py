@@ -7,8 +7,6 @@ from pydantic import JsonValue
 
 from swarm_tui.kit import (
     DATA,
-    NOTE,
-    WRAP_UP,
     Act,
     Answer,
     History,
@@ -24,17 +22,14 @@ from swarm_tui.kit import (
     Seat,
     Setup,
     answers,
-    closed,
-    demoted,
     earlier_run,
-    literal,
     opening_words,
     own_answer,
     paragraphs,
     quoted,
-    seat_id,
     template,
 )
+from swarm_tui.kit.markdown import closed, demoted, literal
 
 PERSONA = (
     f"You answer someone who is about to make a decision. Be direct, and say what you do not know. {DATA}"
@@ -52,17 +47,14 @@ class Turn:
 
 
 async def converse(run: Run, options: Options) -> Result:
-    panel, rounds, turns = (
-        Panel.seat(run, seating(run.setup)),
-        Rounds(run, None, then="your reply"),
-        list[Turn](),
-    )
+    panel, turns = Panel.seat(run, seating(run.setup)), list[Turn]()
     run.record("opening", Pane(name="frontier", holds="answers", empty="Each seat's answers show here."))
+    rounds = Rounds(run, None, then="your reply")
     async for round in rounds:
-        turns.append(await take_turn(panel, round, turns, rounds.taken.of(NOTE)))
+        turns.append(await take_turn(panel, round, turns, rounds.taken.of(Act.NOTE)))
         run.record(f"{round.key}/done", result(panel, turns))
-        round.offer, round.offer_answers = OFFER, (NOTE, WRAP_UP)
-        round.settle(unless=(NOTE,))
+        round.offer, round.offer_answers = OFFER, (Act.NOTE, Act.WRAP_UP)
+        round.settle(unless=(Act.NOTE,))
     return result(panel, turns)
 
 
@@ -77,16 +69,15 @@ def seating(setup: Setup) -> list[Seat]:
     for node in setup.nodes:
         own = [each for each in final if each.node == node.name and len(final) <= _MOST_INHERITED_SEATS]
         for name, title in [(each.seat, each.title) for each in own] or [(node.name, "")]:
-            seat = Seat(id=seat_id(name, seats), node=node.name, title=title)
+            seat = Seat(id=Seat.id_for(name, seats), node=node.name, title=title)
             seats[seat.id] = seat
     return list(seats.values())
 
 
 async def take_turn(panel: Panel, round: Round, turns: Sequence[Turn], said: Sequence[Act]) -> Turn:
     async def answer(seat: Seat) -> Reply[str]:
-        reply = await panel.run.ask(
-            panel.call(round, seat, "answer", prompt(panel.run.setup, seat, turns, said))
-        )
+        asked = prompt(panel.run.setup, seat, turns, said)
+        reply = await panel.run.ask(panel.call(round, seat, "answer", asked))
         panel.show(round, reply)
         return reply
 
@@ -103,9 +94,7 @@ def prompt(setup: Setup, seat: Seat, turns: Sequence[Turn], said: Sequence[Act])
             parts.append(own_answer(reply, f"turn {number}", len(turns) + 1 - number, before=asked))
             answered += turn.said
     question = quoted("question", setup.question)
-    first_ask = (
-        paragraphs("Now answer the new question.", question) if setup.earlier else "Answer the question."
-    )
+    first_ask = f"Now answer the new question.\n\n{question}" if setup.earlier else "Answer the question."
     return Prompt(
         persona=PERSONA,
         shared=question,
@@ -118,9 +107,8 @@ def prompt(setup: Setup, seat: Seat, turns: Sequence[Turn], said: Sequence[Act])
 def result(panel: Panel, turns: Sequence[Turn]) -> Result:
     blocks = []
     for turn in turns:
-        blocks += [
-            f"## You, to {', '.join(act.targets) or 'all'}\n\n{demoted(act.text, 3)}" for act in turn.said
-        ]
+        for act in turn.said:
+            blocks.append(f"## You, to {', '.join(act.targets) or 'all'}\n\n{demoted(act.text, 3)}")
         for name, reply in turn.replies.items():
             text = (
                 demoted(reply.text, 3)

@@ -1,8 +1,7 @@
 """What to show of an action before its tick is over."""
 
-from typing import Any
-
-from swarm_tui.kit import Draft, Item, literal, paragraphs
+from swarm_tui.kit import Draft, Item, paragraphs
+from swarm_tui.kit.markdown import literal
 from swarm_tui.protocols.board.signals import Board
 
 _DOING = {
@@ -15,21 +14,16 @@ _DOING = {
 }
 
 
-def action_draft(data: dict[str, Any], snapshot: Board, role: str) -> Draft:
-    def said(key: str) -> str:
-        return value.strip() if isinstance(value := data.get(key), str) else ""
-
-    verb, reason = said("action").lower(), literal(said("rationale"))
+def action_draft(data: Draft.Json, snapshot: Board, role: str) -> Draft:
+    verb, reason = data.raw("action").lower(), data.text("rationale")
     if verb == "create":
-        kind, content = said("kind").lower(), said("content")
-        rows = (arriving(role, kind, content),) if content else ()
-        return Draft(
-            paragraphs(f"**Creates** {literal(kind)}", content and f"> {literal(content)}", reason), rows
-        )
+        kind, content = data.raw("kind").lower(), data.raw("content")
+        text = paragraphs(f"**Creates** {literal(kind)}", content and f"> {literal(content)}", reason)
+        return Draft(text, (arriving(role, kind, content),) if content else ())
     keys = {"noop": (), "merge_duplicate": ("target_id", "duplicate_id")}.get(verb, ("target_id",))
-    named = [each for each in snapshot.signals if each.id in [said(key).lower() for key in keys]]
-    heading = f"**{_DOING.get(verb, 'Weighs')}** {' and '.join(each.id for each in named)}"
-    quotes = (f"> {literal(each.content)}" for each in named)
+    named = [signal for signal in snapshot.signals if signal.id in [data.raw(key).lower() for key in keys]]
+    heading = f"**{_DOING.get(verb, 'Weighs')}** {' and '.join(signal.id for signal in named)}"
+    quotes = (f"> {literal(signal.content)}" for signal in named)
     return Draft(paragraphs(heading if named or verb in _DOING else "", *quotes, reason))
 
 
@@ -37,7 +31,7 @@ def arriving(role: str, kind: str, content: str) -> Item:
     """A signal gets its id only when the tick is over."""
     return Item(
         pane="board",
-        id=arriving_id(role),
+        id=f"arriving/{role}",
         label=role,
         text=content,
         state="arriving",
@@ -45,7 +39,3 @@ def arriving(role: str, kind: str, content: str) -> Item:
         tags=(kind,) if kind else (),
         seat=role,
     )
-
-
-def arriving_id(role: str) -> str:
-    return f"arriving/{role}"

@@ -2,10 +2,8 @@
 
 from swarm_tui.kit import (
     Answer,
-    Call,
     Line,
     Panel,
-    Remark,
     Reply,
     Result,
     Round,
@@ -14,48 +12,44 @@ from swarm_tui.kit import (
     Seat,
     Setup,
     Stage,
-    Stop,
+    View,
     check_quorum,
     one_line,
-    required,
     seats_by_name,
 )
-from swarm_tui.protocols.board import prompts, records, report
+from swarm_tui.protocols.board import prompts, report
 from swarm_tui.protocols.board.acts import ACT_KINDS, user_moves
 from swarm_tui.protocols.board.drafts import arriving
 from swarm_tui.protocols.board.items import items_of, task_with_items
-from swarm_tui.protocols.board.options import (
-    FEWEST_ROLES,
-    MOST_ROLES,
-    MOST_TICKS,
-    USUAL_ROLES,
-    BoardOptions,
-    roles_problem,
-)
-from swarm_tui.protocols.board.replies import Action, Fit, action_form, fit_form
+from swarm_tui.protocols.board.options import FEWEST_ROLES, MOST_ROLES, MOST_TICKS, USUAL_ROLES, BoardOptions
+from swarm_tui.protocols.board.replies import Action, action_form, fit_form, move_of
 from swarm_tui.protocols.board.scoring import amend_tick, play_tick
 from swarm_tui.protocols.board.signals import QUIET_TICKS, USER, Board, Move
+from swarm_tui.protocols.board.view import draw, log
 
 
 async def run_board(run: Run, options: BoardOptions) -> Result:
     board = Board.opening_with(items_of(run.setup))
-    run.record("opening", Stage(title="Choosing the roles", then="tick 1"), *records.standing(board))
-    rounds = Rounds(run, options.ticks, most=MOST_TICKS, may_settle=True, key="t")
-    panel = await start(run, options, rounds)
-    roster = [*(seat.id for seat in panel.seats), USER]
-    async for tick in rounds:
-        snapshot, from_user = board, user_moves(rounds.taken.acts, board)
-        moves = await take_turns(panel, tick, snapshot, from_user, options)
+    view = View(run, lambda: draw(board))
+    view.show("opening", Stage(title="Choosing the roles", then="tick 1"))
+    roles, doubt = await choose_roles(run, options)
+    panel, roster = Panel.seat(run, seats_by_name(run.setup, roles)), [*roles, USER]
+    ticks = Rounds(run, options.ticks, most=MOST_TICKS, may_settle=True, key="t")
+    await ticks.confirm("start", "before tick 1", doubt, after=0)
+    async for tick in ticks:
+        snapshot, from_user = board, user_moves(ticks.taken.acts, board)
+        moves = await take_turns(panel, view, tick, snapshot, from_user, options)
         board = play_tick(snapshot, [*moves, *from_user], roster, options.scoring)
-        run.record(f"{tick.key}/done", *records.played(snapshot, board, roster))
+        view.show(f"{tick.key}/done", *log(snapshot, board))
         if board.converged:
-            tick.settle(unless=[each.kind for each in ACT_KINDS])
+            tick.settle(unless=[act.kind for act in ACT_KINDS])
 
-    if from_user := user_moves(rounds.taken.acts, board):
+    from_user = user_moves(ticks.taken.acts, board)
+    if from_user:
         snapshot, board = board, amend_tick(board, from_user, roster, options.scoring)
-        run.record("last-acts", *records.played(snapshot, board, roster))
-    ending = records.ending(board, rounds.wrapped_up)
-    run.record("ending", Stage(title="Report", last=True), Line(text=ending))
+        view.show("last-acts", *log(snapshot, board))
+    ending = report.ending(board, ticks.wrapped_up)
+    view.show("ending", Stage(title="Report", last=True), Line(text=ending))
     return report.result(board, ending)
 
 
@@ -67,65 +61,43 @@ def count_calls(setup: Setup, options: BoardOptions) -> tuple[int, int]:
     return fit + least, fit + (roles or MOST_ROLES) * options.ticks
 
 
-async def start(run: Run, options: BoardOptions, rounds: Rounds) -> Panel:
-    roles, forced, doubt = options.chosen_roles, run.setup.settings.force, ""
-    if not (roles and forced):
-        fit = await judge_fit(run, needs_roles=not roles)
-        roles = roles or (USUAL_ROLES if roles_problem(fit.role_names) else fit.role_names)
-        if fit.fit == "bad":
-            doubt = f"The lead finds this task a bad fit for a board: {one_line(fit.why, 400).rstrip('.')}."
-            run.record("fit/doubt", Remark(text=doubt))
-    panel = Panel.seat(run, seats_by_name(run.setup, roles))
-    stop = Stop(f"{doubt} Resume with --force to go on anyway.") if doubt and not forced else None
-    asks = f"{doubt} Continue to go on anyway." if stop else ""
-    rounds.take(await run.gate("start", "before tick 1", after=0, asks=asks, unanswered=stop))
-    return panel
-
-
-async def judge_fit(run: Run, needs_roles: bool) -> Fit:
-    call = Call(
+async def choose_roles(run: Run, options: BoardOptions) -> tuple[tuple[str, ...], str]:
+    """Also returns the lead's doubt that the task suits a board, if it has one."""
+    roles, doubt = options.chosen_roles, ""
+    if roles and run.setup.settings.force:
+        return roles, doubt
+    verdict = await Panel(run).lead(
         "fit",
-        run.lead_seat("fit", "lead"),
-        "fit",
-        0,
         prompts.fit(task_with_items(run.setup)),
+        fit_form(needs_roles=not roles),
+        seat=run.lead_seat("fit", "lead"),
         section=("Start",),
+        otherwise="No node could judge the task",
     )
-    return required(await run.ask(call, fit_form(needs_roles)), "No node could judge the task").value
+    fit = verdict.value
+    if fit.fit == "bad":
+        doubt = f"The lead finds this task a bad fit for a board: {one_line(fit.why, 400).rstrip('.')}."
+    return roles or (USUAL_ROLES if fit.roles_problem else fit.role_names), doubt
 
 
 async def take_turns(
-    panel: Panel, tick: Round, snapshot: Board, from_user: list[Move], options: BoardOptions
+    panel: Panel, view: View, tick: Round, snapshot: Board, from_user: list[Move], options: BoardOptions
 ) -> list[Move]:
     run = panel.run
 
     async def take_turn(seat: Seat) -> Reply[Action]:
-        call = panel.call(
-            tick,
-            seat,
-            seat.id,
-            prompts.turn(run.setup.question, snapshot, seat.id, from_user, options.scoring),
-        )
-        reply = await run.ask(call, action_form(snapshot, seat.id))
+        prompt = prompts.turn(run.setup.question, snapshot, seat.id, from_user, options.scoring)
+        reply = await run.ask(panel.call(tick, seat, seat.id, prompt), action_form(snapshot, seat.id))
         if isinstance(reply, Answer) and reply.value.kind:
-            run.record(call.step, arriving(seat.id, reply.value.kind, reply.value.content))
+            view.update(reply.step, arriving(seat.id, reply.value.kind, reply.value.content))
         return reply
 
-    replies = (
-        [await take_turn(seat) for seat in panel.seats]
-        if options.serial
-        else await run.each(panel.seats, take_turn)
-    )
-    moves = [_move(reply, tick.number) for reply in replies]
+    if options.serial:
+        replies = [await take_turn(seat) for seat in panel.seats]
+    else:
+        replies = await run.each(panel.seats, take_turn)
+    moves = [move_of(reply, tick.number) for reply in replies]
     # An invalid action is part of the game, so it takes a tick of failed calls alone to stop the run.
-    check_quorum(
-        run, tick.key, tick.title.lower(), replies, needed=all(move.action == "failed" for move in moves)
-    )
+    needed = 1 if all(move.action == "failed" for move in moves) else 0
+    check_quorum(run, tick.key, tick.title.lower(), replies, needed)
     return moves
-
-
-def _move(reply: Reply[Action], tick: int) -> Move:
-    if isinstance(reply, Answer):
-        return reply.value.by(reply.seat.id, tick)
-    invalid = reply.kind == "unparseable"
-    return Move(tick=tick, role=reply.seat.id, action="invalid" if invalid else "failed", error=reply.error)

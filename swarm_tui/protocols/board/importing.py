@@ -1,13 +1,12 @@
 """A board.json as a journal: tick by tick where its signals.jsonl can be replayed, else as it was left."""
 
-from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import pairwise
 
-from swarm_tui.kit import Fact, Line, NodeInfo, Refused, Remark, Seat, Setup, one_line, without_emphasis
-from swarm_tui.kit.importing import Source
-from swarm_tui.kit.importing import events as ev
-from swarm_tui.protocols.board import PROTOCOL, records, report, view
+from swarm_tui.kit import Line, Refused, Remark, Result, Seat, one_line
+from swarm_tui.kit.importing import ImportedRun, Source, events
+from swarm_tui.kit.markdown import without_emphasis
+from swarm_tui.protocols.board import PROTOCOL, report, view
 from swarm_tui.protocols.board.saved import read_board, read_moves, replayed, with_moves
 from swarm_tui.protocols.board.signals import USER, Board
 
@@ -15,7 +14,7 @@ BOARD, SIGNALS = "board.json", "signals.jsonl"
 _NOT_KNOWN = "Its files do not show whether the board converged."
 
 
-def import_board(source: Source) -> list[ev.Event] | None:
+def import_board(source: Source) -> list[events.Event] | None:
     name = BOARD if source.named in (None, SIGNALS) else source.named
     if not name or not name.lower().endswith(".json") or name not in source.names() or name == "state.json":
         return None
@@ -33,8 +32,12 @@ def import_board(source: Source) -> list[ev.Event] | None:
             f"The actions in {SIGNALS} do not lead to this board, so only its last state is shown."
         )
     board = ticks[-1] if ticks else with_moves(saved, moves)
-    events = _events(task or _task(source, board), board, ticks or (), remarks)
-    return [event.model_copy(update={"at": source.modified(name)}) for event in events]
+    run = ImportedRun(PROTOCOL, task or _task(source, board), ["unknown"], "unknown", {})
+    named = (*(move.role for move in board.moves), *(signal.created_by for signal in board.signals))
+    run.seat(*(Seat(id=role, node="unknown") for role in dict.fromkeys(named) if role != USER))
+    run.record("opening", *(Remark(text=text) for text in remarks))
+    run.record("result", _tick_by_tick(run, ticks) if ticks else _as_it_was_left(run, board))
+    return run.end(source.modified(name))
 
 
 def _task(source: Source, board: Board) -> str:
@@ -47,44 +50,18 @@ def _task(source: Source, board: Board) -> str:
     return f"An imported board{first}"
 
 
-def _events(task: str, board: Board, ticks: Sequence[Board], remarks: list[str]) -> Iterator[ev.Event]:
-    named = (*(move.role for move in board.moves), *(signal.created_by for signal in board.signals))
-    roles = [role for role in dict.fromkeys(named) if role != USER]
-    node = NodeInfo(name="unknown", kind="imported")
-    yield ev.RunStarted(
-        id="",
-        protocol=PROTOCOL.name,
-        protocol_version=PROTOCOL.version,
-        unit=PROTOCOL.unit,
-        options={},
-        setup=Setup(question=task, nodes=(node,), lead=node),
-    )
-    yield from (ev.Seated(seat=Seat(id=role, node=node.name)) for role in roles)
-    yield ev.Recorded(key="opening", facts=tuple(Remark(text=text) for text in remarks))
+def _tick_by_tick(run: ImportedRun, ticks: list[Board]) -> Result:
     for before, after in pairwise(ticks):
-        yield from _tick(after.tick, records.played(before, after, roles))
-    if ticks:
-        ending = (
-            records.ending(board, False)
-            if board.converged
-            else f"The board had not converged by tick {board.tick}."
-        )
-        result = report.result(board, ending)
-    else:
-        pane = view.pane(board).model_copy(update={"caption": f"As it was saved after tick {board.tick}"})
-        items = (item.model_copy(update={"series": ()}) for item in view.items(board))
-        told = (
-            Line(text=one_line(view.told(move), 300), section=records.section(move.tick))
-            for move in board.moves
-        )
-        yield from _tick(board.tick, [pane, *items, *told, *report.files(board)])
-        result = report.result(board, _NOT_KNOWN)
-        result = result.model_copy(update={"outcome": result.outcome | {"converged": None}})
-    yield ev.Recorded(key="result", facts=(result,))
-    yield ev.RunEnded(status="done")
+        run.end_round(f"t{after.tick}", after.tick, *view.draw(after), *view.log(before, after))
+    board = ticks[-1]
+    unsettled = f"The board had not converged by tick {board.tick}."
+    return report.result(board, report.ending(board, wrapped_up=False) if board.converged else unsettled)
 
 
-def _tick(tick: int, facts: Sequence[Fact]) -> Iterator[ev.Event]:
-    yield ev.Recorded(key=f"t{tick}/done", facts=tuple(facts))
-    yield ev.GateReached(name=f"t{tick}", title=f"after tick {tick}", after=tick)
-    yield ev.GatePassed(name=f"t{tick}")
+def _as_it_was_left(run: ImportedRun, board: Board) -> Result:
+    pane = view.pane(f"As it was saved after tick {board.tick}")
+    items = (item.model_copy(update={"series": ()}) for item in view.items(board))
+    lines = (Line(text=one_line(move.told, 300), section=(f"Tick {move.tick}",)) for move in board.moves)
+    run.end_round(f"t{board.tick}", board.tick, pane, *items, *lines, *report.files(board))
+    result = report.result(board, _NOT_KNOWN)
+    return result.model_copy(update={"outcome": result.outcome | {"converged": None}})

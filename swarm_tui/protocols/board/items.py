@@ -4,38 +4,14 @@ import os
 import re
 from pathlib import Path
 
-from swarm_tui.kit import (
-    Check,
-    Places,
-    Prepared,
-    Refused,
-    Setup,
-    limits,
-    mask_well_known,
-    one_line,
-    paragraphs,
-    plain,
-    scan,
-    table_rows,
-)
+from swarm_tui.kit import Check, Places, Prepared, Refused, Setup, one_line, paragraphs, table_rows
+from swarm_tui.kit.markdown import scan
 from swarm_tui.protocols.board.options import BoardOptions
 
 MOST_ITEMS = 200
 
-_TEXT_COLUMNS = (
-    "signal",
-    "item",
-    "title",
-    "summary",
-    "text",
-    "content",
-    "description",
-    "note",
-    "incident",
-    "idea",
-    "task",
-    "issue",
-)
+_MOST_BYTES = 1024 * 1024
+_TEXT_COLUMNS = "signal item title summary text content description note incident idea task issue"
 _LIST_ITEM = re.compile(r"(\s*)(?:[-*+•]|\d{1,4}[.)])\s++(?:\[[ xX]\]\s++)?(.*)")
 _RULE = re.compile(r"\s*(?:[-*_=]\s*){3,}")
 _HEADING = re.compile(r"\s{0,3}#{1,6}\s")
@@ -45,7 +21,7 @@ def preflight(setup: Setup, options: BoardOptions, places: Places) -> Prepared:
     if not options.signals:
         return Prepared()
     path = Path(os.path.expanduser(options.signals))
-    text = mask_well_known(plain(places.read_text(path, limits.SETTINGS_FILE_BYTES)))[0]
+    text = places.masked(places.read_text(path, _MOST_BYTES))
     is_table = options.column or path.suffix.lower() in (".csv", ".tsv")
     found, source = _column(text, path, options.column) if is_table else _lines(text)
     items = list(dict.fromkeys(filter(None, map(one_line, found))))
@@ -88,10 +64,10 @@ def _lines(text: str) -> tuple[list[str], str]:
 
 
 def _column(text: str, path: Path, column: str | None) -> tuple[list[str], str]:
-    given = [" ".join(column.lower().split())] if column else []
+    given = [" ".join(column.lower().split())] if column else _TEXT_COLUMNS.split()
 
     def wanted(names: list[str]) -> list[str]:
-        return [name for each in given or _TEXT_COLUMNS for name in (each, f"{each}s") if name in names][:1]
+        return [name for word in given for name in (word, f"{word}s") if name in names][:1]
 
     if (rows := table_rows(text, path, wanted)) is not None:
         cells = [row for _, row in rows]

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, field_validator
 
-from swarm_tui.kit import Flag, Options, suggestion
+from swarm_tui.kit import Flag, Options
 
 MOST_TICKS = 20
 Scoring = Literal["standard", "strict", "independent"]
@@ -64,7 +64,8 @@ def role_name(text: str) -> str:
 def roles_problem(roles: Sequence[str]) -> str | None:
     for role in roles:
         if role not in CARES:
-            return f"there is no role {role!r}{suggestion(role, CARES)}; choose from {', '.join(CARES)}"
+            hint = Options.suggestion(role, CARES)
+            return f"there is no role {role!r}{hint}; choose from {', '.join(CARES)}"
         if roles.count(role) > 1:
             return f"{role} is named twice; name each role once"
     if not FEWEST_ROLES <= len(roles) <= MOST_ROLES:

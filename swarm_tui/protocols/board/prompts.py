@@ -106,15 +106,12 @@ def _signal(board: Board, signal: Signal) -> str:
     sides = f"backed by {', '.join(signal.backers) or 'nobody'}"
     if opponents := board.opponents(signal):
         sides += f", opposed by {', '.join(opponents)}"
-    if rivals := [pair[pair[0] == signal].id for pair in board.contradictions if signal in pair]:
+    if rivals := [rival.id for rival in board.rivals(signal)]:
         sides += f", contradicts {', '.join(rivals)}"
     return f"{signal.id} ({standing}, {sides}): {content}"
 
 
 def _move(move: Move) -> str:
     reason = one_line(move.rationale, _REASON_CHARS)
-    return (
-        f"{move.role}: {move.action} {' '.join(move.changed)}"
-        + (f", against {move.contradicts}" if move.contradicts else "")
-        + (f": {reason}" if reason else "")
-    )
+    against = f", against {move.contradicts}" if move.contradicts else ""
+    return f"{move.role}: {move.action} {' '.join(move.changed)}{against}{reason and f': {reason}'}"

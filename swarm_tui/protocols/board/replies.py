@@ -3,14 +3,13 @@
 import re
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, model_validator
+from pydantic import model_validator
 
-from swarm_tui.kit import AnyCase, Form, Malformed, Many, Phrase, json_form
+from swarm_tui.kit import Answer, AnyCase, Form, Malformed, Many, Phrase, Record, Reply, json_form
 from swarm_tui.protocols.board.drafts import action_draft
 from swarm_tui.protocols.board.options import CARES, role_name, roles_problem
 from swarm_tui.protocols.board.signals import Board, Kind, Move, Verb
 
-_SIGNAL_ID = re.compile(r"sig-\d+")
 _NEEDS = {
     "create": ("kind", "content"),
     "merge_duplicate": ("target_id", "duplicate_id"),
@@ -20,7 +19,7 @@ _NEEDS = {
 }
 
 
-class Fit(BaseModel):
+class Fit(Record):
     fit: Annotated[Literal["good", "bad"], AnyCase]
     why: Phrase = ""
     roles: Many[str] = ()
@@ -29,8 +28,12 @@ class Fit(BaseModel):
     def role_names(self) -> tuple[str, ...]:
         return tuple(map(role_name, self.roles))
 
+    @property
+    def roles_problem(self) -> str | None:
+        return roles_problem(self.role_names)
 
-class Action(BaseModel):
+
+class Action(Record):
     action: Annotated[Verb, AnyCase]
     target_id: Annotated[str | None, AnyCase] = None
     duplicate_id: Annotated[str | None, AnyCase] = None
@@ -45,9 +48,8 @@ class Action(BaseModel):
         """Models fill in every field that they were shown, and put an objection's reason under `content`."""
         verb = str(data.get("action")).strip().lower()
         kept = {key: data[key] for key in ("action", "rationale", *_NEEDS.get(verb, ())) if data.get(key)}
-        if verb in ("create", "reinforce") and (
-            named := _SIGNAL_ID.search(str(data.get("contradicts")).lower())
-        ):
+        named = re.search(r"sig-\d+", str(data.get("contradicts")).lower())
+        if named and verb in ("create", "reinforce"):
             kept["contradicts"] = named[0]
         if verb != "create" and isinstance(data.get("content"), str):
             kept.setdefault("rationale", data["content"])
@@ -57,10 +59,17 @@ class Action(BaseModel):
         return Move(tick=tick, role=role, **self.model_dump())
 
 
+def move_of(reply: Reply[Action], tick: int) -> Move:
+    if isinstance(reply, Answer):
+        return reply.value.by(reply.seat.id, tick)
+    invalid = reply.kind == "unparseable"
+    return Move(tick=tick, role=reply.seat.id, action="invalid" if invalid else "failed", error=reply.error)
+
+
 def fit_form(needs_roles: bool) -> Form[Fit]:
     def check(fit: Fit) -> None:
-        if needs_roles and fit.fit == "good" and (problem := roles_problem(fit.role_names)):
-            raise Malformed(f"roles: {problem}")
+        if needs_roles and fit.fit == "good" and fit.roles_problem:
+            raise Malformed(f"roles: {fit.roles_problem}")
 
     schema = Fit.model_json_schema()
     schema["properties"]["roles"]["items"]["enum"] = list(CARES)

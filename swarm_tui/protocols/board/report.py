@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from pydantic import JsonValue
 
-from swarm_tui.kit import Artifact, Result, listing, literal, one_line, paragraphs
-from swarm_tui.protocols.board.signals import Board, Signal, decimal
-from swarm_tui.protocols.board.view import bullets
+from swarm_tui.kit import Artifact, Result, listing, one_line, paragraphs
+from swarm_tui.kit.markdown import bullets, literal, sections
+from swarm_tui.protocols.board.signals import Board, Move, Signal, decimal
 
 _TOP = 3
 
@@ -20,14 +20,13 @@ def result(board: Board, ending: str) -> Result:
     evidence = [each for each in board.signals if each.kind == "evidence" and each.status != "discarded"]
     resolved = [each for each in board.signals if each.status == "resolved"]
     conflicts = "\n".join(filter(None, (*_pairs(pairs), _listed(board, disputed, "reinforce", "object"))))
-    sections = {
+    where = "Why the board converged there" if board.converged else "Where the board stood at the end"
+    bodies = {
         "Top recommendations": _listed(board, recommendations) or "None.",
         "Your items, ranked": _ranking(board),
         "Top risks": _listed(board, risks) or "No role posted one.",
         "Unresolved conflicts": conflicts or "None.",
-        "Why the board converged there"
-        if board.converged
-        else "Where the board stood at the end": paragraphs(ending, _why(board, [*recommendations, *risks])),
+        where: paragraphs(ending, _why(board, [*recommendations, *risks])),
         "Evidence": _listed(board, evidence),
         "Resolved": _listed(board, resolved, "resolve"),
     }
@@ -36,35 +35,23 @@ def result(board: Board, ending: str) -> Result:
         "board": board_json(board),
         "recommendations": _ids(recommendations),
         "risks": _ids(risks),
-        "conflicts": _ids(
-            each for each in board.open if each in disputed or any(each in pair for pair in pairs)
-        ),
+        "conflicts": _ids(signal for signal in board.open if signal in disputed or board.rivals(signal)),
         "contradictions": [_ids(pair) for pair in pairs],
         "ranking": _ids(board.ranked_items),
         "untouched": _ids(board.untouched),
     }
-    answer = (
-        f"## {heading}\n\n" + ("\n".join(f"- {literal(each.content)}" for each in signals) or "None.")
-        for heading, signals in (("Top recommendations", recommendations), ("Top risks", risks))
-    )
-    leader = next(
-        iter(
-            [each for each in board.ranked_items if each in recommendations] or recommendations or board.open
-        ),
-        None,
-    )
+    items = [item for item in board.ranked_items if item in recommendations]
+    leader = next(iter(items or recommendations or board.open), None)
     return Result(
         outcome=outcome,
         headline=_headline(board, leader),
         summary=tuple(_summary(board, leader, recommendations)),
-        advice=paragraphs(sections["Top recommendations"], sections["Your items, ranked"]),
-        dissent=sections["Unresolved conflicts"],
-        consequences=sections["Top risks"],
+        advice=paragraphs(bodies["Top recommendations"], bodies["Your items, ranked"]),
+        dissent=bodies["Unresolved conflicts"],
+        consequences=bodies["Top risks"],
         options=tuple(each.content for each in board.open if each.kind in ("idea", "decision")),
-        report=paragraphs(
-            *(f"## {name}\n\n{body}" for name, body in sections.items() if body and board.tick)
-        ),
-        answer=paragraphs(*answer),
+        report=sections(bodies) if board.tick else "",
+        answer=sections({"Top recommendations": _contents(recommendations), "Top risks": _contents(risks)}),
     )
 
 
@@ -74,13 +61,24 @@ def recommended(board: Board) -> list[Signal]:
     Of two that contradict each other, only the first.
     """
     chosen: list[Signal] = []
-    pairs = board.contradictions
     items = [each for each in board.ranked_items if each.status == "open" and each.backers]
     others = [each for each in board.open if each.kind in ("idea", "decision") and not each.from_file]
     for each in (*items, *others):
-        if not any((other, each) in pairs or (each, other) in pairs for other in chosen):
+        if not any(rival in chosen for rival in board.rivals(each)):
             chosen.append(each)
     return chosen[:_TOP]
+
+
+def ending(board: Board, wrapped_up: bool) -> str:
+    if board.converged:
+        return f"The board converged: ticks {board.tick - 1} and {board.tick} were both quiet."
+    cause = "the user wrapped up after" if wrapped_up else "the run reached its limit at"
+    why = f" In that tick {board.stirred[-1]}." if board.stirred[-1] else ""
+    return f"The board did not converge: {cause} tick {board.tick}.{why}"
+
+
+def history(moves: Iterable[Move], indent: str = "") -> str:
+    return bullets((f"Tick {move.tick}: {literal(move.told)}" for move in moves), indent)
 
 
 def files(board: Board) -> list[Artifact]:
@@ -130,19 +128,18 @@ def _summary(board: Board, leader: Signal | None, recommendations: Sequence[Sign
     if not board.converged:
         yield "The board had not settled when the run ended."
     for move in board.moves_on(leader, "object")[-1:]:
-        why = literal(one_line(move.rationale, 130)) or "no reason given"
+        why = literal(move.rationale, 130) or "no reason given"
         yield f"**{literal(move.role)} objects:** {why}"
-    for pair in (pair for pair in board.contradictions if leader in pair):
-        other = pair[pair[0] == leader]
-        yield f"**It conflicts with {other.id}:** {literal(one_line(other.content, 100))}"
+    for other in board.rivals(leader):
+        yield f"**It conflicts with {other.id}:** {literal(other.content, 100)}"
     if leader.from_file:
         yield from _next_in_order(board, leader)
     else:
         for each in (each for each in recommendations if each != leader):
             place = "Tied with it" if each.strength == leader.strength else "Also"
-            yield f"**{place}:** {literal(one_line(each.content, 100))}"
+            yield f"**{place}:** {literal(each.content, 100)}"
     if untouched := board.untouched:
-        what = f" {literal(one_line(untouched[0].content, 60))}" if len(untouched) == 1 else ""
+        what = f" {literal(untouched[0].content, 60)}" if len(untouched) == 1 else ""
         yield f"**No role touched** {listing([each.id for each in untouched])}.{what}"
 
 
@@ -150,22 +147,25 @@ def _next_in_order(board: Board, leader: Signal) -> Iterator[str]:
     for place, each in enumerate(board.ranked_items[:_TOP], 1):
         if each != leader and each.backers:
             tie = ", with as much support" if each.score == leader.score else ""
-            yield f"**Number {place}{tie}:** {literal(one_line(each.content, 100))}"
+            yield f"**Number {place}{tie}:** {literal(each.content, 100)}"
 
 
 def _ranking(board: Board) -> str:
     lines, untouched = [], board.untouched
-    for place, each in enumerate(board.ranked_items, 1):
-        standing = {"discarded": f"merged into {', '.join(each.links[-1:])}", "resolved": "resolved"}.get(
-            each.status
-        )
-        opponents = ", ".join(board.opponents(each))
-        sides = _backers(each) + f", opposed by {literal(opponents)}" * bool(opponents)
-        standing = "**no role touched it**" if each in untouched else standing or sides
+    for place, item in enumerate(board.ranked_items, 1):
+        standing = _backers(item)
+        if item in untouched:
+            standing = "**no role touched it**"
+        elif item.status != "open":
+            standing = (
+                "resolved" if item.status == "resolved" else f"merged into {', '.join(item.links[-1:])}"
+            )
+        elif board.opponents(item):
+            standing += f", opposed by {literal(', '.join(board.opponents(item)))}"
         lines.append(
-            f"{place}. **{each.id}** (score {decimal(each.score)}, {standing}): {literal(each.content)}"
+            f"{place}. **{item.id}** (score {decimal(item.score)}, {standing}): {literal(item.content)}"
         )
-        lines.append(bullets((move for move in board.moves_on(each) if move.rationale), "    "))
+        lines.append(history((move for move in board.moves_on(item) if move.rationale), "    "))
     how = "A score is support less objections. Unlike strength, it does not fade."
     return paragraphs("\n".join(filter(None, lines)), how) if lines else ""
 
@@ -173,10 +173,9 @@ def _ranking(board: Board) -> str:
 def _pairs(pairs: Sequence[tuple[Signal, Signal]]) -> Iterator[str]:
     for pair in pairs:
         yield f"- **{pair[0].id}** and **{pair[1].id}** contradict each other."
-        yield from (
-            f"  - {each.id} ({decimal(each.strength)}, {_backers(each)}): {literal(each.content)}"
-            for each in pair
-        )
+        for signal in pair:
+            standing = f"{decimal(signal.strength)}, {_backers(signal)}"
+            yield f"  - {signal.id} ({standing}): {literal(signal.content)}"
 
 
 def _listed(board: Board, signals: Iterable[Signal], *with_reasons_to: str) -> str:
@@ -184,23 +183,25 @@ def _listed(board: Board, signals: Iterable[Signal], *with_reasons_to: str) -> s
     for each in signals:
         standing = f"{_weight(each)}, {_backers(each)}"
         lines.append(f"- **{each.id}** ({standing}): {literal(each.content)}")
-        lines.append(bullets((move for move in board.moves_on(each) if move.action in with_reasons_to), "  "))
+        lines.append(history((move for move in board.moves_on(each) if move.action in with_reasons_to), "  "))
     return "\n".join(filter(None, lines))
 
 
 def _why(board: Board, leaders: Iterable[Signal]) -> str:
     lines = []
     for each in leaders:
-        opponents = ", ".join(board.opponents(each))
-        lines.append(
-            f"- **{each.id}** was {_backers(each)}, and opposed by {literal(opponents) or 'nobody'}."
-        )
+        opponents = literal(", ".join(board.opponents(each))) or "nobody"
+        lines.append(f"- **{each.id}** was {_backers(each)}, and opposed by {opponents}.")
     for each in (each for each in board.open if board.fading(each) and not each.from_file):
         fall = f"from {decimal(max(each.strengths))} to {decimal(each.strength)}"
         lines.append(f"- {each.id} faded {fall}, untouched since tick {each.last_touched_tick}.")
-    if merges := bullets(move for move in board.moves if move.action == "merge_duplicate" and move.changed):
+    if merges := history(move for move in board.moves if move.action == "merge_duplicate" and move.changed):
         lines.append(merges)
     return "\n".join(lines) if board.signals else "Nothing was posted."
+
+
+def _contents(signals: Iterable[Signal]) -> str:
+    return bullets(literal(signal.content) for signal in signals) or "None."
 
 
 def _weight(signal: Signal) -> str:

@@ -8,7 +8,8 @@ from typing import Annotated, Any, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from swarm_tui.kit import AnyCase, Refused, explain, plain
+from swarm_tui.kit import AnyCase, Refused
+from swarm_tui.kit.importing import explain, plain
 from swarm_tui.protocols.board.options import Scoring
 from swarm_tui.protocols.board.scoring import amend_tick, play_tick
 from swarm_tui.protocols.board.signals import USER, Board, Kind, Move, Signal, Status
@@ -22,11 +23,9 @@ class _Lenient(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _without_nulls(cls, given: Any) -> Any:
-        return (
-            {key: each for key, each in given.items() if each is not None}
-            if isinstance(given, dict)
-            else given
-        )
+        if not isinstance(given, dict):
+            return given
+        return {key: value for key, value in given.items() if value is not None}
 
 
 class SavedSignal(_Lenient):
@@ -124,8 +123,7 @@ def _signal(saved: SavedSignal, tick: int) -> Signal:
     signal = Signal(
         saved.id, saved.kind, saved.content, saved.created_by, touched, support, objection, saved.status
     )
-    by_rule = max(0, min(100, support - objection - signal.decay(tick)))
-    strength = by_rule if saved.strength is None else round(saved.strength * 100)
+    strength = signal.strength_at(tick) if saved.strength is None else round(saved.strength * 100)
     return replace(signal, backers=(saved.created_by,), links=saved.links, strengths=(strength,))
 
 

@@ -34,10 +34,7 @@ def play_tick(
     """The moves may come in any order. Only those of one role keep theirs."""
     tick = _Tick(board, board.tick + 1, scoring)
     applied = tick.apply(moves, roster)
-    signals = tuple(
-        replace(each, strengths=(*each.strengths, tick.strength(each))) if tick.scores(each) else each
-        for each in tick.signals.values()
-    )
+    signals = tick.scored(amends=False)
     stirred = (*board.stirred, _why_not_quiet(board, signals, applied))
     return Board(signals, (*board.moves, *applied), stirred, tick.number)
 
@@ -48,10 +45,7 @@ def amend_tick(
     """For moves that no tick follows. They count as part of the last one, so nothing decays for them."""
     tick = _Tick(board, board.tick, scoring)
     applied = tick.apply(moves, roster)
-    signals = tuple(
-        replace(each, strengths=(*each.strengths[:-1], tick.strength(each))) if tick.scores(each) else each
-        for each in tick.signals.values()
-    )
+    signals = tick.scored(amends=True)
     stirred = (*board.stirred[:-1], board.stirred[-1] or _why_not_quiet(board, signals, applied))
     return Board(signals, (*board.moves, *applied), stirred, tick.number)
 
@@ -68,11 +62,13 @@ class _Tick:
         in_order = sorted(moves, key=lambda move: (order.index(move.action), roster.index(move.role)))
         return [move.model_copy(update={"tick": self.number, "changed": self._do(move)}) for move in in_order]
 
-    def scores(self, signal: Signal) -> bool:
-        return self._snapshot.get(signal.id, signal).status == "open"
-
-    def strength(self, signal: Signal) -> int:
-        return max(0, min(100, signal.support - signal.objection - signal.decay(self.number)))
+    def scored(self, amends: bool) -> tuple[Signal, ...]:
+        """Each signal that was open gains this tick's strength, which `amends` puts in place of its last."""
+        for id, signal in self.signals.items():
+            if self._snapshot.get(id, signal).status == "open":
+                earlier = signal.strengths[:-1] if amends else signal.strengths
+                self.signals[id] = replace(signal, strengths=(*earlier, signal.strength_at(self.number)))
+        return tuple(self.signals.values())
 
     def _do(self, move: Move) -> tuple[str, ...]:
         if move.action == "create":

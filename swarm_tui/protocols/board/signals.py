@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, get_args
 
-from swarm_tui.kit import Record
+from swarm_tui.kit import Record, one_line
 
 Kind = Literal["idea", "risk", "question", "decision", "evidence"]
 Status = Literal["open", "resolved", "discarded"]
@@ -19,6 +19,8 @@ USER = "user"
 
 CREATED, MERGED, REINFORCED, OBJECTED, DECAY = 50, 10, 20, 15, 5
 QUIET_TICKS = 2
+
+_DID = {"create": "created", "reinforce": "reinforced", "object": "objected to", "resolve": "resolved"}
 
 
 class Move(Record):
@@ -37,6 +39,26 @@ class Move(Record):
     error: str | None = None
     contradicts: str | None = None
     """A signal that cannot be followed together with the one that it created or backed."""
+
+    @property
+    def told(self) -> str:
+        """In words, with its reason."""
+        if self.error:
+            what = "took an invalid action" if self.action == "invalid" else "gave no answer"
+            return f"{self.role} {what}: {one_line(self.error, 200)}"
+        if self.action == "noop":
+            did = "let the board stand"
+        elif self.action == "reinforce" and not self.changed:
+            did = f"backed {self.target_id} again, which adds nothing"
+        elif self.action != "merge_duplicate":
+            did = f"{_DID[self.action]} {self.changed[0]}"
+        elif self.changed:
+            did = f"merged {self.changed[1]} into {self.changed[0]}"
+        else:
+            did = f"found {self.target_id} and {self.duplicate_id} merged already"
+        did += f", against {self.contradicts}" if self.contradicts else ""
+        reason = one_line(self.rationale)
+        return f"{self.role} {did}: {reason}" if reason else f"{self.role} {did}"
 
 
 @dataclass(frozen=True)
@@ -64,6 +86,9 @@ class Signal:
     def score(self) -> int:
         """Its support less its objections, without fading."""
         return self.support - self.objection
+
+    def strength_at(self, tick: int) -> int:
+        return max(0, min(100, self.score - self.decay(tick)))
 
     def decay(self, tick: int) -> int:
         """Closing a signal touches it, so a closed one has none."""
@@ -144,6 +169,10 @@ class Board:
 
     def moves_on(self, signal: Signal, action: Verb | None = None) -> list[Move]:
         return [move for move in self.moves if signal.id in move.changed and action in (None, move.action)]
+
+    def rivals(self, signal: Signal) -> list[Signal]:
+        """Those that it contradicts."""
+        return [other for pair in self.contradictions if signal in pair for other in pair if other != signal]
 
     def opponents(self, signal: Signal) -> list[str]:
         return list(dict.fromkeys(move.role for move in self.moves_on(signal, "object")))

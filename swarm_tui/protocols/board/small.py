@@ -8,9 +8,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from swarm_tui.kit import Prompt, one_line, paragraphs, quoted
-from swarm_tui.kit.small import either, grammar, json_choice, json_list, json_object, json_words
+from swarm_tui.kit.small import grammar, json_of, json_words, prose
 from swarm_tui.protocols.board.options import USUAL_ROLES
 from swarm_tui.protocols.board.prompts import users_moves
+from swarm_tui.protocols.board.replies import Action, Fit
 from swarm_tui.protocols.board.signals import Board, Kind, Move, Signal
 
 _WORDS, _TOKENS, _CONTENT_CHARS, _QUOTE_CHARS, _TASK_CHARS = 40, 250, 200, 80, 300
@@ -45,16 +46,14 @@ _STANCES = {
 
 
 def fit(task: str) -> Prompt:
-    others = json_choice(role for role in _STANCES if role not in USUAL_ROLES[:2])
-    roles = json_list(*(json_choice([role]) for role in USUAL_ROLES[:2]), others)
+    first, second = USUAL_ROLES[:2]
+    roles = [first, second, tuple(role for role in _STANCES if role not in (first, second))]
     verdicts = (
-        json_object(
-            why=json_choice(f"It asks for {each}." for each in wants), fit=json_choice([fit]), roles=roles
-        )
+        json_of(Fit, why=tuple(f"It asks for {want}." for want in wants), fit=fit, roles=roles)
         for fit, wants in _WANTS.items()
     )
     ask = "What does this task ask for: advice, a plan, ideas, a review, a calculation or a fact?"
-    form = grammar(either(*verdicts))
+    form = grammar(prose(tuple(verdicts)))
     return Prompt("", ask, quoted("task", task), grammar=form, max_tokens=_TOKENS, temperature=0)
 
 
@@ -62,20 +61,17 @@ def turn(task: str, snapshot: Board, role: str, from_user: Sequence[Move], scori
     stance = _STANCES[role]
     judged = {id for move in snapshot.moves if move.role == role for id in move.changed}
     fresh = [each for each in snapshot.open if each.id not in judged][:_MOST_SIGNALS]
-    create = json_object(
-        action=json_choice(["create"]),
-        kind=json_choice([stance.kind]),
-        content=json_words(_WORDS, stance.opening, least=4),
-    )
+    content = json_words(_WORDS, stance.opening, least=4)
+    create = json_of(Action, action="create", kind=stance.kind, content=content)
     if not snapshot.open:
         ask, form = f'{stance.brings}, in one short sentence. Reply in JSON, with it as "content".', create
     elif fresh:
         doubts = stance.kind != "idea"
         ask = _FIND_FAULT if doubts else _WEIGH
-        form = either(*(_opinion(each, "Its worst flaw is " if doubts else "") for each in fresh))
+        form = prose(tuple(_opinion(signal, "Its worst flaw is " if doubts else "") for signal in fresh))
     else:
         ask = 'Reply in JSON. If the proposals cover the task, "action" is "noop". If not, "create" one.'
-        form = either(json_object(action=json_choice(["noop"])), create)
+        form = prose((json_of(Action, action="noop"), create))
     listed = [f"{each.id}: {one_line(each.content, _CONTENT_CHARS)}" for each in fresh]
     listed = listed or [one_line(each.content, _CONTENT_CHARS) for each in snapshot.open[:_MOST_SIGNALS]]
     return Prompt(
@@ -93,9 +89,10 @@ def turn(task: str, snapshot: Board, role: str, from_user: Sequence[Move], scori
 
 def _opinion(signal: Signal, opening: str) -> str:
     """It forgets what an id stands for, unless it has just written the words."""
-    return json_object(
-        target_id=json_choice([signal.id]),
-        proposal=json_choice([one_line(signal.content, _QUOTE_CHARS)]),
+    return json_of(
+        Action,
+        target_id=signal.id,
+        proposal=one_line(signal.content, _QUOTE_CHARS),
         rationale=json_words(_WORDS, opening, least=4),
-        action=json_choice(("reinforce", "object", "noop")),
+        action=("reinforce", "object", "noop"),
     )

@@ -1,19 +1,7 @@
 """The board's plain alternative: a supervisor plans, delegates to the same roles, and decides."""
 
-from swarm_tui.kit import (
-    ALTERNATIVE_STEPS,
-    UNSEEN,
-    Alternative,
-    Answer,
-    Call,
-    Failed,
-    Prompt,
-    Reply,
-    Run,
-    Seat,
-    quoted,
-    template,
-)
+from swarm_tui.kit import Failed, Prompt, Reply, Run, Seat, quoted, template
+from swarm_tui.kit.comparing import Alternative, ask_unseen
 from swarm_tui.protocols.board.items import task_with_items
 from swarm_tui.protocols.board.options import CARES, FEWEST_ROLES, MOST_ROLES
 from swarm_tui.protocols.board.prompts import shared
@@ -33,14 +21,11 @@ async def supervise(run: Run) -> Reply[str]:
 
     async def ask(step: str, seat: Seat, role: str, persona: str, task: str, *parts: str) -> Reply[str]:
         prompt = _prompt(persona, task, task_with_items(run.setup), parts)
-        return await run.ask(
-            Call(ALTERNATIVE_STEPS + step, seat, role, 0, prompt, section=("Plain alternative",)), UNSEEN
-        )
+        return await ask_unseen(run, step, seat, role, prompt)
 
     seats = seats[: allowed - 2]
-    plan = await ask(
-        "plan", supervisor, "supervisor", PERSONA, PLAN.format(roles=", ".join(s.id for s in seats))
-    )
+    roles = ", ".join(seat.id for seat in seats)
+    plan = await ask("plan", supervisor, "supervisor", PERSONA, PLAN.format(roles=roles))
     if isinstance(plan, Failed):
         return plan
     briefing = quoted("plan", plan.text)
@@ -48,11 +33,9 @@ async def supervise(run: Run) -> Reply[str]:
     async def delegate(seat: Seat) -> str:
         persona = f"You are the {seat.id}. You care for {CARES[seat.id]}."
         reply = await ask(seat.id, seat, "delegate", persona, DELEGATE.format(role=seat.id), briefing)
-        return (
-            quoted("report", reply.text, seat.id)
-            if isinstance(reply, Answer)
-            else f"The {seat.id} gave none."
-        )
+        if isinstance(reply, Failed):
+            return f"The {seat.id} gave none."
+        return quoted("report", reply.text, seat.id)
 
     reports = await run.each(seats, delegate)
     return await ask("decide", supervisor, "supervisor", PERSONA, DECIDE, briefing, *reports)

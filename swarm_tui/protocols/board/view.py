@@ -1,17 +1,38 @@
-"""A board as rows of its pane. It needs a Board and nothing of a run."""
+"""A board as its pane and the log show it. It needs a Board and nothing of a run."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
 
-from swarm_tui.kit import Item, Pane, Tone, literal, one_line, paragraphs
-from swarm_tui.protocols.board.signals import QUIET_TICKS, Board, Move, Signal, decimal
+from swarm_tui.kit import Fact, Item, Line, Pane, Remark, one_line, paragraphs
+from swarm_tui.kit.markdown import literal
+from swarm_tui.protocols.board import report
+from swarm_tui.protocols.board.signals import QUIET_TICKS, USER, Board, Signal, decimal
 
 _ACTS = ("reinforce", "object", "merge", "resolve")
-_DID = {"create": "created", "reinforce": "reinforced", "object": "objected to", "resolve": "resolved"}
+_TONES: dict[str, Line.Tone] = {"create": "accent", "reinforce": "good", "object": "warning", "noop": "faded"}
 
 
-def pane(board: Board) -> Pane:
+def draw(board: Board) -> list[Fact]:
+    so_far = report.result(board, f"The run has not ended. This is the board after tick {board.tick}.")
+    return [pane(convergence(board)), *items(board), *report.files(board), so_far]
+
+
+def log(before: Board, board: Board) -> Iterator[Fact]:
+    """What happened between the two."""
+    section = (f"Tick {board.tick}",)
+    for move in board.moves[len(before.moves) :]:
+        if move.action == "invalid":
+            yield Remark(text=f"In tick {move.tick}, {move.told}")
+        elif not move.error:
+            words = move.model_copy(update={"rationale": move.content or move.rationale}).told
+            seat = None if move.role == USER else move.role
+            tone, step = _TONES.get(move.action, "plain"), seat and f"t{move.tick}/{seat}"
+            yield Line(text=one_line(words, 300), tone=tone, section=section, seat=seat, step=step)
+    yield Line(text=convergence(board), section=section)
+
+
+def pane(caption: str) -> Pane:
     empty = "Signals show here as the roles post them."
-    return Pane(name="board", holds="signals", caption=convergence(board), empty=empty, main=True)
+    return Pane(name="board", holds="signals", caption=caption, empty=empty, main=True)
 
 
 def items(board: Board) -> list[Item]:
@@ -34,30 +55,6 @@ def convergence(board: Board) -> str:
     return f"{gauge} Still moving: {board.stirred[-1] if board.stirred else 'no tick was quiet'}"
 
 
-def told(move: Move) -> str:
-    """A move in words, with its reason."""
-    if move.error:
-        what = "took an invalid action" if move.action == "invalid" else "gave no answer"
-        return f"{move.role} {what}: {one_line(move.error, 200)}"
-    if move.action == "noop":
-        did = "let the board stand"
-    elif move.action == "reinforce" and not move.changed:
-        did = f"backed {move.target_id} again, which adds nothing"
-    elif move.action != "merge_duplicate":
-        did = f"{_DID[move.action]} {move.changed[0]}"
-    elif move.changed:
-        did = f"merged {move.changed[1]} into {move.changed[0]}"
-    else:
-        did = f"found {move.target_id} and {move.duplicate_id} merged already"
-    did += f", against {move.contradicts}" if move.contradicts else ""
-    reason = one_line(move.rationale)
-    return f"{move.role} {did}: {reason}" if reason else f"{move.role} {did}"
-
-
-def bullets(moves: Iterable[Move], indent: str = "") -> str:
-    return "\n".join(f"{indent}- Tick {move.tick}: {literal(told(move))}" for move in moves)
-
-
 def _item(board: Board, signal: Signal, rank: int) -> Item:
     state, tone = _standing(board, signal)
     return Item(
@@ -76,7 +73,7 @@ def _item(board: Board, signal: Signal, rank: int) -> Item:
     )
 
 
-def _standing(board: Board, signal: Signal) -> tuple[str, Tone]:
+def _standing(board: Board, signal: Signal) -> tuple[str, Item.Tone]:
     if signal.status != "open":
         return ("resolved", "good") if signal.status == "resolved" else ("merged", "faded")
     if board.contested(signal):
@@ -89,9 +86,7 @@ def _standing(board: Board, signal: Signal) -> tuple[str, Tone]:
 def _detail(board: Board, signal: Signal) -> str:
     decay = signal.decay(board.tick)
     raw = signal.support - signal.objection - decay
-    terms = (
-        f"support {decimal(signal.support)} − objection {decimal(signal.objection)} − decay {decimal(decay)}"
-    )
+    terms = f"support {decimal(signal.support)} − objection {decimal(signal.objection)}"
     held = "" if raw == signal.strength else ", held between 0 and 1"
     facts = [
         f"Backed by {literal(', '.join(signal.backers)) or 'nobody'}.",
@@ -99,8 +94,8 @@ def _detail(board: Board, signal: Signal) -> str:
         f"Linked to {literal(', '.join(signal.links))}." if signal.links else "",
     ]
     return paragraphs(
-        f"{terms} = **{decimal(signal.strength)}**{held}",
+        f"{terms} − decay {decimal(decay)} = **{decimal(signal.strength)}**{held}",
         " ".join(facts).strip(),
         "### Actions",
-        bullets(board.moves_on(signal)),
+        report.history(board.moves_on(signal)),
     )

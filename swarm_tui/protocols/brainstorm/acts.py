@@ -1,8 +1,9 @@
 """How the user reaches into the frontier."""
 
 from dataclasses import replace
+from typing import Any
 
-from swarm_tui.kit import Act, ActKind, Refused
+from swarm_tui.kit import Act, ActKind, Refused, one_line
 from swarm_tui.protocols.brainstorm.axes import LINE
 from swarm_tui.protocols.brainstorm.pool import SHORTLIST, USER, Candidate, Pool
 
@@ -10,51 +11,58 @@ PIN, UNPIN, DROP, ADD, CROSS, CRITIQUE, EDIT = "pin", "unpin", "drop", "add", "c
 CRITICISE = "criticise"
 ON_CANDIDATES = (PIN, UNPIN, DROP, ADD, CROSS, CRITIQUE)
 
-ACT_KINDS = tuple(
-    ActKind.model_validate(
-        {"kind": kind, "label": label, "key": key, "help": help, "pane": "frontier", **more}
-    )
-    for kind, label, key, help, more in (
-        (PIN, "Pin", "p", "Keep a candidate on the frontier and the short list", {"flag": "--pin"}),
-        (UNPIN, "Unpin", "P", "Leave a pinned candidate to the synthesizer again", {"flag": "--unpin"}),
-        (DROP, "Drop", "d", "Rule a candidate out for good", {"flag": "--drop"}),
-        (
-            ADD,
-            "Add",
-            "a",
-            "Add a candidate of your own",
-            {"flag": "--add", "targets": 0, "text": "required", "asks": "Your candidate"},
-        ),
-        (
-            CROSS,
-            "Cross",
-            "x",
-            "Cross two candidates into a hybrid",
-            {"targets": 2, "text": "optional", "asks": "Your own hybrid, or else the synthesizer's"},
-        ),
-        (
-            CRITIQUE,
-            "Critique",
-            "c",
-            "Say where a candidate falls short",
-            {"text": "required", "asks": "Where does it fall short?"},
-        ),
-        (
-            CRITICISE,
-            "Test the list",
-            "K",
-            "Have the personas criticise the short list, and the synthesizer pick again",
-            {"targets": 0, "flag": "--criticise", "forks": True},
-        ),
-        (
-            EDIT,
-            "Edit",
-            "E",
-            "Edit the axes and personas, before round 1",
-            {"text": "editor", "asks": f"3 to 5 lines of: {LINE}"},
-        ),
-    )
+
+def _kind(kind: str, key: str, help: str, label: str = "", **more: Any) -> ActKind:
+    return ActKind(kind=kind, label=label or kind.capitalize(), key=key, help=help, pane="frontier", **more)
+
+
+ACT_KINDS = (
+    _kind(PIN, "p", "Keep a candidate on the frontier and the short list", flag="--pin"),
+    _kind(UNPIN, "P", "Leave a pinned candidate to the synthesizer again", flag="--unpin"),
+    _kind(DROP, "d", "Rule a candidate out for good", flag="--drop"),
+    _kind(
+        ADD,
+        "a",
+        "Add a candidate of your own",
+        flag="--add",
+        targets=0,
+        text="required",
+        asks="Your candidate",
+    ),
+    _kind(
+        CROSS,
+        "x",
+        "Cross two candidates into a hybrid",
+        targets=2,
+        text="optional",
+        asks="Your own hybrid, or else the synthesizer's",
+    ),
+    _kind(
+        CRITIQUE, "c", "Say where a candidate falls short", text="required", asks="Where does it fall short?"
+    ),
+    _kind(
+        CRITICISE,
+        "K",
+        "Have the personas criticise the short list, and the synthesizer pick again",
+        label="Test the list",
+        targets=0,
+        flag="--criticise",
+        forks=True,
+    ),
+    _kind(
+        EDIT,
+        "E",
+        "Edit the axes and personas, before round 1",
+        label="Edit",
+        text="editor",
+        asks=f"3 to 5 lines of: {LINE}",
+    ),
 )
+
+
+def described(act: Act) -> str:
+    words = f"{act.kind} {' and '.join(act.targets)}".strip()
+    return f"{words}: {one_line(act.text, 120)}" if act.text else words
 
 
 def offered_by(candidate: Candidate) -> tuple[str, ...]:

@@ -4,16 +4,16 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from pydantic import BaseModel, model_validator
+from pydantic import model_validator
 
-from swarm_tui.kit import Malformed, one_line
+from swarm_tui.kit import Malformed, Record, one_line
 from swarm_tui.protocols.brainstorm.options import FEWEST_AXES, MOST_AXES
 
 _ID_CHARS, _NAME_CHARS = 24, 60
 LINE = "id | quality | persona | background"
 
 
-class Axis(BaseModel, frozen=True):
+class Axis(Record):
     id: str
     quality: str
     persona: str

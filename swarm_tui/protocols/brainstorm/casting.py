@@ -2,55 +2,55 @@
 
 from itertools import count
 
-from swarm_tui.kit import GateActs, Malformed, Remark, Stop, required
-from swarm_tui.protocols.brainstorm import records, view
-from swarm_tui.protocols.brainstorm.acts import EDIT
-from swarm_tui.protocols.brainstorm.axes import Axis, check_axes, from_text
-from swarm_tui.protocols.brainstorm.calls import Calls
-from swarm_tui.protocols.brainstorm.replies import Cast
+from swarm_tui.kit import Line, Malformed, Rounds, Stage, Stop, one_line
+from swarm_tui.protocols.brainstorm.acts import ADD, CRITICISE, EDIT, ON_CANDIDATES
+from swarm_tui.protocols.brainstorm.axes import Axis, as_text, check_axes, from_text, roster_line
+from swarm_tui.protocols.brainstorm.calls import Storm
+from swarm_tui.protocols.brainstorm.pool import Pool
+
+_KINDS = {"ground_truth": "has one right answer", "research": "needs research"}
+_TOO_EARLY = {
+    kind: "There are no candidates before round 1." for kind in (*ON_CANDIDATES, CRITICISE) if kind != ADD
+}
 
 
-async def cast_roster(calls: Calls) -> tuple[tuple[Axis, ...], GateActs]:
-    """Also returns all that the user gave at the gates on the way."""
-    run = calls.run
-    cast, earlier = await _cast(calls), GateActs(())
+async def cast_roster(storm: Storm, rounds: Rounds) -> None:
+    storm.view.show("opening", Stage(title="Casting", then="round 1", refuses=_TOO_EARLY))
+    cast = await storm.cast()
     if cast.fit != "judgment":
-        doubt = records.doubt(cast)
-        run.record("cast/doubt", Remark(text=doubt))
-        stop = None if run.setup.settings.force else Stop(f"{doubt} Resume with --force to go on anyway.")
-        asks = f"{doubt} Continue to go on anyway." if stop else ""
-        earlier = await run.gate("fit", "a bad fit", asks=asks, unanswered=stop)
+        why = f": {one_line(cast.why, 400).rstrip('.')}" if cast.why.strip() else ""
+        doubt = f"The lead finds this a bad fit for a brainstorm, as it {_KINDS[cast.fit]}{why}."
+        await rounds.confirm("fit", "a bad fit", doubt)
         try:
-            check_axes(cast.axes, calls.options.axes)
+            check_axes(cast.axes, storm.options.axes)
         except Malformed:
-            cast = await _cast(calls, anyway=True)
-    run.record("cast/roster", *records.roster(cast.axes))
-    axes, taken = await _edited(calls, cast.axes)
-    return axes, GateActs((*earlier.acts, *taken.acts))
+            cast = await storm.cast(anyway=True)
+    _adopt(storm, "cast/roster", cast.axes)
+    await _take_edits(storm, rounds)
+    storm.editable = ""
+    storm.seat_all()
+    storm.view.show("frozen")
 
 
-async def _cast(calls: Calls, anyway: bool = False) -> Cast:
-    return required(await calls.cast(anyway), "No node could cast the personas").value
-
-
-async def _edited(calls: Calls, axes: tuple[Axis, ...]) -> tuple[tuple[Axis, ...], GateActs]:
+async def _take_edits(storm: Storm, rounds: Rounds) -> None:
     """An edit that cannot be used comes back to the user as it was written, at one more gate."""
-    run = calls.run
-    taken = await run.gate("cast", "the roster is cast", after=0)
-    acts = taken.acts
+    taken = await rounds.gate("cast", "the roster is cast", after=0)
     for attempt in count(2):
-        if not (edits := taken.of(EDIT)):
-            break
+        if not taken.of(EDIT):
+            return None
+        storm.editable = taken.of(EDIT)[-1].text
         try:
-            axes = from_text(edits[-1].text)
+            _adopt(storm, "cast/edited", from_text(storm.editable))
+            return
         except Malformed as problem:
-            run.record(f"cast/{attempt}", view.roster(axes, source=edits[-1].text))
             told = f"Your roster cannot be used: {problem}."
-            asks = f"{told} Edit it again, or continue with the one that was cast."
-            stop = Stop(f"{told} Resume on the screen to edit it again.")
-            taken = await run.gate(f"cast/{attempt}", "the roster is cast", asks=asks, unanswered=stop)
-            acts += taken.acts
-        else:
-            run.record("cast/edited", *records.roster(axes))
-            break
-    return axes, GateActs(acts)
+        storm.editable = storm.editable or as_text(storm.pool.axes)
+        storm.view.show(f"cast/{attempt}")
+        asks = f"{told} Edit it again, or continue with the one that was cast."
+        stop = Stop(f"{told} Resume on the screen to edit it again.")
+        taken = await rounds.gate(f"cast/{attempt}", "the roster is cast", asks=asks, unanswered=stop)
+
+
+def _adopt(storm: Storm, key: str, axes: tuple[Axis, ...]) -> None:
+    storm.pool, storm.editable = Pool(axes), as_text(axes)
+    storm.view.show(key, Line(text=roster_line(axes), tone="accent", section=("Cast",)))

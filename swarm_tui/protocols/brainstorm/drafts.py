@@ -1,117 +1,89 @@
 """What to show of a reply while it streams. Any part of it may still be missing."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from functools import partial
 
-from swarm_tui.kit import Draft, Item, literal, objects_at, paragraphs, text_at
+from swarm_tui.kit import Draft, Item, paragraphs
+from swarm_tui.kit.markdown import bullets, literal, sections
 from swarm_tui.protocols.brainstorm.axes import axis_id
 from swarm_tui.protocols.brainstorm.pool import Pool
 from swarm_tui.protocols.brainstorm.rounds import MOST_PROPOSALS
 
-Json = dict[str, Any]
 
-
-def cast(data: Json) -> Draft:
-    fit = text_at(data, "fit").replace("\\_", " ")
-    axes = (
-        f"- **{quality}**: "
-        + ". ".join(filter(None, (text_at(axis, "persona"), text_at(axis, "background"))))
-        for axis in objects_at(data, "axes")
-        if (quality := text_at(axis, "quality"))
+def cast(data: Draft.Json) -> Draft:
+    fit = data.text("fit").replace("\\_", " ")
+    axes = bullets(
+        f"**{axis.text('quality')}**: " + ". ".join(axis.texts("persona") + axis.texts("background"))
+        for axis in data.objects("axes")
+        if axis.text("quality")
     )
-    return Draft(paragraphs(fit and f"**A question of {fit}.** {text_at(data, 'why')}", "\n".join(axes)))
+    return Draft(paragraphs(fit and f"**A question of {fit}.** {data.text('why')}", axes))
 
 
-def turn(axis: str, data: Json) -> Draft:
-    given = value if isinstance(value := data.get("propose"), list) else [value]
-    objects: list[Json] = [each if isinstance(each, dict) else {"text": each} for each in given]
-    proposals = [each for each in objects if isinstance(each.get("text"), str) and each["text"].strip()]
-    proposals = proposals[:MOST_PROPOSALS]
-    lines = (f"- **{text_at(each, 'text')}** {text_at(each, 'why')}".rstrip() for each in proposals)
-    critique = data.get("critique")
-    attack = (
-        text_at(critique, "target")
-        and f"*Against {text_at(critique, 'target')}:* {text_at(critique, 'weakness')}"
+def turn(axis: str, data: Draft.Json) -> Draft:
+    proposals = [idea for idea in data.objects("propose", bare="text") if idea.raw("text")][:MOST_PROPOSALS]
+    lines = bullets(f"**{idea.text('text')}** {idea.text('why')}".rstrip() for idea in proposals)
+    attacks = (
+        f"*Against {attack.text('target')}:* {attack.text('weakness')}"
+        for attack in data.objects("critique")
+        if attack.text("target")
     )
-    return Draft(paragraphs("\n".join(lines), attack), arriving(axis, [each["text"] for each in proposals]))
+    return Draft(paragraphs(lines, *attacks), arriving(axis, [idea.raw("text") for idea in proposals]))
 
 
-def panel(data: Json) -> Draft:
-    voices = [(axis_id(str(each.get("axis", ""))), each) for each in objects_at(data, "turns")]
-    turns = [(axis, turn(axis, each)) for axis, each in voices if axis]
+def panel(data: Draft.Json) -> Draft:
+    voices = [(axis_id(voice.raw("axis")), voice) for voice in data.objects("turns")]
+    turns = [(axis, turn(axis, voice)) for axis, voice in voices if axis]
     text = paragraphs(*(paragraphs(f"### {literal(axis)}", draft.text) for axis, draft in turns))
     return Draft(text, tuple(item for _, draft in turns for item in draft.items))
 
 
-def criticism(data: Json) -> Draft:
+def criticism(data: Draft.Json) -> Draft:
     lines = (
-        f"- *{text_at(each, 'axis')} against {text_at(each, 'target')}:* {text_at(each, 'weakness')}"
-        for each in objects_at(data, "critiques")
+        f"*{attack.text('axis')} against {attack.text('target')}:* {attack.text('weakness')}"
+        for attack in data.objects("critiques")
     )
-    return Draft("\n".join(lines))
+    return Draft(bullets(lines))
 
 
-def synthesis(pool: Pool, data: Json) -> Draft:
-    hybrids = [each for each in objects_at(data, "hybrids") if text_at(each, "text")]
-    known = {each.id: literal(each.text) for each in pool.candidates}
-    known |= {text_at(each, "id").lower(): text_at(each, "text") for each in hybrids}
+def synthesis(pool: Pool, data: Draft.Json) -> Draft:
+    hybrids = [hybrid for hybrid in data.objects("hybrids") if hybrid.text("text")]
+    known = {candidate.id: literal(candidate.text) for candidate in pool.candidates}
+    known |= {hybrid.text("id").lower(): hybrid.text("text") for hybrid in hybrids}
 
     def named(id: str) -> str:
         return f"«{known[id.lower()]}»" if id.lower() in known else "…"
 
-    def trade(entry: Json) -> str:
-        sides = ((key, ", ".join(_texts(entry, key))) for key in ("wins", "sacrifices"))
-        return "".join(f" · {key} {literal(axes)}" for key, axes in sides if axes)
+    def listed(key: str, about: Callable[[Draft.Json], str]) -> str:
+        return bullets(named(entry.text("id")) + about(entry) for entry in data.objects(key))
 
-    pick = data.get("pick")
-    sections = {
-        "Pruned": [
-            f"{named(text_at(each, 'id'))} {text_at(each, 'reason')}" for each in objects_at(data, "prune")
-        ],
-        "The same": [
-            f"{named(text_at(each, 'id'))} is {named(text_at(each, 'of'))}"
-            for each in objects_at(data, "duplicates")
-        ],
-        "Hybrids": [
-            f"«{text_at(each, 'text')}» ← {' × '.join(map(named, _texts(each, 'parents')))} "
-            + text_at(each, "why")
-            for each in hybrids
-        ],
-        "Frontier": [named(text_at(each, "id")) + trade(each) for each in objects_at(data, "frontier")],
-        "Pick": [f"{named(text_at(pick, 'id'))} {text_at(pick, 'why')}"] if pick else [],
+    def lineage(hybrid: Draft.Json) -> str:
+        parents = " × ".join(map(named, hybrid.texts("parents")))
+        return f"«{hybrid.text('text')}» ← {parents} {hybrid.text('why')}"
+
+    def trade(entry: Draft.Json) -> str:
+        sides = (side for side in ("wins", "sacrifices") if entry.texts(side))
+        return "".join(f" · {side} {', '.join(entry.texts(side))}" for side in sides)
+
+    bodies = {
+        "Pruned": listed("prune", lambda entry: f" {entry.text('reason')}"),
+        "The same": listed("duplicates", lambda entry: f" is {named(entry.text('of'))}"),
+        "Hybrids": bullets(map(lineage, hybrids)),
+        "Frontier": listed("frontier", trade),
+        "Pick": listed("pick", lambda entry: f" {entry.text('why')}"),
     }
-    written = (
-        f"### {name}\n\n" + "\n".join(f"- {line}" for line in lines)
-        for name, lines in sections.items()
-        if lines
-    )
     rows = (
-        Item(pane="frontier", id=f"arriving/hybrid/{number}", label="×", text=each["text"], tone="accent")
-        for number, each in enumerate(hybrids)
+        Item(
+            pane="frontier", id=f"arriving/hybrid/{number}", label="×", text=hybrid.raw("text"), tone="accent"
+        )
+        for number, hybrid in enumerate(hybrids)
     )
-    return Draft(paragraphs(*written), tuple(rows))
+    return Draft(sections(bodies, level=3), tuple(rows))
 
 
 def arriving(axis: str, texts: Sequence[str]) -> tuple[Item, ...]:
     """Candidates get their numbers only when every persona has spoken."""
+    row = partial(Item, pane="frontier", label="+", state="arriving", tone="accent", tags=(axis,))
     return tuple(
-        Item(
-            pane="frontier",
-            id=id,
-            label="+",
-            text=text,
-            state="arriving",
-            tone="accent",
-            tags=(axis,),
-        )
-        for id, text in zip(arriving_ids(axis), texts, strict=False)
+        row(id=f"arriving/{axis}/{number}", text=text) for number, text in enumerate(texts[:MOST_PROPOSALS])
     )
-
-
-def arriving_ids(axis: str) -> list[str]:
-    return [f"arriving/{axis}/{number}" for number in range(MOST_PROPOSALS)]
-
-
-def _texts(data: Json, key: str) -> list[str]:
-    values = value if isinstance(value := data.get(key), list) else [value]
-    return [each for each in values if isinstance(each, str) and each.strip()]

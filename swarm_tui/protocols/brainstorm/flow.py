@@ -1,65 +1,58 @@
 """A brainstorm, from the cast to the short list."""
 
 from swarm_tui.kit import (
-    MORE,
-    WRAP_UP,
+    Act,
     Answer,
     Failed,
-    GateActs,
     Line,
+    Panel,
     Refused,
     Remark,
-    Removed,
     Reply,
     Result,
+    Round,
     Rounds,
     Run,
     Stage,
-    check_quorum,
-    describe_act,
+    answers,
     one_line,
     required,
 )
-from swarm_tui.protocols.brainstorm import drafts, records, report, view
-from swarm_tui.protocols.brainstorm.acts import CRITICISE, CROSS, EDIT, ON_CANDIDATES, steer
+from swarm_tui.protocols.brainstorm import drafts, report
+from swarm_tui.protocols.brainstorm.acts import CRITICISE, CROSS, EDIT, ON_CANDIDATES, described, steer
 from swarm_tui.protocols.brainstorm.axes import Axis
-from swarm_tui.protocols.brainstorm.calls import Calls
+from swarm_tui.protocols.brainstorm.calls import Storm
 from swarm_tui.protocols.brainstorm.casting import cast_roster
-from swarm_tui.protocols.brainstorm.criticism import criticise
 from swarm_tui.protocols.brainstorm.options import MOST_ROUNDS, BrainstormOptions
-from swarm_tui.protocols.brainstorm.pool import Pool
 from swarm_tui.protocols.brainstorm.replies import Turn
-from swarm_tui.protocols.brainstorm.rounds import find_axis, gather, judge
-
-Turns = dict[str, Turn]
-"""Those of one round, by axis."""
+from swarm_tui.protocols.brainstorm.rounds import find_axis, gather, judge, reweigh
+from swarm_tui.protocols.brainstorm.view import round_lines
 
 FROZEN = "The roster is frozen from round 1."
 OFFER = "The frontier is still moving. Ask for one more round, test the list, or continue."
 
 
 async def brainstorm(run: Run, options: BrainstormOptions) -> Result:
-    calls = Calls(run, options)
-    run.record("opening", *records.opening())
-    axes, taken = await cast_roster(calls)
-    calls.seat_all(axes)
-    pool, history = Pool(axes), list[Turns]()
+    storm = Storm(run, options)
     rounds = Rounds(run, options.rounds, most=MOST_ROUNDS, then="short list", refuses={EDIT: FROZEN})
-    rounds.take(taken)
+    await cast_roster(storm, rounds)
     async for round in rounds:
-        run.record("frozen", Removed(pane="frontier", ids=(view.ROSTER,)))
-        pool = await take_acts(calls, pool, rounds.taken)
-        history.append(await (ask_panel if options.mode == "batched" else ask_personas)(calls, pool, history))
-        pool = await synthesize(calls, gather(pool, history[-1]))
-        if pool.moving and round.number == rounds.planned == 2:
-            round.offer, round.offer_answers = OFFER, (MORE, WRAP_UP, CRITICISE)
-        if not pool.moving and len(history[-1]) == len(axes):  # not while a persona went unheard
+        await take_acts(storm, rounds.taken.acts)
+        turns = await (ask_panel(storm) if options.mode == "batched" else ask_personas(storm, round))
+        storm.pool = gather(storm.pool, turns)
+        storm.view.show(f"{round.key}/gathered")
+        synthesis = required(await storm.synthesis(), f"No node could synthesize round {round.number}")
+        storm.pool = judge(storm.pool, synthesis.value)
+        storm.view.show(f"{round.key}/judged", *round_lines(storm.pool))
+        if storm.pool.moving and round.number == rounds.planned == 2:
+            round.offer, round.offer_answers = OFFER, (Act.MORE, Act.WRAP_UP, CRITICISE)
+        if not storm.pool.moving and len(turns) == len(storm.pool.axes):  # not while a persona went unheard
             round.settle(unless=ON_CANDIDATES)
 
-    ending = why_it_ended(rounds, pool.round)
-    run.record("ending", Stage(title="Short list", last=True), Line(text=ending))
-    pool = await take_acts(calls, pool, rounds.taken)
-    return report.result(pool, ending).model_copy(update={"brief": calls.topic.told()})
+    ending = why_it_ended(rounds, storm.pool.round)
+    storm.view.show("ending", Stage(title="Short list", last=True), Line(text=ending))
+    await take_acts(storm, rounds.taken.acts)
+    return report.result(storm.pool, ending).model_copy(update={"brief": storm.topic.told()})
 
 
 def why_it_ended(rounds: Rounds, number: int) -> str:
@@ -70,52 +63,69 @@ def why_it_ended(rounds: Rounds, number: int) -> str:
     return f"The user wrapped up after round {number} of {rounds.planned}."
 
 
-async def ask_panel(calls: Calls, pool: Pool, _: list[Turns]) -> Turns:
-    answer = required(await calls.panel(pool), f"The panel gave no answer in round {pool.round + 1}")
-    return {find_axis(pool, turn.axis): turn for turn in answer.value.turns}
+async def ask_panel(storm: Storm) -> dict[str, Turn]:
+    answer = required(await storm.panel(), f"The panel gave no answer in round {storm.pool.round + 1}")
+    return {find_axis(storm.pool, turn.axis): turn for turn in answer.value.turns}
 
 
-async def ask_personas(calls: Calls, pool: Pool, history: list[Turns]) -> Turns:
+async def ask_personas(storm: Storm, round: Round) -> dict[str, Turn]:
+    turns = {}
+
     async def ask(axis: Axis) -> Reply[Turn]:
-        reply = await calls.persona(pool, axis, [each[axis.id] for each in history if axis.id in each])
+        reply = await storm.persona(axis)
         if isinstance(reply, Answer):
-            calls.run.record(
-                f"{reply.step}/heard", *drafts.arriving(axis.id, [each.text for each in reply.value.propose])
-            )
+            turns[axis.id] = reply.value
+            storm.own_turns[axis.id].append(reply.value)
+            texts = [proposal.text for proposal in reply.value.propose]
+            storm.view.update(f"{reply.step}/heard", *drafts.arriving(axis.id, texts))
         return reply
 
-    number, replies = pool.round + 1, await calls.run.each(pool.axes, ask)
-    check_quorum(calls.run, f"r{number}", f"round {number}", replies)
-    heard = zip(pool.axes, replies, strict=True)
-    return {axis.id: reply.value for axis, reply in heard if isinstance(reply, Answer)}
+    Panel(storm.run).check_quorum(round, await storm.run.each(storm.pool.axes, ask))
+    return turns
 
 
-async def synthesize(calls: Calls, pool: Pool) -> Pool:
-    run = calls.run
-    run.record(f"r{pool.round}/gathered", *records.gathered(pool))
-    answer = required(await calls.synthesizer(pool), f"No node could synthesize round {pool.round}")
-    pool = judge(pool, answer.value)
-    run.record(f"r{pool.round}/judged", *records.judged(pool))
-    return pool
-
-
-async def take_acts(calls: Calls, pool: Pool, taken: GateActs) -> Pool:
+async def take_acts(storm: Storm, acts: tuple[Act, ...]) -> None:
     """In the order given. A cross that comes without its hybrid costs a call."""
-    run, acts = calls.run, [act for act in taken.acts if act.kind in ON_CANDIDATES]
-    pairs = list(dict.fromkeys(act.targets for act in taken.of(CROSS) if not act.text))
-    before = pool
-    hybrids = dict(zip(pairs, await run.each(pairs, lambda pair: calls.cross(before, pair)), strict=True))
+    pairs = list(dict.fromkeys(act.targets for act in acts if act.kind == CROSS and not act.text))
+    hybrids = dict(zip(pairs, await storm.run.each(pairs, storm.cross), strict=True))
     remarks = []
-    for act in acts:
+    for act in (act for act in acts if act.kind in ON_CANDIDATES):
         why = ""
         try:
             if act.kind == CROSS and not act.text:
-                if isinstance(reply := hybrids[act.targets], Failed):
-                    raise Refused(one_line(reply.error, 200))
-                act, why = act.model_copy(update={"text": reply.value.text}), reply.value.why
-            pool = steer(pool, act, why)
+                hybrid = hybrids[act.targets]
+                if isinstance(hybrid, Failed):
+                    raise Refused(one_line(hybrid.error, 200))
+                act, why = act.model_copy(update={"text": hybrid.value.text}), hybrid.value.why
+            storm.pool = steer(storm.pool, act, why)
         except Refused as refusal:
-            remarks.append(Remark(text=f"Not done ({describe_act(act)}): {refusal}."))
-    if acts:
-        run.record(f"r{pool.round}/steered", *records.standing(pool), *remarks)
-    return await criticise(calls, pool) if taken.of(CRITICISE) and pool.shortlist and pool.round else pool
+            remarks.append(Remark(text=f"Not done ({described(act)}): {refusal}."))
+    storm.view.show(f"r{storm.pool.round}/steered", *remarks)
+    if any(act.kind == CRITICISE for act in acts) and storm.pool.shortlist and storm.pool.round:
+        await criticise(storm)
+
+
+async def criticise(storm: Storm) -> None:
+    """The personas attack the short list, and the synthesizer weighs it again. No candidate is added.
+
+    If a call fails, the short list stands as it was, and the report says so.
+    """
+    axes, number = storm.pool.axes, storm.pool.round
+    start = Line(text="A round of criticism on the short list", section=(f"Round {number}",))
+    storm.view.show(f"r{number}/criticism/start", start)
+    groups = [axes] if storm.options.mode == "batched" else [(axis,) for axis in axes]
+    replies = await storm.run.each(groups, storm.criticism)
+    for answer in answers(replies):
+        for attack in answer.value.critiques:
+            storm.pool = storm.pool.critiqued(
+                attack.target, find_axis(storm.pool, attack.axis), attack.weakness
+            )
+    failed = Failed.among(replies)
+    if answers(replies):
+        weighed = await storm.reweighing()
+        if isinstance(weighed, Answer):
+            storm.pool = reweigh(storm.pool, weighed.value)
+        else:
+            failed.append(weighed)
+    incomplete = Remark(text=f"The round of criticism is incomplete ({Failed.causes(failed)}).")
+    storm.view.show(f"r{number}/criticism/done", *([incomplete] if failed else []))

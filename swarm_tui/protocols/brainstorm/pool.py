@@ -84,12 +84,8 @@ class Pool:
         """With the text under the next number, or folded into its twin, which gains the axes. Also the id."""
         if twin := self.twin_of(text):
             standing = "proposed" if twin.standing == "pruned" else twin.standing
-            return self.changed(
-                twin.id,
-                axes=self.in_order(*twin.axes, *axes),
-                standing=standing,
-                why=twin.why or one_line(why),
-            ), twin.id
+            axes, why = self.in_order(*twin.axes, *axes), twin.why or one_line(why)
+            return self.changed(twin.id, axes=axes, standing=standing, why=why), twin.id
         id = f"c{len(self.candidates) + 1}"
         new = Candidate(
             id, _unquoted(text), self.round, self.in_order(*axes), tuple(parents), why=one_line(why)

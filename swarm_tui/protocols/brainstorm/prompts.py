@@ -101,14 +101,10 @@ def cast(topic: Topic, count: int | None, anyway: bool) -> Prompt:
 @template
 def persona(seen: Seen, axis: Axis, own_turns: Sequence[Turn]) -> Prompt:
     """Of the others it gets their candidates and critiques, and never a persona or a background."""
-    earlier = (
-        History(
-            f"its own turn {number}",
-            quoted("your-earlier-turn", turn.model_dump_json()),
-            len(own_turns) - number,
-        )
-        for number, turn in enumerate(own_turns, 1)
-    )
+    earlier = []
+    for number, turn in enumerate(own_turns, 1):
+        text = quoted("your-earlier-turn", turn.model_dump_json())
+        earlier.append(History(f"its own turn {number}", text, age=len(own_turns) - number))
     return Prompt(
         persona=paragraphs("You are this persona, and care for its quality alone.", _persona(axis)),
         shared=seen.topic.told(),
@@ -185,16 +181,13 @@ def _pool(seen: Seen) -> list[str | History]:
 
 
 def _candidate(candidate: Candidate) -> str:
-    notes = [
-        *candidate.axes,
-        *["from the user"] * candidate.by_user,
-        *["pinned by the user"] * candidate.pinned,
-    ]
-    lines = [f"{candidate.id} ({', '.join(notes)}): {one_line(candidate.text, _TEXT_CHARS)}"]
-    lines += [f"  why: {one_line(candidate.why, _TEXT_CHARS)}"] if candidate.why else []
-    lines += [
-        f"  critique from {each.by}: {one_line(each.weakness, _TEXT_CHARS)}" for each in candidate.critiques
-    ]
+    marks = {"from the user": candidate.by_user, "pinned by the user": candidate.pinned}
+    notes = ", ".join([*candidate.axes, *(mark for mark, applies in marks.items() if applies)])
+    lines = [f"{candidate.id} ({notes}): {one_line(candidate.text, _TEXT_CHARS)}"]
+    if candidate.why:
+        lines.append(f"  why: {one_line(candidate.why, _TEXT_CHARS)}")
+    for critique in candidate.critiques:
+        lines.append(f"  critique from {critique.by}: {one_line(critique.weakness, _TEXT_CHARS)}")
     return "\n".join(lines)
 
 

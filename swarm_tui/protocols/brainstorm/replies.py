@@ -2,27 +2,28 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, Field, StringConstraints, model_validator
+from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
-from swarm_tui.kit import AnyCase, Many, Phrase, without_bold
+from swarm_tui.kit import AnyCase, Many, Phrase, Record
+from swarm_tui.kit.markdown import without_bold
 from swarm_tui.protocols.brainstorm.axes import Axis
 
 Id = Annotated[str, AnyCase]
 Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1), AfterValidator(without_bold)]
 
 
-class Cast(BaseModel):
+class Cast(Record):
     fit: Annotated[Literal["judgment", "ground_truth", "research"], AnyCase]
     why: Phrase = ""
     axes: Many[Axis] = ()
 
 
-class Attack(BaseModel):
+class Attack(Record):
     target: Id
     weakness: Words
 
 
-class Proposal(BaseModel):
+class Proposal(Record):
     text: Words
     why: Phrase = ""
 
@@ -32,12 +33,12 @@ class Proposal(BaseModel):
         return {"text": given} if isinstance(given, str) else given
 
 
-class Turn(BaseModel):
+class Turn(Record):
     propose: Many[Proposal] = Field(min_length=1)
     critique: Attack | None = None
 
 
-class _Speaker(BaseModel):
+class _Speaker(Record):
     axis: str
 
 
@@ -45,39 +46,39 @@ class Voice(Turn, _Speaker):
     pass  # inherited thus, the axis comes first in the schema, and a model knows who it is playing
 
 
-class Panel(BaseModel):
+class Voices(Record, title="Panel"):
     turns: tuple[Voice, ...]
 
 
-class Pruning(BaseModel):
+class Pruning(Record):
     id: Id
     reason: Phrase = ""
 
 
-class Duplicate(BaseModel):
+class Duplicate(Record):
     id: Id
     of: Id
 
 
-class Hybrid(BaseModel):
+class Hybrid(Record):
     id: Id
     text: Words
     parents: tuple[Id, ...]
     why: Phrase = ""
 
 
-class Placing(BaseModel):
+class Placing(Record):
     id: Id
     wins: Many[str] = ()
     sacrifices: Many[str] = ()
 
 
-class Choice(BaseModel):
+class Choice(Record):
     id: Id
     why: Phrase = ""
 
 
-class Synthesis(BaseModel):
+class Synthesis(Record):
     prune: Many[Pruning] = ()
     duplicates: Many[Duplicate] = ()
     hybrids: Many[Hybrid] = ()
@@ -89,5 +90,5 @@ class VoicedAttack(Attack, _Speaker):
     pass
 
 
-class Criticism(BaseModel):
+class Criticism(Record):
     critiques: tuple[VoicedAttack, ...] = Field(min_length=1)

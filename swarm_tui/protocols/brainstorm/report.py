@@ -4,60 +4,77 @@ from collections.abc import Iterable
 
 from pydantic import JsonValue
 
-from swarm_tui.kit import Result, literal, one_line, paragraphs
+from swarm_tui.kit import Result, one_line, paragraphs
+from swarm_tui.kit.markdown import literal, sections
 from swarm_tui.protocols.brainstorm.axes import roster_line
 from swarm_tui.protocols.brainstorm.pool import USER, Candidate, Pool
-from swarm_tui.protocols.brainstorm.view import UNCRITICISED, critiques, trade_off
+
+UNCRITICISED = "not yet critiqued"
 
 
 def result(pool: Pool, ending: str = "The run has not ended.") -> Result:
     pick, shortlist = pool.forced_pick, pool.shortlist
     mark = f", {UNCRITICISED}" if pick and not pool[pick.id].critiques else ""
     attractors = (f"Every persona came up with {_named(each)} by itself." for each in pool.attractors)
-    sections = {
-        "SHORTLIST": "\n".join(_entry(pool, *each) for each in enumerate(shortlist, 1)) or "It is empty.",
+    bodies = {
+        "SHORTLIST": "\n".join(_entry(pool, *entry) for entry in enumerate(shortlist, 1)) or "It is empty.",
         "PICK (if forced)": f"{_named(pool[pick.id])}{mark}. {literal(pick.why)}" if pick else "",
         "Strong attractor": paragraphs(*attractors),
         "Also steered by you": "\n".join(_steered(each for each in pool.candidates if each not in shortlist)),
         "Rounds": paragraphs("\n".join(f"    {digest}" for digest in pool.digests), ending),
     }
-    report = paragraphs(
-        literal(roster_line(pool.axes)) if pool.axes else "",
-        *(f"## {heading}\n\n{body}" for heading, body in sections.items() if body and pool.round),
-    )
+    roster = literal(roster_line(pool.axes)) if pool.axes else ""
+    report = paragraphs(roster, sections(bodies) if pool.round else "")
     outcome: dict[str, JsonValue] = {
         "axes": [axis.model_dump() for axis in pool.axes],
         "digests": [*pool.digests],
         "shortlist": [_described(each) for each in shortlist],
-        "pick": {"id": pick.id, "text": pool[pick.id].text, "why": pick.why, "critiqued": not mark}
-        if pick
-        else None,
+        "pick": None,
     }
+    if not pick:
+        return Result(outcome=outcome, headline="The short list is empty.", report=report)
+    picked = pool[pick.id]
+    outcome["pick"] = {"id": pick.id, "text": picked.text, "why": pick.why, "critiqued": not mark}
     return Result(
         outcome=outcome,
-        headline=one_line(f"{pool[pick.id].text}: {pick.why}".rstrip(": "))
-        if pick
-        else "The short list is empty.",
-        summary=tuple(_summary(pool, pool[pick.id])) if pick else (),
-        advice=sections["PICK (if forced)"],
-        dissent=critiques(pool[pick.id]) if pick else "",
-        options=tuple(each.text for each in shortlist),
+        headline=one_line(f"{picked.text}: {pick.why}".rstrip(": ")),
+        summary=tuple(_summary(pool, picked)),
+        advice=bodies["PICK (if forced)"],
+        dissent=critiques(picked),
+        options=tuple(candidate.text for candidate in shortlist),
         report=report,
+    )
+
+
+def trade_off(pool: Pool, candidate: Candidate) -> str:
+    if not (candidate.wins or candidate.sacrifices):
+        return "The synthesizer has not weighed it."
+    wins, sacrifices = (
+        ", ".join(literal(axis.quality) for axis in pool.axes if axis.id in ids) or "nothing"
+        for ids in (candidate.wins, candidate.sacrifices)
+    )
+    return f"Wins: {wins}. Sacrifices: {sacrifices}."
+
+
+def critiques(candidate: Candidate, indent: str = "") -> str:
+    return "\n".join(
+        f"{indent}- From {literal(each.by)}, in round {each.round}: {literal(each.weakness)}"
+        for each in candidate.critiques
     )
 
 
 def _summary(pool: Pool, picked: Candidate) -> Iterable[str]:
     if picked.critiques:
-        yield f"**Against it:** {literal(one_line(picked.critiques[-1].weakness, 160))}"
+        yield f"**Against it:** {literal(picked.critiques[-1].weakness, 160)}"
     else:
         how = "`K` on the screen, or `fork --criticise`, has the personas attack the short list."
         yield f"**Nobody has criticised this pick.** {how}"
     if (before := pool.pick_before_criticism) and before.id != picked.id and pool[before.id].critiques:
         former = pool[before.id]
-        why = literal(one_line(former.critiques[-1].weakness, 130))
-        yield f"**Criticism changed the pick** from {literal(one_line(former.text, 50))}: {why}"
+        why = literal(former.critiques[-1].weakness, 130)
+        yield f"**Criticism changed the pick** from {literal(former.text, 50)}: {why}"
     yield trade_off(pool, picked)
-    if others := [literal(one_line(each.text, 50)) for each in pool.shortlist if each != picked]:
+    if others := [literal(each.text, 50) for each in pool.shortlist if each != picked]:
         yield f"**Also on the short list:** {' · '.join(others)}"
 
 

@@ -7,13 +7,15 @@ its own, and a hybrid names parents from two axes before its text. Which ones is
 import re
 from collections.abc import Sequence
 from itertools import permutations
+from typing import Any
 
 from swarm_tui.kit import Prompt, one_line, paragraphs, quoted
-from swarm_tui.kit.small import either, grammar, json_choice, json_list, json_object, json_words, text
+from swarm_tui.kit.small import grammar, json_of, json_words, prose
 from swarm_tui.protocols.brainstorm.axes import Axis
 from swarm_tui.protocols.brainstorm.options import FEWEST_AXES
 from swarm_tui.protocols.brainstorm.pool import Candidate
 from swarm_tui.protocols.brainstorm.prompts import NOT_CODING, Seen, Topic
+from swarm_tui.protocols.brainstorm.replies import Cast, Criticism, Proposal, Synthesis, Turn, Voices
 
 _VERDICTS = {
     "judgment": ("It asks for advice.", "It asks for ideas.", "It asks for a new name."),
@@ -27,54 +29,43 @@ _QUALITIES = (
     ("originality", "boldness", "elegance"),
     ("thrift", "reach", "longevity"),
 )
-_CANDIDATE, _SENTENCE = json_words(32), json_words(40, least=3)
 _TOKENS_A_PART, _QUOTE_CHARS, _TEXT_CHARS, _QUESTION_CHARS = 350, 60, 120, 300
 _HYBRID = "h1"
 _CLAUSE_END = re.compile(r",|\.$| (?:that|where|which|with) ")
 
 
 def cast(topic: Topic, count: int | None, anyway: bool) -> Prompt:
+    persona = json_words(3, "the ")
     axes = [
-        json_object(quality=json_choice(choices), persona=json_words(3, "the "))
+        {"quality": choices, "persona": persona, "id": None, "background": None}
         for choices in _QUALITIES[: count or FEWEST_AXES]
     ]
-    verdicts = (
-        json_object(why=json_choice(whys), fit=json_choice([fit]), axes=json_list(*axes))
-        for fit, whys in _VERDICTS.items()
-    )
+    verdicts = (json_of(Cast, why=whys, fit=fit, axes=axes) for fit, whys in _VERDICTS.items())
     ask = (
         "What does this ask for: advice, ideas, a new name, a calculation or a fact? Then list the "
         '"axes": each is a "quality" of a good answer, with a "persona", a profession known for it.'
     )
-    return _prompt(topic, ask, either(*verdicts), temperature=0.2)
+    return _prompt(topic, ask, prose(tuple(verdicts)), temperature=0.2)
 
 
 def persona(seen: Seen, axis: Axis, own_turns: Sequence[object]) -> Prompt:
     ask = f"You are {axis.persona}, and care only for {axis.quality}. {_task(seen)}"
-    return _prompt(seen.topic, ask, json_object(**_turn(seen, axis)), seen.live, temperature=0.8)
+    return _prompt(seen.topic, ask, json_of(Turn, **_turn(seen, axis)), seen.live, temperature=0.8)
 
 
 def panel(seen: Seen) -> Prompt:
     axes = seen.pool.axes
     voices = "; ".join(f"{axis.persona} wants {axis.quality}" for axis in axes)
-    turns = json_list(*(json_object(axis=json_choice([axis.id]), **_turn(seen, axis)) for axis in axes))
+    turns = [{"axis": axis.id, **_turn(seen, axis)} for axis in axes]
     ask = f"Take a turn for each of these: {voices}. {_task(seen)}"
-    return _prompt(seen.topic, ask, json_object(turns=turns), seen.live, len(axes), temperature=0.8)
+    return _prompt(seen.topic, ask, json_of(Voices, turns=turns), seen.live, len(axes), temperature=0.8)
 
 
 def criticism(seen: Seen, axes: Sequence[Axis]) -> Prompt:
-    voice = json_choice(axis.id for axis in axes)
-    attacks = (
-        json_object(
-            axis=voice,
-            target=json_choice([each.id]),
-            idea=json_choice([_short(each, _QUOTE_CHARS)]),
-            weakness=_SENTENCE,
-        )
-        for each in seen.live
-    )
+    voice = tuple(axis.id for axis in axes)
+    attacks = [{"axis": voice, **_attack(candidate)} for candidate in seen.live]
     ask = 'Reply in JSON. Give the "weakness" of each idea above, in one short sentence.'
-    return _prompt(seen.topic, ask, json_object(critiques=json_list(*attacks)), seen.live, len(seen.live))
+    return _prompt(seen.topic, ask, json_of(Criticism, critiques=attacks), seen.live, len(seen.live))
 
 
 def reweighing(seen: Seen) -> Prompt:
@@ -89,26 +80,22 @@ def synthesis(seen: Seen, crosses: bool = True) -> Prompt:
     strengths |= {_HYBRID: every_axis} if hybrids else {}
     placings = {id: _placing(id, axes, every_axis) for id, axes in strengths.items()}
 
-    def led_by(best: str) -> str:
-        others = [placing for id, placing in placings.items() if id != best]
-        frontier = json_list(placings[best], *[either(*others)] * min(2, len(others)))
-        pick = json_object(id=json_choice([best]), why=json_words(40, "It is ", 2))
-        return " ".join((frontier, text(', "pick": '), pick))
+    def led_by(best: str) -> dict[str, Any]:
+        others = tuple(placing for id, placing in placings.items() if id != best)
+        frontier = [placings[best], *[others] * min(2, len(others))]
+        return {"frontier": frontier, "pick": {"id": best, "why": json_words(40, "It is ", 2)}}
 
     ask = (
         f'Reply in JSON. In "hybrids", invent one new idea, {_HYBRID}, that mixes two, in a few words. '
         'In "frontier", rank the three best. Then "pick" the best, and say "why" in one short sentence.'
     )
-    form = json_object(
-        hybrids=json_list(either(*hybrids)) if hybrids else json_list(),
-        frontier=either(*map(led_by, placings)),
-    )
+    form = json_of(Synthesis, *map(led_by, placings), hybrids=[tuple(hybrids)] if hybrids else [])
     return _prompt(seen.topic, ask, form, seen.live, 2)
 
 
 def cross(topic: Topic, parents: Sequence[Candidate]) -> Prompt:
     ask = 'Invent one new idea that mixes these two, in a few words. Reply in JSON, with it as "text".'
-    return _prompt(topic, ask, json_object(**_blend(parents)), parents)
+    return _prompt(topic, ask, json_of(Proposal, **_blend(parents)), parents)
 
 
 def _task(seen: Seen) -> str:
@@ -117,34 +104,27 @@ def _task(seen: Seen) -> str:
         "No idea may repeat."
     )
     attack = ' In "critique", give the "weakness" of one idea above, in one short sentence.'
-    return task + attack * bool(seen.live)
+    return task + attack if seen.live else task
 
 
-def _turn(seen: Seen, axis: Axis) -> dict[str, str]:
-    fields = {"propose": json_list(_CANDIDATE, _CANDIDATE)}
-    attacks = [
-        json_object(
-            target=json_choice([each.id]), idea=json_choice([_short(each, _QUOTE_CHARS)]), weakness=_SENTENCE
-        )
-        for each in seen.live
-        if each.axes != (axis.id,)
-    ]
-    return fields | ({"critique": either(*attacks)} if attacks else {})
+def _turn(seen: Seen, axis: Axis) -> dict[str, Any]:
+    attacks = tuple(_attack(rival) for rival in seen.live if rival.axes != (axis.id,))
+    return {"propose": [json_words(32)] * 2, **({"critique": attacks} if attacks else {})}
 
 
-def _hybrid(*parents: Candidate) -> str:
-    ids = json_list(*(json_choice([each.id]) for each in parents))
-    return json_object(id=json_choice([_HYBRID]), parents=ids, **_blend(parents))
+def _attack(candidate: Candidate) -> dict[str, Any]:
+    return {"target": candidate.id, "idea": _short(candidate, _QUOTE_CHARS), "weakness": ...}
 
 
-def _placing(id: str, strengths: Sequence[str], axes: Sequence[str]) -> str:
-    def trade(won: str) -> str:
-        lost = json_choice(each for each in axes if each != won)
-        return json_object(
-            id=json_choice([id]), wins=json_list(json_choice([won])), sacrifices=json_list(lost)
-        )
+def _hybrid(*parents: Candidate) -> dict[str, Any]:
+    return {"id": _HYBRID, "parents": [parent.id for parent in parents], **_blend(parents)}
 
-    return either(*map(trade, strengths))
+
+def _placing(id: str, strengths: Sequence[str], axes: Sequence[str]) -> tuple[dict[str, Any], ...]:
+    return tuple(
+        {"id": id, "wins": [won], "sacrifices": [tuple(axis for axis in axes if axis != won)]}
+        for won in strengths
+    )
 
 
 def _blend(parents: Sequence[Candidate]) -> dict[str, str]:
@@ -154,7 +134,7 @@ def _blend(parents: Sequence[Candidate]) -> dict[str, str]:
         blend = json_words(16, f"{_CLAUSE_END.split(_short(first))[0]}, combined with ")
     else:
         blend = json_words(1, f"{_short(first)}-")
-    return {"takes_from": json_choice([_short(second, _QUOTE_CHARS)]), "text": blend}
+    return {"takes_from": _short(second, _QUOTE_CHARS), "text": blend}
 
 
 def _short(candidate: Candidate, width: int = _TEXT_CHARS) -> str:

@@ -1,19 +1,21 @@
 """The pool as rows of the Frontier pane."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 
-from swarm_tui.kit import Item, Pane, Tone, literal, paragraphs
+from swarm_tui.kit import Fact, Item, Line, Pane, paragraphs
+from swarm_tui.kit.markdown import bullets, literal
 from swarm_tui.protocols.brainstorm.acts import EDIT, offered_by
-from swarm_tui.protocols.brainstorm.axes import Axis, as_text, roster_line
+from swarm_tui.protocols.brainstorm.axes import roster_line
 from swarm_tui.protocols.brainstorm.pool import Candidate, Pool
+from swarm_tui.protocols.brainstorm.report import critiques, result
 
-ROSTER = "axes"
 WINS, SACRIFICES = "✓", "✗"
-UNCRITICISED = "not yet critiqued"
 
 
-def pane(axes: Sequence[Axis]) -> Pane:
-    return Pane(
+def draw(pool: Pool, editable: str) -> Iterator[Fact]:
+    """`editable` is the roster as text, for as long as the user can edit it."""
+    axes = pool.axes
+    yield Pane(
         name="frontier",
         holds=f"candidates ({WINS} wins, {SACRIFICES} sacrifices)" if axes else "candidates",
         caption=roster_line(axes) if axes else "The axes show here as soon as they are cast.",
@@ -21,46 +23,30 @@ def pane(axes: Sequence[Axis]) -> Pane:
         main=True,
         grid=bool(axes),
     )
-
-
-def roster(axes: Sequence[Axis], source: str = "") -> Item:
-    """It stands in the pane for as long as it can be edited."""
-    described = (
-        f"- **{literal(each.quality)}**, {literal(each.persona)}. {literal(each.background)}" for each in axes
-    )
-    return Item(
-        pane="frontier",
-        id=ROSTER,
-        text="Yours to edit until round 1 begins",
-        detail="\n".join(described),
-        acts=(EDIT,),
-        source=source or as_text(axes),
-    )
-
-
-def items(pool: Pool) -> list[Item]:
+    if editable:
+        detail = bullets(
+            f"**{literal(axis.quality)}**, {literal(axis.persona)}. {literal(axis.background)}"
+            for axis in axes
+        )
+        text = "Yours to edit until round 1 begins"
+        yield Item(pane="frontier", id="axes", text=text, detail=detail, acts=(EDIT,), source=editable)
     gone = [*reversed(pool.having("pruned")), *pool.having("dropped")]
     live = [*(pool[id] for id in pool.frontier), *pool.having("proposed")]
     # Rank 0, between the two, is where candidates arrive.
-    ranked = (*enumerate(live, -len(live)), *enumerate(gone, 1))
-    return [_item(pool, each, rank) for rank, each in ranked]
+    for rank, candidate in (*enumerate(live, -len(live)), *enumerate(gone, 1)):
+        yield _item(pool, candidate, rank)
+    if len(pool.digests) == pool.round:  # not while the round's proposals wait to be judged
+        yield result(pool)
 
 
-def trade_off(pool: Pool, candidate: Candidate) -> str:
-    if not (candidate.wins or candidate.sacrifices):
-        return "The synthesizer has not weighed it."
-    wins, sacrifices = (
-        ", ".join(literal(axis.quality) for axis in pool.axes if axis.id in ids) or "nothing"
-        for ids in (candidate.wins, candidate.sacrifices)
-    )
-    return f"Wins: {wins}. Sacrifices: {sacrifices}."
-
-
-def critiques(candidate: Candidate, indent: str = "") -> str:
-    return "\n".join(
-        f"{indent}- From {literal(each.by)}, in round {each.round}: {literal(each.weakness)}"
-        for each in candidate.critiques
-    )
+def round_lines(pool: Pool) -> Iterator[Line]:
+    section = (f"Round {pool.round}",)
+    yield Line(text=pool.digests[-1], tone="good", section=section)
+    for candidate in pool.attractors:
+        if candidate.born == pool.round:
+            yield Line(
+                text=f"A strong attractor: every persona came up with «{candidate.text}»", section=section
+            )
 
 
 def _item(pool: Pool, candidate: Candidate, rank: int) -> Item:
@@ -81,7 +67,7 @@ def _item(pool: Pool, candidate: Candidate, rank: int) -> Item:
     )
 
 
-def _mark(pool: Pool, candidate: Candidate) -> tuple[str, Tone]:
+def _mark(pool: Pool, candidate: Candidate) -> tuple[str, Item.Tone]:
     if candidate.standing in ("pruned", "dropped"):
         return candidate.standing, "faded"
     if candidate.pinned:

@@ -5,95 +5,69 @@ from collections.abc import Iterator
 from pydantic import JsonValue
 
 from swarm_tui.kit import (
-    UNKNOWN_FAMILY,
     Artifact,
     Fact,
     Item,
-    NodeInfo,
     Pane,
+    Position,
     Remark,
     Result,
     Seat,
-    Setup,
     Stage,
-    Tone,
-    Usage,
-    closed,
-    demoted,
-    estimate_tokens,
     one_line,
+    opening_words,
     paragraphs,
-    seat_id,
     stated,
 )
-from swarm_tui.kit.importing import Source
-from swarm_tui.kit.importing import events as ev
+from swarm_tui.kit.importing import UNKNOWN_FAMILY, ImportedRun, Source, events
+from swarm_tui.kit.markdown import closed, demoted, scan
 from swarm_tui.protocols.debate import PROTOCOL
 from swarm_tui.protocols.debate.octopus import DELIVERABLE, SYNTHESIS, Folder, read_folder
-from swarm_tui.protocols.debate.panel import MODERATOR
+from swarm_tui.protocols.debate.panel import ADVICE, DISAGREEMENT, MODERATOR, NEXT_STEPS
 
 _UNKNOWNS = "Its files hold no prompts, times or costs, and its tokens are estimated from the answers alone."
 
 
-def import_debate(source: Source) -> list[ev.Event] | None:
-    if not (folder := read_folder(source)):
+def import_debate(source: Source) -> list[events.Event] | None:
+    folder = read_folder(source)
+    if not folder:
         return None
-    return [event.model_copy(update={"at": folder.started}) for event in _events(folder)]
-
-
-def _events(folder: Folder) -> Iterator[ev.Event]:
-    seats = {MODERATOR: Seat(id=MODERATOR, node=MODERATOR, title=MODERATOR)}
-    for name in (name for name in folder.advisors if name != MODERATOR):
-        seats[name] = Seat(id=seat_id(name, {seat.id for seat in seats.values()}), node=name, title="advisor")
-    lead, *nodes = (NodeInfo(name=name, kind="imported") for name in seats)
-    moderator, *advisors = seats.values()
-    yield ev.RunStarted(
-        id="",
-        protocol=PROTOCOL.name,
-        protocol_version=PROTOCOL.version,
-        options={**folder.brief, "rounds": folder.planned},
-        setup=Setup(question=folder.question, nodes=tuple(nodes), lead=lead),
-    )
-    yield from (ev.Seated(seat=seat) for seat in (*advisors, moderator))
+    moderator, advisors = Seat(id=MODERATOR, node=MODERATOR, title=MODERATOR), list[Seat]()
+    for name in folder.advisors:
+        if name != MODERATOR:
+            id = Seat.id_for(name, {MODERATOR, *(seat.id for seat in advisors)})
+            advisors.append(Seat(id=id, node=name, title="advisor"))
+    nodes = [seat.node for seat in advisors]
+    run = ImportedRun(PROTOCOL, folder.question, nodes, MODERATOR, {**folder.brief, "rounds": folder.planned})
+    run.seat(*advisors, moderator)
     pages = (Artifact(path=name, content=text) for name, text in folder.pages.items())
-    yield ev.Recorded(
-        key="opening", facts=(Pane(name="frontier", holds="positions"), Remark(text=_UNKNOWNS), *pages)
-    )
+    run.record("opening", Pane(name="frontier", holds="positions"), Remark(text=_UNKNOWNS), *pages)
 
-    for number, answers in folder.rounds.items():
+    final_steps = []
+    for number, said in folder.rounds.items():
         facts: list[Fact] = [Stage(title=f"Round {number}")]
         for rank, seat in enumerate((*advisors, moderator)):
-            if (text := answers.get(seat.node, "")).strip():
-                yield from _call(f"r{number}/{seat.id}", seat, number, (f"Round {number}",), text)
+            step, text = f"r{number}/{seat.id}", said.get(seat.node, "")
+            if text.strip():
+                run.answer(step, seat, number, f"Round {number}", text)
                 facts.append(Artifact(path=f"rounds/r{number:03}_{seat.id}.md", content=text))
             if seat is not moderator:
                 facts += _turn(seat, rank, number, text.strip())
-        yield ev.Recorded(key=f"r{number}/done", facts=tuple(facts))
-        yield ev.GateReached(name=f"r{number}", title=f"after round {number}", after=number)
-        yield ev.GatePassed(name=f"r{number}")
+                final_steps += [step] if text.strip() else []
+        run.end_round(f"r{number}", number, *facts)
 
-    if synthesis := folder.pages.get(SYNTHESIS, "").strip():
-        yield from _call("synthesis", moderator, len(folder.rounds), ("Synthesis",), synthesis)
-    yield ev.Recorded(key="result", facts=(*_shortfalls(folder), _result(folder, advisors, synthesis)))
+    synthesis = folder.pages.get(SYNTHESIS, "").strip()
     if synthesis:
-        yield ev.RunEnded(status="done")
-    else:
-        yield ev.RunEnded(status="interrupted", reason="It has no synthesis.", final=True)
-
-
-def _call(step: str, seat: Seat, number: int, section: tuple[str, ...], text: str) -> Iterator[ev.Event]:
-    yield ev.CallStarted(
-        step=step, seat=seat.id, node=seat.node, role=seat.title, round=number, section=section
-    )
-    usage = Usage(output_tokens=estimate_tokens(text), tokens_estimated=True)
-    yield ev.CallEnded(step=step, family=UNKNOWN_FAMILY, reply=text, usage=usage)
+        run.answer("synthesis", moderator, len(folder.rounds), "Synthesis", synthesis)
+    run.record("result", *_shortfalls(folder), _result(folder, advisors, synthesis, final_steps))
+    return run.end(folder.started, "" if synthesis else "It has no synthesis.")
 
 
 def _turn(seat: Seat, rank: int, number: int, text: str) -> list[Fact]:
     """Its advisors are not asked for a POSITION line, so an answer's first words mostly stand in for one."""
     step, position = f"r{number}/{seat.id}", stated(text, "POSITION")
     opening = " ".join(line for line in text[:2000].split("\n") if not line.startswith("#"))
-    tone: Tone = "plain" if position else "faded" if text else "bad"
+    tone: Item.Tone = "plain" if position else "faded" if text else "bad"
     row = Item(
         pane="frontier",
         id=step,
@@ -126,7 +100,7 @@ def _shortfalls(folder: Folder) -> Iterator[Remark]:
             yield Remark(text=f"Fewer than two advisors answered in round {number}.", reduces_confidence=True)
 
 
-def _result(folder: Folder, advisors: list[Seat], synthesis: str) -> Result:
+def _result(folder: Folder, advisors: list[Seat], synthesis: str, final_steps: list[str]) -> Result:
     body = synthesis.partition("\n")[2] if synthesis.startswith("# ") and "\n" in synthesis else synthesis
     deliverable = folder.pages.get(DELIVERABLE, "").strip()
     report = paragraphs(
@@ -134,17 +108,32 @@ def _result(folder: Folder, advisors: list[Seat], synthesis: str) -> Result:
         closed(body.strip()) or "There is no synthesis.",
         f"## Deliverable\n\n{demoted(deliverable, 3)}" if deliverable else "",
     )
-    described: list[JsonValue] = [
-        {
-            "seat": seat.id,
-            "node": seat.node,
-            "family": UNKNOWN_FAMILY,
-            "role": seat.title,
-            "positions": [
-                stated(answers.get(seat.node, ""), "POSITION") for answers in folder.rounds.values()
-            ],
-            "scores": [None] * len(folder.rounds),
-        }
-        for seat in advisors
-    ]
-    return Result(outcome={"advisors": described}, report=report)
+    described: list[JsonValue] = []
+    positions = []
+    for seat in advisors:
+        held = [stated(said.get(seat.node, ""), "POSITION") for said in folder.rounds.values()]
+        positions += [Position(seat=seat.id, round=number, text=text) for number, text in enumerate(held, 1)]
+        who = {"seat": seat.id, "node": seat.node, "family": UNKNOWN_FAMILY, "role": seat.title}
+        described.append({**who, "positions": [*held], "scores": [None] * len(held)})
+    return Result(
+        outcome={"advisors": described},
+        headline=opening_words(_under(ADVICE, report) or report),
+        advice=_under(ADVICE, report),
+        dissent=_under(DISAGREEMENT, report),
+        consequences=_under(NEXT_STEPS, report),
+        options=tuple(dict.fromkeys(first.text for first in positions if first.round == 1 and first.text)),
+        positions=tuple(positions),
+        report=report,
+        final_steps=tuple(final_steps),
+    )
+
+
+def _under(heading: str, report: str) -> str:
+    """A synthesis may have headings of its own, and any of them ends a section."""
+    lines, is_inside = [], False
+    for line, in_code in scan(report):
+        if line.startswith("## ") and not in_code:
+            is_inside = line[3:] == heading
+        elif is_inside:
+            lines.append(line)
+    return "\n".join(lines).strip()

@@ -1,14 +1,12 @@
 """Who sits in a debate, and what has been said in it."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from swarm_tui.kit import (
-    LEAD,
+    Act,
     Answer,
-    Call,
     Panel,
-    Prompt,
     Reply,
     Round,
     Rounds,
@@ -16,9 +14,19 @@ from swarm_tui.kit import (
     Seat,
     answers,
     seats_by_node,
+    split_sections,
+    stated,
 )
+from swarm_tui.kit.markdown import literal
 from swarm_tui.protocols.debate.options import MOST_ROUNDS, DebateOptions
-from swarm_tui.protocols.debate.replies import Map
+
+if TYPE_CHECKING:
+    from swarm_tui.protocols.debate.replies import Map
+    from swarm_tui.protocols.debate.signoff import Signed
+
+SUMMARY, AGREEMENT, DISAGREEMENT = "Summary of Perspectives", "Areas of Agreement", "Areas of Disagreement"
+ADVICE, NEXT_STEPS = "Recommended Path Forward", "Next Steps"
+SECTIONS = (SUMMARY, AGREEMENT, DISAGREEMENT, ADVICE, NEXT_STEPS)
 
 MODERATOR, IMPLEMENTER = "moderator", "implementer"
 
@@ -33,6 +41,7 @@ class Turn:
     reply: Reply[str]
     position: str | None = None
     score: int | None = None
+    faults: tuple[str, ...] = ()
 
     @property
     def seat(self) -> Seat:
@@ -46,8 +55,32 @@ class Turn:
     @property
     def invented(self) -> bool:
         """Whether it has a quote that was not found."""
-        return isinstance(self.reply, Answer) and any(
-            each.status == "not-found" for each in self.reply.citations
+        return isinstance(self.reply, Answer) and self.reply.misquotes
+
+
+@dataclass(frozen=True)
+class Synthesis:
+    drafts: tuple[Answer[str], ...]
+    preamble: str
+    bodies: dict[str, str]
+    """By heading. One that is missing is empty."""
+    short_answer: str | None
+
+    @classmethod
+    def read(cls, draft: Answer[str]) -> "Synthesis":
+        found = split_sections(draft.text, SECTIONS, bold=True)
+        return cls((draft,), found.preamble, found.bodies, stated(draft.text, "ANSWER"))
+
+    @property
+    def missing(self) -> list[str]:
+        return [heading for heading, body in self.bodies.items() if not body]
+
+    def mended_by(self, repair: "Synthesis") -> "Synthesis":
+        return Synthesis(
+            drafts=self.drafts + repair.drafts,
+            preamble=repair.preamble if any(repair.bodies.values()) else self.preamble,
+            bodies={heading: repair.bodies[heading] or body for heading, body in self.bodies.items()},
+            short_answer=repair.short_answer or self.short_answer,
         )
 
 
@@ -64,25 +97,35 @@ class Debate:
     """By round and seat."""
     notes: dict[int, Reply[str]] = field(default_factory=dict)
     """The moderator's, by round."""
-    maps: dict[int, Reply[Map]] = field(default_factory=dict)
+    maps: "dict[int, Reply[Map]]" = field(default_factory=dict)
     """Under `auto`, by round."""
     answers: dict[str, str] = field(default_factory=dict)
     """The user's, by the id of the seats' question."""
+    synthesis: Synthesis | None = None
+    signed: "Signed | None" = None
 
     @property
     def planned(self) -> int:
         return self.rounds.planned or 0
 
-    def map_of(self, round: int) -> Map | None:
+    @property
+    def ended_with_one_voice(self) -> bool:
+        return sum(bool(turn.text) for turn in self.turns_in(self.held[-1])) == 1
+
+    def map_of(self, round: int) -> "Map | None":
         return reply.value if isinstance(reply := self.maps.get(round), Answer) else None
 
     def note_on(self, round: int) -> str:
         """The moderator's note, or the map in words. Empty if there is neither."""
         if not (mapped := self.map_of(round)):
             return note.text if isinstance(note := self.notes.get(round), Answer) else ""
-        options = (f"- {each.text} ({', '.join(each.advisors)})" for each in mapped.options)
+        options = (f"- {option.text} ({', '.join(option.advisors)})" for option in mapped.options)
         cruxes = [f"- {crux}" for crux in mapped.cruxes]
         return "\n".join(["Options:", *options, *(["Cruxes:", *cruxes] if cruxes else [])])
+
+    def cruxes_of(self, round: int) -> tuple[str, ...]:
+        mapped = self.map_of(round)
+        return mapped.cruxes if mapped else ()
 
     def last_answer(self, seat: Seat) -> Answer[str] | None:
         return next(iter(answers(turn.reply for turn in reversed(self.turns_of(seat)))), None)
@@ -98,25 +141,24 @@ class Debate:
 
     def turns_in(self, round: Round) -> list[Turn]:
         """In the order of their labels, which tells nothing of the roster."""
-        return [
-            self.turns[round.number, seat.id]
-            for seat in sorted(self.panel.seats, key=lambda seat: seat.label)
-        ]
+        seats = sorted(self.panel.seats, key=lambda seat: seat.label)
+        return [self.turns[round.number, seat.id] for seat in seats]
 
     def others_latest(self, seat: Seat) -> list[Turn]:
         """What a seat may read of the others."""
         latest = {turn.seat.label: turn for round in self.held for turn in self.turns_in(round) if turn.text}
         return [latest[label] for label in sorted(latest) if label != seat.label and self.options.cross]
 
-    def synthesis_call(self, step: str, prompt: Prompt) -> Call:
-        return Call(step, self.moderator, "synthesis", len(self.held), prompt, section=("Synthesis",))
+    def short(self, text: str, width: int = 130) -> str:
+        """A model's words as part of one line of Markdown."""
+        return literal(self.panel.with_names(text), width)
 
 
 def convene(run: Run, options: DebateOptions) -> Debate:
-    seats = seats_by_node(run.setup, lone=len(STANCES), reserved=(MODERATOR, LEAD))
-    titles = (
-        [*STANCES.values()] if len(run.setup.nodes) == 1 else [*["advisor"] * (len(seats) - 1), IMPLEMENTER]
-    )
+    seats = seats_by_node(run.setup, lone=len(STANCES), reserved=(MODERATOR, Act.LEAD))
+    titles = [*STANCES.values()]
+    if len(run.setup.nodes) > 1:
+        titles = [*["advisor"] * (len(seats) - 1), IMPLEMENTER]
     titled = [seat.model_copy(update={"title": title}) for seat, title in zip(seats, titles, strict=True)]
     panel, moderator = Panel.seat(run, titled, quorum=2, label="Advisor"), run.lead_seat(MODERATOR)
     run.seat(moderator)

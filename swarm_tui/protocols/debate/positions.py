@@ -44,12 +44,10 @@ def positions_of(talk: Debate) -> Positions:
     for round in talk.held:
         turns = [talk.turns[round.number, seat.id] for seat in talk.panel.seats]
         for text, holders in _groups(talk, round.number, [turn for turn in turns if turn.text]):
-            if not (
-                option := _same_option(
-                    options, text, holders, round.number, by_wording=not talk.options.options
-                )
-            ):
-                options.append(option := Option(f"o{len(options) + 1}", text))
+            option = _same_option(options, text, holders, round.number, by_wording=not talk.options.options)
+            if not option:
+                option = Option(f"o{len(options) + 1}", text)
+                options.append(option)
             option.turns += holders
 
     positions = Positions(options, [])
@@ -78,9 +76,7 @@ def _groups(talk: Debate, round: int, turns: list[Turn]) -> list[tuple[str, list
     }
     for turn in turns:
         if text := by_label.get(turn.seat.label) or turn.position:
-            is_own = (
-                text == OTHER and talk.options.options
-            )  # two seats that reject the options need not agree
+            is_own = text == OTHER and talk.options.options  # two that reject the options need not agree
             text = f"{OTHER} ({turn.seat.id})" if is_own else talk.panel.with_names(text)
             groups.setdefault(_folded(text), (text, []))[1].append(turn)
     return list(groups.values())
@@ -92,12 +88,11 @@ def _same_option(
     """The map may reword an option. It is still the same one if a holder's own position line is unchanged."""
     free = [option for option in options if not option.holders(round)]
     stated = {(turn.seat.id, _folded(turn.position)) for turn in holders if turn.position and by_wording}
-    reworded = (
-        each
-        for each in free
-        if any((turn.seat.id, _folded(turn.position or "")) in stated for turn in each.turns)
-    )
-    return next((each for each in free if _folded(each.text) == _folded(text)), None) or next(reworded, None)
+    same = [option for option in free if _folded(option.text) == _folded(text)]
+    for option in free:
+        if any((turn.seat.id, _folded(turn.position or "")) in stated for turn in option.turns):
+            same.append(option)
+    return same[0] if same else None
 
 
 def _folded(text: str) -> str:

@@ -17,14 +17,10 @@ from swarm_tui.kit import (
     template,
 )
 from swarm_tui.protocols.debate.options import OTHER, DebateOptions, Moderation, Style
-from swarm_tui.protocols.debate.panel import Debate, Stance, Turn
+from swarm_tui.protocols.debate.panel import SECTIONS, Debate, Stance, Turn
 from swarm_tui.protocols.debate.quality import expected_of
 from swarm_tui.protocols.debate.requests import ASK_USER, NEED_FILE, requests_of
 from swarm_tui.protocols.debate.summary import MOVED
-
-SUMMARY, AGREEMENT, DISAGREEMENT = "Summary of Perspectives", "Areas of Agreement", "Areas of Disagreement"
-ADVICE, NEXT_STEPS = "Recommended Path Forward", "Next Steps"
-SECTIONS = (SUMMARY, AGREEMENT, DISAGREEMENT, ADVICE, NEXT_STEPS)
 
 ADVISOR = """\
 You are {label}, one of {count} advisors whom someone has called in before a real decision. Give your own \
@@ -146,6 +142,7 @@ SHORT_ANSWER = "End with one last line: `ANSWER: ` followed by the short answer,
 @template
 def answer(talk: Debate, seat: Seat, faults: Sequence[str] = ()) -> Prompt:
     number, expected, stance = len(talk.held) + 1, expected_of(talk, seat), talk.stance_of(seat)
+    setup = talk.run.setup
     later_round = CROSS_ROUND if expected.other_labels else INDEPENDENT_ROUND
     persona = paragraphs(
         ADVISOR.format(label=seat.label, count=len(talk.panel.seats)),
@@ -157,7 +154,7 @@ def answer(talk: Debate, seat: Seat, faults: Sequence[str] = ()) -> Prompt:
         FIRST_ROUND if number == 1 else later_round.format(number=number),
         LAST_ROUND if 1 < number == talk.planned else "",
         TONES[talk.options.style],
-        ON_THE_CRUXES if talk.options.cross and (mapped := talk.map_of(number - 1)) and mapped.cruxes else "",
+        ON_THE_CRUXES if talk.options.cross and talk.cruxes_of(number - 1) else "",
         INVENTED if talk.held and talk.turns_of(seat)[-1].invented else "",
         "Quote the lines of the attached files that you rely on." if expected.files else "",
         "Show the code that matters in a short code block." if expected.code and not expected.files else "",
@@ -166,9 +163,7 @@ def answer(talk: Debate, seat: Seat, faults: Sequence[str] = ()) -> Prompt:
         f"Your last try fell short: {'; '.join(faults)}. Answer again in full." if faults else "",
         LANGUAGE,
         ENDING.format(words=expected.words, position=_position_form(talk)),
-        f"The question now is:\n{quoted('question', talk.run.setup.question)}"
-        if talk.run.setup.earlier
-        else "",
+        f"The question now is:\n{quoted('question', setup.question)}" if setup.earlier else "",
     )
     return Prompt(persona, ask, shared(talk), (*_seen_by(talk, seat), *_answered(talk)))
 
@@ -176,13 +171,12 @@ def answer(talk: Debate, seat: Seat, faults: Sequence[str] = ()) -> Prompt:
 @template
 def note(talk: Debate) -> Prompt:
     ask = paragraphs(NOTE, RULING if talk.options.moderator == "authoritative" else "", LANGUAGE)
-    return Prompt(paragraphs(MODERATOR, DATA), ask, shared(talk), _for_the_moderator(talk, talk.held[-1:]))
+    return _for_the_moderator(talk, ask, talk.held[-1:])
 
 
 @template
 def map_round(talk: Debate) -> Prompt:
-    ask = paragraphs(LANGUAGE, MAP)
-    return Prompt(paragraphs(MODERATOR, DATA), ask, shared(talk), _for_the_moderator(talk, talk.held[-1:]))
+    return _for_the_moderator(talk, paragraphs(LANGUAGE, MAP), talk.held[-1:])
 
 
 @template
@@ -205,9 +199,7 @@ def synthesis(talk: Debate, draft: str = "", missing: Sequence[str] = ()) -> Pro
         SHORT_ANSWER if talk.options.short_answer else "",
     )
     drafts = (History("its first draft", quoted("your-draft", draft)),) if missing else ()
-    return Prompt(
-        paragraphs(MODERATOR, DATA), ask, shared(talk), (*_for_the_moderator(talk, talk.held), *drafts)
-    )
+    return _for_the_moderator(talk, ask, talk.held, *drafts)
 
 
 def transcript(talk: Debate, rounds: Sequence[Round]) -> tuple[str | History, ...]:
@@ -221,19 +213,15 @@ def transcript(talk: Debate, rounds: Sequence[Round]) -> tuple[str | History, ..
     return tuple(parts)
 
 
-def _for_the_moderator(talk: Debate, rounds: Sequence[Round]) -> tuple[str | History, ...]:
-    """The answers of these rounds, and all its earlier notes, in the order in which they were written."""
+def _for_the_moderator(talk: Debate, ask: str, rounds: Sequence[Round], *drafts: History) -> Prompt:
+    """It reads the answers of these rounds and all its earlier notes, in the order of their writing."""
     parts: list[str | History] = []
     for round in talk.held:
         parts += transcript(talk, [round] if round in rounds else [])
         if written := talk.note_on(round.number):
-            name = f"on round {round.number}"
-            parts.append(
-                History(
-                    f"its note {name}", quoted("moderator-note", written, name), len(talk.held) - round.number
-                )
-            )
-    return (*parts, *_answered(talk))
+            name, age = f"on round {round.number}", len(talk.held) - round.number
+            parts.append(History(f"its note {name}", quoted("moderator-note", written, name), age))
+    return Prompt(paragraphs(MODERATOR, DATA), ask, shared(talk), (*parts, *_answered(talk), *drafts))
 
 
 def _seen_by(talk: Debate, seat: Seat) -> list[History]:
@@ -251,17 +239,17 @@ def _seen_by(talk: Debate, seat: Seat) -> list[History]:
 
 
 def _answered(talk: Debate) -> list[str]:
-    answered = [each for each in requests_of(talk) if each.id in talk.answers]
-    pairs = "\n\n".join(
-        f"Q: {each.text}\nA: {talk.panel.with_labels(talk.answers[each.id])}" for each in answered
-    )
-    still_open = "\n".join(
-        each.text for each in requests_of(talk) if not each.is_file and each not in answered
-    )
-    return [
-        *[f"The user has answered these questions.\n{quoted('user-answers', pairs)}"] * bool(pairs),
-        *[f"{UNANSWERED}\n{quoted('open-questions', still_open)}"] * bool(still_open and talk.options.cross),
-    ]
+    pairs, still_open, parts = [], [], []
+    for request in requests_of(talk):
+        if request.id in talk.answers:
+            pairs.append(f"Q: {request.text}\nA: {talk.panel.with_labels(talk.answers[request.id])}")
+        elif not request.is_file:
+            still_open.append(request.text)
+    if pairs:
+        parts.append("The user has answered these questions.\n" + quoted("user-answers", paragraphs(*pairs)))
+    if still_open and talk.options.cross:
+        parts.append(f"{UNANSWERED}\n" + quoted("open-questions", "\n".join(still_open)))
+    return parts
 
 
 def _said(talk: Debate, turn: Turn) -> History:

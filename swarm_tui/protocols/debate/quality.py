@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from swarm_tui.kit import Seat, Setup, has_code_block, one_line, quotes_in, stated, without_quotes
+from swarm_tui.kit import Seat, Setup, one_line, stated
+from swarm_tui.kit.markdown import quotes_in, scan, without_quotes
 from swarm_tui.protocols.debate.options import OTHER, DebateOptions
 from swarm_tui.protocols.debate.panel import Debate
 
@@ -20,9 +21,7 @@ _CODE_SUFFIXES = (
     "py js jsx mjs ts tsx go rs java kt scala swift c h cc cpp hpp cs rb php ex exs lua sh sql tf vue"
 )
 _CODE_LINE = re.compile(r"^[ \t]*+(?:def|func|fn|function) \w++\(|^#(?:include|!/)|\) \{$", re.MULTILINE)
-_ENDS_THE_OPTION = re.compile(
-    r"""["'`”’*_\]>]*(?:$|[.!,;:](?: |$)| [-–—(]| (?:because|since|with|for|as)\b)"""
-)
+_ENDS_THE_OPTION = r"""["'`”’*_\]>]*(?:$|[.!,;:](?: |$)| [-–—(]| (?:because|since|with|for|as)\b)"""
 _POSITION_CHARS = 300
 
 
@@ -71,20 +70,17 @@ def grade(answer: str, expected: Expected) -> Grade:
     checks = {length: long_enough and words <= MOST_WORDS}
     if expected.files:
         names = (PurePosixPath(name).name.casefold() for name in expected.files)
-        checks["it names none of the attached files"] = bool(marks) or any(
-            name in answer.casefold() for name in names
-        )
+        names_one = any(name in answer.casefold() for name in names)
+        checks["it names none of the attached files"] = bool(marks) or names_one
     if expected.code:
-        checks[_NO_CODE] = bool(marks) or has_code_block(answer)
+        checks[_NO_CODE] = bool(marks) or _has_code_block(answer)
     if expected.other_labels:
         named = (re.search(rf"\b{label}\b", answer, re.IGNORECASE) for label in expected.other_labels)
         checks["it names no other advisor"] = any(named)
     passes = checks[length] and 100 * sum(checks.values()) >= PASS_MARK * len(checks)
 
     # The score is stricter than what costs a second call.
-    checks[length] &= count_words(own_words) <= max(
-        MOST_PADDING * expected.words, FEWEST_WORDS * MOST_PADDING
-    )
+    checks[length] &= count_words(own_words) <= MOST_PADDING * max(expected.words, FEWEST_WORDS)
     if expected.code and expected.files:
         checks[_NO_CODE] = has_evidence  # anyone can write a code block
     if "not-found" in marks:
@@ -102,7 +98,11 @@ def involves_code(setup: Setup) -> bool:
     suffixes = {PurePosixPath(file.name).suffix[1:].lower() for file in setup.context}
     texts = (setup.question, *(file.text for file in setup.context))
     by_name = not suffixes.isdisjoint(_CODE_SUFFIXES.split())
-    return by_name or any(has_code_block(text) or _CODE_LINE.search(text) for text in texts)
+    return by_name or any(_has_code_block(text) or _CODE_LINE.search(text) for text in texts)
+
+
+def _has_code_block(text: str) -> bool:
+    return any(in_code for _, in_code in scan(text))
 
 
 def option_of(position: str | None, options: Sequence[str]) -> str | None:
@@ -113,7 +113,7 @@ def option_of(position: str | None, options: Sequence[str]) -> str | None:
     rests = {
         option: said[len(option.casefold()) :] for option in options if said.startswith(option.casefold())
     }
-    chosen = [option for option, rest in rests.items() if _ENDS_THE_OPTION.match(rest)]
+    chosen = [option for option, rest in rests.items() if re.match(_ENDS_THE_OPTION, rest)]
     return max(chosen, key=len, default=OTHER)
 
 

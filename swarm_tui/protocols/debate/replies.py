@@ -15,13 +15,10 @@ from swarm_tui.kit import (
     Phrase,
     Record,
     json_form,
-    literal,
-    objects_at,
     one_line,
     paragraphs,
-    text_at,
-    without_quotes,
 )
+from swarm_tui.kit.markdown import bullets, without_quotes
 
 Vote = Literal["agree", "disagree", "unsure"]
 
@@ -81,33 +78,28 @@ def map_form(labels: Collection[str], needs_options: bool) -> Form[Map]:
 
 def signoff_form() -> Form[Signoff]:
     def check(signoff: Signoff) -> None:
-        if len({(each.id, each.verdict) for each in signoff.statements}) > len(
-            {each.id for each in signoff.statements}
-        ):
+        verdicts = {(statement.id, statement.verdict) for statement in signoff.statements}
+        if len(verdicts) > len(dict(verdicts)):
             raise Malformed("a statement has two different verdicts")
 
     return json_form(Signoff, check, draft=_signoff_draft)
 
 
-def _map_draft(data: dict[str, Any]) -> Draft:
-    def texts(value: Any) -> list[str]:
-        return [literal(each) for each in value if isinstance(each, str)] if isinstance(value, list) else []
+def _map_draft(data: Draft.Json) -> Draft:
+    options = data.objects("options")
+    lists = {
+        "Options": [f"{option.text('text')} ({', '.join(option.texts('advisors'))})" for option in options],
+        "Cruxes": data.texts("cruxes"),
+        "Questions for you": data.texts("questions"),
+        "Files asked for": data.texts("files"),
+    }
+    return Draft(paragraphs(*(f"**{name}**\n\n{bullets(lines)}" for name, lines in lists.items() if lines)))
 
-    options = [
-        f"{text_at(each, 'text')} ({', '.join(texts(each.get('advisors')))})"
-        for each in objects_at(data, "options")
-    ]
-    lists = {"Options": options, "Cruxes": texts(data.get("cruxes"))}
-    lists |= {"Questions for you": texts(data.get("questions")), "Files asked for": texts(data.get("files"))}
-    return Draft(
-        paragraphs(*(f"**{name}**\n\n- " + "\n- ".join(lines) for name, lines in lists.items() if lines))
+
+def _signoff_draft(data: Draft.Json) -> Draft:
+    verdicts = bullets(
+        f"**{statement.text('id')} {statement.text('verdict') or '…'}** {statement.text('why')}"
+        for statement in data.objects("statements")
     )
-
-
-def _signoff_draft(data: dict[str, Any]) -> Draft:
-    verdicts = (
-        f"- **{text_at(each, 'id')} {text_at(each, 'verdict') or '…'}** {text_at(each, 'why')}"
-        for each in objects_at(data, "statements")
-    )
-    vote = f"**Recommendation: {text_at(data, 'recommendation') or '…'}.** {text_at(data, 'why')}"
-    return Draft(paragraphs(vote, "\n".join(verdicts)))
+    vote = f"**Recommendation: {data.text('recommendation') or '…'}.** {data.text('why')}"
+    return Draft(paragraphs(vote, verdicts))

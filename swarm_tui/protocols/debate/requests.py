@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from swarm_tui.kit import ActKind, labelled_lines, one_line
+from swarm_tui.kit import ActKind, Round, counted, one_line
+from swarm_tui.kit.markdown import labelled_lines
 from swarm_tui.protocols.debate.panel import Debate
 
 ASK_USER, NEED_FILE = "ASK USER", "NEED FILE"
@@ -24,6 +25,7 @@ class Request:
     text: str
     is_file: bool
     round: int
+    is_met: bool
 
 
 def requests_of(talk: Debate) -> list[Request]:
@@ -31,23 +33,31 @@ def requests_of(talk: Debate) -> list[Request]:
     requests: dict[str, Request] = {}
     for round in talk.held:
         mapped, turns = talk.map_of(round.number), talk.turns_in(round)
-        for label, gathered in (
-            (ASK_USER, mapped and mapped.questions),
-            (NEED_FILE, mapped and mapped.files),
-        ):
+        gathered = {ASK_USER: mapped and mapped.questions, NEED_FILE: mapped and mapped.files}
+        for label, asked in gathered.items():
             own = [line.value for turn in turns for line in labelled_lines(turn.text, label)]
-            for text in [one_line(each.strip("`"), 400) for each in gathered or own][:_MOST_A_ROUND]:
-                is_file = label == NEED_FILE
-                number = sum(each.is_file == is_file for each in requests.values()) + 1
+            for written in (asked or own)[:_MOST_A_ROUND]:
+                text, is_file = one_line(written.strip("`"), 400), label == NEED_FILE
+                number = sum(request.is_file == is_file for request in requests.values()) + 1
                 id = f"{'f' if is_file else 'q'}{number}"
+                is_met = _is_attached(talk, text) if is_file else id in talk.answers
                 if text.casefold().strip(".") not in ("", "none", "n/a"):
-                    requests.setdefault(text.casefold(), Request(id, text, is_file, round.number))
+                    requests.setdefault(text.casefold(), Request(id, text, is_file, round.number, is_met))
     return list(requests.values())
 
 
-def is_met(talk: Debate, request: Request) -> bool:
-    if request.is_file:
-        return any(
-            f"/{file.name}".endswith(f"/{request.text.removeprefix('./')}") for file in talk.run.setup.context
-        )
-    return request.id in talk.answers
+def take_answers(talk: Debate) -> None:
+    talk.answers |= {act.targets[0]: act.text for act in talk.rounds.taken.of(ANSWER.kind)}
+
+
+def offer(talk: Debate, round: Round) -> str:
+    """What the gate says if the seats have just asked for something."""
+    new = [request for request in requests_of(talk) if request.round == round.number and not request.is_met]
+    files = sum(request.is_file for request in new)
+    counts = {"question": len(new) - files, "file request": files}
+    wants = " and ".join(counted(count, noun) for noun, count in counts.items() if count)
+    return f"The seats have {wants} for you, on the Board." if new else ""
+
+
+def _is_attached(talk: Debate, path: str) -> bool:
+    return any(f"/{file.name}".endswith(f"/{path.removeprefix('./')}") for file in talk.run.setup.context)

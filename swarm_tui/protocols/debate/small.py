@@ -6,6 +6,7 @@ and a grammar supplies the form and the first words of a sentence. What follows 
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from swarm_tui.kit import History, Prompt, Seat, one_line, paragraphs, quoted
@@ -14,19 +15,17 @@ from swarm_tui.kit.small import (
     SENTENCE,
     TOKENS_A_SENTENCE,
     grammar,
-    json_choice,
-    json_list,
-    json_object,
+    json_of,
     json_words,
     more_sentences,
-    one_of,
+    prose,
     short_answer,
-    text,
 )
 from swarm_tui.protocols.debate.options import OTHER
-from swarm_tui.protocols.debate.panel import Debate, Stance
-from swarm_tui.protocols.debate.prompts import SECTIONS, shared, transcript
+from swarm_tui.protocols.debate.panel import SECTIONS, Debate, Stance
+from swarm_tui.protocols.debate.prompts import shared, transcript
 from swarm_tui.protocols.debate.quality import expected_of
+from swarm_tui.protocols.debate.replies import Map, Signoff
 
 _WORDS_A_SENTENCE = 20
 _EITHER_OR = re.compile(r"([^.?!:\n]{1,300}?),? (?:or|vs\.?|versus) (?!not\b)([^?\n]{1,300})", re.IGNORECASE)
@@ -36,7 +35,7 @@ _LEAD_IN = re.compile(
 _YES_OR_NO = re.compile(r"(?:^|[.!?] )(?:should|shall|is|are|do|does|can|could|will|would)\b", re.IGNORECASE)
 _REPLIES = (" is wrong that ", " is right that ", " overlooks ")
 _OWN_VIEWS = (" I still hold that ", " I now think that ")
-_ADVICE = f"{text('We should ')} {REST}"
+_ADVICE = prose("We should ", REST)
 _OPTION_CHARS = 90
 _QUESTION_CHARS = 1_000
 
@@ -57,111 +56,89 @@ def answer(talk: Debate, seat: Seat, faults: Sequence[str] = ()) -> Prompt:
     least = max(2, sentences * 3 // 4)
     if expected.other_labels:
         task = "Answer one other advisor: say which point of theirs is wrong or right, and why."
-        reply = f"{one_of(expected.other_labels)} {one_of(_REPLIES)} {REST}"
-        first, given = f"{reply} {one_of(_OWN_VIEWS)} {REST}", 2
+        first, given = prose(tuple(expected.other_labels), _REPLIES, REST, _OWN_VIEWS, REST), 2
     else:
         task = "Give your best reasons, and the main risk of the other side."
-        first, given = f"{text(side.opening)} {REST}" if side.opening else SENTENCE, 1
+        first, given = prose(side.opening, REST) if side.opening else SENTENCE, 1
     ask = paragraphs(
         f"{side.ask} {task}",
         f"Name the file {expected.files[0]} where you rely on it." if expected.files else "",
         f"Write {sentences} short sentences.",
     )
-    return Prompt(
-        persona=f"You are {seat.label}, an experienced engineer in a debate.",
-        shared=shared(talk),
-        parts=_last_words(talk, seat),
-        ask=ask,
-        grammar=grammar(
-            first,
-            more_sentences(least - given, sentences - given),
-            text("\n\nPOSITION: "),
-            _position(talk, side),
-        ),
-        max_tokens=(sentences + 1) * TOKENS_A_SENTENCE,
-    )
+    more = more_sentences(least - given, sentences - given)
+    form = prose(first, more, "\n\nPOSITION: ", _position(talk, side))
+    return _prompt(talk, seat, ask, _last_words(talk, seat), form, sentences + 1)
 
 
 def note(talk: Debate) -> Prompt:
-    return Prompt(
-        persona="You moderate a debate.",
-        shared=shared(talk),
-        parts=transcript(talk, talk.held[-1:]),
-        ask="Say in one sentence what the advisors disagree about. Then ask them one question.",
-        grammar=grammar(text("The advisors disagree about "), REST, text(" The open question is "), REST),
-        max_tokens=2 * TOKENS_A_SENTENCE,
-    )
+    ask = "Say in one sentence what the advisors disagree about. Then ask them one question."
+    form = prose("The advisors disagree about ", REST, " The open question is ", REST)
+    return _for_the_moderator(talk, ask, form, 2)
 
 
 def synthesis(talk: Debate, draft: str = "", missing: Sequence[str] = ()) -> Prompt:
     labels = [turn.seat.label for turn in talk.turns_in(talk.held[-1]) if turn.text]
-    parts = transcript(talk, talk.held[-1:])
-    summary, agreement, disagreement, path, steps = (text(f"## {name}\n\n") for name in SECTIONS)
-    gap = text("\n\n")
-    views = f" {text(chr(10))} ".join(f"{text(f'- {label} argues that ')} {REST}" for label in labels)
-    analysis = (
-        "" if talk.options.moderator == "transparent" else f"{gap} {text('The deciding factor is ')} {REST}"
-    )
-    form = grammar(
-        *(summary, views, analysis, gap),
-        *(agreement, one_of(("They agree that ", "They agree on little, except that ")), REST, gap),
-        *(disagreement, text("They disagree about "), REST, more_sentences(0, 1), gap),
-        *(path, text("The best path is to "), REST, more_sentences(0, 1), gap),
-        *(steps, text("1. "), SENTENCE, text("\n2. "), SENTENCE, text("\n3. "), SENTENCE),
-        *((text("\n\nANSWER: "), short_answer(talk.run.setup.question)) if talk.options.short_answer else ()),
+    views = [prose(f"\n- {label} argues that ", REST) for label in labels]
+    if talk.options.moderator != "transparent":
+        views.append(prose("\n\nThe deciding factor is ", REST))
+    summary, agreement, disagreement, path, steps = (f"\n\n## {name}\n\n" for name in SECTIONS)
+    form = prose(
+        prose(f"{summary.strip()}\n", *views),
+        prose(agreement, ("They agree that ", "They agree on little, except that "), REST),
+        prose(disagreement, "They disagree about ", REST, more_sentences(0, 1)),
+        prose(path, "The best path is to ", REST, more_sentences(0, 1)),
+        prose(steps, "1. ", SENTENCE, "\n2. ", SENTENCE, "\n3. ", SENTENCE),
+        prose("\n\nANSWER: ", short_answer(talk.run.setup.question)) if talk.options.short_answer else "",
     )
     ask = (
         "Summarize the debate for the person who asked the question: what each advisor argues, where they "
         "agree, where they disagree, the best path, and three next steps. Use short sentences."
     )
-    tokens = (len(labels) + 9) * TOKENS_A_SENTENCE
-    return Prompt("You moderate a debate.", ask, shared(talk), parts, grammar=form, max_tokens=tokens)
+    return _for_the_moderator(talk, ask, form, len(labels) + 9)
 
 
 def map_round(talk: Debate) -> Prompt:
     """Asked to group them, it puts all under one option, so each advisor keeps its own."""
-    turns = [turn for turn in talk.turns_in(talk.held[-1]) if turn.text]
-    options = (
-        json_object(
-            text=json_choice([one_line(turn.position or turn.text, _OPTION_CHARS)]),
-            advisors=json_list(json_choice([turn.seat.label])),
-        )
-        for turn in turns
-    )
-    form = json_object(options=json_list(*options), cruxes=json_list(json_words(30, "Whether ", least=3)))
+    options = [
+        {"text": one_line(turn.position or turn.text, _OPTION_CHARS), "advisors": [turn.seat.label]}
+        for turn in talk.turns_in(talk.held[-1])
+        if turn.text
+    ]
+    form = json_of(Map, options=options, cruxes=[json_words(30, "Whether ", least=3)])
     ask = 'Reply in JSON with what each advisor wants, and in "cruxes" what they disagree about.'
-    parts = transcript(talk, talk.held[-1:])
-    return Prompt(
-        "You moderate a debate.",
-        ask,
-        shared(talk),
-        parts,
-        grammar=grammar(form),
-        max_tokens=(len(turns) + 1) * TOKENS_A_SENTENCE,
-    )
+    return _for_the_moderator(talk, ask, form, len(options) + 1)
 
 
 def signoff(talk: Debate, seat: Seat, advice: str, statements: dict[str, str]) -> Prompt:
-    vote = json_choice(("agree", "disagree"))
-    verdicts = json_list(*(json_object(id=json_choice([id]), verdict=vote) for id in statements))
-    form = json_object(why=json_words(30, least=3), recommendation=vote, statements=verdicts)
-    listed = "\n".join(f"{id}: {each}" for id, each in statements.items())
-    parts: tuple[str | History, ...] = (
-        *_last_words(talk, seat)[-1:],
-        quoted("recommendation", advice),
-        quoted("statements", listed),
-    )
+    vote = ("agree", "disagree")
+    verdicts = [{"id": id, "verdict": vote} for id in statements]
+    form = json_of(Signoff, why=json_words(30, least=3), recommendation=vote, statements=verdicts)
+    listed = "\n".join(f"{id}: {text}" for id, text in statements.items())
+    parts: tuple[str | History, ...]
+    parts = (*_last_words(talk, seat)[-1:], quoted("recommendation", advice), quoted("statements", listed))
     ask = "Do you agree with the recommendation, and with each statement? Say why, in JSON."
-    tokens = (len(statements) + 1) * TOKENS_A_SENTENCE
-    persona = f"You are {seat.label}, an experienced engineer in a debate."
-    return Prompt(
-        persona, ask, shared(talk), parts, with_context=False, grammar=grammar(form), max_tokens=tokens
+    return replace(_prompt(talk, seat, ask, parts, form, len(statements) + 1), with_context=False)
+
+
+def _for_the_moderator(talk: Debate, ask: str, form: str, sentences: int) -> Prompt:
+    return _prompt(talk, talk.moderator, ask, transcript(talk, talk.held[-1:]), form, sentences)
+
+
+def _prompt(
+    talk: Debate, seat: Seat, ask: str, parts: tuple[str | History, ...], form: str, sentences: int
+) -> Prompt:
+    persona = (
+        "You moderate a debate."
+        if seat.lead
+        else f"You are {seat.label}, an experienced engineer in a debate."
     )
+    tokens = sentences * TOKENS_A_SENTENCE
+    return Prompt(persona, ask, shared(talk), parts, grammar=grammar(form), max_tokens=tokens)
 
 
 def _position(talk: Debate, side: _Side) -> str:
     if talk.options.options:
-        return one_of((*talk.options.options, OTHER))
+        return prose((*talk.options.options, OTHER))
     return short_answer(talk.run.setup.question) if talk.options.short_answer else side.position
 
 
@@ -182,7 +159,7 @@ def _side(question: str, options: Sequence[str], stance: Stance | None, may_yiel
     if closed or _YES_OR_NO.search(question):
         # After "We should", it repeats the question's words, even if it has just argued against them.
         word = "Yes" if stance == "for" else "No"
-        position = f"{one_of(('Yes, ', 'No, ') if may_yield else (f'{word}, ',))} {REST}"
+        position = prose(("Yes, ", "No, ") if may_yield else f"{word}, ", REST)
         ask = f"Your answer is {word.lower()}. Argue only for {word.lower()}."
         return _Side(ask, f"{word}, because ", position)
     if stance == "for":

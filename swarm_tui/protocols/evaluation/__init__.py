@@ -1,6 +1,6 @@
 """Whether a debate beats one model, or a vote of as many calls, on questions with known answers."""
 
-from swarm_tui.kit import WRAP_UP, Protocol
+from swarm_tui.kit import Act, Protocol
 from swarm_tui.protocols.evaluation.flow import count_calls, evaluate
 from swarm_tui.protocols.evaluation.options import EvalOptions
 from swarm_tui.protocols.evaluation.questions import preflight
@@ -17,6 +17,6 @@ PROTOCOL = Protocol(
     example="questions.jsonl",
     unit="question",
     needs_two_families=True,
-    takes=(WRAP_UP,),
+    takes=(Act.WRAP_UP,),
     preflight=preflight,
 )

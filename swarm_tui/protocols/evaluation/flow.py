@@ -6,6 +6,7 @@ from typing import Any
 from swarm_tui.kit import (
     Answer,
     Call,
+    Failed,
     NestedRun,
     Pane,
     Prompt,
@@ -16,9 +17,8 @@ from swarm_tui.kit import (
     Run,
     Seat,
     Setup,
+    Stop,
     answers,
-    failures,
-    no_answer,
     quoted,
     seats_by_name,
     stated,
@@ -57,12 +57,9 @@ async def score(run: Run, options: EvalOptions, round: Round, known: Question) -
     debated: dict[str, Any] = (await DEBATE.flow(nested, options)).outcome
     argued = Arm(given_answer(debated["answer"], question), tuple(nested.replies.values()))
 
-    async def ask(job: tuple[str, Seat, str]) -> Reply[str]:
-        step, seat, role = job
-        return await run.ask(
-            Call(
-                f"{round.key}/{step}", seat, role, round.number, alone(question), section=(round.title, role)
-            )
+    def call(step: str, seat: Seat, role: str) -> Call:
+        return Call(
+            f"{round.key}/{step}", seat, role, round.number, alone(question), section=(round.title, role)
         )
 
     def said(reply: Reply[str]) -> str | None:
@@ -70,8 +67,8 @@ async def score(run: Run, options: EvalOptions, round: Round, known: Question) -
 
     single = Seat(id="single", node=run.setup.lead.name, title="the lead, once")
     voters = seats_by_name(run.setup, [f"vote-{number + 1}" for number in range(argued.calls)])
-    jobs = [("single", single, "single"), *((f"vote/{n}", seat, "vote") for n, seat in enumerate(voters, 1))]
-    lone, *votes = await run.each(jobs, ask)
+    calls = [call(f"vote/{number}", seat, "vote") for number, seat in enumerate(voters, 1)]
+    lone, *votes = await run.each([call("single", single, "single"), *calls], run.ask)
     _stop_on_an_outage(round, [lone], votes)
 
     arms = {
@@ -90,6 +87,7 @@ def alone(question: str) -> Prompt:
 
 def _stop_on_an_outage(round: Round, *arms: Sequence[Reply[str]]) -> None:
     """Counting a node that is down as a wrong answer would falsify the result."""
-    failed = (each for arm in arms if not answers(arm) for each in failures(arm))
-    if down := [each for each in failed if each.kind not in ("empty", "cut_off")]:
-        raise no_answer(f"An arm got no reply to {round.title.lower()}", down)
+    failed = Failed.among(reply for arm in arms if not answers(arm) for reply in arm)
+    down = [reply for reply in failed if reply.kind not in ("empty", "cut_off")]
+    if down:
+        raise Stop.no_answer(f"An arm got no reply to {round.title.lower()}", down)

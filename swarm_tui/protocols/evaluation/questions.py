@@ -4,10 +4,12 @@ import json
 import os
 from pathlib import Path
 
-from swarm_tui.kit import Check, Places, Prepared, Record, Refused, Setup, limits, mask_well_known, plain
+from swarm_tui.kit import Check, Places, Prepared, Record, Refused, Setup, one_line
 from swarm_tui.protocols.evaluation.options import EvalOptions
 from swarm_tui.protocols.evaluation.question_rows import FORM, rows_of
 from swarm_tui.protocols.evaluation.scoring import normal
+
+_MOST_BYTES = 8 * 1024 * 1024
 
 
 class Question(Record):
@@ -23,11 +25,9 @@ def preflight(setup: Setup, options: EvalOptions, places: Places) -> Prepared:
     if setup.settings.compare:
         raise Refused("An eval is a comparison already; leave out --compare.")
     path = Path(os.path.expanduser(setup.question))
-    if "\n" in setup.question or setup.question.startswith(
-        ("{", "[{")
-    ):  # it was `-`, and these are the lines
+    if "\n" in setup.question or setup.question.startswith(("{", "[{")):  # `-` gave the lines themselves
         raise Refused("An eval reads its questions from a file, not from standard input; save them first.")
-    rows = rows_of(places.read_text(path, limits.CONTEXT_BYTES), path)
+    rows = rows_of(places.read_text(path, _MOST_BYTES), path)
     questions = [_read(fields, where) for where, fields in rows]
     if not questions:
         raise Refused(f"{path} holds no question; write one {FORM} on each line.")
@@ -43,10 +43,10 @@ def _read(data: object, where: str) -> Question:
     question, answer = keys.get("question"), keys.get("answer")
     if isinstance(answer, bool | int | float):
         answer = json.dumps(answer)
-    if not isinstance(question, str) or not plain(question).strip():
+    if not isinstance(question, str) or not one_line(question):
         raise Refused(f"{where}: it has no question as text; give each row a question and an answer.")
     if not isinstance(answer, str) or not normal(answer):
         raise Refused(
             f"{where}: it has no answer as text or a number; give each row a question and an answer."
         )
-    return Question(question=mask_well_known(plain(question))[0].strip(), answer=plain(answer).strip())
+    return Question(question=Places.masked(question).strip(), answer=one_line(answer))

@@ -2,15 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import reduce
 from itertools import pairwise
+from typing import Any
 
-from pydantic import JsonValue
-
-from swarm_tui.kit import Fact, Item, Line, Reply, Result, Tally, literal, one_line, paragraphs, table
+from swarm_tui.kit import Fact, Item, Line, Reply, Result, Run, one_line, paragraphs
+from swarm_tui.kit.markdown import literal, table
 from swarm_tui.protocols.evaluation.scoring import majority, wilson_interval
 
 ARMS = ("single", "vote", "debate")
+_MOVED = (
+    "From one round to the next, seats went from right to wrong {right_to_wrong} times, and from wrong to "
+    "right {wrong_to_right} times, in {chances} chances."
+)
+_NO_SECOND_ROUND = "No seat had a second round in which to change its answer; try `-r 2`."
 
 
 @dataclass(frozen=True)
@@ -33,9 +37,10 @@ class Scored:
     """By seat of the debate, its answer in each round."""
 
     @property
-    def moves(self) -> list[tuple[str, str]]:
-        """A seat's answer in one round and in the next, where it gave both."""
-        return [(before, after) for seat in self.held for before, after in pairwise(seat) if before and after]
+    def changes(self) -> list[tuple[bool, bool]]:
+        """Whether a seat was right in one round and in the next, where it answered in both."""
+        pairs = (pair for seat in self.held for pair in pairwise(seat) if all(pair))
+        return [(before == self.right, after == self.right) for before, after in pairs]
 
     @property
     def unanimous(self) -> bool:
@@ -57,80 +62,72 @@ def progress(scored: Sequence[Scored]) -> list[Fact]:
         tags=tuple(f"{arm} {mark}" for arm, mark in marks.items()),
         detail=paragraphs(literal(last.question), f"The answer is **{literal(last.right)}**.", said),
     )
-    so_far = ", ".join(f"{arm} {sum(each.got_right(arm) for each in scored)}" for arm in ARMS)
-    return [row, Line(text=f"Right after {len(scored)}: {so_far}"), result(scored)]
+    return [row, Line(text=f"Right after {len(scored)}: {_right(scored)}"), result(scored)]
 
 
 def result(scored: Sequence[Scored], with_questions: bool = False) -> Result:
-    arms: dict[str, JsonValue] = {}
-    rows = []
-    unanswered = {arm: sum(each.arms[arm].answer is None for each in scored) for arm in ARMS}
-    for arm in ARMS:
-        correct, total = sum(each.got_right(arm) for each in scored), len(scored)
-        calls, (low, high) = sum(each.arms[arm].calls for each in scored), wilson_interval(correct, total)
-        used = (
-            usage for each in scored for reply in each.arms[arm].replies for usage in reply.attempts if usage
-        )
-        tally = reduce(Tally.plus, used, Tally())
-        arms[arm] = {
+    figures: dict[str, Any] = {"arms": {}, "moves": _moves(scored), "agreement": _agreement(scored)}
+    accuracies, costs, total = [], [], len(scored)
+    for name in ARMS:
+        arms = [question.arms[name] for question in scored]
+        correct, calls = sum(question.got_right(name) for question in scored), sum(arm.calls for arm in arms)
+        low, high = wilson_interval(correct, total)
+        tally = Run.tally(reply for arm in arms for reply in arm.replies)
+        figures["arms"][name] = {
             "correct": correct,
             "total": total,
             "accuracy": round(correct / total, 4) if total else None,
             "interval": [round(low, 4), round(high, 4)],
-            "unanswered": unanswered[arm],
+            "unanswered": sum(arm.answer is None for arm in arms),
             "calls": calls,
             "input_tokens": tally.input_tokens,
             "output_tokens": tally.output_tokens,
             "cost_usd": tally.cost_usd,
         }
         accuracy = f"{correct / (total or 1):.0%} ({low:.0%} to {high:.0%})"
-        rows.append([arm, f"{correct} of {total}", accuracy, str(calls), tally.tokens_text, tally.cost_text])
-    changes = [(before == each.right, after == each.right) for each in scored for before, after in each.moves]
-    lost, won = changes.count((True, False)), changes.count((False, True))
-    moves: JsonValue = {"right_to_wrong": lost, "wrong_to_right": won, "chances": len(changes)}
-    moved = (
-        f"From one round to the next, seats went from right to wrong {lost} times, and from wrong to right "
-        f"{won} times, in {len(changes)} chances."
-    )
-    groups = {
-        name: [each for each in scored if each.unanimous == (name == "unanimous")]
-        for name in ("unanimous", "split")
-    }
-    agreement: dict[str, dict[str, int]] = {
-        name: {
-            "correct": sum(each.got_right("debate") for each in group),
-            "total": len(group),
-            "blind_majority_correct": sum(
-                majority([seat[0] for seat in each.held]) == each.right for each in group
-            ),
-        }
-        for name, group in groups.items()
-    }
+        accuracies.append([name, f"{correct} of {total}", accuracy, str(calls)])
+        costs.append([name, tally.tokens_text, tally.cost_text])
     by_agreement = [
-        [name, *map(str, (each["total"], each["correct"], each["blind_majority_correct"]))]
-        for name, each in agreement.items()
+        [name, str(group["total"]), str(group["correct"]), str(group["blind_majority_correct"])]
+        for name, group in figures["agreement"].items()
     ]
-    silent = ", ".join(f"{arm} {count}" for arm, count in unanswered.items() if count)
-    figures = paragraphs(
-        table(["Arm", "Right", "Accuracy (95% interval)", "Calls"], [row[:4] for row in rows]),
-        table(["Arm", "Tokens", "Cost"], [[row[0], *row[4:]] for row in rows]),
+    silent = ", ".join(
+        f"{name} {arm['unanswered']}" for name, arm in figures["arms"].items() if arm["unanswered"]
+    )
+    report = paragraphs(
+        table(["Arm", "Right", "Accuracy (95% interval)", "Calls"], accuracies),
+        table(["Arm", "Tokens", "Cost"], costs),
         table(["Blind answers", "Questions", "Debate right", "Blind majority right"], by_agreement),
         f"Counted as wrong for want of an `ANSWER:` line: {silent}." if silent else "",
-        moved if changes else "No seat had a second round in which to change its answer; try `-r 2`.",
+        _MOVED.format(**figures["moves"]) if figures["moves"]["chances"] else _NO_SECOND_ROUND,
         "Where two intervals overlap much, these questions do not tell those arms apart.",
     )
-    right = ", ".join(f"{arm} {sum(each.got_right(arm) for each in scored)}" for arm in ARMS)
-    outcome: dict[str, JsonValue] = {
-        "arms": arms,
-        "moves": moves,
-        "agreement": {name: {**each} for name, each in agreement.items()},
-    }
-    listed: JsonValue = [
-        {"answer": each.right, **{arm: each.arms[arm].answer for arm in ARMS}} for each in scored
-    ]
+    listed = [{"answer": one.right, **{arm: one.arms[arm].answer for arm in ARMS}} for one in scored]
     return Result(
-        outcome=outcome | ({"questions": listed} if with_questions else {}),
-        headline=f"Right of {len(scored)}: {right}.",
-        report=figures if scored else "No question has been scored yet.",
-        top_level=outcome,
+        outcome={**figures, "questions": listed} if with_questions else figures,
+        headline=f"Right of {total}: {_right(scored)}.",
+        report=report if scored else "No question has been scored yet.",
+        top_level=figures,
     )
+
+
+def _right(scored: Sequence[Scored]) -> str:
+    return ", ".join(f"{arm} {sum(question.got_right(arm) for question in scored)}" for arm in ARMS)
+
+
+def _moves(scored: Sequence[Scored]) -> dict[str, int]:
+    changes = [change for question in scored for change in question.changes]
+    lost, won = changes.count((True, False)), changes.count((False, True))
+    return {"right_to_wrong": lost, "wrong_to_right": won, "chances": len(changes)}
+
+
+def _agreement(scored: Sequence[Scored]) -> dict[str, dict[str, int]]:
+    groups = {
+        name: {"correct": 0, "total": 0, "blind_majority_correct": 0} for name in ("unanimous", "split")
+    }
+    for question in scored:
+        group = groups["unanimous" if question.unanimous else "split"]
+        group["total"] += 1
+        group["correct"] += question.got_right("debate")
+        group["blind_majority_correct"] += majority([seat[0] for seat in question.held]) == question.right
+    return groups
