@@ -121,7 +121,7 @@ def _bullets(value: Any, indent: str) -> list[str]:
     pairs = value.items() if isinstance(value, dict) else enumerate(value, 1)
     for key, inner in pairs:
         name = f"**{str(key).replace('_', ' ')}**"
-        if isinstance(inner, list) and not any(isinstance(each, dict | list) for each in inner):
+        if isinstance(inner, list) and not any(isinstance(member, dict | list) for member in inner):
             inner = ", ".join(map(str, inner))
         if isinstance(inner, dict | list):
             lines += [f"{indent}- {name}", *_bullets(inner, f"{indent}  ")]

@@ -40,4 +40,4 @@ def text_at(data: object, key: str) -> str:
 def objects_at(data: dict[str, Any], key: str) -> list[dict[str, Any]]:
     """For a draft: the objects listed under `key` so far."""
     values = value if isinstance(value := data.get(key), list) else []
-    return [each for each in values if isinstance(each, dict) and each]
+    return [entry for entry in values if isinstance(entry, dict) and entry]

@@ -19,8 +19,8 @@ def table_rows(text: str, path: Path, wanted: Callable[[list[str]], list[str]]) 
     """None if it has no header. That is the first line among whose names `wanted` finds its columns."""
     lines = io.StringIO(text).readlines()
     for number, line in enumerate(lines[:_HEADER_WITHIN_LINES], 1):
-        readings = ((_names(next(_reader([line[:10_000]], each), [])), each) for each in DELIMITERS)
-        for names, delimiter in sorted(readings, key=lambda each: -len(each[0])):
+        readings = ((_names(next(_reader([line[:10_000]], mark), [])), mark) for mark in DELIMITERS)
+        for names, delimiter in sorted(readings, key=lambda reading: -len(reading[0])):
             if columns := wanted(names):
                 if any(names.count(name) > 1 for name in columns):
                     raise Refused(f"{path}, line {number}: a column's name is there twice; rename one.")

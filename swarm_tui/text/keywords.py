@@ -22,7 +22,7 @@ _DECORATION = str.maketrans(
 )
 _APPROVING_SIGNS = "✅✔☑✓👍🟢🟩🎉🚀"
 _DOUBTING_SIGNS = "❓❔🤔"
-_FINAL_FENCE = re.compile(r"\n```\w*\n((?:(?!```).)*+)```\s*+\Z", re.DOTALL)
+_FINAL_FENCE = r"(?s)\n```\w*\n((?:(?!```).)*+)```\s*+\Z"
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ def labelled_lines(text: str, label: str) -> list[LabelledLine]:
 
 def stated(text: str, label: str) -> str | None:
     """The last value given for `label`. The prompt's template, echoed back, is no value."""
-    values = (each.value for each in reversed(labelled_lines(text, label)))
+    values = (given.value for given in reversed(labelled_lines(text, label)))
     return next((value for value in values if value and not _TEMPLATE.fullmatch(value)), None)
 
 
@@ -64,12 +64,12 @@ def keyword(text: str, label: str, words: Sequence[str]) -> str:
     """
     wanted = f"one line `{label}: X`, where X is exactly one of {', '.join(words)}"
     said = set()
-    for each in labelled_lines(text, label):
-        if word := as_keyword(each.value, words):
-            said |= {word} if each.starts_line or word != words[0] else set()
-        elif each.starts_line:
-            raise Malformed(f"{one_line(each.value, 80)!r} is no {label.lower()}; give {wanted}")
-    if not any(each.starts_line for each in labelled_lines(text, label)):
+    for given in labelled_lines(text, label):
+        if word := as_keyword(given.value, words):
+            said |= {word} if given.starts_line or word != words[0] else set()
+        elif given.starts_line:
+            raise Malformed(f"{one_line(given.value, 80)!r} is no {label.lower()}; give {wanted}")
+    if not any(given.starts_line for given in labelled_lines(text, label)):
         raise Malformed(f"the reply has no {label.lower()}; give {wanted}")
     alone = {word for _, line in _own_lines(text, label) if (word := as_keyword(line, words, exactly=True))}
     if len(said | alone) > 1:
@@ -94,7 +94,9 @@ def as_keyword(value: str, words: Sequence[str], exactly: bool = False) -> str |
 
 def without_label(text: str, label: str) -> str:
     """The text less the lines that give `label` a value."""
-    dropped = {number for each in labelled_lines(text, label) if each.starts_line for number in each.numbers}
+    dropped = {
+        number for given in labelled_lines(text, label) if given.starts_line for number in given.numbers
+    }
     lines = enumerate(unwrapped(text).split("\n"))
     return "\n".join(line for number, line in lines if number not in dropped).strip()
 
@@ -105,22 +107,22 @@ def split_closing(text: str, labels: Sequence[str]) -> tuple[str, dict[str, str]
     A value runs on to the next label or heading. Models may set the whole group in a code block.
     """
     text = unwrapped(text).rstrip()
-    if (fence := _FINAL_FENCE.search(text)) and all(labelled_lines(fence[1], each) for each in labels):
+    if (fence := re.search(_FINAL_FENCE, text)) and all(labelled_lines(fence[1], label) for label in labels):
         text = f"{text[: fence.start()]}\n{fence[1]}"
     last = {label: found[-1] for label in labels if (found := labelled_lines(text, label))}
     first = last[labels[0]].numbers[0] if labels[0] in last else 0
-    last = {label: each for label, each in last.items() if each.starts_line and each.numbers[0] >= first}
-    lines, starts = text.split("\n"), {each.numbers[0] for each in last.values()}
+    last = {label: given for label, given in last.items() if given.starts_line and given.numbers[0] >= first}
+    lines, starts = text.split("\n"), {given.numbers[0] for given in last.values()}
     values, dropped = {}, set[int]()
-    for label, each in last.items():
-        if each.numbers[-1] in starts - {each.numbers[0]}:  # it has no value, and the next label follows
-            dropped.add(each.numbers[0])
+    for label, given in last.items():
+        if given.numbers[-1] in starts - {given.numbers[0]}:  # it has no value, and the next label follows
+            dropped.add(given.numbers[0])
             continue
-        end = each.numbers[-1] + 1
+        end = given.numbers[-1] + 1
         while end < len(lines) and end not in starts and not lines[end].lstrip().startswith(("#", "```")):
             end += 1
-        values[label] = " ".join([each.value, *lines[each.numbers[-1] + 1 : end]]).strip()
-        dropped.update(range(each.numbers[0], end))
+        values[label] = " ".join([given.value, *lines[given.numbers[-1] + 1 : end]]).strip()
+        dropped.update(range(given.numbers[0], end))
     kept = "\n".join(line for number, line in enumerate(lines) if number not in dropped)
     return kept.rstrip().removesuffix("\n---").rstrip(), values
 

@@ -10,7 +10,7 @@ HEADING = re.compile(r" {0,3}(#{1,6})[ \t]++(.+)")
 # An underscore inside a word, and `<`, `>` or `~` on their own in a sentence, mean nothing to Markdown.
 _MARKUP = re.compile(r"[\\`*\[\]|]|(?<![^\W_])_|_(?![^\W_])|<(?=\S)|^>|~(?=~)|(?<=~)~|^~|&(?=#?\w+;)")
 _LIST_MARK = re.compile(r"\s*+(?:[-*+>]|\d{1,3}[.)])\s++")
-_BOLD = re.compile(r"(?<![^\s(])\*\*([^\s*/][^*\n]{0,300}?)(?<=\S)\*\*(?![^\s.,;:!?)])")
+_BOLD = r"(?<![^\s(])\*\*([^\s*/][^*\n]{0,300}?)(?<=\S)\*\*(?![^\s.,;:!?)])"
 _EMPHASIS = re.compile(r"\\([^\w\s]|_)|`([^`]{1,300})`|\*\*|(?<!\w)\*(?=\w)|(?<=\S)\*(?!\w)")
 _QUOTE_TAG = re.compile(r"</?quote\b[^<>]{0,600}>")
 _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)[.!?](?= [^a-z]|$)|[。！？]")
@@ -74,9 +74,9 @@ def lines_around(text: str, line: int, excerpt: str = "", around: int = 8) -> st
     last, first = line + excerpt.count("\n"), max(1, line - around)
     lines = text.split("\n", last + around)[first - 1 : last + around]
     marks = (
-        (">" if line <= number <= last else " ", number, each) for number, each in enumerate(lines, first)
+        (">" if line <= number <= last else " ", number, words) for number, words in enumerate(lines, first)
     )
-    return "\n".join(f"{mark}{number:5}  {each[:300]}" for mark, number, each in marks)
+    return "\n".join(f"{mark}{number:5}  {words[:300]}" for mark, number, words in marks)
 
 
 def literal(text: str, width: int | None = None) -> str:
@@ -114,7 +114,7 @@ def opening_words(text: str, width: int = HEADLINE_CHARS) -> str:
 
 def without_bold(text: str) -> str:
     """Models put bold words even into JSON strings. Stars that may be code, as in `f(**options)`, stay."""
-    return _BOLD.sub(r"\1", text)
+    return re.sub(_BOLD, r"\1", text)
 
 
 def without_emphasis(text: str) -> str:

@@ -15,15 +15,13 @@ _TAG = re.compile(
     r"(?:(?P<text>(?:(?!</?quote\b).)*+)</quote\s*+>|(?P<unclosed>(?:(?!</?quote\b|\n\n).)*+))",
     re.DOTALL | re.IGNORECASE,
 )
-_ATTRIBUTE = re.compile(r"""([\w-]{1,20})\s*+=\s*+(?:\\?["“]([^"”\\]*+)|'([^']*+)|([^\s"']++))""")
+_ATTRIBUTE = r"""([\w-]{1,20})\s*+=\s*+(?:\\?["“]([^"”\\]*+)|'([^']*+)|([^\s"']++))"""
 _PLACE = re.compile(
     r"(?<![\w./:@-])((?:\.{0,2}/)?[\w.@-]{1,80}(?:/[\w.@-]{1,80}){0,20}):(\d{1,7})(?![\w.]\d|\w)"
 )
-_LINE_IN_PATH = re.compile(r"(?::|#L)(\d{1,7})(?:[-–:]L?\d{1,7})?$")
-_FENCED_TEXT = re.compile(r"\s*+```\w*\n(.*)\n\s*```\s*", re.DOTALL)
-_ONLY_QUOTES = re.compile(
-    r"^[ \t]*```\w*\n(<quote\b(?:(?!```).)*+)(?<=</quote>\n)[ \t]*```$", re.DOTALL | re.MULTILINE
-)
+_LINE_IN_PATH = r"(?::|#L)(\d{1,7})(?:[-–:]L?\d{1,7})?$"
+_FENCED_TEXT = r"(?s)\s*+```\w*\n(.*)\n\s*```\s*"
+_ONLY_QUOTES = r"(?sm)^[ \t]*```\w*\n(<quote\b(?:(?!```).)*+)(?<=</quote>\n)[ \t]*```$"
 
 MARKS = {"found": "✓ text found", "not-found": "✗ NOT FOUND", "unchecked": "? unchecked"}
 """A found quote shows that the text exists. It does not show that the claim about it is true."""
@@ -80,7 +78,7 @@ def readable(text: str) -> str:
             return f"{code_span(quote.text.strip())} ({place} {mark})"
         return f"\n\n{place} {mark}\n\n{fenced(quote.text, PurePosixPath(quote.file).suffix[1:])}\n\n"
 
-    return _replaced(_ONLY_QUOTES.sub(r"\1", text), shown) if "<quote" in text else text
+    return _replaced(re.sub(_ONLY_QUOTES, r"\1", text), shown) if "<quote" in text else text
 
 
 def _replaced(text: str, change: Callable[[Quote, re.Match[str]], str]) -> str:
@@ -93,9 +91,9 @@ def _read(tag: re.Match[str]) -> Quote | None:
     file, text = given.get("file") or given.get("path") or given.get("source") or "", _inside(tag)
     if "checked" not in given and (file == "PATH" or not text.strip() or (not given and tag["text"] is None)):
         return None
-    in_path = _LINE_IN_PATH.search(file) if "://" not in file else None
+    in_path = re.search(_LINE_IN_PATH, file) if "://" not in file else None
     line = re.search(r"\d{1,7}", given.get("line") or given.get("lines") or (in_path[1] if in_path else ""))
-    if in_a_fence := _FENCED_TEXT.fullmatch(text):
+    if in_a_fence := re.fullmatch(_FENCED_TEXT, text):
         text = in_a_fence[1]
     return Quote(
         html.unescape(file[: in_path.start()] if in_path else file).strip(),
@@ -106,7 +104,7 @@ def _read(tag: re.Match[str]) -> Quote | None:
 
 
 def _attributes(text: str) -> Iterator[tuple[str, str]]:
-    return ((name.lower(), "".join(values)) for name, *values in _ATTRIBUTE.findall(text))
+    return ((name.lower(), "".join(values)) for name, *values in re.findall(_ATTRIBUTE, text))
 
 
 def _inside(tag: re.Match[str]) -> str:

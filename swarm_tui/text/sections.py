@@ -8,8 +8,8 @@ from swarm_tui.text.markdown import HEADING, closed, scan, unwrapped
 
 _BOLD_TITLE = re.compile(r" {0,3}(?:\d{1,2}[.)] )?\*\*([^*]++)\*\*[:：]?\s*+(.*)")
 _UNDERLINE = re.compile(r" {0,3}(?:={3,}+|-{3,}+)\s*+")
-_ASIDE = re.compile(r"[()\[\]（）:：/|—–,]| - ")
-_ENGLISH = re.compile(r"\b(?:the|and|of|that|with|for|this|it|to|be|not)\b", re.IGNORECASE)
+_ASIDE = r"[()\[\]（）:：/|—–,]| - "
+_ENGLISH = r"(?i)\b(?:the|and|of|that|with|for|this|it|to|be|not)\b"
 _BOLD_LEVEL = 7
 
 
@@ -44,12 +44,12 @@ def split_sections(
     """
     lines = list(scan(unwrapped(text)))
     titles = [
-        each for each in _titles(lines) if each.level <= deepest or (bold and each.level == _BOLD_LEVEL)
+        title for title in _titles(lines) if title.level <= deepest or (bold and title.level == _BOLD_LEVEL)
     ]
     named = _by_name(titles, [*required, *unwanted])
     if not set(required) <= set(named.values()):
         named |= _by_order(
-            [each for each in titles if named.get(each) not in unwanted], named, required, text
+            [title for title in titles if named.get(title) not in unwanted], named, required, text
         )
 
     starts = {title.line: title for title in named}
@@ -88,20 +88,20 @@ def _by_name(titles: Sequence[_Title], headings: Sequence[str]) -> dict[_Title, 
     """A title with an aside counts only for a heading that is not there as it was asked for."""
     wanted = {_bare(heading): heading for heading in headings}
     named = {
-        each: wanted[_bare(each.text)] for each in titles if not each.rest and _bare(each.text) in wanted
+        title: wanted[_bare(title.text)] for title in titles if not title.rest and _bare(title.text) in wanted
     }
     for heading in [heading for heading in headings if heading not in named.values()]:
-        near = [each for each in titles if _bare(heading) in map(_bare, _ASIDE.split(each.text))]
-        if near := [each for each in near if each not in named]:
-            named[min(near, key=lambda each: each.level)] = heading
+        near = [title for title in titles if _bare(heading) in map(_bare, re.split(_ASIDE, title.text))]
+        if near := [title for title in near if title not in named]:
+            named[min(near, key=lambda title: title.level)] = heading
     return named
 
 
 def _by_order(
     titles: Sequence[_Title], named: dict[_Title, str], required: Sequence[str], text: str
 ) -> dict[_Title, str]:
-    for level in sorted({each.level for each in titles}):
-        same = [each for each in titles if each.level == level and not each.rest]
+    for level in sorted({title.level for title in titles}):
+        same = [title for title in titles if title.level == level and not title.rest]
         if len(same) == len(required) > 1:
             in_order = dict(zip(same, required, strict=True))
             fits = all(
@@ -113,8 +113,8 @@ def _by_order(
 
 def _is_translated(titles: Sequence[_Title], text: str) -> bool:
     words = len(text.split())
-    beyond_ascii = any(char.isalpha() and not char.isascii() for each in titles for char in each.text)
-    return beyond_ascii or (words >= 40 and len(_ENGLISH.findall(text)) * 50 < words)
+    beyond_ascii = any(char.isalpha() and not char.isascii() for title in titles for char in title.text)
+    return beyond_ascii or (words >= 40 and len(re.findall(_ENGLISH, text)) * 50 < words)
 
 
 def _bare(title: str) -> str:

@@ -67,8 +67,8 @@ def seating(setup: Setup) -> list[Seat]:
     final = setup.earlier.answers if setup.earlier else ()
     seats: dict[str, Seat] = {}
     for node in setup.nodes:
-        own = [each for each in final if each.node == node.name and len(final) <= _MOST_INHERITED_SEATS]
-        for name, title in [(each.seat, each.title) for each in own] or [(node.name, "")]:
+        own = [seated for seated in final if seated.node == node.name and len(final) <= _MOST_INHERITED_SEATS]
+        for name, title in [(seated.seat, seated.title) for seated in own] or [(node.name, "")]:
             seat = Seat(id=Seat.id_for(name, seats), node=node.name, title=title)
             seats[seat.id] = seat
     return list(seats.values())
@@ -120,22 +120,22 @@ def result(panel: Panel, turns: Sequence[Turn]) -> Result:
     return Result(
         outcome={"seats": [_described(seat, turns) for seat in panel.seats]},
         headline=" · ".join(
-            f"{each.seat.id}: {opening_words(each.text, max(40, 180 // len(latest)) - len(each.seat.id))}"
-            for each in latest
+            f"{answer.seat.id}: {opening_words(answer.text, max(40, 180 // len(latest)) - len(answer.seat.id))}"
+            for answer in latest
         ),
         report=paragraphs(*blocks),
-        answer="\n\n---\n\n".join(closed(each.text) for each in latest),
+        answer="\n\n---\n\n".join(closed(answer.text) for answer in latest),
     )
 
 
 def _described(seat: Seat, turns: Sequence[Turn]) -> JsonValue:
     replies = [turn.replies.get(seat.id) for turn in turns]
-    last = next((each for each in reversed(replies) if isinstance(each, Answer)), None)
+    last = next((reply for reply in reversed(replies) if isinstance(reply, Answer)), None)
     return {
         "seat": seat.id,
         "node": last.node if last else seat.node,
         "family": last.family if last else None,
-        "answers": [each.text if isinstance(each, Answer) else None for each in replies],
+        "answers": [reply.text if isinstance(reply, Answer) else None for reply in replies],
     }
 
 

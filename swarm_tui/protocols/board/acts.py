@@ -42,7 +42,7 @@ ACT_KINDS = (
 
 
 def user_moves(acts: Iterable[Act], snapshot: Board) -> list[Move]:
-    kinds = {each.kind for each in ACT_KINDS}
+    kinds = {act_kind.kind for act_kind in ACT_KINDS}
     return [_move(act, snapshot) for act in acts if act.kind in kinds]
 
 

@@ -63,12 +63,12 @@ def fit(task: str) -> Prompt:
 
 @template
 def turn(task: str, snapshot: Board, role: str, from_user: Sequence[Move], scoring: Scoring) -> Prompt:
-    untouched = ", ".join(each.id for each in snapshot.untouched)
-    signals = "\n".join(_signal(snapshot, each) for each in snapshot.signals)
+    untouched = ", ".join(signal.id for signal in snapshot.untouched)
+    signals = "\n".join(_signal(snapshot, signal) for signal in snapshot.signals)
     ticks = (
         History(f"the reasons of tick {tick}", quoted("actions", said, f"tick {tick}"), snapshot.tick - tick)
         for tick in range(1, snapshot.tick + 1)
-        if (said := "\n".join(_move(each) for each in snapshot.moves if each.tick == tick and each.changed))
+        if (said := "\n".join(_move(move) for move in snapshot.moves if move.tick == tick and move.changed))
     )
     return Prompt(
         persona=ROLE.format(role=role, cares=CARES[role]),

@@ -83,18 +83,18 @@ def action_form(snapshot: Board, role: str) -> Form[Action]:
 
     # Hosted APIs want one object at the root, so it is the grammar that branches by action.
     schema = Action.model_json_schema()
-    if ids := sorted(each.id for each in snapshot.open):
+    if ids := sorted(signal.id for signal in snapshot.open):
         for field in ("target_id", "duplicate_id", "contradicts"):
             schema["properties"][field]["anyOf"][0]["enum"] = ids
     return json_form(Action, check, schema, lambda data: action_draft(data, snapshot, role))
 
 
 def action_problem(action: Action, snapshot: Board) -> str | None:
-    if action.contradicts and all(each.id != action.contradicts for each in snapshot.signals):
+    if action.contradicts and all(signal.id != action.contradicts for signal in snapshot.signals):
         return f"contradicts names {action.contradicts}, which is not on the board; give null, or an id"
     if action.action == "create":
         return None if action.content.strip() else "create needs content"
-    statuses = {each.id: each.status for each in snapshot.signals}
+    statuses = {signal.id: signal.status for signal in snapshot.signals}
     ids = ", ".join(id for id, status in statuses.items() if status == "open")
     cure = f"the open signals are {ids}" if ids else "no signal is open"
     for field in _NEEDS.get(action.action, ()):

@@ -14,11 +14,13 @@ _TOP = 3
 def result(board: Board, ending: str) -> Result:
     """`ending` is a sentence on what ended the run."""
     recommendations = recommended(board)
-    risks = [each for each in board.open if each.kind == "risk"][:_TOP]
-    disputed = [each for each in board.open if each.kind == "question" or board.contested(each)]
+    risks = [signal for signal in board.open if signal.kind == "risk"][:_TOP]
+    disputed = [signal for signal in board.open if signal.kind == "question" or board.contested(signal)]
     pairs = board.contradictions
-    evidence = [each for each in board.signals if each.kind == "evidence" and each.status != "discarded"]
-    resolved = [each for each in board.signals if each.status == "resolved"]
+    evidence = [
+        signal for signal in board.signals if signal.kind == "evidence" and signal.status != "discarded"
+    ]
+    resolved = [signal for signal in board.signals if signal.status == "resolved"]
     conflicts = "\n".join(filter(None, (*_pairs(pairs), _listed(board, disputed, "reinforce", "object"))))
     where = "Why the board converged there" if board.converged else "Where the board stood at the end"
     bodies = {
@@ -49,7 +51,7 @@ def result(board: Board, ending: str) -> Result:
         advice=paragraphs(bodies["Top recommendations"], bodies["Your items, ranked"]),
         dissent=bodies["Unresolved conflicts"],
         consequences=bodies["Top risks"],
-        options=tuple(each.content for each in board.open if each.kind in ("idea", "decision")),
+        options=tuple(signal.content for signal in board.open if signal.kind in ("idea", "decision")),
         report=sections(bodies) if board.tick else "",
         answer=sections({"Top recommendations": _contents(recommendations), "Top risks": _contents(risks)}),
     )
@@ -61,11 +63,11 @@ def recommended(board: Board) -> list[Signal]:
     Of two that contradict each other, only the first.
     """
     chosen: list[Signal] = []
-    items = [each for each in board.ranked_items if each.status == "open" and each.backers]
-    others = [each for each in board.open if each.kind in ("idea", "decision") and not each.from_file]
-    for each in (*items, *others):
-        if not any(rival in chosen for rival in board.rivals(each)):
-            chosen.append(each)
+    items = [signal for signal in board.ranked_items if signal.status == "open" and signal.backers]
+    others = [signal for signal in board.open if signal.kind in ("idea", "decision") and not signal.from_file]
+    for signal in (*items, *others):
+        if not any(rival in chosen for rival in board.rivals(signal)):
+            chosen.append(signal)
     return chosen[:_TOP]
 
 
@@ -92,19 +94,19 @@ def files(board: Board) -> list[Artifact]:
 def board_json(board: Board) -> dict[str, JsonValue]:
     signals: list[JsonValue] = [
         {
-            "id": each.id,
-            "kind": each.kind,
-            "content": each.content,
-            "status": each.status,
-            "support": each.support / 100,
-            "objection": each.objection / 100,
-            "strength": each.strength / 100,
-            "created_by": each.created_by,
-            "last_touched_tick": each.last_touched_tick,
-            "links": [*each.links],
-            "backers": [*each.backers],
+            "id": signal.id,
+            "kind": signal.kind,
+            "content": signal.content,
+            "status": signal.status,
+            "support": signal.support / 100,
+            "objection": signal.objection / 100,
+            "strength": signal.strength / 100,
+            "created_by": signal.created_by,
+            "last_touched_tick": signal.last_touched_tick,
+            "links": [*signal.links],
+            "backers": [*signal.backers],
         }
-        for each in board.signals
+        for signal in board.signals
     ]
     return {"tick": board.tick, "signals": signals}
 
@@ -135,19 +137,19 @@ def _summary(board: Board, leader: Signal | None, recommendations: Sequence[Sign
     if leader.from_file:
         yield from _next_in_order(board, leader)
     else:
-        for each in (each for each in recommendations if each != leader):
-            place = "Tied with it" if each.strength == leader.strength else "Also"
-            yield f"**{place}:** {literal(each.content, 100)}"
+        for signal in (signal for signal in recommendations if signal != leader):
+            place = "Tied with it" if signal.strength == leader.strength else "Also"
+            yield f"**{place}:** {literal(signal.content, 100)}"
     if untouched := board.untouched:
         what = f" {literal(untouched[0].content, 60)}" if len(untouched) == 1 else ""
-        yield f"**No role touched** {listing([each.id for each in untouched])}.{what}"
+        yield f"**No role touched** {listing([signal.id for signal in untouched])}.{what}"
 
 
 def _next_in_order(board: Board, leader: Signal) -> Iterator[str]:
-    for place, each in enumerate(board.ranked_items[:_TOP], 1):
-        if each != leader and each.backers:
-            tie = ", with as much support" if each.score == leader.score else ""
-            yield f"**Number {place}{tie}:** {literal(each.content, 100)}"
+    for place, item in enumerate(board.ranked_items[:_TOP], 1):
+        if item != leader and item.backers:
+            tie = ", with as much support" if item.score == leader.score else ""
+            yield f"**Number {place}{tie}:** {literal(item.content, 100)}"
 
 
 def _ranking(board: Board) -> str:
@@ -180,21 +182,23 @@ def _pairs(pairs: Sequence[tuple[Signal, Signal]]) -> Iterator[str]:
 
 def _listed(board: Board, signals: Iterable[Signal], *with_reasons_to: str) -> str:
     lines = []
-    for each in signals:
-        standing = f"{_weight(each)}, {_backers(each)}"
-        lines.append(f"- **{each.id}** ({standing}): {literal(each.content)}")
-        lines.append(history((move for move in board.moves_on(each) if move.action in with_reasons_to), "  "))
+    for signal in signals:
+        standing = f"{_weight(signal)}, {_backers(signal)}"
+        lines.append(f"- **{signal.id}** ({standing}): {literal(signal.content)}")
+        lines.append(
+            history((move for move in board.moves_on(signal) if move.action in with_reasons_to), "  ")
+        )
     return "\n".join(filter(None, lines))
 
 
 def _why(board: Board, leaders: Iterable[Signal]) -> str:
     lines = []
-    for each in leaders:
-        opponents = literal(", ".join(board.opponents(each))) or "nobody"
-        lines.append(f"- **{each.id}** was {_backers(each)}, and opposed by {opponents}.")
-    for each in (each for each in board.open if board.fading(each) and not each.from_file):
-        fall = f"from {decimal(max(each.strengths))} to {decimal(each.strength)}"
-        lines.append(f"- {each.id} faded {fall}, untouched since tick {each.last_touched_tick}.")
+    for signal in leaders:
+        opponents = literal(", ".join(board.opponents(signal))) or "nobody"
+        lines.append(f"- **{signal.id}** was {_backers(signal)}, and opposed by {opponents}.")
+    for signal in (signal for signal in board.open if board.fading(signal) and not signal.from_file):
+        fall = f"from {decimal(max(signal.strengths))} to {decimal(signal.strength)}"
+        lines.append(f"- {signal.id} faded {fall}, untouched since tick {signal.last_touched_tick}.")
     if merges := history(move for move in board.moves if move.action == "merge_duplicate" and move.changed):
         lines.append(merges)
     return "\n".join(lines) if board.signals else "Nothing was posted."
@@ -215,4 +219,4 @@ def _backers(signal: Signal) -> str:
 
 
 def _ids(signals: Iterable[Signal]) -> list[JsonValue]:
-    return [each.id for each in signals]
+    return [signal.id for signal in signals]

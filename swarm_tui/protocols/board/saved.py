@@ -53,10 +53,10 @@ def read_board(given: Any) -> tuple[Board, str | None]:
         saved = SavedBoard.model_validate(given)
     except ValidationError as error:
         raise Refused(f"It is no board that can be read: {explain(error)}; mend that.") from None
-    if len({each.id for each in saved.signals}) < len(saved.signals):
+    if len({signal.id for signal in saved.signals}) < len(saved.signals):
         raise Refused("Two of its signals have the same id; give each its own.")
-    tick = max([saved.tick, *(each.last_touched_tick or 0 for each in saved.signals)])
-    return Board(tuple(_signal(each, tick) for each in saved.signals), tick=tick), saved.task
+    tick = max([saved.tick, *(signal.last_touched_tick or 0 for signal in saved.signals)])
+    return Board(tuple(_signal(signal, tick) for signal in saved.signals), tick=tick), saved.task
 
 
 def read_moves(text: str) -> tuple[list[Move], int]:
@@ -82,7 +82,7 @@ def replayed(saved: Board, moves: Sequence[Move]) -> list[Board] | None:
         by_tick.setdefault(move.tick, []).append(move)
     items = saved.signals[: len(saved.signals) - sum(move.action == "create" for move in moves)]
     for scoring in get_args(Scoring):
-        boards = [Board.opening_with(each.content for each in items if each.created_by == USER)]
+        boards = [Board.opening_with(item.content for item in items if item.created_by == USER)]
         with suppress(LookupError):
             for tick in range(1, saved.tick + 1):
                 played, late = _apart(by_tick.get(tick, []))
@@ -114,7 +114,7 @@ def with_moves(saved: Board, moves: Sequence[Move]) -> Board:
             dict.fromkeys((*signal.backers, *(move.role for move in board.moves_on(signal, "reinforce"))))
         )
 
-    return replace(board, signals=tuple(replace(each, backers=backers(each)) for each in saved.signals))
+    return replace(board, signals=tuple(replace(signal, backers=backers(signal)) for signal in saved.signals))
 
 
 def _signal(saved: SavedSignal, tick: int) -> Signal:
@@ -135,6 +135,14 @@ def _apart(moves: list[Move]) -> tuple[list[Move], list[Move]]:
 
 def _figures(board: Board) -> list[tuple[object, ...]]:
     return [
-        (each.id, each.kind, each.content, each.status, each.support, each.objection, each.strength)
-        for each in board.signals
+        (
+            signal.id,
+            signal.kind,
+            signal.content,
+            signal.status,
+            signal.support,
+            signal.objection,
+            signal.strength,
+        )
+        for signal in board.signals
     ]

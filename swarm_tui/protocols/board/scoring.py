@@ -53,7 +53,7 @@ def amend_tick(
 class _Tick:
     def __init__(self, snapshot: Board, number: int, scoring: Scoring) -> None:
         self.number, self._scoring = number, scoring
-        self._snapshot = {each.id: each for each in snapshot.signals}
+        self._snapshot = {signal.id: signal for signal in snapshot.signals}
         self.signals = dict(self._snapshot)
         self._survivors: dict[str, str] = {}
 
@@ -92,7 +92,7 @@ class _Tick:
                 return self._touch(replace(target, status="resolved"))
 
     def _merge(self, *pair: Signal) -> tuple[str, ...]:
-        kept, lost = sorted(pair, key=lambda each: (-each.strength, len(each.id), each.id))
+        kept, lost = sorted(pair, key=lambda signal: (-signal.strength, len(signal.id), signal.id))
         if kept is lost:
             return ()
         self._survivors[lost.id] = kept.id
@@ -109,8 +109,8 @@ class _Tick:
         return self.signals[id or ""]
 
     def _touch(self, *signals: Signal) -> tuple[str, ...]:
-        self.signals |= {each.id: replace(each, last_touched_tick=self.number) for each in signals}
-        return tuple(each.id for each in signals)
+        self.signals |= {signal.id: replace(signal, last_touched_tick=self.number) for signal in signals}
+        return tuple(signal.id for signal in signals)
 
 
 def _why_not_quiet(before: Board, after: Sequence[Signal], moves: Sequence[Move]) -> str | None:

@@ -117,7 +117,9 @@ class Board:
         """The user's items on which no role has acted."""
         touched = {id for move in self.moves if move.role != USER for id in move.changed}
         return [
-            each for each in self.signals if each.from_file and each.id not in touched and not each.backers
+            signal
+            for signal in self.signals
+            if signal.from_file and signal.id not in touched and not signal.backers
         ]
 
     @property
@@ -132,12 +134,12 @@ class Board:
             backed_at = sum(move.tick for move in self.moves_on(item, "reinforce"))
             return item.status != "open", -item.score, backed_at
 
-        return sorted((each for each in self.signals if each.from_file), key=place)
+        return sorted((signal for signal in self.signals if signal.from_file), key=place)
 
     @cached_property
     def contradictions(self) -> list[tuple[Signal, Signal]]:
         """Pairs of open signals that a role said cannot both be followed, the stronger first."""
-        by_id, pairs = {each.id: each for each in self.signals}, dict[tuple[str, ...], None]()
+        by_id, pairs = {signal.id: signal for signal in self.signals}, dict[tuple[str, ...], None]()
 
         def survivor(id: str) -> str:
             for _ in by_id:  # an imported board's links may form a loop
@@ -151,13 +153,15 @@ class Board:
                 survivor(move.changed[0] if move.changed else move.target_id or ""),
                 survivor(move.contradicts or ""),
             }
-            pairs[tuple(each.id for each in self.open if each.id in ids)] = None
+            pairs[tuple(signal.id for signal in self.open if signal.id in ids)] = None
         return [(by_id[pair[0]], by_id[pair[1]]) for pair in pairs if len(pair) == 2]
 
     @property
     def open(self) -> list[Signal]:
         """Strongest first, and on a tie the older."""
-        return sorted((each for each in self.signals if each.status == "open"), key=lambda s: -s.strength)
+        return sorted(
+            (signal for signal in self.signals if signal.status == "open"), key=lambda s: -s.strength
+        )
 
     @property
     def quiet_ticks(self) -> int:

@@ -60,7 +60,7 @@ def fit(task: str) -> Prompt:
 def turn(task: str, snapshot: Board, role: str, from_user: Sequence[Move], scoring: str) -> Prompt:
     stance = _STANCES[role]
     judged = {id for move in snapshot.moves if move.role == role for id in move.changed}
-    fresh = [each for each in snapshot.open if each.id not in judged][:_MOST_SIGNALS]
+    fresh = [signal for signal in snapshot.open if signal.id not in judged][:_MOST_SIGNALS]
     content = json_words(_WORDS, stance.opening, least=4)
     create = json_of(Action, action="create", kind=stance.kind, content=content)
     if not snapshot.open:
@@ -72,8 +72,8 @@ def turn(task: str, snapshot: Board, role: str, from_user: Sequence[Move], scori
     else:
         ask = 'Reply in JSON. If the proposals cover the task, "action" is "noop". If not, "create" one.'
         form = prose((json_of(Action, action="noop"), create))
-    listed = [f"{each.id}: {one_line(each.content, _CONTENT_CHARS)}" for each in fresh]
-    listed = listed or [one_line(each.content, _CONTENT_CHARS) for each in snapshot.open[:_MOST_SIGNALS]]
+    listed = [f"{signal.id}: {one_line(signal.content, _CONTENT_CHARS)}" for signal in fresh]
+    listed = listed or [one_line(signal.content, _CONTENT_CHARS) for signal in snapshot.open[:_MOST_SIGNALS]]
     return Prompt(
         persona="",
         shared=quoted("task", task),

@@ -36,8 +36,8 @@ def pane(caption: str) -> Pane:
 
 
 def items(board: Board) -> list[Item]:
-    closed = [each for each in board.signals if each.status != "open"]
-    closed.sort(key=lambda each: each.status == "discarded")
+    closed = [signal for signal in board.signals if signal.status != "open"]
+    closed.sort(key=lambda signal: signal.status == "discarded")
     # Rank 0, between the two, is where signals arrive.
     ranked = (*enumerate(board.open, -len(board.open)), *enumerate(closed, 1))
     return [_item(board, signal, rank) for rank, signal in ranked]
@@ -66,7 +66,7 @@ def _item(board: Board, signal: Signal, rank: int) -> Item:
         rank=rank,
         tags=("yours",) if signal.from_file else (signal.kind,),
         bar=signal.strength / 100,
-        series=tuple(each / 100 for each in signal.strengths),
+        series=tuple(strength / 100 for strength in signal.strengths),
         numbers={"backers": len(signal.backers)},
         detail=_detail(board, signal),
         acts=_ACTS if signal.status == "open" else (),

@@ -80,11 +80,11 @@ def steer(pool: Pool, act: Act, why: str = "") -> Pool:
     if act.kind == CRITIQUE:
         return pool.critiqued(id, USER, act.text)
     if act.kind == DROP:
-        frontier = tuple(each for each in pool.frontier if each != id)
+        frontier = tuple(other for other in pool.frontier if other != id)
         return replace(pool.changed(id, standing="dropped", pinned=False), frontier=frontier)
     if act.kind == UNPIN:
         return pool.changed(id, pinned=False)
-    if sum(each.pinned for each in pool.candidates if each.id != id) >= SHORTLIST:
+    if sum(other.pinned for other in pool.candidates if other.id != id) >= SHORTLIST:
         raise Refused(f"the short list holds {SHORTLIST}, and that many are pinned")
     return _on_frontier(pool, id).changed(id, pinned=True)
 

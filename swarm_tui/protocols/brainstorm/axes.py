@@ -53,7 +53,7 @@ def roster_line(axes: Sequence[Axis]) -> str:
 
 def as_text(axes: Sequence[Axis]) -> str:
     """For the user to edit."""
-    rows = ((each.id, each.quality, each.persona, each.background) for each in axes)
+    rows = ((axis.id, axis.quality, axis.persona, axis.background) for axis in axes)
     return "\n".join(" | ".join(cell.replace("|", "/") for cell in row) for row in rows)
 
 

@@ -37,7 +37,7 @@ async def _take_edits(storm: Storm, rounds: Rounds) -> None:
     taken = await rounds.gate("cast", "the roster is cast", after=0)
     for attempt in count(2):
         if not taken.of(EDIT):
-            return None
+            return
         storm.editable = taken.of(EDIT)[-1].text
         try:
             _adopt(storm, "cast/edited", from_text(storm.editable))

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from swarm_tui.kit import one_line
 from swarm_tui.protocols.brainstorm.axes import Axis
+from swarm_tui.protocols.brainstorm.replies import Pick
 
 USER = "the user"
 SHORTLIST = 5
@@ -47,12 +48,6 @@ class Candidate:
 
 
 @dataclass(frozen=True)
-class Pick:
-    id: str
-    why: str
-
-
-@dataclass(frozen=True)
 class Pool:
     axes: tuple[Axis, ...]
     candidates: tuple[Candidate, ...] = ()
@@ -69,13 +64,18 @@ class Pool:
         return self.candidates[int(id[1:]) - 1]
 
     def having(self, *standings: Standing) -> list[Candidate]:
-        return [each for each in self.candidates if each.standing in standings]
+        return [candidate for candidate in self.candidates if candidate.standing in standings]
 
     def twin_of(self, text: str) -> Candidate | None:
-        return next((each for each in self.candidates if _folded(each.text) == _folded(text)), None)
+        return next(
+            (candidate for candidate in self.candidates if _folded(candidate.text) == _folded(text)), None
+        )
 
     def changed(self, id: str, **changes: Any) -> "Pool":
-        candidates = (replace(each, **changes) if each.id == id else each for each in self.candidates)
+        candidates = (
+            replace(candidate, **changes) if candidate.id == id else candidate
+            for candidate in self.candidates
+        )
         return replace(self, candidates=tuple(candidates))
 
     def offered(
@@ -104,27 +104,26 @@ class Pool:
 
     @property
     def attractors(self) -> list[Candidate]:
-        return [each for each in self.candidates if len(each.proposers) == len(self.axes)]
+        return [candidate for candidate in self.candidates if len(candidate.proposers) == len(self.axes)]
 
     @property
     def shortlist(self) -> list[Candidate]:
         """In the frontier's order. Places go first to pins, then to what the user just brought."""
 
         def claim(id: str) -> tuple[bool, ...]:
-            each = self[id]
-            fresh = each.by_user and each.born == self.round
-            return not each.pinned, not fresh, not (self.pick and self.pick.id == id)
+            fresh = self[id].by_user and self[id].born == self.round
+            return not self[id].pinned, not fresh, not (self.pick and self.pick.id == id)
 
         chosen = sorted(self.frontier, key=claim)[:SHORTLIST]
         return [self[id] for id in self.frontier if id in chosen]
 
     @property
     def forced_pick(self) -> Pick | None:
-        ids = [each.id for each in self.shortlist]
+        ids = [candidate.id for candidate in self.shortlist]
         if self.pick and self.pick.id in ids:
             return self.pick
         why = "It is first on the short list, which no longer holds the synthesizer's own pick."
-        return Pick(ids[0], why) if ids else None
+        return Pick(id=ids[0], why=why) if ids else None
 
 
 def _folded(text: str) -> str:

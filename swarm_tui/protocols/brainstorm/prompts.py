@@ -192,4 +192,4 @@ def _candidate(candidate: Candidate) -> str:
 
 
 def _texts(candidates: Iterable[Candidate]) -> str:
-    return "\n".join(one_line(each.text, _TEXT_CHARS) for each in candidates)
+    return "\n".join(one_line(candidate.text, _TEXT_CHARS) for candidate in candidates)

@@ -73,7 +73,7 @@ class Placing(Record):
     sacrifices: Many[str] = ()
 
 
-class Choice(Record):
+class Pick(Record):
     id: Id
     why: Phrase = ""
 
@@ -83,7 +83,7 @@ class Synthesis(Record):
     duplicates: Many[Duplicate] = ()
     hybrids: Many[Hybrid] = ()
     frontier: tuple[Placing, ...] = Field(min_length=1)
-    pick: Choice
+    pick: Pick
 
 
 class VoicedAttack(Attack, _Speaker):

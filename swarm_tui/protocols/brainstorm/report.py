@@ -15,12 +15,16 @@ UNCRITICISED = "not yet critiqued"
 def result(pool: Pool, ending: str = "The run has not ended.") -> Result:
     pick, shortlist = pool.forced_pick, pool.shortlist
     mark = f", {UNCRITICISED}" if pick and not pool[pick.id].critiques else ""
-    attractors = (f"Every persona came up with {_named(each)} by itself." for each in pool.attractors)
+    attractors = (
+        f"Every persona came up with {_named(candidate)} by itself." for candidate in pool.attractors
+    )
     bodies = {
         "SHORTLIST": "\n".join(_entry(pool, *entry) for entry in enumerate(shortlist, 1)) or "It is empty.",
         "PICK (if forced)": f"{_named(pool[pick.id])}{mark}. {literal(pick.why)}" if pick else "",
         "Strong attractor": paragraphs(*attractors),
-        "Also steered by you": "\n".join(_steered(each for each in pool.candidates if each not in shortlist)),
+        "Also steered by you": "\n".join(
+            _steered(candidate for candidate in pool.candidates if candidate not in shortlist)
+        ),
         "Rounds": paragraphs("\n".join(f"    {digest}" for digest in pool.digests), ending),
     }
     roster = literal(roster_line(pool.axes)) if pool.axes else ""
@@ -28,7 +32,7 @@ def result(pool: Pool, ending: str = "The run has not ended.") -> Result:
     outcome: dict[str, JsonValue] = {
         "axes": [axis.model_dump() for axis in pool.axes],
         "digests": [*pool.digests],
-        "shortlist": [_described(each) for each in shortlist],
+        "shortlist": [_described(candidate) for candidate in shortlist],
         "pick": None,
     }
     if not pick:
@@ -58,8 +62,8 @@ def trade_off(pool: Pool, candidate: Candidate) -> str:
 
 def critiques(candidate: Candidate, indent: str = "") -> str:
     return "\n".join(
-        f"{indent}- From {literal(each.by)}, in round {each.round}: {literal(each.weakness)}"
-        for each in candidate.critiques
+        f"{indent}- From {literal(critique.by)}, in round {critique.round}: {literal(critique.weakness)}"
+        for critique in candidate.critiques
     )
 
 
@@ -74,7 +78,7 @@ def _summary(pool: Pool, picked: Candidate) -> Iterable[str]:
         why = literal(former.critiques[-1].weakness, 130)
         yield f"**Criticism changed the pick** from {literal(former.text, 50)}: {why}"
     yield trade_off(pool, picked)
-    if others := [literal(each.text, 50) for each in pool.shortlist if each != picked]:
+    if others := [literal(candidate.text, 50) for candidate in pool.shortlist if candidate != picked]:
         yield f"**Also on the short list:** {' · '.join(others)}"
 
 
@@ -96,10 +100,14 @@ def _entry(pool: Pool, place: int, candidate: Candidate) -> str:
 
 
 def _steered(candidates: Iterable[Candidate]) -> Iterable[str]:
-    for each in candidates:
-        if each.by_user or each.standing == "dropped" or any(one.by == USER for one in each.critiques):
-            yield f"- {_named(each)}: {'on the frontier' if each.standing == 'frontier' else each.standing}"
-            yield from critiques(each, "  ").splitlines()
+    for candidate in candidates:
+        if (
+            candidate.by_user
+            or candidate.standing == "dropped"
+            or any(one.by == USER for one in candidate.critiques)
+        ):
+            yield f"- {_named(candidate)}: {'on the frontier' if candidate.standing == 'frontier' else candidate.standing}"
+            yield from critiques(candidate, "  ").splitlines()
 
 
 def _named(candidate: Candidate) -> str:

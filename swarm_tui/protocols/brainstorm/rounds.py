@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from swarm_tui.kit import Malformed, one_line
 from swarm_tui.protocols.brainstorm.axes import axis_id
-from swarm_tui.protocols.brainstorm.pool import Pick, Pool
+from swarm_tui.protocols.brainstorm.pool import Pool
 from swarm_tui.protocols.brainstorm.replies import Synthesis, Turn
 
 MOST_PROPOSALS = 3
@@ -37,22 +37,24 @@ def judge(pool: Pool, synthesis: Synthesis) -> Pool:
         if len(set(hybrid.parents)) < 2:
             raise Malformed(f"hybrid {hybrid.id} needs two different parents")
         pool, ids.numbers[hybrid.id] = pool.crossed(hybrid.text, map(ids.real, hybrid.parents), hybrid.why)
-    reasons = {ids.number(each.id): each.reason for each in synthesis.prune}
+    reasons = {ids.number(pruning.id): pruning.reason for pruning in synthesis.prune}
 
     placed: list[str] = []
     for entry in synthesis.frontier:
         id, wins, loses = ids.real(entry.id), _axes(pool, entry.wins), _axes(pool, entry.sacrifices)
         if id not in placed and pool[id].standing != "dropped":
             placed.append(id)
-            pool = pool.changed(id, wins=wins, sacrifices=tuple(each for each in loses if each not in wins))
+            pool = pool.changed(id, wins=wins, sacrifices=tuple(axis for axis in loses if axis not in wins))
     frontier = (*placed, *(id for id in before if pool[id].pinned and id not in placed))
     if not frontier:
         raise Malformed("the frontier must hold at least one candidate that the user has not dropped")
-    pick = Pick(ids.real(synthesis.pick.id), synthesis.pick.why)
+    pick = synthesis.pick.model_copy(update={"id": ids.real(synthesis.pick.id)})
     if pick.id not in frontier and pool[pick.id].standing != "dropped":
         raise Malformed(f"the pick {synthesis.pick.id} must be on the frontier")
 
-    pruned = [each.id for each in pool.having("proposed", "frontier") if each.id not in frontier]
+    pruned = [
+        candidate.id for candidate in pool.having("proposed", "frontier") if candidate.id not in frontier
+    ]
     for id in pruned:
         why = reasons.get(id) or folded.get(id) or "It was left off the frontier."
         pool = pool.changed(id, standing="pruned", why_pruned=f"Round {pool.round}: {why}")
@@ -65,8 +67,8 @@ def judge(pool: Pool, synthesis: Synthesis) -> Pool:
 
 def reweigh(pool: Pool, synthesis: Synthesis) -> Pool:
     """After a round of criticism. A new hybrid would be one more candidate that nobody has criticised."""
-    listed = {each.id for each in pool.shortlist}
-    if strays := [each.id for each in synthesis.frontier if each.id not in listed]:
+    listed = {candidate.id for candidate in pool.shortlist}
+    if strays := [entry.id for entry in synthesis.frontier if entry.id not in listed]:
         raise Malformed(f"{strays[0]} is not on the short list, which holds {', '.join(sorted(listed))}")
     weighed = judge(pool, synthesis.model_copy(update={"hybrids": (), "duplicates": ()}))
     return replace(weighed, digests=pool.digests, moving=pool.moving, pick_before_criticism=pool.pick)
@@ -74,9 +76,9 @@ def reweigh(pool: Pool, synthesis: Synthesis) -> Pool:
 
 def find_axis(pool: Pool, name: str) -> str:
     """By its id, or by its quality, which models often write instead."""
-    known = {axis_id(each.quality): each.id for each in pool.axes} | {each.id: each.id for each in pool.axes}
+    known = {axis_id(axis.quality): axis.id for axis in pool.axes} | {axis.id: axis.id for axis in pool.axes}
     if axis_id(name) not in known:
-        raise Malformed(f"there is no axis {name!r}; the axes are {', '.join(each.id for each in pool.axes)}")
+        raise Malformed(f"there is no axis {name!r}; the axes are {', '.join(axis.id for axis in pool.axes)}")
     return known[axis_id(name)]
 
 
@@ -84,7 +86,7 @@ class _Ids:
     """What each id in a synthesis stands for, as duplicates are folded and hybrids numbered."""
 
     def __init__(self, pool: Pool) -> None:
-        self.numbers = {each.id: each.id for each in pool.candidates}
+        self.numbers = {candidate.id: candidate.id for candidate in pool.candidates}
         self.originals: dict[str, str] = {}
 
     def number(self, id: str) -> str:
@@ -101,11 +103,11 @@ class _Ids:
 
 def _fold_duplicates(pool: Pool, synthesis: Synthesis, ids: _Ids) -> tuple[Pool, dict[str, str]]:
     reasons = {}
-    hybrids = {each.id for each in synthesis.hybrids} - ids.numbers.keys()
-    for each in synthesis.duplicates:
-        if hybrids & {each.id, each.of}:
+    hybrids = {hybrid.id for hybrid in synthesis.hybrids} - ids.numbers.keys()
+    for duplicate in synthesis.duplicates:
+        if hybrids & {duplicate.id, duplicate.of}:
             continue  # whichever of the two is left off the frontier is pruned anyway
-        copy, original = pool[ids.real(each.id)], pool[ids.real(each.of)]
+        copy, original = pool[ids.real(duplicate.id)], pool[ids.real(duplicate.of)]
         if copy is not original and not copy.pinned and copy.standing != "dropped":
             ids.originals[copy.id], reasons[copy.id] = original.id, f"It says the same as {original.id}."
             proposers = original.proposers | (copy.proposers if copy.born == original.born else set())

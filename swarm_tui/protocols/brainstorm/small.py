@@ -76,7 +76,7 @@ def synthesis(seen: Seen, crosses: bool = True) -> Prompt:
     pairs = permutations(seen.live if crosses else (), 2)
     hybrids = [_hybrid(*pair) for pair in pairs if pair[0].axes != pair[1].axes]
     every_axis = tuple(axis.id for axis in seen.pool.axes)
-    strengths = {each.id: each.axes or every_axis for each in seen.live}
+    strengths = {candidate.id: candidate.axes or every_axis for candidate in seen.live}
     strengths |= {_HYBRID: every_axis} if hybrids else {}
     placings = {id: _placing(id, axes, every_axis) for id, axes in strengths.items()}
 
@@ -145,9 +145,11 @@ def _prompt(
     topic: Topic, ask: str, form: str, pool: Sequence[Candidate] = (), size: int = 1, temperature: float = 0.5
 ) -> Prompt:
     lines = []
-    for each in pool:
-        weaknesses = (f" (weakness: {one_line(last.weakness, _TEXT_CHARS)})" for last in each.critiques[-1:])
-        lines.append(f"{each.id}: {_short(each)}{''.join(weaknesses)}")
+    for candidate in pool:
+        weaknesses = (
+            f" (weakness: {one_line(last.weakness, _TEXT_CHARS)})" for last in candidate.critiques[-1:]
+        )
+        lines.append(f"{candidate.id}: {_short(candidate)}{''.join(weaknesses)}")
     return Prompt(
         persona="",
         shared=topic.told(NOT_CODING),

@@ -58,7 +58,7 @@ def _item(pool: Pool, candidate: Candidate, rank: int) -> Item:
         state=state,
         tone=tone,
         rank=rank,
-        tags=candidate.wins or tuple(each for each in candidate.axes if each not in candidate.sacrifices),
+        tags=candidate.wins or tuple(axis for axis in candidate.axes if axis not in candidate.sacrifices),
         parents=candidate.parents,
         numbers={"critiques": len(candidate.critiques)} if candidate.critiques else {},
         cells=dict.fromkeys(candidate.wins, WINS) | dict.fromkeys(candidate.sacrifices, SACRIFICES),

@@ -128,7 +128,7 @@ def _question(context: str, state: dict[str, Any], synthesis: str) -> str | None
         *(section, labels.get("question"), _title(_TITLE, context), labels.get("topic")),
         *(state.get("question"), state.get("topic"), _title(_TITLE, synthesis), _title(_ANY_TITLE, context)),
     )
-    return next((each.strip() for each in told if isinstance(each, str) and each.strip()), None)
+    return next((text.strip() for text in told if isinstance(text, str) and text.strip()), None)
 
 
 def _title(pattern: re.Pattern[str], page: str) -> str | None:

@@ -47,7 +47,7 @@ def round_files(source: Source) -> list[RoundFile]:
 def _found(source: Source) -> Iterator[RoundFile]:
     for parent in ("", f"{ROUNDS}/"):
         for name in source.names(parent):
-            numbered = next(filter(None, (each.fullmatch(_stem(name)) for each in _ROUND_FILES)), None)
+            numbered = next(filter(None, (pattern.fullmatch(_stem(name)) for pattern in _ROUND_FILES)), None)
             if numbered:
                 yield RoundFile(parent + name, int(numbered["round"]), _speaker(numbered["name"], name))
             elif parent:
@@ -92,7 +92,7 @@ def _entries(listed: object) -> list[str]:
         listed = re.split(r"[,;·|]| (?:and|&|\+|/|vs\.?) (?![^()]{0,80}\))", whole_remarks)
     parts = listed if isinstance(listed, list | dict) else ()
     names = (part.get("name", "") if isinstance(part, dict) else part for part in parts)
-    return [name for each in names if _words(name := str(each).strip(' []"*`.'))]
+    return [name for given in names if _words(name := str(given).strip(' []"*`.'))]
 
 
 def _words(text: str) -> set[str]:

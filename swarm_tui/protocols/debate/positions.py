@@ -35,7 +35,7 @@ class Positions:
     moves: list[Move]
 
     def option_of(self, turn: Turn) -> Option | None:
-        return next((each for each in self.options if any(one is turn for one in each.turns)), None)
+        return next((option for option in self.options if any(one is turn for one in option.turns)), None)
 
 
 def positions_of(talk: Debate) -> Positions:
@@ -55,7 +55,7 @@ def positions_of(talk: Debate) -> Positions:
         held = [(turn, option) for turn in talk.turns_of(seat) if (option := positions.option_of(turn))]
         for (earlier, left), (turn, joined) in pairwise(held):
             if left is not joined and _folded(earlier.position or "?") != _folded(turn.position or ""):
-                seats = Counter({each.id: len(each.holders(turn.round - 1)) for each in options})
+                seats = Counter({option.id: len(option.holders(turn.round - 1)) for option in options})
                 positions.moves.append(Move(turn, left, joined, seats.pop(joined.id) > max(seats.values())))
     return positions
 

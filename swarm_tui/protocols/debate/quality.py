@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from swarm_tui.kit import Seat, Setup, one_line, stated
-from swarm_tui.kit.markdown import quotes_in, scan, without_quotes
+from swarm_tui.kit.markdown import has_code_block, quotes_in, without_quotes
 from swarm_tui.protocols.debate.options import OTHER, DebateOptions
 from swarm_tui.protocols.debate.panel import Debate
 
@@ -53,7 +53,7 @@ class Grade:
 def expected_of(talk: Debate, seat: Seat, node: str = "") -> Expected:
     setup = talk.run.setup
     return Expected(
-        words=talk.options.words_for(any(each.small for each in setup.nodes if each.name == node)),
+        words=talk.options.words_for(any(seated.small for seated in setup.nodes if seated.name == node)),
         files=[file.name for file in setup.context],
         code=involves_code(setup),
         other_labels=[turn.seat.label for turn in talk.others_latest(seat)],
@@ -73,7 +73,7 @@ def grade(answer: str, expected: Expected) -> Grade:
         names_one = any(name in answer.casefold() for name in names)
         checks["it names none of the attached files"] = bool(marks) or names_one
     if expected.code:
-        checks[_NO_CODE] = bool(marks) or _has_code_block(answer)
+        checks[_NO_CODE] = bool(marks) or has_code_block(answer)
     if expected.other_labels:
         named = (re.search(rf"\b{label}\b", answer, re.IGNORECASE) for label in expected.other_labels)
         checks["it names no other advisor"] = any(named)
@@ -98,11 +98,7 @@ def involves_code(setup: Setup) -> bool:
     suffixes = {PurePosixPath(file.name).suffix[1:].lower() for file in setup.context}
     texts = (setup.question, *(file.text for file in setup.context))
     by_name = not suffixes.isdisjoint(_CODE_SUFFIXES.split())
-    return by_name or any(_has_code_block(text) or _CODE_LINE.search(text) for text in texts)
-
-
-def _has_code_block(text: str) -> bool:
-    return any(in_code for _, in_code in scan(text))
+    return by_name or any(has_code_block(text) or _CODE_LINE.search(text) for text in texts)
 
 
 def option_of(position: str | None, options: Sequence[str]) -> str | None:

@@ -152,7 +152,7 @@ def _side(question: str, options: Sequence[str], stance: Stance | None, may_yiel
     question = question[-_QUESTION_CHARS:]
     closed = "yes or no" in question.lower()
     if not options and not closed and (named := _EITHER_OR.search(question)):
-        options = [one_line(_LEAD_IN.sub("", each.strip()), _OPTION_CHARS) for each in named.groups()]
+        options = [one_line(_LEAD_IN.sub("", side.strip()), _OPTION_CHARS) for side in named.groups()]
     if options:
         mine, other = options[:2] if stance == "for" else options[1::-1]
         return _Side(f'You argue for "{mine}", and against "{other}".', f'I choose "{mine}", because ')

@@ -76,7 +76,9 @@ async def score(run: Run, options: EvalOptions, round: Round, known: Question) -
         "vote": Arm(majority([*map(said, votes)]), tuple(votes)),
         "debate": argued,
     }
-    held = [[given_answer(each, question) for each in seat["positions"]] for seat in debated["advisors"]]
+    held = [
+        [given_answer(position, question) for position in seat["positions"]] for seat in debated["advisors"]
+    ]
     return Scored(round.number, question, normal(known.answer), arms, held)
 
 

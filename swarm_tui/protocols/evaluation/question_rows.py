@@ -39,7 +39,7 @@ def _json_rows(text: str, path: Path) -> Iterator[Row]:
         if isinstance(value, dict) and len(value) == 1:  # as in {"questions": […]}
             value = next((inner for inner in value.values() if isinstance(inner, list)), value)
         if isinstance(value, list):
-            yield from ((f"{path}, line {line}, item {number}", each) for number, each in enumerate(value, 1))
+            yield from ((f"{path}, line {line}, item {number}", row) for number, row in enumerate(value, 1))
         else:
             yield f"{path}, line {line}", value
         line += text.count("\n", start, position)

@@ -33,7 +33,7 @@ def preflight(setup: Setup, options: EvalOptions, places: Places) -> Prepared:
         raise Refused(f"{path} holds no question; write one {FORM} on each line.")
     material = Material(questions=tuple(questions[: options.limit]))
     check = Check(text=f"Questions: {len(material.questions)} of {len(questions)}")
-    masked = sum(each.question.count("[masked]") for each in material.questions)
+    masked = sum(known.question.count("[masked]") for known in material.questions)
     warning = Check(text=f"Masked what looks like a secret in {path} ({masked})", warning=True)
     return Prepared((check, warning) if masked else (check,), material=material.model_dump(mode="json"))
 
