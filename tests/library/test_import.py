@@ -185,6 +185,10 @@ def test_a_claude_octopus_debate_is_read_from_its_pages_and_not_its_broken_state
     assert state.steps["r2/gemini"].answer.ended.reply == "I concede on orders. "
     assert (list_runs()[0].as_json()["started"], len(search("ledger"))) == ("2026-03-04T10:00:00Z", 1)
     assert files_in(folder) == before
+    saved = state.records["result"].facts[-1]
+    assert (saved.headline, saved.advice, saved.options) == (*["Split menus from orders."] * 2, ("no",))
+    assert saved.final_steps == ("r1/codex_gpt-5", "r1/gemini", "r1/claude", "r2/gemini", "r2/claude")
+    assert result["report"].startswith(f"# Debate: {QUESTION}\n")
 
 
 def test_a_round_file_that_is_no_text_is_named_and_the_rest_is_kept():

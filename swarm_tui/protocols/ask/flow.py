@@ -119,13 +119,14 @@ def result(panel: Panel, turns: Sequence[Turn]) -> Result:
     latest = answers(turns[-1].replies.values())
     return Result(
         outcome={"seats": [_described(seat, turns) for seat in panel.seats]},
-        headline=" · ".join(
-            f"{answer.seat.id}: {opening_words(answer.text, max(40, 180 // len(latest)) - len(answer.seat.id))}"
-            for answer in latest
-        ),
+        headline=" · ".join(_opening(answer, max(40, 180 // len(latest))) for answer in latest),
         report=paragraphs(*blocks),
         answer="\n\n---\n\n".join(closed(answer.text) for answer in latest),
     )
+
+
+def _opening(answer: Answer[str], width: int) -> str:
+    return f"{answer.seat.id}: {opening_words(answer.text, width - len(answer.seat.id))}"
 
 
 def _described(seat: Seat, turns: Sequence[Turn]) -> JsonValue:

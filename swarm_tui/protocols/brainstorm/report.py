@@ -101,12 +101,10 @@ def _entry(pool: Pool, place: int, candidate: Candidate) -> str:
 
 def _steered(candidates: Iterable[Candidate]) -> Iterable[str]:
     for candidate in candidates:
-        if (
-            candidate.by_user
-            or candidate.standing == "dropped"
-            or any(one.by == USER for one in candidate.critiques)
-        ):
-            yield f"- {_named(candidate)}: {'on the frontier' if candidate.standing == 'frontier' else candidate.standing}"
+        criticised = any(critique.by == USER for critique in candidate.critiques)
+        if candidate.by_user or candidate.standing == "dropped" or criticised:
+            standing = "on the frontier" if candidate.standing == "frontier" else candidate.standing
+            yield f"- {_named(candidate)}: {standing}"
             yield from critiques(candidate, "  ").splitlines()
 
 
