@@ -17,9 +17,7 @@ def result(board: Board, ending: str) -> Result:
     risks = [signal for signal in board.open if signal.kind == "risk"][:_TOP]
     disputed = [signal for signal in board.open if signal.kind == "question" or board.contested(signal)]
     pairs = board.contradictions
-    evidence = [
-        signal for signal in board.signals if signal.kind == "evidence" and signal.status != "discarded"
-    ]
+    evidence = [signal for signal in board.signals if signal.kind == "evidence"]
     resolved = [signal for signal in board.signals if signal.status == "resolved"]
     conflicts = "\n".join(filter(None, (*_pairs(pairs), _listed(board, disputed, "reinforce", "object"))))
     where = "Why the board converged there" if board.converged else "Where the board stood at the end"
@@ -29,7 +27,7 @@ def result(board: Board, ending: str) -> Result:
         "Top risks": _listed(board, risks) or "No role posted one.",
         "Unresolved conflicts": conflicts or "None.",
         where: paragraphs(ending, _why(board, [*recommendations, *risks])),
-        "Evidence": _listed(board, evidence),
+        "Evidence": _listed(board, (signal for signal in evidence if signal.status != "discarded")),
         "Resolved": _listed(board, resolved, "resolve"),
     }
     outcome: dict[str, JsonValue] = {
@@ -158,15 +156,13 @@ def _ranking(board: Board) -> str:
         standing = _backers(item)
         if item in untouched:
             standing = "**no role touched it**"
-        elif item.status != "open":
-            standing = (
-                "resolved" if item.status == "resolved" else f"merged into {', '.join(item.links[-1:])}"
-            )
+        elif item.status == "resolved":
+            standing = "resolved"
+        elif item.status == "discarded":
+            standing = f"merged into {', '.join(item.links[-1:])}"
         elif board.opponents(item):
             standing += f", opposed by {literal(', '.join(board.opponents(item)))}"
-        lines.append(
-            f"{place}. **{item.id}** (score {decimal(item.score)}, {standing}): {literal(item.content)}"
-        )
+        lines.append(f"{place}. " + _entry(item, f"score {decimal(item.score)}, {standing}"))
         lines.append(history((move for move in board.moves_on(item) if move.rationale), "    "))
     how = "A score is support less objections. Unlike strength, it does not fade."
     return paragraphs("\n".join(filter(None, lines)), how) if lines else ""
@@ -183,11 +179,8 @@ def _pairs(pairs: Sequence[tuple[Signal, Signal]]) -> Iterator[str]:
 def _listed(board: Board, signals: Iterable[Signal], *with_reasons_to: str) -> str:
     lines = []
     for signal in signals:
-        standing = f"{_weight(signal)}, {_backers(signal)}"
-        lines.append(f"- **{signal.id}** ({standing}): {literal(signal.content)}")
-        lines.append(
-            history((move for move in board.moves_on(signal) if move.action in with_reasons_to), "  ")
-        )
+        reasons = (move for move in board.moves_on(signal) if move.action in with_reasons_to)
+        lines += ["- " + _entry(signal, f"{_weight(signal)}, {_backers(signal)}"), history(reasons, "  ")]
     return "\n".join(filter(None, lines))
 
 
@@ -202,6 +195,10 @@ def _why(board: Board, leaders: Iterable[Signal]) -> str:
     if merges := history(move for move in board.moves if move.action == "merge_duplicate" and move.changed):
         lines.append(merges)
     return "\n".join(lines) if board.signals else "Nothing was posted."
+
+
+def _entry(signal: Signal, standing: str) -> str:
+    return f"**{signal.id}** ({standing}): {literal(signal.content)}"
 
 
 def _contents(signals: Iterable[Signal]) -> str:
