@@ -188,7 +188,7 @@ def test_a_claude_octopus_debate_is_read_from_its_pages_and_not_its_broken_state
     saved = state.records["result"].facts[-1]
     assert (saved.headline, saved.advice, saved.options) == (*["Split menus from orders."] * 2, ("no",))
     assert saved.final_steps == ("r1/codex_gpt-5", "r1/gemini", "r1/claude", "r2/gemini", "r2/claude")
-    assert result["report"].startswith(f"# Debate: {QUESTION}\n")
+    assert result["report"].startswith(f"# Split menus from orders.\n\nDebate: {QUESTION}\n")
 
 
 def test_a_round_file_that_is_no_text_is_named_and_the_rest_is_kept():
