@@ -9,8 +9,9 @@ import tempfile
 import time
 from pathlib import Path
 
+from swarm_tui import limits
 from swarm_tui.engine.citations import QuoteChecker
-from swarm_tui.kit import Call, ContextFile, Prompt, Seat, limits
+from swarm_tui.kit import Call, ContextFile, Prompt, Seat
 
 CALL = Call("r1/a", Seat(id="a", node="a"), "advisor", 1, Prompt("", ""))
 

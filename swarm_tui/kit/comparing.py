@@ -1,5 +1,3 @@
 """For a protocol whose plain alternative, under --compare, is more than the lead alone."""
 
 from swarm_tui.domain.alternative import Alternative, ask_unseen
-
-__all__ = ["Alternative", "ask_unseen"]

@@ -17,23 +17,3 @@ from swarm_tui.text.markdown import (
     without_emphasis,
 )
 from swarm_tui.text.quotes import quotes_in, without_quotes
-
-__all__ = [
-    "bullets",
-    "closed",
-    "code_span",
-    "copyable",
-    "demoted",
-    "fenced",
-    "has_code_block",
-    "labelled_lines",
-    "literal",
-    "quotes_in",
-    "scan",
-    "sections",
-    "table",
-    "without_bold",
-    "without_emphasis",
-    "without_label",
-    "without_quotes",
-]

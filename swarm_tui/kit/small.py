@@ -5,17 +5,11 @@ from swarm_tui.text.grammar import (
     SENTENCE,
     TOKENS_A_SENTENCE,
     Piece,
-    either,
     grammar,
-    json_choice,
-    json_list,
-    json_object,
     json_of,
     json_words,
     more_sentences,
-    one_of,
     prose,
-    text,
 )
 
 

@@ -31,8 +31,9 @@ REST = Piece("rest")
 """The remainder of a sentence whose first words are given."""
 
 
-def grammar(*pieces: str) -> str:
-    return f"root ::= {' '.join(filter(None, pieces))}{_RULES}"
+def grammar(*parts: str | tuple[str, ...]) -> str:
+    """The whole reply, for a Prompt. Its parts are those of `prose`."""
+    return f"root ::= {prose(*parts)}{_RULES}"
 
 
 def prose(*parts: str | tuple[str, ...]) -> Piece:
@@ -49,39 +50,38 @@ def json_of(model: type[BaseModel], /, *endings: dict[str, Any], **narrowed: Any
     writer room to think. Where keys depend on one another, the object ends with any one of `endings`.
     """
     fields = model.model_fields
+    kinds = {key: field.annotation for key, field in fields.items()}
 
     def pairs(values: dict[str, Any]) -> list[str]:
-        return [
-            f"{text(f'{text(key)}: ')} {_json(value, fields[key].annotation if key in fields else str)}"
-            for key, value in values.items()
-            if value is not None
-        ]
+        kept = {key: _json(value, kinds.get(key, str)) for key, value in values.items() if value is not None}
+        return [f"{_literal(f'{_literal(key)}: ')} {piece}" for key, piece in kept.items()]
 
     given = {key for values in (narrowed, *endings) for key in values}
     members = pairs(narrowed | {key: ... for key in fields if fields[key].is_required() and key not in given})
     if endings:
-        members.append(either(*(_COMMA.join(pairs(ending)) for ending in endings)))
+        members.append(_either(_COMMA.join(pairs(ending)) for ending in endings))
     return Piece(f'"{{" {_COMMA.join(members)} "}}"')
 
 
 def _prose(part: str | tuple[str, ...]) -> str:
     if isinstance(part, tuple):
-        return either(*map(_prose, part))
-    return part if isinstance(part, Piece) else text(part)
+        return _either(map(_prose, part))
+    return part if isinstance(part, Piece) else _literal(part)
 
 
 def _json(value: Any, kind: Any) -> str:
     if isinstance(value, Piece):
         return value
     if isinstance(value, tuple):
-        return either(*(_json(choice, kind) for choice in value))
+        return _either(_json(choice, kind) for choice in value)
     if isinstance(value, str | int):
-        return text(json.dumps(value, ensure_ascii=False))
+        return _literal(json.dumps(value, ensure_ascii=False))
     origin, inner = get_origin(kind), get_args(kind)
     if origin is Literal:
         return _json(inner, kind)
     if origin in (tuple, list):
-        return json_list(*(_json(item, inner[0]) for item in ([...] if value is ... else value)))
+        items = (_json(item, inner[0]) for item in ([...] if value is ... else value))
+        return f'"[" {_COMMA.join(items)} "]"'
     if origin:  # Annotated, or optional
         return _json(value, inner[0])
     if issubclass(kind, BaseModel):
@@ -91,37 +91,19 @@ def _json(value: Any, kind: Any) -> str:
     return json_words(40, least=3)
 
 
-def text(words: str) -> str:
-    return json.dumps(words, ensure_ascii=False)
-
-
-def one_of(choices: Iterable[str]) -> str:
-    return f"({' | '.join(map(text, choices))})"
-
-
 def more_sentences(least: int, most: int) -> Piece:
     return Piece(f'(" " sentence){{{least},{most}}}')
 
 
 def json_words(most: int, opening: str = "", least: int = 1) -> Piece:
     """A JSON string of one phrase, which cannot be a bare id. It is cut off at `most` words: leave room."""
-    start = text(text(opening)[:-1])
+    start = _literal(_literal(opening)[:-1])
     return Piece(f'{start} ([a-zA-Z]{{2}} word? | [AIa]) (" " word){{{least - 1},{most - 1}}} "."? "\\""')
 
 
-def json_choice(choices: Iterable[str]) -> str:
-    return one_of(map(text, choices))
+def _literal(words: str) -> str:
+    return json.dumps(words, ensure_ascii=False)
 
 
-def json_object(**fields: str) -> str:
-    """With these keys in this order, on one line. Each value is a piece."""
-    pairs = (f"{text(f'{text(key)}: ')} {value}" for key, value in fields.items())
-    return f'"{{" {_COMMA.join(pairs)} "}}"'
-
-
-def json_list(*pieces: str) -> str:
-    return f'"[" {_COMMA.join(pieces)} "]"'
-
-
-def either(*pieces: str) -> str:
-    return f"({' | '.join(filter(None, pieces))})"
+def _either(pieces: Iterable[str]) -> str:
+    return f"({' | '.join(pieces)})"

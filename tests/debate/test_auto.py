@@ -223,7 +223,7 @@ async def test_the_user_answers_and_attaches_with_one_key_each_but_never_a_secre
 async def test_notes_say_their_round_and_name_seats_by_label_and_a_newcomer_is_told_the_truth():
     bench = Bench(names=("alpha", "beta", "gamma", "delta"))
     session = await bench.start(
-        "debate", {"rounds": 3}, attended=True, step=True, nodes=("alpha", "beta", "gamma")
+        "debate", {"style": "quick", "rounds": 3}, attended=True, step=True, nodes=("alpha", "beta", "gamma")
     )
     running = asyncio.create_task(session.run())
     for number, text in enumerate(("Beta is right.", "Forget that.", "Go."), 1):

@@ -2,7 +2,8 @@
 
 from swarm_tui.domain.forms import Malformed
 from swarm_tui.domain.prompt import quoted
-from swarm_tui.kit import BadEdit, keyword, opening_words, read_edits, stated, without_label
+from swarm_tui.kit import BadEdit, keyword, opening_words, read_edits, stated
+from swarm_tui.kit.markdown import without_label
 from swarm_tui.protocols.debate.quality import count_words
 from swarm_tui.protocols.evaluation.scoring import normal
 from swarm_tui.protocols.swarm.merges import read_merge

@@ -74,7 +74,7 @@ def test_accuracy_is_told_apart_by_whether_the_blind_answers_agreed(panel, quest
 
 
 def test_it_honours_a_cap_and_resumes_without_the_file(panel, questions):
-    paused = swarm_tui("eval", "q.jsonl", "--max-calls", 11, "--json")
+    paused = swarm_tui("eval", "q.jsonl", "-d", "quick", "--max-calls", 11, "--json")
     assert (paused.status, paused.result["arms"]["debate"]["total"], len(panel.calls())) == (3, 1, 11)
     Path("q.jsonl").unlink()
     resumed = swarm_tui("resume", "last", "--max-calls", 99, "--json")

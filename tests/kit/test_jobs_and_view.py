@@ -1,8 +1,8 @@
 """A panel's jobs, the lead's keywords, and a view that journals only what has changed."""
 
+from swarm_tui.domain.forms import PROSE
 from swarm_tui.domain.node import NodeError
 from swarm_tui.kit import (
-    PROSE,
     Item,
     Line,
     Options,

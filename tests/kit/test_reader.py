@@ -2,7 +2,8 @@
 
 import pytest
 
-from swarm_tui.kit import Malformed, keyword, literal, opening_words, split_sections, stated
+from swarm_tui.kit import Malformed, keyword, opening_words, split_sections, stated
+from swarm_tui.kit.markdown import literal
 from swarm_tui.text.labels import with_labels, with_names
 from swarm_tui.text.reasoning import split_reasoning
 

@@ -13,7 +13,7 @@ import pytest
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.node import NodeError, Request
 from swarm_tui.nodes.kinds import build_node
-from swarm_tui.text.grammar import grammar, text
+from swarm_tui.text.grammar import grammar
 from tests.support.heard import Heard
 
 pytestmark = pytest.mark.model
@@ -63,7 +63,7 @@ async def test_replies_keep_to_a_grammar_or_a_schema_and_report_their_usage(read
 async def test_fixed_words_come_unchanged_and_in_the_models_own_tokens(ready):
     node = await ready()
     words = 'The deciding factor is rarely whether otters "juggle" [in] a café.\n'
-    done = await node.call(Request("", "Say hello.", grammar=grammar(text(words)), seed=1), heard := Heard())
+    done = await node.call(Request("", "Say hello.", grammar=grammar(words), seed=1), heard := Heard())
     assert heard.said == words
     assert done.usage.output_tokens < 1.6 * await node._runtime.server.count_tokens(words)
 

@@ -53,7 +53,7 @@ def fit(task: str) -> Prompt:
         for fit, wants in _WANTS.items()
     )
     ask = "What does this task ask for: advice, a plan, ideas, a review, a calculation or a fact?"
-    form = grammar(prose(tuple(verdicts)))
+    form = grammar(tuple(verdicts))
     return Prompt("", ask, quoted("task", task), grammar=form, max_tokens=_TOKENS, temperature=0)
 
 
