@@ -9,7 +9,6 @@ from pydantic import JsonValue
 
 from swarm_tui.domain.record import Record
 from swarm_tui.domain.run import Run
-from swarm_tui.host.edited_folder import EditedFolder, plain_path
 from swarm_tui.text.edits.hunks import BadEdit
 from swarm_tui.text.edits.patches import diffstat, recounted, without_secrets
 from swarm_tui.text.edits.reading import read_edits, with_edits_fenced
@@ -60,6 +59,8 @@ async def apply_changes(
 
 def applied(request: EditRequest) -> Applied:
     """Without a folder, edits are only read and recounted."""
+    from swarm_tui.host.edited_folder import EditedFolder, plain_path  # most runs edit nothing
+
     folder = EditedFolder(Path(request.folder), request.shown_as) if request.folder else None
     errors, unchecked, before = dict[str, str](), list[str](), None
     secrets = secret_values(os.environ)

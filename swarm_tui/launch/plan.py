@@ -1,20 +1,20 @@
-"""Preflight: everything that can be checked before a folder is created or a model is called."""
+"""Preflight: everything that can be checked before a folder is created or a model is called.
+
+What only some runs need is imported where it is used, to keep the start of the others short.
+"""
 
 import random
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from swarm_tui import limits
-from swarm_tui.config.catalogs import check_catalogs
 from swarm_tui.config.loading import Config, load_config
 from swarm_tui.context.gathering import Gathered, read_context
-from swarm_tui.context.git_changes import read_changes
 from swarm_tui.domain.alternative import lead_alone
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.options import Options
-from swarm_tui.domain.protocol import GitChanges, Places, Prepared, Protocol
+from swarm_tui.domain.protocol import GitChanges, PastRun, Places, Prepared, Protocol
 from swarm_tui.domain.setup import Check, Settings, Setup
 from swarm_tui.domain.usage import estimate_tokens
 from swarm_tui.engine.requests import REPLY_TOKENS, context_text
@@ -22,11 +22,8 @@ from swarm_tui.host.paths import current_dir
 from swarm_tui.host.personas import load_personas
 from swarm_tui.host.plugins import PROTOCOLS, load_plugin, plugin_names
 from swarm_tui.launch import checks
-from swarm_tui.launch.commands import runner_for
-from swarm_tui.launch.follow_up import inherit
 from swarm_tui.launch.roster import Roster, choose_roster
 from swarm_tui.launch.run_options import RunOptions
-from swarm_tui.library.series import past_runs
 from swarm_tui.text.plain import one_line, plain
 
 if TYPE_CHECKING:
@@ -87,8 +84,11 @@ def plan_run(
     if (run_options.explore or run_options.web) and not protocol.explores:
         raise Refused(f"A {protocol.name} gives its models no tools; leave out --explore and --web.")
     config = config or load_config()
-    inheritance = inherit(run_options.after_run) if run_options.after_run else None
-    if inheritance:
+    inheritance = None
+    if run_options.after_run:
+        from swarm_tui.launch.follow_up import inherit
+
+        inheritance = inherit(run_options.after_run)
         run_options = inheritance.seating(run_options)
         if protocol.sequel and protocol.sequel.same_question:
             question = question or inheritance.earlier.question
@@ -120,12 +120,16 @@ def plan_run(
         found += [Check(text=f"{node.info.name}: {text}", warning=True) for text in node.preflight_warnings()]
     found += checks.check_tools(roster.nodes, settings)
     if protocol.runs_unattended:
+        from swarm_tui.config.catalogs import check_catalogs
+
         found += [*checks.check_confinement(roster.nodes), check_catalogs()]
 
     gathered = read_context(run_options.context, nodes=(*config.nodes.values(), *roster.nodes))
     if protocol.attaches_named_files:
         gathered.add_named_in(question)
     if run_options.diff is not None:
+        from swarm_tui.context.git_changes import read_changes
+
         gathered.add_changes(read_changes(run_options.diff or None))
     if inheritance:
         gathered.add_inherited(inheritance.context)
@@ -151,6 +155,8 @@ def plan_run(
         least, most = least + extra[0], most + extra[1]
     runner = None
     if protocol.command and (command := protocol.command(options)):
+        from swarm_tui.launch.commands import runner_for
+
         runner, how_it_runs = runner_for(command, config, roster.nodes)
         found.append(how_it_runs)
     return Plan(protocol, options, setup, roster, run_options, tuple(found), (least, most), runner)
@@ -193,9 +199,15 @@ def _with_protocol_preflight(
     protocol: Protocol[Any], options: Options, setup: Setup, gathered: Gathered
 ) -> tuple[Setup, tuple[Check, ...]]:
     def masked_changes(*arguments: Any, **options: Any) -> GitChanges:
+        from swarm_tui.context.git_changes import read_changes
+
         return gathered.masked_changes(read_changes(*arguments, **options))
 
-    own_runs = partial(past_runs, protocol.name)
+    def own_runs(series: str) -> list[PastRun]:
+        from swarm_tui.library.series import past_runs
+
+        return past_runs(protocol.name, series)
+
     places = Places(current_dir(), load_personas, masked_changes, gathered.read_for_protocol, own_runs)
     prepared = protocol.preflight(setup, options, places) if protocol.preflight else Prepared()
     for file in prepared.context:

@@ -4,7 +4,6 @@ import os
 from dataclasses import dataclass
 
 from swarm_tui import limits
-from swarm_tui.config.catalogs import catalog_node
 from swarm_tui.config.loading import Config
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.node import Node, NodeInfo
@@ -65,6 +64,8 @@ def find_node(config: Config, name: str | None) -> Node:
             return build_node({"name": name, "agent": name})
         except BadNodeTable as error:
             raise Refused(f"Node {name!r} needs a table in {config.path}: {error}.") from None
+    from swarm_tui.config.catalogs import catalog_node  # most runs seat no catalog's model
+
     if listed := catalog_node(name or ""):
         return listed
     known = list(dict.fromkeys((*config.nodes, *adapter_names(), LOCAL)))

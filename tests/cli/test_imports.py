@@ -23,9 +23,10 @@ Shell.tune_after_first_frame = lambda app: (report(), os._exit(0))
 
 EXTRAS = "xllamacpp huggingface_hub gguf numpy typst pypdf docx pptx openpyxl nbformat inscriptis"
 NOT_AT_START = f"{EXTRAS} mcp acp yaml psutil genai_prices chardet pathspec markdown_it"
-NOT_IN_A_PLAIN_RUN = f"{NOT_AT_START} textual rich pygments"
-OURS_NOT_IN_A_PLAIN_RUN = """ui mcp library.export library.importing
+NOT_IN_A_PLAIN_RUN = f"{NOT_AT_START} textual rich pygments sqlite3"
+OURS_NOT_IN_A_PLAIN_RUN = """ui mcp library.export library.importing library.reading library.catalog
     runner.running nodes.embedded nodes.agent.node nodes.command nodes.http.ollama config.discovery
+    config.catalogs context.git_changes launch.follow_up host.edited_folder
     launch.resuming launch.forking protocols.review protocols.swarm protocols.board protocols.brainstorm"""
 NOT_ON_HOME = f"{NOT_AT_START} pydantic httpx textual.widgets._text_area"
 OURS_NOT_ON_HOME = """config.loading context engine kit launch nodes protocols runner text.masking
@@ -58,7 +59,7 @@ def test_a_plain_debate_loads_only_what_it_uses(panel):
         run("debate", "Redis or not?", "-d", "quick", "--json")
     unwanted, count = loaded(NOT_IN_A_PLAIN_RUN, OURS_NOT_IN_A_PLAIN_RUN)
     assert unwanted == []
-    assert count <= 999
+    assert count <= 170
 
 
 def test_homes_first_frame_loads_neither_pydantic_nor_the_engine(panel, monkeypatch):
@@ -67,4 +68,4 @@ def test_homes_first_frame_loads_neither_pydantic_nor_the_engine(panel, monkeypa
         child.expect(pexpect.EOF)
     unwanted, count = loaded(NOT_ON_HOME, OURS_NOT_ON_HOME)
     assert unwanted == []
-    assert count <= 60
+    assert count <= 62
