@@ -230,12 +230,3 @@ class Run(ABC):
 
 def answers(replies: Iterable[Reply[T]]) -> list[Answer[T]]:
     return [reply for reply in replies if isinstance(reply, Answer)]
-
-
-def failures(replies: Iterable[Reply[T]]) -> list[Failed]:
-    return [reply for reply in replies if isinstance(reply, Failed)]
-
-
-def families(replies: Iterable[Reply[T]]) -> set[str]:
-    """The families that really answered, which is what a quorum counts."""
-    return {answer.family for answer in answers(replies)}

@@ -27,6 +27,3 @@ class Seat(Record):
             number += 1
             candidate = f"{base}-{number}"
         return candidate
-
-
-seat_id = Seat.id_for

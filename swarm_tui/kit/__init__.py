@@ -26,19 +26,18 @@ from swarm_tui.domain.findings import Finding, Findings
 from swarm_tui.domain.forms import AnyCase, Draft, Form, Malformed, json_form
 from swarm_tui.domain.node import NodeInfo
 from swarm_tui.domain.options import Flag, Options
-from swarm_tui.domain.persona import Persona
 from swarm_tui.domain.prompt import DATA, LANGUAGE, History, Prompt, paragraphs, quoted
-from swarm_tui.domain.protocol import GitChanges, PastRun, Places, Prepared, Protocol, Sequel
+from swarm_tui.domain.protocol import GitChanges, Places, Prepared, Protocol, Sequel
 from swarm_tui.domain.record import Record
 from swarm_tui.domain.run import Answer, Call, Failed, GateActs, Reply, Run, Stop, answers
 from swarm_tui.domain.seat import Seat
 from swarm_tui.domain.setup import Check, ContextFile, Setup
 from swarm_tui.domain.steering import Act, ActKind
-from swarm_tui.domain.usage import Usage, estimate_tokens
+from swarm_tui.domain.usage import Usage
 from swarm_tui.host.git import git_line, run_git
 from swarm_tui.kit import markdown
 from swarm_tui.kit.commands import CheckTimeout, NoSandbox, run_command
-from swarm_tui.kit.edits import EDIT_EFFECTS, PATCH_FILE, Applied, Change, apply_changes
+from swarm_tui.kit.edits import EDIT_EFFECTS, PATCH_FILE, Change, apply_changes
 from swarm_tui.kit.forms import Many, Phrase, Text, keyword_form
 from swarm_tui.kit.history import earlier_run, own_answer
 from swarm_tui.kit.nested import NestedRun, protocol_named
@@ -49,10 +48,7 @@ from swarm_tui.kit.tables import table_rows
 from swarm_tui.kit.templates import template
 from swarm_tui.kit.view import View
 from swarm_tui.text.decoding import decode_text
-from swarm_tui.text.edits.hunks import BadEdit
-from swarm_tui.text.edits.patches import diffstat
-from swarm_tui.text.edits.reading import read_edits, with_edits_fenced
-from swarm_tui.text.keywords import as_keyword, keyword, split_closing, stated
+from swarm_tui.text.keywords import keyword, split_closing, stated
 from swarm_tui.text.markdown import opening_words
 from swarm_tui.text.phrases import counted, listing
 from swarm_tui.text.plain import one_line

@@ -8,7 +8,7 @@ from swarm_tui.domain.facts import Item, Pane
 from swarm_tui.domain.forms import PROSE, Form
 from swarm_tui.domain.prompt import Prompt
 from swarm_tui.domain.run import Answer, Call, Failed, Reply, Run, answers
-from swarm_tui.domain.seat import Seat, seat_id
+from swarm_tui.domain.seat import Seat
 from swarm_tui.domain.setup import Setup
 from swarm_tui.domain.steering import LEAD
 from swarm_tui.kit.quorum import check_quorum, required
@@ -58,7 +58,7 @@ def seats_by_name(
     seats, taken = [], set(reserved)
     for index, name in enumerate(names):
         node, title = setup.nodes[index % len(setup.nodes)], titles[index] if titles else ""
-        seats.append(Seat(id=seat_id(name, taken), node=node.name, title=title))
+        seats.append(Seat(id=Seat.id_for(name, taken), node=node.name, title=title))
         taken.add(seats[-1].id)
     return seats
 

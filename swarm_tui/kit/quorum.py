@@ -21,9 +21,6 @@ def required(reply: Reply[T] | Sequence[Reply[T]], otherwise: str) -> Answer[T] 
     return reply if isinstance(reply, Answer) else answers(replies)
 
 
-no_answer, causes = Stop.no_answer, Failed.causes
-
-
 def check_quorum(
     run: Run,
     key: str,

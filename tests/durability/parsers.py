@@ -2,14 +2,16 @@
 
 from swarm_tui.domain.forms import Malformed
 from swarm_tui.domain.prompt import quoted
-from swarm_tui.kit import BadEdit, keyword, opening_words, read_edits, stated
+from swarm_tui.kit import keyword, opening_words, stated
 from swarm_tui.kit.markdown import without_label
 from swarm_tui.protocols.debate.quality import count_words
 from swarm_tui.protocols.evaluation.scoring import normal
 from swarm_tui.protocols.swarm.merges import read_merge
 from swarm_tui.protocols.swarm.verdicts import BREAKER_WORDS
+from swarm_tui.text.edits.hunks import BadEdit
 from swarm_tui.text.edits.patches import recounted
 from swarm_tui.text.edits.placing import apply_edit
+from swarm_tui.text.edits.reading import read_edits
 from swarm_tui.text.excerpts import Searchable
 from swarm_tui.text.labels import with_names
 from swarm_tui.text.loose_json import find_objects, partial_object

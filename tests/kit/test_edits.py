@@ -10,9 +10,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from swarm_tui.kit import Change, diffstat, read_edits, with_edits_fenced
+from swarm_tui.kit import Change
 from swarm_tui.kit.edits import EditRequest, applied
-from swarm_tui.text.edits.patches import Version, render
+from swarm_tui.text.edits.patches import Version, diffstat, render
+from swarm_tui.text.edits.reading import read_edits, with_edits_fenced
 from tests.swarm.replies import diff
 
 APP = "import os\n\n\ndef get(key):\n    return load(key)\n\n\ndef put(key):\n    return save(key)\n"

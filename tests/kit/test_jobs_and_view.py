@@ -1,5 +1,7 @@
 """A panel's jobs, the lead's keywords, and a view that journals only what has changed."""
 
+import pytest
+
 from swarm_tui.domain.forms import PROSE
 from swarm_tui.domain.node import NodeError
 from swarm_tui.kit import (
@@ -15,6 +17,7 @@ from swarm_tui.kit import (
     keyword_form,
 )
 from swarm_tui.launch.running import folder_of
+from tests.durability.scenes import SCENES
 from tests.support.inline import Bench, result_of
 
 PROMPT = Prompt("You answer.", "Answer.")
@@ -83,3 +86,19 @@ async def test_a_view_records_only_what_has_changed_also_after_a_resume():
     assert "same" not in records
     assert [fact.fact for fact in records["second"].facts] == ["line", "item", "removed"]
     assert {id: row.text for id, row in rows.items()} == {"a": "two", "c": "one"}
+
+
+@pytest.mark.parametrize("protocol", ["swarm", "review"])
+async def test_a_whole_run_journals_no_row_file_or_result_that_is_shown_already(protocol):
+    scene = SCENES[protocol]
+    scene.prepare()
+    _, session = await scene.start()
+    assert (await scene.steer_to_the_end(session)).status == "done"
+    shown = {}
+    *by_the_flow, _returned = session.state.records.values()
+    for record in by_the_flow:
+        for fact in (fact for fact in record.facts if fact.fact in ("item", "artifact", "result")):
+            slot = fact.fact, getattr(fact, "id", None), getattr(fact, "path", None)
+            assert shown.get(slot) != fact, record.key
+            shown[slot] = fact
+    assert len(shown) > 2

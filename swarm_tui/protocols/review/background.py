@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Mapping
 from pathlib import PurePosixPath
 
-from swarm_tui.kit import ContextFile, GitChanges, decode_text, estimate_tokens, limits, run_git
+from swarm_tui.kit import ContextFile, GitChanges, Usage, decode_text, limits, run_git
 
 COMMITS, RULES = "commit messages", "rules in "
 
@@ -41,7 +41,7 @@ def rule_files(rules: Mapping[str, str], changed: Iterable[str], tokens: int) ->
         text = _cut(rules[path], tokens)
         if text and governs(path, changed) and all(text != each.text for each in files):
             files.append(ContextFile(name=RULES + path, text=text, on_request=True))
-            tokens -= estimate_tokens(text)
+            tokens -= Usage.estimate_tokens(text)
     return files
 
 
@@ -51,6 +51,6 @@ def governs(rule_file: str, changed: Iterable[str]) -> bool:
 
 
 def _cut(text: str, tokens: int) -> str:
-    if (size := estimate_tokens(text)) <= tokens:
+    if (size := Usage.estimate_tokens(text)) <= tokens:
         return text
     return f"{text[: len(text) * tokens // size]}\n[the rest does not fit]" if tokens > 0 else ""

@@ -22,7 +22,7 @@ from swarm_tui.kit import (
     Refused,
     Repository,
     Setup,
-    estimate_tokens,
+    Usage,
     git_line,
     listing,
 )
@@ -158,7 +158,7 @@ def _scope(
 
 def _part_tokens(setup: Setup) -> int:
     """Two fifths of what the smallest window leaves. The rest is for background, findings and the reply."""
-    fixed = estimate_tokens(setup.question + "".join(file.text for file in setup.context))
+    fixed = Usage.estimate_tokens(setup.question + "".join(file.text for file in setup.context))
     windows = [(node.context_window - fixed) * 2 // 5 for node in setup.nodes if node.context_window]
     tokens = min([_PART_TOKENS, *windows])
     if tokens < _LEAST_PART_TOKENS:
