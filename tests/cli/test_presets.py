@@ -13,6 +13,7 @@ PRESET = """
 [preset.deep]
 protocol = "debate"
 nodes = ["gamma", "alpha"]
+style = "quick"
 rounds = 2
 constraint = ["deadline", "no new servers"]
 max-calls = 20

@@ -181,7 +181,7 @@ def test_a_paused_one_whose_protocol_has_changed_is_left_alone_and_offered_afres
     offered = shlex.split(refusal.partition("afresh with: swarm-tui ")[2])
     assert swarm_tui(*offered, "--json", "--max-calls", 1).status == 3
     old, new = read_journal(folder).state, read_journal(find_run("last")).state
-    assert new.question == old.question
+    assert old.question.endswith(new.question.rpartition(" against ")[2])  # a review names its own diff
     assert only_keys_of(old.start.options, new.start.options) == old.start.options
 
 

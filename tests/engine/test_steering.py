@@ -152,7 +152,9 @@ async def test_an_act_that_does_not_apply_says_why(held, rounds, act, reason):
 
 
 async def test_quitting_ends_the_calls_and_leaves_the_run_to_be_resumed():
-    session = await Bench(lambda call: forever() if call["node"] == "beta" else None).start()
+    session = await Bench(lambda call: forever() if call["node"] == "beta" else None).start(
+        options={"style": "quick"}
+    )
     task = asyncio.create_task(session.run())
     await eventually(lambda: list(session.streams) == ["r1/beta"])
     session.quit()

@@ -166,7 +166,7 @@ async def test_history_that_outgrows_a_window_loses_its_oldest_rounds_first():
 
 async def test_at_the_call_cap_nothing_new_starts_and_the_cap_stays_until_it_is_raised():
     bench = Bench()
-    session = await bench.start(max_calls=2)
+    session = await bench.start(options={"style": "quick"}, max_calls=2)
     assert ((await session.run()).status, len(bench.calls)) == ("paused", 2)
     assert all(step.answer for step in session.state.steps.values())
     assert (await bench.resume(folder_of(session)).run()).status == "paused"
@@ -207,7 +207,7 @@ async def test_on_limit_continue_never_calls_that_node_again():
 
 
 async def test_a_bug_in_a_node_fails_the_run_and_keeps_the_finished_calls():
-    session = await Bench(failing("beta", KeyError("oops"))).start()
+    session = await Bench(failing("beta", KeyError("oops"))).start(options={"style": "quick"})
     with pytest.raises(KeyError):
         await session.run()
     assert session.state.status == "failed"

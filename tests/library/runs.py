@@ -50,7 +50,11 @@ async def saved_debate(question="Redis or not?", respond=lambda call: None, roun
 
 async def saved_board(task="Roll out the cache"):
     bench = Bench(lambda call: BOARD_TICKS.get(call["step"], {"action": "noop"}))
-    return await _finished(await bench.start("board", {"roles": "builder,critic,operator"}, task, force=True))
+    return await _finished(
+        await bench.start(
+            "board", {"roles": "builder,critic,operator", "scoring": "standard"}, task, force=True
+        )
+    )
 
 
 async def eventful(protocol):

@@ -37,7 +37,7 @@ async def test_the_timeline_seeks_by_round_and_by_event_and_the_panes_show_that_
 
 async def test_a_live_run_can_be_looked_back_on_but_not_steered_from_there(panel):
     panel.script({"step": "r2/*", "wait_for": "go"})
-    async with running(rounds=2) as user:
+    async with running(style="quick", rounds=2) as user:
         await user.sees("said-by-gamma-at-r2")
         await user.press("[", "n")
         await user.sees("EARLIER", "This is an earlier moment")

@@ -46,7 +46,7 @@ async def test_a_reply_behind_a_tab_is_reached_by_key_by_the_roster_and_by_mouse
 
 
 async def test_two_replies_to_compare_take_turns_on_a_narrow_screen():
-    async with using((60, 24), review=await saved()) as user:
+    async with using((60, 24), review=await saved(options={"style": "quick"})) as user:
         await user.sees("Report")
         await user.press("1", "v", *"gamma", "enter")
         await user.sees("said-by-alpha", "l for the other")
@@ -64,7 +64,7 @@ async def test_finished_answers_show_their_start_and_stay_until_the_synthesis_ha
         {"step": "r1/alpha", "say": LONG, "wait_for": "go"},
         {"role": "synthesis", "say": " " * 40 + "The verdict", "wait_for": "never"},
     )
-    async with running() as user:
+    async with running(style="quick") as user:
         await user.sees("Paragraph 59")
         panel.release("go")
         await user.sees("waiting for moderator (alpha)", "Paragraph 0 ", "said-by-beta", "0 Round 1")

@@ -34,7 +34,7 @@ async def test_space_holds_at_the_gate_rings_and_continues(panel):
 
 
 async def test_stepping_holds_at_every_gate(panel):
-    async with running(rounds=3) as user:
+    async with running(style="quick", rounds=3) as user:
         await user.sees(*STREAMING)
         await user.press("T")
         panel.release("go")
