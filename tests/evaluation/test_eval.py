@@ -42,7 +42,7 @@ POSITIONS = {
 
 @pytest.mark.slow
 def test_three_arms_are_scored_on_calls_of_their_own(panel, questions):
-    done = swarm_tui("eval", "q.jsonl", "-r", 2, "--json")
+    done = swarm_tui("eval", "q.jsonl", "-d", "quick", "-r", 2, "--json")
     arms = done.result["arms"]
     assert {name: (arm["correct"], arm["total"], arm["calls"]) for name, arm in arms.items()} == {
         "single": (1, 2, 2),
