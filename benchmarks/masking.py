@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 from swarm_tui import limits
-from swarm_tui.context.folder_walk import walk
+from swarm_tui.host.project import Project
 from swarm_tui.text.decoding import decode_text
 from swarm_tui.text.masking import mask_and_count
 from swarm_tui.text.secret_paths import holds_secrets
@@ -39,7 +39,7 @@ def caught():
 
 def changed(folder, show):
     lines = differing = size = seconds = 0
-    for path in walk(folder):
+    for path in (folder.resolve() / name for name in Project(folder).entries):
         if path.is_file() and not holds_secrets(path) and (text := decode_text(path.read_bytes())):
             began = time.process_time()
             masked = mask_and_count(text, (), path.name)[0]

@@ -7,6 +7,7 @@ CONTEXT_BYTES = 8 * MIB
 CONTEXT_FILES = 2_000
 DOCUMENT_BYTES = 64 * MIB
 """A document or a web page, packed or unpacked. Only its text counts as context."""
+EXPLORED_BYTES = 256 * MIB
 REPLY_BYTES = 4 * MIB
 COMMAND_OUTPUT_BYTES = 256 * MIB
 SETTINGS_FILE_BYTES = MIB

@@ -13,7 +13,6 @@ from typing import BinaryIO
 
 from swarm_tui import limits
 from swarm_tui.context.documents import Unreadable, document_text, is_document, is_web_page, web_page_text
-from swarm_tui.context.folder_walk import walk
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.node import Node
 from swarm_tui.domain.protocol import GitChanges
@@ -21,11 +20,11 @@ from swarm_tui.domain.setup import Check, ContextFile
 from swarm_tui.host.files import read_decoded
 from swarm_tui.host.git import in_repository
 from swarm_tui.host.paths import current_dir, storable
+from swarm_tui.host.project import Absent, Project, Withheld
 from swarm_tui.text.decoding import decode
 from swarm_tui.text.masking import mask_and_count, mask_values, secret_values
 from swarm_tui.text.phrases import listing
 from swarm_tui.text.plain import one_line, plain
-from swarm_tui.text.secret_paths import holds_secrets
 
 STDIN = "-"
 _SNIFF_BYTES = 4096
@@ -84,12 +83,15 @@ class Gathered:
                 self._add_named("standard input", sys.stdin.buffer)
             elif os.path.isdir(path) and source:
                 self._folders.append(storable(path.resolve()))
-                self._add_found(source, walk(path), path.resolve())
+                project = Project(path)
+                self._add_found(source, project, project.entries, in_repository(project.root))
             elif os.path.exists(path) and source:
                 self._add_file(path)
             elif glob.has_magic(source):
-                matches = sorted(glob.glob(str(path), recursive=True))
-                self._add_found(source, (Path(each) for each in matches if not os.path.isdir(each)), None)
+                folder = next(above for above in path.parents if not glob.has_magic(str(above)))
+                matches = glob.glob(str(path.relative_to(folder)), root_dir=folder, recursive=True)
+                files = (match for match in matches if not os.path.isdir(folder / match))
+                self._add_found(source, Project(folder), sorted(files))
             else:
                 raise Refused(f"The context {source!r} is not there; check the path.")
 
@@ -97,16 +99,16 @@ class Gathered:
         """The files that a question names, where they lie under the current folder."""
         words = dict.fromkeys(word.rstrip(".") for word in _PATH_IN_PROSE.findall(question))
         # A bare word such as "test" or "build" is prose, even where a file has that name.
-        for word in words:
-            is_path_like = "." in word or "/" in word or word.endswith("file") or word.isupper()
-            if is_path_like:
-                self.add_requested(word)
+        self.add_requested(
+            word for word in words if "." in word or "/" in word or word.endswith("file") or word.isupper()
+        )
 
-    def add_requested(self, path: str) -> None:
-        """A file that some text names. It has to be under the current folder, and no secret."""
-        here = current_dir().resolve()
-        if os.path.isfile(path) and Path(path).resolve().is_relative_to(here):
-            self._consider(Path(path), here)
+    def add_requested(self, paths: Iterable[str]) -> None:
+        """Files that some text names. They have to be in the view of the current folder."""
+        project = Project(current_dir())
+        for path in paths:
+            if os.path.isfile(path) and Path(path).resolve().is_relative_to(project.root):
+                self._consider(project, path)
 
     def add_changes(self, changes: GitChanges) -> None:
         changes = self.masked_changes(changes)
@@ -174,29 +176,32 @@ class Gathered:
             raise Refused(f"The context {name} {what}; give a UTF-8 text file, or leave it out.")
         self.add_text(name, text)
 
-    def _add_found(self, source: str, paths: Iterable[Path], root: Path | None) -> None:
-        if not sum(self._consider(path, root) for path in paths):
+    def _add_found(self, source: str, project: Project, paths: list[str], is_source: bool = False) -> None:
+        earlier_reasons = set(self._left_out)
+        found = [self._consider(project, path, is_source) for path in paths]
+        if project.warning:
+            self._leave_out(source, f"git could not list all of it ({project.warning})")
+        if not any(found):
+            reasons = [why for why in self._left_out if why not in earlier_reasons]
+            why = f" ({'; '.join(reasons)})" if reasons else ""
             raise Refused(
-                f"The context {source!r} holds no text file that may be sent; name the files you mean."
+                f"The context {source!r} holds no text file that may be sent{why}; name the files you mean."
             )
 
-    def _consider(self, path: Path, root: Path | None) -> bool:
+    def _consider(self, project: Project, path: str, is_source: bool = False) -> bool:
         """A file that the user did not name is left out, with the reason, rather than refused."""
-        name, real = _name(path), Path(os.path.realpath(path))
-        if real in self._seen:
-            return True
-        if holds_secrets(path) or holds_secrets(real):
-            return self._leave_out(name, "it may hold secrets")
-        if root and not real.is_relative_to(root):
-            return self._leave_out(name, "it links to another folder")
-        if not os.path.isfile(real):
-            return self._leave_out(name, "it is no plain file")
+        name = _name(project.root / path)
         try:
+            real = project.root / project.name_of(path)
+            if real in self._seen:
+                return True
             with real.open("rb") as file:
-                text = self._read(name, file, is_source=bool(root and in_repository(root)))
+                text = self._read(name, file, is_source)
+        except Absent:  # deleted, and git still knows it
+            return False
         except OSError:
             return self._leave_out(name, "it cannot be read")
-        except Unreadable as error:
+        except (Unreadable, Withheld) as error:
             return self._leave_out(name, str(error))
         if text is None:
             return self._leave_out(name, "it is binary, or in an unknown encoding")

@@ -10,15 +10,15 @@ from swarm_tui.context.git_patch import FilePatch, tracked_patches, untracked_pa
 from swarm_tui.context.noise import Noise
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.protocol import GitChanges
-from swarm_tui.host.git import git_fields, git_line, in_repository, run_git
+from swarm_tui.host.git import DIFF, git_fields, git_line, in_repository, run_git
 from swarm_tui.host.paths import current_dir, storable
+from swarm_tui.host.project import Project
 from swarm_tui.text.decoding import Decoded, decode
 from swarm_tui.text.phrases import listing
 from swarm_tui.text.plain import one_line, plain
-from swarm_tui.text.secret_paths import holds_secrets
 
 _MAIN_BRANCHES = ("origin/HEAD", "main", "master", "origin/main", "origin/master")
-_LONE_RETURN = re.compile(rb"\r(?!\n)")
+_MOST_COMMITS = 40
 _BASE64 = re.compile(rb"(?:[A-Za-z0-9+/]{72,}+={0,2}(?:\\n)?)++")
 
 
@@ -46,9 +46,10 @@ def read_changes(
     for path in () if staged else git_fields(root, "ls-files", "--others", "--exclude-standard", "-z"):
         by_path[path] = None
 
+    project = Project(root)
     diffs, encodings, reasons, room = {}, {}, {}, limits.CONTEXT_BYTES
     for path in sorted(by_path):
-        name, read = _printable(path), _read(root, path, by_path[path], noise)
+        name, read = _printable(path), _read(project, path, by_path[path], noise)
         if isinstance(read, str):
             reasons[name] = read
             continue
@@ -64,25 +65,51 @@ def read_changes(
         but = f" but for {named}, which cannot be read" if reasons else ""
         cure = "name another base, or pass --allow-empty" if without_noise else "or name another base"
         raise Refused(f"The diff of {about} is empty{but}; change something, {cure}.")
-    return GitChanges(root, about, diffs, tuple(reasons), encodings, reasons, base, fork, head)
+    return GitChanges(
+        root=root,
+        about=about,
+        diffs=diffs,
+        left_out=tuple(reasons),
+        legacy_encodings=encodings,
+        reasons=reasons,
+        base=base,
+        fork=fork,
+        head=head,
+        git_dir=(root / git_line(root, "rev-parse", "--git-common-dir")).resolve(),
+        branch=git_line(root, "symbolic-ref", "-q", "HEAD"),
+        messages=_commit_messages(root, fork),
+        committed=_committed(root, fork),
+        is_noise=lambda path: bool(noise and noise.by_name(path)),
+    )
 
 
-def _read(root: Path, path: str, patch: FilePatch | None, noise: Noise | None) -> Decoded | str:
+def _commit_messages(root: Path, since: str) -> str:
+    log = ("log", "--no-show-signature", "--no-merges", "--encoding=UTF-8", f"-{_MOST_COMMITS}")
+    output = run_git(root, *log, "--format=- %w(0,0,2)%B", f"{since}..HEAD", "--").output
+    return output.decode(errors="replace").strip()
+
+
+def _committed(root: Path, since: str) -> frozenset[str]:
+    changed = run_git(root, *DIFF, "--no-renames", "--name-only", "-z", since, "HEAD", "--").output
+    status = git_fields(root, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=no")
+    return frozenset(os.fsdecode(changed).split("\0")) - {"", *(entry[3:] for entry in status)}
+
+
+def _read(project: Project, path: str, patch: FilePatch | None, noise: Noise | None) -> Decoded | str:
     """The file's diff, or why it is left out. An untracked file comes without a patch."""
     paths = patch.paths if patch else (path,)
-    if any(holds_secrets(Path(each)) for each in paths):
+    if any(map(project.holds_secrets, paths)):
         return "may hold secrets"
     # Moving a file into a vendored folder does not hide it, but the user may exclude any path.
     if noise and (why := noise.by_name(path)) and (why == "excluded" or noise.by_name(paths[0])):
         return why
-    patch = patch or untracked_patch(root, path)
+    patch = patch or untracked_patch(project.root, path)
     data = _BASE64.sub(b"[base64 left out]", patch.data) if path.lower().endswith(".ipynb") else patch.data
     if why := patch.problem or ("binary" if b"\nBinary files " in data else ""):
         return why
     if noise and (why := noise.by_content(path, data)):
         return why
-    # For git, only a newline ends a line.
-    return decode(_LONE_RETURN.sub(b" ", data)) or "binary"
+    return decode(data) or "binary"
 
 
 def _printable(path: str) -> str:

@@ -31,7 +31,7 @@ class Noise:
     """`.gitattributes` counts as `base` has it, so that a branch cannot use it to hide its own files."""
 
     def __init__(self, root: Path, base: str, exclude: Sequence[str]) -> None:
-        from pathspec import GitIgnoreSpec  # slow to load, and every protocol imports this module
+        from pathspec import GitIgnoreSpec  # slow to load, and --diff does without it
 
         self._root = root
         marked: dict[str, list[str]] = {"generated": [], "vendored": []}

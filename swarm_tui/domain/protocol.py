@@ -43,6 +43,16 @@ class GitChanges:
     fork: str = ""
     """The commit that the diff starts from."""
     head: str = ""
+    git_dir: Path | None = None
+    """The same for all work trees of a repository."""
+    branch: str = ""
+    """Its full ref. Empty for a detached HEAD."""
+    messages: str = ""
+    """Of the commits since the fork, as a Markdown list."""
+    committed: frozenset[str] = frozenset()
+    """The files that those commits changed, and that have no other change."""
+    is_noise: Callable[[str], bool] = lambda _: False
+    """Whether a change to this path would be left out for its name, as a vendored file's is."""
 
 
 @dataclass(frozen=True)

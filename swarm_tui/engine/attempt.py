@@ -1,7 +1,7 @@
 """One attempt at a step: call the node under its timeouts, and judge what came back."""
 
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from pydantic_core import to_jsonable_python
@@ -11,6 +11,7 @@ from swarm_tui.domain.forms import Form, Malformed
 from swarm_tui.domain.node import Completion, FailureKind, Node, NodeError, Request
 from swarm_tui.domain.usage import Usage, estimate_tokens
 from swarm_tui.engine.cut_prompts import was_cut
+from swarm_tui.engine.explored_copy import ExploredCopy
 from swarm_tui.engine.live import Stream
 from swarm_tui.engine.pacing import Pacer
 from swarm_tui.engine.timeouts import CallTimer
@@ -29,6 +30,7 @@ class AttemptRunner:
     stream: Stream
     secrets: set[str]
     pacer: Pacer
+    explored: ExploredCopy
     _began: float = field(default_factory=time.monotonic)
 
     async def run(self) -> CallEnded:
@@ -73,6 +75,10 @@ class AttemptRunner:
         return self._ended(completion or Completion(), Failure(kind=kind, error=error, **retry_terms))
 
     async def _call(self) -> Completion:
+        request = self.request
+        if request.explore and "explore" in self.node.abilities:
+            self.stream.working("masking the folder")
+            request = replace(request, explore=await self.explored.folder(request.explore))
         timeout = self.request.timeout or self.node.timeout
         timer = CallTimer(timeout, self.node.idle_timeout, self.pacer.server.timers)
 
@@ -83,7 +89,7 @@ class AttemptRunner:
         self.stream.on_output = on_output
         try:
             async with timer.running():
-                return await self.node.call(self.request, self.stream)
+                return await self.node.call(request, self.stream)
         finally:
             self.stream.on_output = lambda: None
 

@@ -1,23 +1,18 @@
 """Looks up each quote and each `path:line` of a reply, in the attached files or under --explore."""
 
-import os
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
-from swarm_tui import limits
-from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.facts import Citation
 from swarm_tui.domain.run import Call
 from swarm_tui.domain.setup import ContextFile
-from swarm_tui.host.files import read_text
-from swarm_tui.host.git import git_fields, in_repository
+from swarm_tui.engine.explored_copy import within_copy
+from swarm_tui.host.project import Absent, Project, Withheld
 from swarm_tui.text.excerpts import Searchable
 from swarm_tui.text.markdown import lines_around
-from swarm_tui.text.masking import mask_secrets
-from swarm_tui.text.plain import plain
 from swarm_tui.text.quotes import Quote, places_in, quotes_in
-from swarm_tui.text.secret_paths import holds_secrets
 
 QUESTION = "the question"
 _MOST_A_REPLY = 200
@@ -49,9 +44,10 @@ class QuoteChecker:
         places = [place for place in places_in(reply) if (place.file, place.line) not in quoted]
         places = [place for place in places if self._named(place.file) or _FILE_ENDINGS.search(place.file)]
         cited = (*quotes, *(places[:_MOST_A_REPLY] if context or folder else ()))
-        return [self._look_up(call, quote, Path(folder) if folder else None) for quote in cited]
+        project = Project(Path(folder), secrets=self._secrets) if folder else None
+        return [self._look_up(call, quote, project) for quote in cited]
 
-    def _look_up(self, call: Call, quote: Quote, folder: Path | None) -> Citation:
+    def _look_up(self, call: Call, quote: Quote, project: Project | None) -> Citation:
         as_given = Citation(
             step=call.step,
             seat=call.seat.id,
@@ -68,11 +64,11 @@ class QuoteChecker:
             if found := _found(as_given, name, self._files[name]):
                 return found
         try:
-            explored = self._explored(quote.file, folder) if folder else None
-        except Refused:  # it may hold secrets, lie outside the folder, or be no text
+            explored = _explored(quote.file, project) if project else None
+        except Withheld:
             return as_given
         if explored and (found := _found(as_given, *explored)):
-            around = mask_secrets(lines_around(explored[1].text, found.line or 1, found.text), self._secrets)
+            around = lines_around(explored[1].text, found.line or 1, found.text)
             return found.model_copy(update={"excerpt": around})
         for name in (name for name in self._files if name not in named):
             if quote.text and (found := _found(as_given, name, self._files[name], not named)):
@@ -90,25 +86,17 @@ class QuoteChecker:
             return [path]
         return [name for name in self._files if name.endswith(f"/{path}") or path.endswith(f"/{name}")]
 
-    def _explored(self, path: str, folder: Path) -> tuple[str, Searchable] | None:
-        if not path or "\0" in path or len(path) > 1_000:
-            return None
-        parts = PurePosixPath(path).parts
-        spellings = [path, *(["/".join(parts[1:])] if parts[:1] == (folder.name,) else [])]
-        for real in (Path(os.path.realpath(folder / each)) for each in spellings):
-            if not real.is_relative_to(folder) or holds_secrets(real.relative_to(folder)):
-                raise Refused(path)
-            if os.path.isfile(real):
-                return real.relative_to(folder).as_posix(), Searchable(
-                    plain(read_text(real, limits.CONTEXT_BYTES))
-                )
-        # A bare name may be that of a file further down, which git can list quickly.
-        listed = (
-            git_fields(folder, "ls-files", "-z", "--", f":(glob)**/{path}") if in_repository(folder) else []
-        )
-        if len(listed) > 1 or (len(parts) == 1 and not in_repository(folder)):
-            raise Refused(path)
-        return self._explored(listed[0], folder) if listed and listed[0] != path else None
+
+def _explored(path: str, project: Project) -> tuple[str, Searchable] | None:
+    """None if there is no such file. Raises Withheld if there may be one that cannot be read."""
+    path = within_copy(path)
+    for spelling in (path, path.removeprefix(f"{project.root.name}/")) if path else ():
+        with suppress(Absent):
+            return project.name_of(spelling), Searchable(project.text(spelling))
+    further_down = [name for name in project.paths if name.endswith(f"/{path}")]
+    if len(further_down) > 1:
+        raise Withheld("several files have that name")
+    return _explored(further_down[0], project) if further_down else None
 
 
 def _found(cited: Citation, name: str, file: Searchable, rewrapped: bool = True) -> Citation | None:

@@ -107,7 +107,7 @@ class Session:
 
     async def close(self) -> None:
         self.journal.file.close()
-        await asyncio.gather(*(node.close() for node in self._owned))
+        await asyncio.gather(self._steps.explored.close(), *(node.close() for node in self._owned))
 
     async def _flow(self) -> None:
         options = self._protocol.options.model_validate(self.state.start.options)

@@ -13,6 +13,7 @@ from swarm_tui.domain.run import Call
 from swarm_tui.domain.state import SKIPPED
 from swarm_tui.engine.attempt import AttemptRunner
 from swarm_tui.engine.budget import Budget
+from swarm_tui.engine.explored_copy import ExploredCopy
 from swarm_tui.engine.holds import Holds
 from swarm_tui.engine.journal import Journal
 from swarm_tui.engine.live import Stream
@@ -35,6 +36,7 @@ class Steps:
     ) -> None:
         self.streams: dict[str, Stream] = {}
         self.budget = Budget(journal.state)
+        self.explored = ExploredCopy(secrets)
         self._journal, self._state, self._holds = journal, journal.state, holds
         self._nodes, self._secrets, self._changed = nodes, secrets, changed
         self._turns: dict[str, asyncio.Task[None]] = {}
@@ -116,7 +118,7 @@ class Steps:
                 self._journal.append(_started(call, attempt, left_out))
                 stream.enter("waiting", attempt.node)
                 ended = await self._attempt(
-                    AttemptRunner(node, request, form, stream, self._secrets(), pacer)
+                    AttemptRunner(node, request, form, stream, self._secrets(), pacer, self.explored)
                 )
                 if ended.failure and ended.failure.kind == "limit":
                     self._at_usage_limit(attempt.node, ended.failure)

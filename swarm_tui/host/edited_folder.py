@@ -1,30 +1,24 @@
 """A folder with edits applied. They are kept in memory, and the folder itself is only read."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from swarm_tui import limits
 from swarm_tui.host.git import repository_top
+from swarm_tui.host.project import Absent, Project, Withheld
 from swarm_tui.text.edits.hunks import BadEdit, FileEdit
 from swarm_tui.text.edits.patches import Version, render
 from swarm_tui.text.edits.placing import apply_edit
-from swarm_tui.text.secret_paths import holds_secrets
 
 Files = dict[str, Version | None]
 """By path within the folder, with None where there is no file. An edited file's `path` is where it was."""
 
 
 class EditedFolder:
-    def __init__(
-        self, folder: Path, shown_as: str = ".", known: Mapping[str, bytes | None] | None = None
-    ) -> None:
-        """`shown_as` is how prompts spell the folder, which models tend to copy into their paths.
-
-        `known` has the content of files that are not to be read from the folder, or None if one is absent.
-        """
-        self.folder, self._shown_as, self._known = folder, shown_as, known or {}
+    def __init__(self, folder: Path, shown_as: str = ".", revision: str | None = None) -> None:
+        """`shown_as` is how prompts spell the folder, which models tend to copy into their paths."""
+        self.folder, self._shown_as, self._project = folder, shown_as, Project(folder, revision)
         self._originals: Files = {}
         self.files: Files = {}
         """Those that an edit has touched."""
@@ -87,19 +81,15 @@ class EditedFolder:
         return files.get(name, self._originals[name])
 
     def _read(self, name: str) -> Version | None:
-        path = self.folder / name
-        if self._known.get(name) is None and (name in self._known or not os.path.lexists(path)):
-            return None
-        if holds_secrets(Path(name)):  # a patch quotes the lines around its change
-            raise BadEdit(f"{name} may hold secrets; say in words what has to change there")
         try:
-            if (content := self._known.get(name)) is not None:
-                return Version(name, content.decode(), os.access(path, os.X_OK))
-            if path.is_file() and (status := path.stat()).st_size <= limits.CONTEXT_BYTES:
-                return Version(name, path.read_bytes().decode(), bool(status.st_mode & 0o100))
-        except (OSError, UnicodeDecodeError):
-            pass
-        raise BadEdit(f"{name} is not a UTF-8 text file that can be patched")
+            text = self._project.data(name).decode()
+        except Absent:
+            return None
+        except Withheld as why:  # a patch quotes the lines around its change
+            raise BadEdit(f"{name} cannot be edited, as {why}; say in words what has to change") from None
+        except UnicodeDecodeError:
+            raise BadEdit(f"{name} is not a UTF-8 text file that can be patched") from None
+        return Version(name, text, os.access(self.folder / name, os.X_OK))
 
     def _require_room(self, name: str, files: Files) -> None:
         folders = [each.as_posix() for each in PurePosixPath(name).parents[:-1]]

@@ -5,8 +5,6 @@ what a protocol needs for an alternative of its own.
 """
 
 from swarm_tui import limits
-from swarm_tui.context.noise import Noise
-from swarm_tui.context.repository import Repository
 from swarm_tui.domain.commands import Command, CommandRunner, Job, Ran
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.facts import (
@@ -34,7 +32,7 @@ from swarm_tui.domain.seat import Seat
 from swarm_tui.domain.setup import Check, ContextFile, Setup
 from swarm_tui.domain.steering import Act, ActKind
 from swarm_tui.domain.usage import Usage
-from swarm_tui.host.git import git_line, run_git
+from swarm_tui.host.project import Project
 from swarm_tui.kit import markdown
 from swarm_tui.kit.commands import CheckTimeout, NoSandbox, run_command
 from swarm_tui.kit.edits import EDIT_EFFECTS, PATCH_FILE, Change, apply_changes
@@ -47,10 +45,8 @@ from swarm_tui.kit.rounds import Round, Rounds
 from swarm_tui.kit.tables import table_rows
 from swarm_tui.kit.templates import template
 from swarm_tui.kit.view import View
-from swarm_tui.text.decoding import decode_text
 from swarm_tui.text.keywords import keyword, split_closing, stated
 from swarm_tui.text.markdown import opening_words
 from swarm_tui.text.phrases import counted, listing
 from swarm_tui.text.plain import one_line
-from swarm_tui.text.secret_paths import holds_secrets
 from swarm_tui.text.sections import split_sections

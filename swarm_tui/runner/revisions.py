@@ -1,6 +1,5 @@
 """The files in which a job's copy differs from the project's working tree."""
 
-import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -24,8 +23,7 @@ def changes_of(job: Job, root: Path) -> dict[str, Blob | None]:
     """By path from the root, with None for an absent file. Raises BadEdit."""
     changes = _at_revision(root, job.revision) if job.revision else {}
     prefix = Path(job.folder).relative_to(root)
-    known = {os.path.relpath(name, prefix): blob.content if blob else None for name, blob in changes.items()}
-    folder = EditedFolder(Path(job.folder), job.shown_as, known)
+    folder = EditedFolder(Path(job.folder), job.shown_as, job.revision)
     for reply in job.replies:
         folder.take(read_edits(reply))
     for name, file in folder.files.items():

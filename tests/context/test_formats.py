@@ -24,13 +24,14 @@ def read(name):
 @pytest.mark.parametrize(
     ("encoding", "named", "text"),
     [
-        ("cp932", "Shift-JIS", "これは日本語のテキストです。設定を確認してください。"),
+        ("cp932", "CP932", "これは日本語のテキストです。設定を確認してください。"),
         ("euc_jp", "EUC-JP", "これは日本語のテキストです。設定を確認してください。"),
         ("cp1251", "Windows-1251", "Привет, мир. Это проверка кодировки текста."),
-        ("gbk", "GB 18030", "这是一个中文文本，用于测试编码检测是否正确。"),
+        ("gbk", "GB18030", "这是一个中文文本，用于测试编码检测是否正确。"),
         ("big5", "Big5", "這是一個中文文本，用於測試編碼檢測是否正確。"),
-        ("euc_kr", "EUC-KR", "이것은 한국어 텍스트입니다. 인코딩을 확인하세요."),
+        ("euc_kr", "CP949", "이것은 한국어 텍스트입니다. 인코딩을 확인하세요."),
         ("cp1252", "Windows-1252", "Le système est très lent à cause des requêtes répétées."),
+        ("cp1253", "Windows-1253", "Άργησε πολύ το σύστημα, λόγω των επαναλαμβανόμενων αιτημάτων."),
         ("cp1252", "Windows-1252", 'name = "café"'),
     ],
 )
@@ -124,3 +125,16 @@ def test_a_small_docx_with_too_much_text_is_refused_before_it_is_parsed():
     Path("long.docx").write_bytes(packed.getvalue())
     with pytest.raises(Refused, match="its text is over the limit of 8 MiB"):  # and not "it is damaged"
         read("long.docx")
+
+
+@pytest.mark.parametrize(
+    ("data", "text"),
+    [
+        (b"\x1b[31mFAILED\x1b[0m\n", "FAILED\n"),
+        (b"a +ZeVnLIqe- b\n", "a +ZeVnLIqe- b\n"),
+        (b"a\rb\r", "a\nb\n"),
+    ],
+)
+def test_valid_utf_8_is_never_taken_for_something_else(data, text):
+    Path("a.txt").write_bytes(data)
+    assert read("a.txt") == (text, "")

@@ -177,14 +177,16 @@ async def test_at_the_call_cap_nothing_new_starts_and_the_cap_stays_until_it_is_
 @pytest.mark.parametrize(("cap", "status", "calls"), [(0.5, "paused", 0), (2.1, "paused", 2), (3, "done", 4)])
 async def test_the_cost_cap_is_never_passed(cap, status, calls):
     priced = {"price": lambda tokens_in, tokens_out: tokens_out / 1000}  # $2 is set aside for each call
-    result = await finished(Bench(alpha=priced, beta=priced, gamma=priced), max_cost=cap)
+    result = await finished(
+        Bench(alpha=priced, beta=priced, gamma=priced), options={"style": "quick"}, max_cost=cap
+    )
     assert (result["status"], result["calls"]) == (status, calls)
     assert (result["usage"]["cost_usd"] or 0) <= cap
 
 
 async def test_a_usage_limit_pauses_the_run_with_the_reset_time_and_costs_no_retry():
     bench = Bench(failing("beta", NodeError("quota", "limit", retry_after=3600), times=4))
-    session = await bench.start()
+    session = await bench.start(options={"style": "quick"})
     await session.run()
     assert "beta has reached its usage limit (quota). It resets at 20" in result_of(session)["reason"]
     assert "synthesis" not in bench.steps()

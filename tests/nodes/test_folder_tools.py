@@ -23,11 +23,21 @@ def test_files_are_listed_searched_and_read_a_page_at_a_time(root):
     assert page.startswith("2: Two\n") and page.endswith("401: more\n(There is more.)")
 
 
-@pytest.mark.parametrize(
-    "path", [".env", ".env-local", ".envs/prod", "deploy/id_rsa", ".git/config", "link", "../home/private"]
-)
-def test_nothing_outside_the_folder_and_no_place_for_secrets_is_read(root, path):
-    assert run_tool(root, "read_file", {"path": path}).startswith("Only ")
+@pytest.mark.parametrize("path", [".env", "notes.txt", ".git/config", "link", "../home/private"])
+def test_nothing_ignored_secret_or_outside_is_read(root, path):
+    Path(".gitignore").write_text("notes.txt")
+    Path("notes.txt").write_text("two secrets")
+    Path(".git").mkdir()
+    Path(".git/config").write_text("two secrets")
+    assert run_tool(root, "read_file", {"path": path}).startswith("That file cannot be read, as ")
+    assert run_tool(root, "search_files", {"text": "secrets"}) == "Nothing was found."
+
+
+def test_a_hidden_folder_is_listed_and_a_form_feed_ends_no_line(root):
+    Path(".github").mkdir()
+    Path(".github/ci.yml").write_text("on: push\n\f\njobs:\n")
+    assert run_tool(root, "list_files", {"path": ".github"}) == ".github/ci.yml"
+    assert run_tool(root, "search_files", {"text": "jobs"}) == ".github/ci.yml:3: jobs:"
 
 
 def test_a_well_known_token_is_masked_and_cannot_be_searched_for(root):

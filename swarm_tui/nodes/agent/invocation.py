@@ -101,7 +101,8 @@ def _message(adapter: Adapter, request: Request, explore: str) -> str:
     if adapter.decoder != "text" and message.lstrip().startswith(_COMMAND_SIGNS):
         message = f"Message:\n{message}"  # or the CLI would run it as a command of its own
     if explore:
-        message += f"\n\nYou may read the files under {explore} with your tools. You cannot change them."
+        message += f"\n\nYou may read the files under {explore} with your tools, but not change them."
+        message += " Name each by its path within that folder."
     return message
 
 

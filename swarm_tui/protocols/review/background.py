@@ -1,36 +1,30 @@
 """What a change is meant to do, and the rules that it has to keep."""
 
-import os
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import PurePosixPath
 
-from swarm_tui.kit import ContextFile, GitChanges, Usage, decode_text, limits, run_git
+from swarm_tui.kit import ContextFile, GitChanges, Project, Usage
 
 COMMITS, RULES = "commit messages", "rules in "
 
 _RULE_FILES = ("REVIEW.md", "AGENTS.md", "CLAUDE.md")
 _RULE_FOLDERS = (".github", ".claude")
-_MOST_COMMITS = 40
 
 
 def commit_messages(changes: GitChanges, tokens: int) -> list[ContextFile]:
-    log = ("log", "--no-show-signature", "--no-merges", "--encoding=UTF-8", f"-{_MOST_COMMITS}")
-    output = run_git(changes.root, *log, "--format=- %w(0,0,2)%B", f"{changes.fork}..HEAD", "--").output
-    text = _cut(output.decode(errors="replace").strip(), tokens)
+    text = _cut(changes.messages, tokens)
     return [ContextFile(name=COMMITS, text=text, on_request=True)] if text else []
 
 
 def base_rules(changes: GitChanges) -> dict[str, str]:
     """By path, as the base has them, so that a branch cannot rewrite its own rules. Empty if not text."""
-    tree = run_git(changes.root, "ls-tree", "-rz", changes.base, limit=limits.DOCUMENT_BYTES).output
-    rules = {}
-    for entry in tree.split(b"\0"):
-        if entry.startswith(b"100") and entry.endswith(b".md"):  # a plain file, not a link
-            about, _, path = os.fsdecode(entry).partition("\t")
-            if PurePosixPath(path).name in _RULE_FILES and path.isprintable():
-                blob = run_git(changes.root, "cat-file", "blob", about.split()[2]).output
-                if blob.strip():
-                    rules[path] = (decode_text(blob) or "").strip()
+    base, rules = Project(changes.root, changes.base), {}
+    for path in base.entries:
+        if path.rpartition("/")[2] in _RULE_FILES and path.isprintable():
+            with suppress(Project.Withheld):
+                if base.data(path).strip():
+                    rules[path] = "\n".join(base.lines(path)).strip()
     return rules
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from pathlib import PurePosixPath
 
-from swarm_tui.kit import ContextFile, Repository
+from swarm_tui.kit import ContextFile, Project
 
 NAME = "example test "
 
@@ -14,10 +14,10 @@ _IS_A_TEST = re.compile(
 _MOST_TESTS, _LINES_OF_THE_EXAMPLE = 40, 60
 
 
-def nearest_tests(repository: Repository, changed: Collection[str]) -> tuple[str, ...]:
+def nearest_tests(project: Project, changed: Collection[str]) -> tuple[str, ...]:
     """Those that are named after a changed file come first."""
     stems = {PurePosixPath(path).stem for path in changed}
-    tests = (path for path in repository.paths if _IS_A_TEST.search(path) and path.isprintable())
+    tests = (path for path in project.paths if _IS_A_TEST.search(path) and path.isprintable())
 
     def rank(path: str) -> tuple[bool, bool, str]:
         name = PurePosixPath(path).name
@@ -30,8 +30,8 @@ def nearest_tests(repository: Repository, changed: Collection[str]) -> tuple[str
     return tuple(sorted(tests, key=rank)[:_MOST_TESTS])
 
 
-def example(repository: Repository, tests: tuple[str, ...]) -> list[ContextFile]:
-    starts = ((path, "\n".join(repository.lines(path)[:_LINES_OF_THE_EXAMPLE])) for path in tests)
+def example(project: Project, tests: tuple[str, ...]) -> list[ContextFile]:
+    starts = ((path, "\n".join(project.lines(path)[:_LINES_OF_THE_EXAMPLE])) for path in tests)
     return next(
         ([ContextFile(name=NAME + path, text=text, on_request=True)] for path, text in starts if text), []
     )

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from pydantic import JsonValue
 
-from swarm_tui.kit import Fact, Findings, Line, Places, Refused, Repository, Result, listing
+from swarm_tui.kit import Fact, Findings, Line, Places, Project, Refused, Result, listing
 from swarm_tui.protocols.review import report
 from swarm_tui.protocols.review.diffs import Row, old_path, rows_of, unchanged_rows
 from swarm_tui.protocols.review.records import Defect, Review, Scope, number_of, ranked
@@ -62,8 +62,8 @@ def _marked_in(memory: JsonValue) -> Iterator[Defect]:
 class Carrier:
     """Moves earlier findings to today's lines, and marks those that have to be judged again."""
 
-    def __init__(self, repository: Repository, diffs: Mapping[str, str], now: Scope, before: Scope) -> None:
-        self._repository, self._diffs, self._now, self._before = repository, diffs, now, before
+    def __init__(self, project: Project, diffs: Mapping[str, str], now: Scope, before: Scope) -> None:
+        self._project, self._diffs, self._now, self._before = project, diffs, now, before
         paths = now.digests.keys() | before.digests.keys()
         self.changed = {path for path in paths if now.digests.get(path) != before.digests.get(path)}
         self.now_in_base: list[str] = []
@@ -121,14 +121,14 @@ class Carrier:
 
     def _paths(self, path: str) -> list[str]:
         """Where a file may be now. One that the branch added and then renamed is just another new file."""
-        if path in self._diffs or (path in self._repository.paths and self._repository.lines(path)):
+        if path in self._diffs or self._project.lines(path):
             return [path]
         renamed = [new for new, diff in self._diffs.items() if old_path(diff) == path]
         return renamed or [path, *(new for new in self._diffs if new not in self._before.digests)]
 
     def _rows(self, path: str) -> list[Row]:
         """The whole file, with the diff's marks and removed lines."""
-        rows, whole = [], unchanged_rows([] if path in self._now.reasons else self._repository.lines(path))
+        rows, whole = [], unchanged_rows([] if path in self._now.reasons else self._project.lines(path))
         position = 0
         for row in rows_of(self._diffs.get(path, "")):
             if not row.removed:

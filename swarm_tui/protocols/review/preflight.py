@@ -14,16 +14,14 @@ from swarm_tui.kit import (
     Flag,
     GitChanges,
     Job,
-    Noise,
     NoSandbox,
     Options,
     Places,
     Prepared,
+    Project,
     Refused,
-    Repository,
     Setup,
     Usage,
-    git_line,
     listing,
 )
 from swarm_tui.protocols.review import background, diffs, examples, usages
@@ -54,6 +52,10 @@ class ReviewOptions(Options):
     check_timeout: CheckTimeout = 600
     no_sandbox: NoSandbox = False
 
+    @property
+    def revision(self) -> str | None:
+        return Job.STAGED if self.staged else None
+
     def command(self) -> Command | None:
         return Command(self.prove, self.check_timeout, not self.no_sandbox) if self.prove else None
 
@@ -67,20 +69,20 @@ class ReviewOptions(Options):
 def preflight(setup: Setup, options: ReviewOptions, places: Places) -> Prepared:
     filters = {"without_noise": True, "exclude": options.exclude, "allow_empty": options.allow_empty}
     changes = places.changes(options.base, options.staged, _CONTEXT_LINES, **filters)
-    repository, rules = Repository(changes.root, options.staged), background.base_rules(changes)
+    project, rules = Project(changes.root, options.revision), background.base_rules(changes)
     numbered = {path: "\n".join(diffs.numbered(diff)) for path, diff in changes.diffs.items()}
-    scope = _scope(setup, changes, repository, numbered, _settings(setup, options, rules))
+    scope = _scope(setup, changes, numbered, _settings(setup, options, rules))
 
     series = _series(changes)
     recalled = recall(places, series, scope.settings, options.fresh or setup.settings.compare)
     before = recalled.review.scope if recalled.review else Scope()
-    carrier = Carrier(repository, numbered, scope, before)
+    carrier = Carrier(project, numbered, scope, before)
     carried = carrier.carry(recalled) if numbered else []
 
     budget = _part_tokens(setup)
     parts = diffs.dealt({path: diff for path, diff in numbered.items() if path in carrier.changed}, budget)
     _prepare_checks(carried, carrier, parts, options.fail_on)
-    _add_background(parts, changes, repository, rules, options, budget)
+    _add_background(parts, changes, project, rules, budget)
     numbers = (number_of(one.id) for each in carried for one in each.group)
     progress = {
         "follows": recalled.run,
@@ -95,12 +97,12 @@ def preflight(setup: Setup, options: ReviewOptions, places: Places) -> Prepared:
         left_out=changes.left_out,
         scope=scope.model_copy(update=progress),
         carried=tuple(carried),
-        tests=examples.nearest_tests(repository, changes.diffs) if options.prove else (),
+        tests=examples.nearest_tests(project, changes.diffs) if options.prove else (),
         prove=options.prove or "",
         unplaced=tuple(recalled.review.unplaced) if recalled.review and not carrier.changed else (),
     )
     files = tuple({file.name: file for part in parts for file in part}.values())
-    files += tuple(examples.example(repository, material.tests))
+    files += tuple(examples.example(project, material.tests))
     checks = tuple(_checks(setup, options, changes, material, recalled, rules, files))
     pieces = frozenset(file.name for file in files if diffs.path_of(file))
     return Prepared(checks, files, material.model_dump(mode="json"), changes.about, series, pieces)
@@ -109,7 +111,7 @@ def preflight(setup: Setup, options: ReviewOptions, places: Places) -> Prepared:
 async def try_command(setup: Setup, options: ReviewOptions, runner: CommandRunner) -> JsonValue:
     """If the change alone made a command for all tests fail, any new test would seem to reproduce."""
     material = Material.model_validate(setup.material)
-    change = Job(folder=material.root, revision=Job.STAGED if options.staged else None)
+    change = Job(folder=material.root, revision=options.revision)
     await runner.require_program(change)
     if Job.PLACEHOLDER not in material.prove and not (await runner.run(change)).passed:
         base = await runner.run(Job(folder=material.root, revision=material.scope.fork))
@@ -123,10 +125,7 @@ async def try_command(setup: Setup, options: ReviewOptions, runner: CommandRunne
 
 def _series(changes: GitChanges) -> str:
     """Memory is for one repository and branch. A detached HEAD could be any branch, so it has its own."""
-    repository = (changes.root / git_line(changes.root, "rev-parse", "--git-common-dir")).resolve()
-    return diffs.short_hash(
-        str(repository), git_line(changes.root, "symbolic-ref", "-q", "HEAD") or changes.head
-    )
+    return diffs.short_hash(str(changes.git_dir), changes.branch or changes.head)
 
 
 def _settings(setup: Setup, options: ReviewOptions, rules: Mapping[str, str]) -> str:
@@ -138,9 +137,7 @@ def _settings(setup: Setup, options: ReviewOptions, rules: Mapping[str, str]) ->
     )
 
 
-def _scope(
-    setup: Setup, changes: GitChanges, repository: Repository, numbered: Mapping[str, str], settings: str
-) -> Scope:
+def _scope(setup: Setup, changes: GitChanges, numbered: Mapping[str, str], settings: str) -> Scope:
     rows = {path: diffs.near_changes(diffs.rows_of(diff)) for path, diff in numbered.items()}
     return Scope(
         settings=settings,
@@ -149,10 +146,7 @@ def _scope(
         fork=changes.fork,
         digests={path: diffs.digest(diff, rows[path]) for path, diff in numbered.items()},
         reasons=changes.reasons,
-        committed={
-            path: diffs.line_ranges(rows[path])
-            for path in sorted(repository.committed(changes.fork) & rows.keys())
-        },
+        committed={path: diffs.line_ranges(rows[path]) for path in sorted(changes.committed & rows.keys())},
     )
 
 
@@ -184,16 +178,15 @@ def _prepare_checks(
 def _add_background(
     parts: list[list[ContextFile]],
     changes: GitChanges,
-    repository: Repository,
+    project: Project,
     rules: Mapping[str, str],
-    options: ReviewOptions,
     budget: int,
 ) -> None:
     if not parts:
         return
     commits = background.commit_messages(changes, budget // 10)
     rule_files = background.rule_files(rules, changes.diffs, budget // 4)
-    uses = usages.usages(repository, Noise(changes.root, changes.base, options.exclude), parts, budget // 4)
+    uses = usages.usages(project, changes.is_noise, parts, budget // 4)
     for number, (part, text) in enumerate(zip(parts, uses, strict=True), 1):
         paths = diffs.diffs_in(part)
         own = [

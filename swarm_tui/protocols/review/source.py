@@ -8,7 +8,7 @@ from posixpath import normpath
 
 from pydantic import JsonValue, TypeAdapter
 
-from swarm_tui.kit import Record, Repository, Run, holds_secrets
+from swarm_tui.kit import Job, Project, Record, Run
 from swarm_tui.protocols.review.diffs import diffs_in, old_path, rows_of, unchanged_rows
 from swarm_tui.protocols.review.records import Material
 from swarm_tui.protocols.review.replies import Reported
@@ -118,16 +118,16 @@ def _spellings(named: str, root: str) -> list[str]:
 async def read_places(arguments: JsonValue) -> JsonValue:
     """A Spot for each place, or null where the file is not found."""
     lookup = Lookup.model_validate(arguments)
-    repository = Repository(Path(lookup.root), lookup.staged)
-    spots = await asyncio.to_thread(lambda: [_read(repository, lookup, each) for each in lookup.places])
+    project = Project(Path(lookup.root), Job.STAGED if lookup.staged else None)
+    spots = await asyncio.to_thread(lambda: [_read(project, lookup, each) for each in lookup.places])
     return [spot.model_dump(mode="json") if spot else None for spot in spots]
 
 
-def _read(repository: Repository, lookup: Lookup, place: Place) -> Spot | None:
-    path = resolved(place.file, lookup.root, lookup.changed, lookup.left_out, repository.paths)
-    if not path or not path.isprintable() or holds_secrets(Path(path)):
+def _read(project: Project, lookup: Lookup, place: Place) -> Spot | None:
+    path = resolved(place.file, lookup.root, lookup.changed, lookup.left_out, project.paths)
+    if not path or not path.isprintable() or project.holds_secrets(path):
         return None
-    rows = unchanged_rows([] if path in lookup.left_out else repository.lines(path))
+    rows = unchanged_rows([] if path in lookup.left_out else project.lines(path))
     line = place.line or next((row.number for row in rows if any(w in row.text for w in place.words)), 0)
     return on_line(path, rows, line) or whole_file(path, rows)
 

@@ -2,13 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import count, islice, zip_longest
 from posixpath import basename, splitext
 from typing import NamedTuple
 
-from swarm_tui.kit import ContextFile, Noise, Repository, Usage
+from swarm_tui.kit import ContextFile, Project, Usage
 from swarm_tui.protocols.review.definitions import changed_names, defined_in, is_code
 from swarm_tui.protocols.review.diffs import Row, diffs_in, old_path, rows_of
 
@@ -40,23 +40,21 @@ class Use(NamedTuple):
 
 
 def usages(
-    repository: Repository, noise: Noise, parts: Sequence[Sequence[ContextFile]], tokens: int
+    project: Project, is_noise: Callable[[str], bool], parts: Sequence[Sequence[ContextFile]], tokens: int
 ) -> list[str]:
     """One text for each part, which may be empty."""
     diffs = [diffs_in(part) for part in parts]
     rows = [{path: rows_of(diff) for path, diff in part.items()} for part in diffs]
-    names = [_names(repository, *each) for each in zip(diffs, rows, strict=True)]
-    search = _Search(repository, noise, {name for part in names for name in part})
+    names = [_names(project, *each) for each in zip(diffs, rows, strict=True)]
+    search = _Search(project, is_noise, {name for part in names for name in part})
     return [_excerpts(search, *each, tokens) for each in zip(names, rows, strict=True)]
 
 
-def _names(
-    repository: Repository, diffs: Mapping[str, str], rows: Mapping[str, Sequence[Row]]
-) -> dict[str, Home]:
+def _names(project: Project, diffs: Mapping[str, str], rows: Mapping[str, Sequence[Row]]) -> dict[str, Home]:
     """The changed names, the innermost definitions first."""
     found = []
     for path in filter(is_code, diffs):
-        for name, distance in changed_names(rows[path], partial(repository.lines, path)).items():
+        for name, distance in changed_names(rows[path], partial(project.lines, path)).items():
             found.append((distance, name, path))
         if gone := old_path(diffs[path]) or ("\n+++ /dev/null" in diffs[path] and path):
             found += [(0, word, path) for word in _WORD.findall(splitext(basename(gone))[0])[-1:]]
@@ -67,15 +65,15 @@ def _names(
 
 
 class _Search:
-    def __init__(self, repository: Repository, noise: Noise, names: set[str]) -> None:
-        self.repository = repository
+    def __init__(self, project: Project, is_noise: Callable[[str], bool], names: set[str]) -> None:
+        self.project = project
         self._texts: dict[str, str] = {}
         self._files: dict[str, list[str]] = defaultdict(list)
-        paths = repository.may_hold(names) if names else set()
-        for path in sorted(paths, key=lambda path: (bool(_TEST.search(path)), path)):
-            text = repository.unmasked(path, _LARGEST_FILE) if is_code(path) else ""
+        texts = project.holding(names, is_code, _LARGEST_FILE)
+        for path in sorted(texts, key=lambda path: (bool(_TEST.search(path)), path)):
+            text = texts[path]
             words = _WORD.findall(" ".join(set(text.split())))  # most tokens repeat
-            if (held := names.intersection(words)) and not noise.by_name(path):
+            if (held := names.intersection(words)) and not is_noise(path):
                 self._texts[path] = text
                 for name in held:
                     self._files[name].append(path)
@@ -130,7 +128,7 @@ def _excerpts(
         if line in shown.setdefault(path, set()):
             continue
         first = max(1, line - _LINES_BEFORE)
-        lines = search.repository.lines(path)[first - 1 : line + _LINES_AFTER]
+        lines = search.project.lines(path)[first - 1 : line + _LINES_AFTER]
         code = (f"{number:5}  {text[:_LINE_CHARS]}" for number, text in zip(count(first), lines))
         block = "\n".join([f"{path}:{line} uses {name}", *code])
         if (tokens := tokens - Usage.estimate_tokens(block) - 1) < 0:

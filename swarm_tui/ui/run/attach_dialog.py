@@ -35,7 +35,7 @@ def attach(app: Shell, session: Session, requested: str | None = None) -> None:
 
     if requested:
         gathered = read_context((), had)
-        gathered.add_requested(requested)
+        gathered.add_requested([requested])
         if any(file.name not in {each.name for each in had} for file in gathered.files):
             queue(gathered)
             return
