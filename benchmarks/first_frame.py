@@ -18,6 +18,9 @@ from pathlib import Path
 from library import debate, save
 from screen import add_beside, configure, cpu_seconds, spawn, trees, wait_for
 
+from swarm_tui.domain.events import encode_event
+from swarm_tui.library.reading import load_state
+
 BARE = """
 from textual.app import App
 from textual.widgets import Static
@@ -63,7 +66,10 @@ def prepare(python, home):
 def long_run(folder, length):
     """In format 1, which every tree can read."""
     start, *events = islice(debate("A long one?", 40, random.Random(1)), length)
-    return save(folder, [start.model_copy(update={"format": 1}), *events])
+    save(folder, [start.model_copy(update={"format": 1}), *events])
+    whole_lines = map(encode_event, load_state(folder).events)
+    (folder / "journal.jsonl").write_bytes(b"".join(whole_lines))
+    return folder
 
 
 def main():
