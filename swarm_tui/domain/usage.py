@@ -24,10 +24,6 @@ class Usage(Record):
     cache_write_tokens: int = 0
     """The part of `input_tokens` that was written to it."""
 
-    @staticmethod
-    def estimate_tokens(text: str) -> int:
-        return estimate_tokens(text)
-
 
 class Tally(NamedTuple):
     """What several attempts used."""

@@ -1,10 +1,9 @@
-"""The one module that a protocol imports. docs/extending.md is its manual.
+"""The one module that a protocol imports. docs/kit.md is its manual.
 
 `kit.small` has the grammars for a small model, `kit.importing` what an importer needs, and `kit.comparing`
 what a protocol needs for an alternative of its own.
 """
 
-from swarm_tui import limits
 from swarm_tui.domain.commands import Command, CommandRunner, Job, Ran
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.facts import (
@@ -31,7 +30,7 @@ from swarm_tui.domain.run import Answer, Call, Failed, GateActs, Reply, Run, Sto
 from swarm_tui.domain.seat import Seat
 from swarm_tui.domain.setup import Check, ContextFile, Setup
 from swarm_tui.domain.steering import Act, ActKind
-from swarm_tui.domain.usage import Usage
+from swarm_tui.domain.usage import estimate_tokens
 from swarm_tui.host.project import Project
 from swarm_tui.kit import markdown
 from swarm_tui.kit.commands import CheckTimeout, NoSandbox, run_command
@@ -45,8 +44,101 @@ from swarm_tui.kit.rounds import Round, Rounds
 from swarm_tui.kit.tables import table_rows
 from swarm_tui.kit.templates import template
 from swarm_tui.kit.view import View
+from swarm_tui.text.edits.reading import read_edits
 from swarm_tui.text.keywords import keyword, split_closing, stated
 from swarm_tui.text.markdown import opening_words
 from swarm_tui.text.phrases import counted, listing
 from swarm_tui.text.plain import one_line
 from swarm_tui.text.sections import split_sections
+
+__all__ = [
+    "DATA",
+    "EDIT_EFFECTS",
+    "LANGUAGE",
+    "PATCH_FILE",
+    "Act",
+    "ActKind",
+    "Answer",
+    "AnyCase",
+    "Artifact",
+    "Call",
+    "Change",
+    "Check",
+    "CheckTimeout",
+    "Command",
+    "CommandRunner",
+    "ContextFile",
+    "Draft",
+    "Fact",
+    "Failed",
+    "Finding",
+    "Findings",
+    "Flag",
+    "Form",
+    "GateActs",
+    "GitChanges",
+    "History",
+    "Item",
+    "Job",
+    "Line",
+    "Location",
+    "Malformed",
+    "Many",
+    "NestedRun",
+    "NoSandbox",
+    "NodeInfo",
+    "Options",
+    "Pane",
+    "Panel",
+    "Phrase",
+    "Places",
+    "Position",
+    "Prepared",
+    "Project",
+    "Prompt",
+    "Protocol",
+    "Ran",
+    "Record",
+    "Refused",
+    "Remark",
+    "Removed",
+    "Reply",
+    "Result",
+    "Round",
+    "Rounds",
+    "Run",
+    "Seat",
+    "Sequel",
+    "Setup",
+    "Stage",
+    "Stop",
+    "Text",
+    "View",
+    "answers",
+    "apply_changes",
+    "check_quorum",
+    "counted",
+    "earlier_run",
+    "estimate_tokens",
+    "json_form",
+    "keyword",
+    "keyword_form",
+    "listing",
+    "markdown",
+    "one_line",
+    "opening_words",
+    "own_answer",
+    "paragraphs",
+    "protocol_named",
+    "quoted",
+    "read_edits",
+    "required",
+    "run_command",
+    "seats_by_name",
+    "seats_by_node",
+    "split_closing",
+    "split_sections",
+    "stated",
+    "table_rows",
+    "template",
+]

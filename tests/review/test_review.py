@@ -199,7 +199,7 @@ def test_a_review_resumes_where_its_repository_is_gone(panel, repo):
     assert review("--max-calls", 2).status == 3
     Path(".git").rename("was-git")
     outcome = swarm_tui("resume", "last", "--max-calls", 9, "--json").result["outcome"]
-    assert ([each["title"] for each in outcome["findings"]], outcome["dropped"]) == (["bug"], 1)
+    assert ([each["title"] for each in outcome["findings"]], outcome["dropped"]) == (["bug", "far"], 0)
 
 
 def test_a_finding_opens_no_tracked_place_for_secrets(panel, repo):

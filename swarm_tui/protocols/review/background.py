@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import PurePosixPath
 
-from swarm_tui.kit import ContextFile, GitChanges, Project, Usage
+from swarm_tui.kit import ContextFile, GitChanges, Project, estimate_tokens
 
 COMMITS, RULES = "commit messages", "rules in "
 
@@ -35,7 +35,7 @@ def rule_files(rules: Mapping[str, str], changed: Iterable[str], tokens: int) ->
         text = _cut(rules[path], tokens)
         if text and governs(path, changed) and all(text != each.text for each in files):
             files.append(ContextFile(name=RULES + path, text=text, on_request=True))
-            tokens -= Usage.estimate_tokens(text)
+            tokens -= estimate_tokens(text)
     return files
 
 
@@ -45,6 +45,6 @@ def governs(rule_file: str, changed: Iterable[str]) -> bool:
 
 
 def _cut(text: str, tokens: int) -> str:
-    if (size := Usage.estimate_tokens(text)) <= tokens:
+    if (size := estimate_tokens(text)) <= tokens:
         return text
     return f"{text[: len(text) * tokens // size]}\n[the rest does not fit]" if tokens > 0 else ""

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from swarm_tui.kit import ContextFile, Usage, limits
+from swarm_tui.kit import ContextFile, estimate_tokens
 
 _ROW = re.compile(r"^ {0,4}(\d+) ([ +-])(.*)", re.MULTILINE)
 _HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)")
@@ -45,7 +45,7 @@ def numbered(diff: str) -> list[str]:
     return lines
 
 
-@lru_cache(maxsize=limits.CONTEXT_FILES)
+@lru_cache(maxsize=2_000)
 def rows_of(numbered_diff: str) -> Sequence[Row]:
     make = tuple.__new__  # twice as fast as calling Row, and a large change has 100,000 of them
     return [make(Row, (int(number), mark, text)) for number, mark, text in _ROW.findall(numbered_diff)]
@@ -100,7 +100,7 @@ def diffs_in(files: Iterable[ContextFile]) -> dict[str, str]:
 
 def dealt(diffs: dict[str, str], budget: int) -> list[list[ContextFile]]:
     files = [file for path, diff in diffs.items() for file in _pieces(path, diff, budget)]
-    groups = _grouped([Usage.estimate_tokens(file.name + file.text) for file in files], budget)
+    groups = _grouped([estimate_tokens(file.name + file.text) for file in files], budget)
     return [[files[index] for index in group] for group in groups]
 
 
@@ -111,7 +111,7 @@ def _pieces(path: str, diff: str, budget: int) -> Iterator[ContextFile]:
         return
     lines = diff.split("\n")
     folded = [line[start : start + budget] for line in lines for start in range(0, len(line) or 1, budget)]
-    groups = _grouped([Usage.estimate_tokens(line) + 1 for line in folded], budget)
+    groups = _grouped([estimate_tokens(line) + 1 for line in folded], budget)
     for number, group in enumerate(groups, 1):
         name = f"diff of {path}" + (f", {number} of {len(groups)}" if len(groups) > 1 else "")
         yield ContextFile(name=name, text="\n".join(folded[index] for index in group), on_request=True)

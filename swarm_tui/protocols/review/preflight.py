@@ -21,7 +21,7 @@ from swarm_tui.kit import (
     Project,
     Refused,
     Setup,
-    Usage,
+    estimate_tokens,
     listing,
 )
 from swarm_tui.protocols.review import background, diffs, examples, usages
@@ -152,7 +152,7 @@ def _scope(setup: Setup, changes: GitChanges, numbered: Mapping[str, str], setti
 
 def _part_tokens(setup: Setup) -> int:
     """Two fifths of what the smallest window leaves. The rest is for background, findings and the reply."""
-    fixed = Usage.estimate_tokens(setup.question + "".join(file.text for file in setup.context))
+    fixed = estimate_tokens(setup.question + "".join(file.text for file in setup.context))
     windows = [(node.context_window - fixed) * 2 // 5 for node in setup.nodes if node.context_window]
     tokens = min([_PART_TOKENS, *windows])
     if tokens < _LEAST_PART_TOKENS:

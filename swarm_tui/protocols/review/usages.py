@@ -8,7 +8,7 @@ from itertools import count, islice, zip_longest
 from posixpath import basename, splitext
 from typing import NamedTuple
 
-from swarm_tui.kit import ContextFile, Project, Usage
+from swarm_tui.kit import ContextFile, Project, estimate_tokens
 from swarm_tui.protocols.review.definitions import changed_names, defined_in, is_code
 from swarm_tui.protocols.review.diffs import Row, diffs_in, old_path, rows_of
 
@@ -131,7 +131,7 @@ def _excerpts(
         lines = search.project.lines(path)[first - 1 : line + _LINES_AFTER]
         code = (f"{number:5}  {text[:_LINE_CHARS]}" for number, text in zip(count(first), lines))
         block = "\n".join([f"{path}:{line} uses {name}", *code])
-        if (tokens := tokens - Usage.estimate_tokens(block) - 1) < 0:
+        if (tokens := tokens - estimate_tokens(block) - 1) < 0:
             break
         blocks.append(block)
         shown[path].update(range(first, first + len(lines)))
