@@ -103,6 +103,9 @@ def test_a_named_document_is_refused_and_a_found_one_is_reported(plain, panel, n
     Path("page.html").write_text("<p>Hello</p>")
     for name in ("docs/plan.docx", "page.html"):
         assert plain.adds("documents") in plain("ask", "Which queue?", "-c", name).refusal
+    Path("only").mkdir()
+    Path("only/plan.docx").write_bytes(Path("docs/plan.docx").read_bytes())
+    assert plain.adds("documents") in plain("ask", "Which queue?", "-c", "only").refusal
     assert not panel.calls()
     for arguments in (["Which queue?", "-c", "docs"], ["Is docs/plan.docx right?"]):
         done = plain("debate", *arguments, "-d", "quick")

@@ -47,7 +47,7 @@ def test_a_switch_and_a_flag_without_its_value_can_be_preset(configured):
     ("extra", "arguments", "cause"),
     [
         ("stile = 'quick'", ["deep"], "unknown key 'stile' (did you mean 'style'?)"),
-        ("style = 'loud'", ["deep"], "has a bad style"),
+        ("moderator = 'loud'", ["deep"], "has a bad moderator"),
         ("[preset.bare]", ["bare"], "names no protocol"),
         ("", ["board", "--preset", "deep"], "is for debate"),
         ("", ["debate", "--preset", "deap"], "did you mean 'deep'"),

@@ -51,7 +51,7 @@ async def test_an_agent_steers_a_run_that_outlasts_its_calls_while_a_person_watc
     panel.script({"step": "r1/beta", "wait_for": "go"})
     Path("notes.md").write_text("We have one region.")
     async with connected() as agent:
-        run = await agent.start("debate", options={"rounds": 2}, context=["notes.md"])
+        run = await agent.start("debate", options={"style": "quick", "rounds": 2}, context=["notes.md"])
         with pytest.raises(MCPError):
             await agent.client.call_tool("poll_run", {"run": run, "wait": 50}, read_timeout_seconds=0.1)
         while [each["seat"] for each in (await agent.call("poll_run", run=run, wait=0.1))["waiting_for"]] != [
@@ -114,7 +114,7 @@ async def test_every_built_in_protocol_is_listed_and_runs_to_its_end(panel):
 
 @pytest.mark.slow
 async def test_a_plugin_is_served_and_a_bug_in_one_run_spares_the_others(panel, odd_plugins):
-    panel.script({"say": {"cause": "Nobody knew Rust."}, "wait_for": "go"})
+    panel.script({"say": "Nobody knew Rust.", "wait_for": "go"})
     async with connected() as agent:
         listed = {each["name"]: each for each in (await agent.call("list_protocols"))["protocols"]}
         assert listed["premortem"]["options"]["properties"]["months"]["minimum"] == 1

@@ -49,7 +49,7 @@ async def test_scrolling_up_stops_the_following_and_the_end_key_starts_it(panel)
 @pytest.mark.slow
 async def test_a_saved_run_opens_its_calls_and_can_be_searched_zoomed_and_copied(panel):
     panel.script({"step": "r1/beta", "exit": 1, "stderr": "hiccup", "times": 1})
-    async with running() as user:
+    async with running(style="quick") as user:
         await user.sees("Report")
     panel.config.unlink()
     async with using(review=folder_of(user.session)) as user:

@@ -47,7 +47,7 @@ async def test_stepping_holds_at_every_gate(panel):
 
 @pytest.mark.slow
 async def test_notes_reach_all_seats_or_the_chosen_one_unless_withdrawn(panel):
-    async with running(rounds=2) as user:
+    async with running(style="quick", rounds=2) as user:
         await user.sees(*STREAMING)
         await user.press("n", "enter")
         await user.sees("The note is empty")
