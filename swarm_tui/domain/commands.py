@@ -6,6 +6,7 @@ from typing import ClassVar, Literal, Protocol
 
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.record import Record
+from swarm_tui.domain.test_results import Tests
 from swarm_tui.text.markdown import fenced
 from swarm_tui.text.plain import one_line
 
@@ -48,6 +49,8 @@ class Job(Record):
     """Models' texts, whose edits are applied in this order."""
     files: dict[str, str] = {}  # noqa: RUF012 (pydantic copies it)
     """Whole files to write after those edits, by path."""
+    keep_tests: bool = False
+    """Apply the edits only to the code under test, and leave the tests and the runner's settings alone."""
     argument: str | None = None
     """Takes the place of `{}` in the command, as one word."""
 
@@ -58,6 +61,12 @@ class Ran(Record):
     exit_status: int | None = None
     output: str = ""
     """The end of it, with secrets masked."""
+    tests: Tests | None = None
+    """None where only the exit status is known."""
+    problem: str = ""
+    """Why it has failed whatever its exit status, such as `its test report is cut off`."""
+    kept: tuple[str, ...] = ()
+    """Under `keep_tests`, the files whose edits were left out."""
 
     @property
     def passed(self) -> bool:
@@ -70,9 +79,13 @@ class Ran(Record):
 
     @property
     def ending(self) -> str:
-        """Such as `failed with status 1`."""
-        with_status = f" with status {self.exit_status}" if self.exit_status else ""
-        return _ENDINGS.get(self.status) or self.status + with_status
+        """Such as `failed with status 1 (14 passed, 2 failed)`."""
+        ending = _ENDINGS.get(self.status, self.status)
+        if self.problem:
+            ending += f", as {self.problem}"
+        elif self.exit_status:
+            ending += f" with status {self.exit_status}"
+        return f"{ending} ({self.tests.tally})" if self.tests else ending
 
     def transcript(self, most_lines: int | None = None) -> str:
         """The command and the end of its output, as a Markdown code block."""
