@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
-from swarm_tui.host.plugins import PROTOCOLS, load_plugin
 from swarm_tui.ui.shell import FormStart, Shell
 
 if TYPE_CHECKING:
@@ -31,8 +30,7 @@ class SwarmApp(Shell):
     def open_form(self, start: FormStart) -> None:
         from swarm_tui.ui.screens.form import FormScreen
 
-        protocol = load_plugin(PROTOCOLS, start.protocol)
-        self.go(FormScreen(protocol, start.values, start.run_options, start.question))
+        self.go(FormScreen(start))
 
     def open_run(self, source: "Source") -> None:
         from swarm_tui.ui.run.screen import RunScreen

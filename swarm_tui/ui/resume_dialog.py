@@ -1,29 +1,23 @@
 """Resumes a run from the screen. If it paused at a cap, the user is first asked for a new one."""
 
+from functools import partial
 from pathlib import Path
 
 from swarm_tui.domain.errors import Refused
-from swarm_tui.domain.node import OnProgress
 from swarm_tui.domain.state import State
 from swarm_tui.domain.usage import dollars
-from swarm_tui.engine.session import Session
 from swarm_tui.launch.resuming import Changes, resume_run
 from swarm_tui.launch.run_options import RunOptions
+from swarm_tui.ui.launching import launch
 from swarm_tui.ui.shell import Shell
-from swarm_tui.ui.source import Source
-from swarm_tui.ui.widgets.progress_dialog import ProgressDialog
 from swarm_tui.ui.widgets.prompts import LinePrompt
 
 
 def resume(app: Shell, folder: Path, state: State, changes: Changes | None = None) -> None:
     run_options = RunOptions()
 
-    async def job(progress: OnProgress) -> Session:
-        await app.runs.settled()
-        return await resume_run(folder, run_options, changes, attended=True, progress=progress)
-
     def go_on(_: object = None) -> None:
-        app.ask(ProgressDialog("Resuming", job, app.warn), lambda session: app.open_run(Source.live(session)))
+        launch(app, "Resuming", partial(resume_run, folder, run_options, changes))
 
     def set_cap(text: str) -> None:
         nonlocal run_options
@@ -40,10 +34,8 @@ def resume(app: Shell, folder: Path, state: State, changes: Changes | None = Non
     caps = state.settings
     out_of_calls = caps.max_calls is not None and state.calls_toward_cap >= caps.max_calls
     if out_of_calls:
-        app.ask(
-            LinePrompt("A new cap on calls", "resume", set_cap, asks=f"{state.calls_toward_cap} are made"),
-            go_on,
-        )
+        made = f"{state.calls_toward_cap} are made"
+        app.ask(LinePrompt("A new cap on calls", "resume", set_cap, asks=made), go_on)
     elif caps.max_cost is not None and state.status == "paused":
         # What the next call may cost is not known here, so the cap is shown, to be kept or raised.
         heading = f"The cap in US dollars, of which {dollars(state.tally.known_cost_usd)} is spent"

@@ -50,7 +50,7 @@ def _render(app: Shell, folder: Path, choice: str) -> None:
         usual = exports.usual_name(folder, format)
         app.show(LinePrompt("Export to", "save", save, text=usual, offers=path_offers))
 
-    app.ask(ProgressDialog("Exporting", lambda _: asyncio.to_thread(render), app.warn), name_file)
+    app.ask(ProgressDialog("Exporting", lambda _: asyncio.to_thread(render)), name_file)
 
 
 def decide(app: Shell, folder: Path, then: Callable[[], object]) -> None:
@@ -71,5 +71,5 @@ def delete(app: Shell, folder: Path, then: Callable[[], object]) -> None:
     text = one_line(f"{folder.name} and all its files go for good. Its forks stay.")
     app.ask(
         Confirm("Delete the run?", text, "delete"),
-        lambda _: app.ask(ProgressDialog("Deleting", job, app.warn), lambda _: then()),
+        lambda _: app.ask(ProgressDialog("Deleting", job), lambda _: then()),
     )

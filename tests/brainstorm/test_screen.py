@@ -2,8 +2,8 @@
 
 import pytest
 
-from swarm_tui.launch.plan import load_protocol
 from swarm_tui.ui.screens.form import FormScreen
+from swarm_tui.ui.shell import FormStart
 from tests.brainstorm.replies import QUESTION, respond
 from tests.support.inline import Bench, result_of
 from tests.ui.driving import using
@@ -29,5 +29,5 @@ async def test_the_keys_reach_into_the_frontier():
 
 async def test_the_form_shows_what_each_mode_costs(panel):
     async with using() as user:
-        await user.app.push_screen(FormScreen(load_protocol("brainstorm")))
+        await user.app.push_screen(FormScreen(FormStart("brainstorm")))
         await user.sees("5 batched, 9 to 13 isolated")

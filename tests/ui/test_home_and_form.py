@@ -2,10 +2,10 @@
 
 import pytest
 
-from swarm_tui.launch.plan import load_protocol
 from swarm_tui.library.catalog import related
 from swarm_tui.library.saved_runs import decide
 from swarm_tui.ui.screens.form import FormScreen
+from swarm_tui.ui.shell import FormStart
 from tests.library.test_fork import fork_of
 from tests.support.inline import Bench
 from tests.support.scripted_node import FILLER
@@ -43,7 +43,7 @@ async def test_a_search_hit_opens_at_the_hit():
 @pytest.mark.slow
 async def test_the_form_tells_defaults_from_hints_and_keeps_its_text_at_any_size(panel):
     async with using((80, 24)) as user:
-        await user.app.push_screen(FormScreen(load_protocol("debate")))
+        await user.app.push_screen(FormScreen(FormStart("debate")))
         await user.sees("(none; add files", " auto ")
         assert user.colour_of("auto") != user.colour_of("(none; add files")
         await user.press(*"Why?", "ctrl+l")

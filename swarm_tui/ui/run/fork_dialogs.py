@@ -1,18 +1,18 @@
 """The dialogs for forking a saved run at a gate."""
 
+from functools import partial
+
 from swarm_tui.domain import steering
 from swarm_tui.domain.errors import Refused
-from swarm_tui.domain.node import OnProgress
 from swarm_tui.domain.steering import Act
-from swarm_tui.engine.session import Session
 from swarm_tui.launch.forking import at_last_round, fork_run, why_no_fork
 from swarm_tui.launch.resuming import Changes
 from swarm_tui.launch.run_options import RunOptions
-from swarm_tui.ui.run.swap_dialog import other_nodes
+from swarm_tui.ui.launching import launch
+from swarm_tui.ui.run.swap_dialog import choose_node
 from swarm_tui.ui.shell import Shell
 from swarm_tui.ui.source import Source
 from swarm_tui.ui.widgets.dialogs import Choice
-from swarm_tui.ui.widgets.progress_dialog import ProgressDialog
 from swarm_tui.ui.widgets.prompts import Chooser
 from swarm_tui.ui.widgets.text_box import Composer
 
@@ -21,12 +21,8 @@ _START = "start/"  # no seat's id has a slash
 
 
 def fork_with_act(app: Shell, source: Source, kind: str) -> None:
-    async def job(progress: OnProgress) -> Session:
-        await app.runs.settled()
-        gate, changes = at_last_round(source.latest, kind)
-        return await fork_run(source.folder, gate, RunOptions(), changes, attended=True, progress=progress)
-
-    app.ask(ProgressDialog("Forking", job, app.warn), lambda session: app.open_run(Source.live(session)))
+    gate, changes = at_last_round(source.latest, kind)
+    launch(app, "Forking", partial(fork_run, source.folder, gate, RunOptions(), changes))
 
 
 class ForkDialogs:
@@ -72,27 +68,22 @@ class ForkDialogs:
             if seat == _START:
                 self._start()
             else:
-                self._app.ask(
-                    Chooser(f"Seat another node for {seat}", other_nodes(state, seated[seat])), swap
-                )
+                choose_node(self._app, state, seat, seated[seat], swap)
 
         self._app.ask(Chooser("Which seat gets another node?", choices), chosen)
 
     def _start(self) -> None:
         changes = Changes([Act(kind=steering.NOTE, text=self._note)] if self._note else [], self._swaps)
 
-        async def job(progress: OnProgress) -> Session:
-            await self._app.runs.settled()
-            run_options = RunOptions(step=self._way == _HELD)
-            return await fork_run(
-                self._folder, self._gate.name, run_options, changes, attended=True, progress=progress
-            )
-
         def refused(refusal: Refused) -> None:
             self._app.warn(refusal)
             self._swaps = {}
             self.begin()  # with the note as it was written
 
-        self._app.ask(
-            ProgressDialog("Forking", job, refused), lambda session: self._app.open_run(Source.live(session))
+        run_options = RunOptions(step=self._way == _HELD)
+        launch(
+            self._app,
+            "Forking",
+            partial(fork_run, self._folder, self._gate.name, run_options, changes),
+            refused,
         )

@@ -36,6 +36,10 @@ class ItemPane(Rows):
     def in_use(self) -> bool:
         return bool(self.described or self.items)
 
+    @property
+    def item(self) -> Item | None:
+        return self.items.get(self.selected or "")
+
     def draw(self, source: Source, roomy: bool) -> None:
         state, colours = source.state, self.app.colours
         streams = source.streams.values()

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from functools import partial, partialmethod
 from pathlib import Path
 
 from swarm_tui.domain.errors import Refused
@@ -62,33 +62,6 @@ class Navigation:
                 return f"The run is live; {key('quit')} quits it."
         return None
 
-    def do_reader(self) -> None:
-        self._focus("reader")
-
-    def do_roster(self) -> None:
-        self._focus("roster")
-
-    def do_frontier(self) -> None:
-        self._focus("frontier")
-
-    def do_board(self) -> None:
-        self._focus("board")
-
-    def do_log(self) -> None:
-        self._focus("log")
-
-    def do_next_pane(self) -> None:
-        self._cycle(1)
-
-    def do_previous_pane(self) -> None:
-        self._cycle(-1)
-
-    def do_left(self) -> None:
-        self._turn(-1)
-
-    def do_right(self) -> None:
-        self._turn(1)
-
     def do_zoom(self) -> None:
         self._panes.zoomed = not self._panes.zoomed
 
@@ -120,7 +93,7 @@ class Navigation:
         panes = self._panes
         name = self._opened_from if panes.current == "reader" and self._reader.opened else panes.current
         pane = next((pane for pane in panes.items.values() if pane.pane == name), None)
-        return pane.items[pane.selected].location if pane and pane.selected else None
+        return pane.item.location if pane and pane.item else None
 
     def do_question(self) -> None:
         self.open(lambda: documents.question_page(self._source.state))
@@ -200,9 +173,10 @@ class Navigation:
 
     def do_copy(self) -> None:
         pane, page = self._panes.focused, self._reader.page.document
-        if isinstance(pane, Rows):
-            item = pane.items.get(pane.selected or "") if isinstance(pane, ItemPane) else None
-            text = plain(item.text if item else pane.row_words(pane.cursor) if pane.rows else "")
+        if isinstance(pane, ItemPane) and pane.item:
+            text = plain(pane.item.text)
+        elif isinstance(pane, Rows):
+            text = plain(pane.row_words(pane.cursor)) if pane.rows else ""
         else:
             text = page.text if page else ""
         if not (text := pane.screen.get_selected_text() or text):
@@ -223,11 +197,21 @@ class Navigation:
         else:
             self._focus("reader")
 
+    do_reader = partialmethod(_focus, "reader")
+    do_roster = partialmethod(_focus, "roster")
+    do_frontier = partialmethod(_focus, "frontier")
+    do_board = partialmethod(_focus, "board")
+    do_log = partialmethod(_focus, "log")
+    do_next_pane = partialmethod(_cycle, 1)
+    do_previous_pane = partialmethod(_cycle, -1)
+    do_left = partialmethod(_turn, -1)
+    do_right = partialmethod(_turn, 1)
+
     def _step(self) -> str | None:
         """The key of the step under the cursor, or of the focused page."""
         panes, pane = self._panes, self._panes.focused
         if isinstance(pane, ItemPane):
-            step = pane.items[pane.selected].step if pane.selected else None
+            step = pane.item.step if pane.item else None
         elif pane is panes.roster:
             step = current_step(self._source, panes.roster.selected_seat or "")
         elif pane is panes.log_pane:
@@ -239,7 +223,7 @@ class Navigation:
     def _subject(self) -> Subject | None:
         pane, step, page = self._panes.focused, self._step(), self._reader.page.document
         if isinstance(pane, ItemPane):
-            return partial(self._item_page, pane, pane.items[pane.selected]) if pane.selected else None
+            return partial(self._item_page, pane, pane.item) if pane.item else None
         if pane is self._panes.log_pane and not step and (entry := self._panes.log_pane.entry):
             if not entry.line:
                 return entry.section

@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from swarm_tui.domain.errors import Refused
 from swarm_tui.library.comparison import compare_with_parent
 from swarm_tui.ui.run import side_by_side
 from swarm_tui.ui.run.navigation import Navigation
@@ -70,8 +69,8 @@ class ReviewActions:
         self._navigation.open(lambda: page, zoomed=True)
 
     def do_answers(self) -> None:
-        if not (comparison := self._source.state.shown.comparison):
-            raise Refused("There is no comparison.")
+        comparison = self._source.state.shown.comparison
+        assert comparison, "why_not lets nothing through without one"
         self._navigation.open(partial(side_by_side.answers, self._source.state, comparison), zoomed=True)
 
     def do_export(self) -> None:

@@ -16,7 +16,6 @@ from swarm_tui.ui.widgets.lines import Row, Rows
 
 _STATE_WIDTH, _TIME_WIDTH, _TOKENS_WIDTH, _COST_WIDTH = 10, 6, 7, 9
 _LEAST_MODEL_WIDTH, _DOING_WIDTH = 5, 16
-_SHORT_COSTS = {"unknown": "cost ?"}
 _LAYOUT_SECONDS = 0.3
 """Time for the pane to be resized for new seats."""
 
@@ -70,7 +69,7 @@ class Roster(Rows):
     def _row(self, source: Source, key: str, seat: Seat, group: list[Seat], names: int, roomy: bool) -> Row:
         state, colours, step = source.state, self.app.colours, current_step(source, seat.id)
         now, stream = seat_status(source, step), source.streams.get(step or "")
-        tally = _spent(state, group)
+        tally = reduce(Tally.together, (state.seat_tallies.get(member.id, Tally()) for member in group))
         streamed = 0
         if stream and step in state.steps and state.steps[step].in_flight:
             reasoning, draft = source.read(stream)
@@ -78,6 +77,7 @@ class Roster(Rows):
         total = tally.input_tokens + tally.output_tokens + streamed
         tokens = f"{'~' * bool(streamed or tally.tokens_estimated)}{count(total)}" if total else ""
         cost = "" if tally.cost_text == "none" else tally.cost_text
+        short_cost = "cost ?" if cost == "unknown" else cost.replace("subscription", "subscr.")
         node = stream.node if stream else state.node_of(seat)
         model = " · ".join(filter(None, (node * (node != key), model_of(state, node))))
         title = one_line(seat.title) if seat.title != seat.id else ""
@@ -88,11 +88,7 @@ class Roster(Rows):
             _cell(f" {TONE_MARKS[now.tone]} {now.word}", _STATE_WIDTH + 1, colours.tone(now.tone)),
             _cell("" if now.seconds is None else clock(now.seconds).rjust(_TIME_WIDTH), _TIME_WIDTH),
             _cell(tokens.rjust(_TOKENS_WIDTH), _TOKENS_WIDTH, colours.faded),
-            _cell(
-                _SHORT_COSTS.get(cost, cost).replace("subscription", "subscr.").rjust(_COST_WIDTH),
-                _COST_WIDTH,
-                colours.faded,
-            ),
+            _cell(short_cost.rjust(_COST_WIDTH), _COST_WIDTH, colours.faded),
         ]
         wanted = names + (_DOING_WIDTH if seat.by_node and not roomy else 0)
         while len(figures) > 1 and wanted + sum(map(len, figures)) > self.row_width:
@@ -100,23 +96,16 @@ class Roster(Rows):
         spare = self.row_width - names - sum(map(len, figures))
         if not roomy and len(figures) == 4 and spare <= _LEAST_MODEL_WIDTH:
             spare += len(figures.pop())
-        between = _cell(
-            f" {doing or model or title * (len(title) < spare)}"
-            if not roomy and spare > _LEAST_MODEL_WIDTH
-            else "",
-            spare,
-            colours.faded,
-        )
-        lines = [Text.assemble(name, between, *figures)]
+        between = ""
+        if not roomy and spare > _LEAST_MODEL_WIDTH:
+            between = doing or model or (title if len(title) < spare else "")
+        lines = [Text.assemble(name, _cell(f" {between}", spare, colours.faded), *figures)]
         lines[0].rstrip()  # padding that does not fit would be cut with an ellipsis
         if roomy:
-            about = [
-                doing,
-                model,
-                title,
-                f"cost {cost}" * (bool(cost) and len(figures) < 4),
-            ]
-            lines += [Text.assemble((f"  {' · '.join(filter(None, about))}", colours.faded))] * any(about)
+            dropped_cost = f"cost {cost}" if cost and len(figures) < 4 else ""
+            about = " · ".join(filter(None, (doing, model, title, dropped_cost)))
+            if about:
+                lines.append(Text.assemble((f"  {about}", colours.faded)))
         if now.cause:
             lines += self.wrapped(Text.assemble((f"  {now.cause}", colours.bad)), 2, 3 if roomy else 1)
         return Row(key, lines)
@@ -148,11 +137,6 @@ def _doing(source: Source, seats: list[Seat]) -> str:
     return one_line(
         "; ".join(f"{', '.join(filter(None, about))} {role}".strip() for role, about in topics.items())
     )
-
-
-def _spent(state: State, seats: list[Seat]) -> Tally:
-    tallies = [state.seat_tallies[seat.id] for seat in seats if seat.id in state.seat_tallies]
-    return reduce(Tally.together, tallies) if tallies else Tally()
 
 
 def _shortened(name: str, width: int) -> str:

@@ -13,6 +13,7 @@ from swarm_tui.domain.steering import Act
 from swarm_tui.engine import controls
 from swarm_tui.host.plugins import PROTOCOLS, load_plugin, plugin_names
 from swarm_tui.launch.run_options import RunOptions
+from swarm_tui.ui.launching import launch
 from swarm_tui.ui.shell import FormStart, Shell
 from swarm_tui.ui.source import Source
 from swarm_tui.ui.widgets.progress_dialog import ProgressDialog
@@ -55,12 +56,12 @@ def start_sequel(app: Shell, source: Source, protocol: Protocol[Any]) -> None:
         await app.runs.settled()
         return True
 
-    async def start(progress: OnProgress) -> Session:
+    async def start(attended: bool, progress: OnProgress) -> Session:
         from swarm_tui.launch.plan import plan_run
         from swarm_tui.launch.running import start_run
 
         plan = await asyncio.to_thread(plan_run, protocol, "", {}, run_options)
-        return await start_run(plan, attended=True, progress=progress)
+        return await start_run(plan, attended=attended, progress=progress)
 
     def to_form(refusal: Refused) -> None:
         app.open_form(FormStart(protocol.name, run_options=run_options, question=source.latest.question))
@@ -68,9 +69,8 @@ def start_sequel(app: Shell, source: Source, protocol: Protocol[Any]) -> None:
 
     def go_on(_: bool) -> None:
         if protocol.sequel and protocol.sequel.same_question:
-            preparing = ProgressDialog("Getting the nodes ready", start, to_form)
-            app.ask(preparing, lambda session: app.open_run(Source.live(session)))
+            launch(app, "Getting the nodes ready", start, to_form)
         else:
             app.open_form(FormStart(protocol.name, run_options=run_options))
 
-    app.ask(ProgressDialog("Finishing the run", finish, app.warn), go_on)
+    app.ask(ProgressDialog("Finishing the run", finish), go_on)

@@ -110,13 +110,8 @@ class Status(CachedWidget):
             cure = "" if state.is_over else f"{key('resume')} resumes"
             notices.append((state.status, state.ended.reason or "", cure))
         elif not state.ended and not source.session:
-            notices.append(
-                (
-                    "following",
-                    state.hold.reason if state.hold else "It is live in another process.",
-                    "Steer it where it runs.",
-                )
-            )
+            doing = state.hold.reason if state.hold else "It is live in another process."
+            notices.append(("following", doing, "Steer it where it runs."))
         elif source.blind:
             first, second, neither = map(key, ("prefer_first", "prefer_second", "prefer_neither"))
             picks = f"{first} picks 1, {second} picks 2, {neither} neither"
@@ -160,11 +155,8 @@ class Status(CachedWidget):
 
     def render_line(self, y: int) -> Strip:
         text = Text.assemble(" ", self.lines[y] if y < len(self.lines) else "")
-        return (
-            Strip(text.render(self.app.console))
-            .adjust_cell_length(self.size.width)
-            .apply_style(self.rich_style)
-        )
+        strip = Strip(text.render(self.app.console))
+        return strip.adjust_cell_length(self.size.width).apply_style(self.rich_style)
 
 
 def _long_waits(source: Source) -> str:

@@ -1,6 +1,7 @@
 """Turns key presses into steering acts, with the dialogs that they need."""
 
 from collections.abc import Callable
+from functools import partialmethod
 from typing import TYPE_CHECKING
 
 from swarm_tui.domain import steering
@@ -63,18 +64,13 @@ class SteeringActions:
         }.get(id, (True, ""))
         return None if applies else reason
 
-    def do_prefer_first(self) -> None:
-        self._prefer("1")
-
-    def do_prefer_second(self) -> None:
-        self._prefer("2")
-
-    def do_prefer_neither(self) -> None:
-        self._prefer("neither")
-
     def _prefer(self, choice: str) -> None:
         self._session.controls.queue(Act(kind=steering.PREFER, choice=choice))
         self._session.controls.proceed()  # in step mode it would keep waiting at the gate
+
+    do_prefer_first = partialmethod(_prefer, "1")
+    do_prefer_second = partialmethod(_prefer, "2")
+    do_prefer_neither = partialmethod(_prefer, "neither")
 
     def do_pause(self) -> None:
         state, given = self._source.state, self._session.controls
@@ -97,9 +93,7 @@ class SteeringActions:
 
     def do_more(self) -> None:
         if self._source.latest.is_over:
-            from swarm_tui.ui.run.fork_dialogs import fork_with_act
-
-            fork_with_act(self._app, self._source, steering.MORE)
+            self._fork_with(steering.MORE)
         else:
             self._session.controls.queue(Act(kind=steering.MORE))
 
@@ -122,7 +116,7 @@ class SteeringActions:
         from swarm_tui.ui.run.attach_dialog import attach
 
         pane = self._panes.focused
-        item = pane.items.get(pane.selected or "") if isinstance(pane, ItemPane) else None
+        item = pane.item if isinstance(pane, ItemPane) else None
         attach(self._app, self._session, item.attaches if item else None)
 
     def do_withdraw(self) -> None:
@@ -138,9 +132,7 @@ class SteeringActions:
     def act(self, kind: ActKind) -> None:
         """The selected item is the first target, and a second one is chosen from a list."""
         if self._source.latest.is_over:
-            from swarm_tui.ui.run.fork_dialogs import fork_with_act
-
-            fork_with_act(self._app, self._source, kind.kind)
+            self._fork_with(kind.kind)
             return
         pane = self._panes.items[kind.pane]
         first = (pane.selected or "",)[: kind.targets]
@@ -152,6 +144,11 @@ class SteeringActions:
         self._choose(
             f"{kind.label} {first[0]} with", choices, lambda other: self._finish(kind, (*first, other))
         )
+
+    def _fork_with(self, kind: str) -> None:
+        from swarm_tui.ui.run.fork_dialogs import fork_with_act
+
+        fork_with_act(self._app, self._source, kind)
 
     def _finish(self, kind: ActKind, targets: tuple[str, ...]) -> None:
         def send(text: str, choice: str | None) -> None:

@@ -1,8 +1,10 @@
 """The dialog for swapping in another node. A stopped run resumes with the new node."""
 
+from collections.abc import Callable
+from functools import partial
+
 from swarm_tui.config.loading import load_config
 from swarm_tui.domain.errors import Refused
-from swarm_tui.domain.node import OnProgress
 from swarm_tui.domain.state import State
 from swarm_tui.engine.controls import check_swap_target
 from swarm_tui.launch.resuming import Changes
@@ -21,20 +23,17 @@ def swap(app: Shell, source: Source, seat: str) -> None:
     check_swap_target(state, seat)
 
     def chosen(name: str) -> None:
-        async def job(progress: OnProgress) -> None:
-            assert session
-            await swap_node(session, seat, name, progress)
 
         if state.ended:
             resume(app, source.folder, state, Changes(swaps={seat: name}))
         else:
-            app.show(ProgressDialog(f"Preparing {name}", job, app.warn))
+            assert session
+            app.show(ProgressDialog(f"Preparing {name}", partial(swap_node, session, seat, name)))
 
-    choices = other_nodes(state, state.node_of(state.seats[seat]))
-    app.ask(Chooser(f"Seat another node for {seat}", choices), chosen)
+    choose_node(app, state, seat, state.node_of(state.seats[seat]), chosen)
 
 
-def other_nodes(state: State, seated: str) -> list[Choice]:
+def choose_node(app: Shell, state: State, seat: str, seated: str, then: Callable[[str], object]) -> None:
     nodes = state.nodes | {name: node.info for name, node in load_config().nodes.items()}
     choices = {LOCAL: Choice(LOCAL, LOCAL, "the embedded model")}
     for name, node in nodes.items():
@@ -43,4 +42,4 @@ def other_nodes(state: State, seated: str) -> list[Choice]:
     choices.pop(seated, None)
     if not choices:
         raise Refused("There is no other node; add one with `swarm-tui init`.")
-    return list(choices.values())
+    app.ask(Chooser(f"Seat another node for {seat}", list(choices.values())), then)

@@ -33,11 +33,8 @@ def choose_days(app: Shell, only: Filter, then: Callable[[Filter], object]) -> N
 
     def chosen(names: tuple[str, ...]) -> None:
         if names == (_BETWEEN,):
-            app.show(
-                LinePrompt(
-                    "Started between", "filter", typed, asks="YYYY-MM-DD..YYYY-MM-DD; either may be left out"
-                )
-            )
+            asks = "YYYY-MM-DD..YYYY-MM-DD; either may be left out"
+            app.show(LinePrompt("Started between", "filter", typed, asks=asks))
         else:
             since = date.today() - timedelta(_DAYS_BACK[names[0]]) if names else None
             then(only._replace(since=since, until=None))

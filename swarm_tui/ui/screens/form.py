@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,9 +16,8 @@ from textual.widgets import Button, Input, Static, TextArea
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.narration import day
 from swarm_tui.domain.node import OnProgress
-from swarm_tui.domain.protocol import Protocol
 from swarm_tui.domain.usage import dollars
-from swarm_tui.launch.plan import Plan, plan_run
+from swarm_tui.launch.plan import Plan, load_protocol, plan_run
 from swarm_tui.launch.run_options import RunOptions
 from swarm_tui.library.catalog import related
 from swarm_tui.library.folders import find_run
@@ -27,10 +25,10 @@ from swarm_tui.text.plain import one_line
 from swarm_tui.ui.actions import Action
 from swarm_tui.ui.screens.form_fields import OptionLine
 from swarm_tui.ui.screens.form_run_options import RunOptionLines
+from swarm_tui.ui.shell import FormStart
 from swarm_tui.ui.widgets.action_screen import ActionScreen
 from swarm_tui.ui.widgets.dialogs import Choice, Confirm
 from swarm_tui.ui.widgets.footer import KeyFooter
-from swarm_tui.ui.widgets.progress_dialog import ProgressDialog
 from swarm_tui.ui.widgets.prompts import Chooser
 from swarm_tui.ui.widgets.text_box import TextBox
 
@@ -47,23 +45,16 @@ class FormScreen(ActionScreen):
     KIND = "form"
     AUTO_FOCUS = "TextBox"
 
-    def __init__(
-        self,
-        protocol: Protocol[Any],
-        values: Mapping[str, Any] | None = None,
-        run_options: RunOptions | None = None,
-        question: str = "",
-    ) -> None:
+    def __init__(self, start: FormStart) -> None:
         super().__init__()
-        self._protocol, self._run_options = protocol, run_options or RunOptions()
-        self._question = TextBox(
-            question,
-            f"Your {protocol.subject}" + ", if you have one" * (not protocol.needs_question),
-        )
+        protocol = load_protocol(start.protocol)
+        self._protocol, self._run_options = protocol, start.run_options or RunOptions()
+        optional = "" if protocol.needs_question else ", if you have one"
+        self._question = TextBox(start.question, f"Your {protocol.subject}{optional}")
         self._options = [
-            OptionLine(each, (values or {}).get(each.name)) for each in protocol.options.fields()
+            OptionLine(field, start.values.get(field.name)) for field in protocol.options.fields()
         ]
-        self._help, self._forecast_text = Static(id="help", classes="aside"), Static(id="forecast")
+        self._help, self._forecast_line = Static(id="help", classes="aside"), Static(id="forecast")
         self._common = RunOptionLines(protocol, self._run_options)
         self._lines = [*self._common.first, *self._options, *self._common.usual, *self._common.more]
         self._more, self._earlier_line = Vertical(id="more"), Static(id="earlier")
@@ -86,7 +77,7 @@ class FormScreen(ActionScreen):
         with Horizontal(id="buttons"):
             yield Button("Start", name="start", compact=True)
             yield Button("More options", name="more_options", compact=True)
-        yield from (self._help, self._earlier_line, self._forecast_text)
+        yield from (self._help, self._earlier_line, self._forecast_line)
         yield KeyFooter(self.perform)
 
     def on_mount(self) -> None:
@@ -147,10 +138,12 @@ class FormScreen(ActionScreen):
                 values,
                 replace(run_options, context=()),
             )
-            self._tell(await asyncio.to_thread(_forecast_text, plan))
+            self._forecast_line.update(await asyncio.to_thread(_forecast_text, plan))
         except Refused as refusal:
             about_nothing = not self._question.text.strip() and _NOT_YET in str(refusal)
-            self._tell(Content.styled("" if about_nothing else one_line(str(refusal)), "$warning"))
+            self._forecast_line.update(
+                Content.styled("" if about_nothing else one_line(str(refusal)), "$warning")
+            )
 
     def _show_earlier(self, runs: list[Entry]) -> None:
         self._earlier, self._earlier_line.display = runs, bool(runs)
@@ -165,12 +158,9 @@ class FormScreen(ActionScreen):
         values = {line.key: line.value for line in self._options}
         return self._question.text.strip(), values, self._common.run_options()
 
-    def _tell(self, content: Content) -> None:
-        self._forecast_text.update(content)
-
     def _refuse(self, refusal: Refused) -> None:
         self.workers.cancel_group(self, "forecast")
-        self._tell(Content.styled(f"✗ {one_line(str(refusal))}", "bold $error"))
+        self._forecast_line.update(Content.styled(f"✗ {one_line(str(refusal))}", "bold $error"))
 
     def do_more_options(self) -> None:
         self.call_later(self._toggle_more)
@@ -195,18 +185,17 @@ class FormScreen(ActionScreen):
 
     def do_start(self) -> None:
         from swarm_tui.launch.running import start_run
-        from swarm_tui.ui.source import Source
+        from swarm_tui.ui.launching import launch
 
-        async def job(progress: OnProgress) -> Session:
+        async def start(attended: bool, progress: OnProgress) -> Session:
             question, values, run_options = self._filled_in()
             if not question and self._protocol.needs_question:
                 raise Refused(f"There is no {self._protocol.subject} yet; write it in the box at the top.")
             plan = await asyncio.to_thread(plan_run, self._protocol, question, values, run_options)
-            return await start_run(plan, attended=True, progress=progress)
+            return await start_run(plan, attended=attended, progress=progress)
 
         if self.is_active:
-            preparing = ProgressDialog("Getting the nodes ready", job, self._refuse)
-            self.app.ask(preparing, lambda session: self.app.open_run(Source.live(session)))
+            launch(self.app, "Getting the nodes ready", start, self._refuse)
 
     def do_editor(self) -> None:
         self._question.open_editor()

@@ -18,6 +18,18 @@ from swarm_tui.ui.widgets.fields import Offers, SuggestingInput, path_offers
 Number = TypeVar("Number", int, float)
 
 _YES_OR_NO = ("yes", "no")
+# By the name of the run option: its label and its help.
+_WORDS = {
+    "context": ("Context", "Files, folders or globs. → and ↑↓ complete."),
+    "nodes": ("Nodes", "The nodes to seat, in order."),
+    "allow_one_family": ("Allow one family", "Go on with nodes of a single maker, at reduced confidence."),
+    "lead": ("Lead", "The node that moderates and merges."),
+    "compare": ("Compare", "Also run the plain alternative, and pick the better answer blind."),
+    "diff": ("Attach the diff", "Yes for the diff against the main branch, or a ref."),
+    "max_calls": ("Most calls", "Pause rather than start a call past this many."),
+    "max_cost": ("Most cost in US dollars", "Pause rather than risk passing this cost."),
+    "explore": ("Explore", "A folder that agent CLIs may read, with read-only tools."),
+}
 
 
 class RunOptionLines:
@@ -29,58 +41,20 @@ class RunOptionLines:
         line = self._line
         usual = "those of the earlier run" if run_options.after_run else "up to three, of different makers"
         usual = usual if run_options.local is None else run_options.local or "the embedded model"
-        self.first = [
-            line(
-                "context",
-                "Context",
-                "Files, folders or globs. → and ↑↓ complete.",
-                as_hint("none; add files, folders or globs"),
-                (),
-                path_offers,
-                ";",
-            )
-        ]
-        self.usual = [
-            line("nodes", "Nodes", "The nodes to seat, in order.", as_hint(usual), known, separator=",")
-        ]
+        no_context = as_hint("none; add files, folders or globs")
+        self.first = [line("context", no_context, offers=path_offers, separator=";")]
+        self.usual = [line("nodes", as_hint(usual), known, separator=",")]
         if protocol.needs_two_families:
-            about = "Go on with nodes of a single maker, at reduced confidence."
-            self.usual.append(line("allow_one_family", "Allow one family", about, "no", _YES_OR_NO))
+            self.usual.append(line("allow_one_family", "no", _YES_OR_NO))
         self.more = [
-            line(
-                "lead",
-                "Lead",
-                "The node that moderates and merges.",
-                as_hint("a premium node, or the first"),
-                known,
-            ),
-            line(
-                "compare",
-                "Compare",
-                "Also run the plain alternative, and pick the better answer blind.",
-                "no",
-                _YES_OR_NO,
-            ),
-            line(
-                "diff",
-                "Attach the diff",
-                "Yes for the diff against the main branch, or a ref.",
-                "no",
-                _YES_OR_NO,
-            ),
-            line(
-                "max_calls", "Most calls", "Pause rather than start a call past this many.", as_hint("no cap")
-            ),
-            line(
-                "max_cost",
-                "Most cost in US dollars",
-                "Pause rather than risk passing this cost.",
-                as_hint("no cap"),
-            ),
+            line("lead", as_hint("a premium node, or the first"), known),
+            line("compare", "no", _YES_OR_NO),
+            line("diff", "no", _YES_OR_NO),
+            line("max_calls", as_hint("no cap")),
+            line("max_cost", as_hint("no cap")),
         ]
         if protocol.explores:
-            about = "A folder that agent CLIs may read, with read-only tools."
-            self.more.append(line("explore", "Explore", about, as_hint("none"), offers=path_offers))
+            self.more.append(line("explore", as_hint("none"), offers=path_offers))
 
     def attach(self, path: str) -> None:
         entry = self._lines["context"].entry
@@ -109,8 +83,6 @@ class RunOptionLines:
     def _line(
         self,
         key: str,
-        label: str,
-        help: str,
         default: str,
         offered: Sequence[str] = (),
         offers: Offers | None = None,
@@ -119,7 +91,7 @@ class RunOptionLines:
         given = getattr(self._given, key)
         text = "yes" if given == "" else "" if given is False else as_field_text(given, separator)
         entry = SuggestingInput(text, offers or matching_offers(offered), separator, default)
-        self._lines[key] = FormLine(key, label, help, entry, offered)
+        self._lines[key] = FormLine(key, *_WORDS[key], entry, offered)
         return self._lines[key]
 
     def _text(self, key: str) -> str:

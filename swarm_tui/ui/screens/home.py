@@ -139,12 +139,8 @@ class HomeScreen(ActionScreen):
                 "premium" if info.premium else None,
             )
             about = one_line(" · ".join(filter(None, facts)))
-            rows.append(
-                Row(
-                    info.name,
-                    [Text.assemble((f"{one_line(info.name):<11} ", "bold"), (about, colours.faded))],
-                )
-            )
+            text = Text.assemble((f"{one_line(info.name):<11} ", "bold"), (about, colours.faded))
+            rows.append(Row(info.name, [text]))
         self._configured.set_rows(rows, [] if rows else self._configured.wrapped(self._why_no_nodes()))
 
     def _why_no_nodes(self) -> Text:
@@ -266,25 +262,23 @@ class HomeScreen(ActionScreen):
     def do_previous_pane(self) -> None:
         self._cycle(-1)
 
-    def do_down(self) -> None:
-        self._step(1)
-
-    def do_up(self) -> None:
-        self._step(-1)
-
     def _cycle(self, by: int) -> None:
         panes = [self._new, self._saved, self._preview, self._configured]
         place = panes.index(self.focused) if self.focused in panes else 0
         self.set_focus(panes[(place + by) % len(panes)])
 
-    def _step(self, by: int) -> None:
+    def do_down(self) -> None:
         """Moving past the last protocol continues into the saved runs."""
-        if self.focused is self._new and self._new.cursor + by == len(self._new.rows):
+        if self.focused is self._new and self._new.cursor + 1 == len(self._new.rows):
             self.set_focus(self._saved)
-        elif self.focused is self._saved and self._saved.cursor + by < 0:
+        else:
+            super().do_down()
+
+    def do_up(self) -> None:
+        if self.focused is self._saved and self._saved.cursor == 0:
             self.set_focus(self._new)
         else:
-            self._move(by)
+            super().do_up()
 
     def _filter(self, only: Filter) -> None:
         self.set_focus(self._saved)

@@ -34,4 +34,4 @@ def offer_nodes(app: Shell, then: Callable[[], None], *, quietly: bool) -> None:
             remember_declined()
         then()
 
-    app.ask(ProgressDialog("Looking for nodes", look, app.warn), offer)
+    app.ask(ProgressDialog("Looking for nodes", look), offer)

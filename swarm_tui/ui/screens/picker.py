@@ -25,6 +25,7 @@ _INTRODUCTION = (
 
 class PickerScreen(ActionScreen):
     KIND = "picker"
+    DOUBLE_CLICK = "tick"
 
     def __init__(self, found: Sequence["Found"], chosen: Callable[[list["Found"]], object]) -> None:
         super().__init__()
@@ -62,6 +63,3 @@ class PickerScreen(ActionScreen):
 
     def do_back(self) -> None:
         self._chosen([])
-
-    def activate_row(self) -> None:
-        self.perform("tick")

@@ -166,10 +166,7 @@ def _previewed(run: Entry) -> Document:
     parts = (
         Part(" · ".join(facts), tone="faded"),
         Part(run.problem or "", tone="bad"),
-        Part(
-            f"Decided on {day(run.decided or 0)}: {run.decision}" if run.decision else "",
-            tone="good",
-        ),
+        Part(f"Decided on {day(run.decided or 0)}: {run.decision}" if run.decision else "", tone="good"),
         Part(preview(run.folder)[:_LONGEST_PREVIEW] if run.protocol else "", "markdown"),
     )
     return Document(run.id, "", parts)

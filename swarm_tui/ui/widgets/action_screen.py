@@ -23,6 +23,7 @@ class ActionScreen(PatchedScreen, CachedWidget):
     app = getters.app(Shell)
     KIND: ClassVar[str]
     """Names its groups of actions in SCREEN_GROUPS."""
+    DOUBLE_CLICK: ClassVar = "open"
 
     def actions(self) -> list[Action]:
         return self.app.keymap.of_screen(self.KIND)
@@ -105,10 +106,7 @@ class ActionScreen(PatchedScreen, CachedWidget):
 
     @on(Rows.Opened)
     def _double_clicked(self) -> None:
-        self.activate_row()
-
-    def activate_row(self) -> None:
-        self.perform("open")
+        self.perform(self.DOUBLE_CLICK)
 
     def do_help(self) -> None:
         colours, text, group = self.app.colours, Text(), ""

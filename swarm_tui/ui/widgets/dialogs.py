@@ -1,5 +1,6 @@
 """Small modal dialogs. Esc always cancels, with the result None."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -42,10 +43,18 @@ class Dialog(ModalScreen[T | None]):
         if self.is_active:
             self.dismiss(value)
 
-    def refuse(self, refusal: Refused) -> None:
-        line = self.query_one(".refusal", Static)
-        line.update(plain(str(refusal)))
-        line.display = True
+    def submit(self, send: Callable[[], object], value: T) -> None:
+        """Answer with `value`, unless `send` raises Refused. The dialog then stays open, and says why."""
+        if not self.is_active:
+            return
+        try:
+            send()
+        except Refused as refusal:
+            line = self.query_one(".refusal", Static)
+            line.update(plain(str(refusal)))
+            line.display = True
+        else:
+            self.answer(value)
 
     def take_key(self, event: events.Key) -> bool:
         if backs_out := event.key in ("escape", "ctrl+c"):

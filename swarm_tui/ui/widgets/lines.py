@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, count, takewhile
-from typing import TypeVar, overload
+from typing import TypeVar
 
 from rich.cells import cell_len
 from rich.segment import Segment
@@ -117,13 +117,7 @@ class LazyRows(Sequence[Row]):
     def __len__(self) -> int:
         return len(self._sources)
 
-    @overload
-    def __getitem__(self, index: int) -> Row: ...
-    @overload
-    def __getitem__(self, index: slice) -> Sequence[Row]: ...
-    def __getitem__(self, index: int | slice) -> Row | Sequence[Row]:
-        if isinstance(index, slice):
-            return [self._make(each) for each in self._sources[index]]
+    def __getitem__(self, index: int) -> Row:  # type: ignore[override]  # nothing takes a slice
         return self._make(self._sources[index])
 
 

@@ -21,9 +21,9 @@ _STAGGER_SECONDS = 0.05
 
 
 class Page(Lines):
-    def __init__(self, document: Document | None = None) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.document = document
+        self.document: Document | None = None
         self._typesetter = Typesetter()
         self._in_view: list[StyledLine] = []
         self._carrying_on = self._placing = False

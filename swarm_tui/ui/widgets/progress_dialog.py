@@ -25,10 +25,13 @@ class ProgressDialog(Dialog[T]):
     """Its result is what `job` returns. Esc cancels the job. The box stays hidden if the job ends quickly."""
 
     def __init__(
-        self, heading: str, job: Callable[[OnProgress], Awaitable[T]], refused: Callable[[Refused], object]
+        self,
+        heading: str,
+        job: Callable[[OnProgress], Awaitable[T]],
+        refused: Callable[[Refused], object] | None = None,
     ) -> None:
         super().__init__(heading, "esc cancel")
-        self._job, self._refused = job, refused
+        self._job, self._refused = job, refused or self.app.warn
         self._progress: dict[str, Progress] = {}
         self._bars, self._countdown = Static(), Countdown()
 

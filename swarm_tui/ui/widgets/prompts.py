@@ -9,7 +9,6 @@ from textual.content import Content
 from textual.widgets import Input, OptionList, Static
 from textual.widgets.option_list import Option
 
-from swarm_tui.domain.errors import Refused
 from swarm_tui.text.plain import one_line
 from swarm_tui.ui.widgets.dialogs import Choice, Dialog
 from swarm_tui.ui.widgets.fields import Offers, SuggestingInput
@@ -86,11 +85,8 @@ class LinePrompt(Dialog[bool]):
         yield self._line
 
     def on_input_submitted(self) -> None:
-        try:
-            if self._line.values and self.is_active:
-                self._send(self._line.value)
-        except Refused as refusal:
-            self.refuse(refusal)
+        if self._line.values:
+            self.submit(lambda: self._send(self._line.value), True)
         else:
             self.answer(True)
 

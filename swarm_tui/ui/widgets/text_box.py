@@ -111,11 +111,5 @@ class Composer(Dialog[bool]):
 
     @on(TextBox.Sent)
     def _sent(self) -> None:
-        if not self.is_active:
-            return
-        try:
-            self._send(self._writing.text, self._choices[self._chosen] if self._choices else None)
-        except Refused as refusal:
-            self.refuse(refusal)
-        else:
-            self.answer(True)
+        choice = self._choices[self._chosen] if self._choices else None
+        self.submit(lambda: self._send(self._writing.text, choice), True)
