@@ -16,6 +16,7 @@ MODEL_CACHE = Path(os.environ.get("SWARM_TUI_CACHE") or ROOT / ".cache" / "swarm
 _KEPT_PREFIXES = ("HF_HUB_", "HF_ENDPOINT", "SSL_CERT_", "LANG", "LC_", "TMPDIR", "PYTEST_", "OPENBLAS_")
 _KEPT_SUFFIXES = ("_CA_BUNDLE", "_PROXY", "_proxy")
 _TOOLS = ("sh", "bash", "env", "cat", "sleep", "git", "ps", "dirname", "true", "false", "bwrap")
+_TOOLS += ("cp", "mkdir", "ln")
 
 # A busy machine must not fail a property for being slow.
 _UNTIMED = {"deadline": None, "suppress_health_check": [HealthCheck.too_slow], "database": None}

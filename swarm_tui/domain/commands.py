@@ -13,10 +13,11 @@ from swarm_tui.text.plain import one_line
 RUN_COMMAND = "run_command"
 """The name of the effect."""
 
-Status = Literal["passed", "failed", "timed-out", "out-of-memory", "too-much-output"]
+Status = Literal["passed", "failed", "timed-out", "out-of-memory", "out-of-disk", "too-much-output"]
 _ENDINGS = {
     "timed-out": "timed out",
     "out-of-memory": "ran out of memory",
+    "out-of-disk": "wrote more than it may",
     "too-much-output": "printed without end",
 }
 
@@ -51,6 +52,8 @@ class Job(Record):
     """Whole files to write after those edits, by path."""
     keep_tests: bool = False
     """Apply the edits only to the code under test, and leave the tests and the runner's settings alone."""
+    test_files: tuple[str, ...] = ()
+    """For `keep_tests`: the files that an earlier run's report says hold tests."""
     argument: str | None = None
     """Takes the place of `{}` in the command, as one word."""
 
@@ -67,6 +70,10 @@ class Ran(Record):
     """Why it has failed whatever its exit status, such as `its test report is cut off`."""
     kept: tuple[str, ...] = ()
     """Under `keep_tests`, the files whose edits were left out."""
+    lost: tuple[str, ...] = ()
+    """Set by a protocol that allows it: the tests that ran before the edits, and no longer do."""
+    hidden: tuple[str, ...] = ()
+    """If it failed: the files that may hold secrets, and were not in its copy."""
 
     @property
     def passed(self) -> bool:
@@ -104,8 +111,10 @@ class Ran(Record):
 
 
 class CommandRunner(Protocol):
-    """What a protocol's `before_start` is given. Both raise Refused if the command cannot be run."""
+    """What a protocol's `before_start` is given. Each raises Refused if the command cannot be run."""
 
     async def run(self, job: Job) -> Ran: ...
 
     async def require_program(self, job: Job) -> None: ...
+
+    async def require_to_see_edits(self, job: Job, untouched: Ran) -> None: ...

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import Literal, NamedTuple, Self, cast
+from typing import ClassVar, Literal, NamedTuple, Self, cast
 
 from swarm_tui.domain.record import Record
 from swarm_tui.text.plain import one_line
@@ -27,6 +27,8 @@ class Case(NamedTuple):
 
 
 class Tests(Record):
+    MISSING: ClassVar = "it wrote no test report"
+
     table: str
     """A line for each test. As one text, the journal stores what repeats from run to run only once."""
 
@@ -52,3 +54,24 @@ class Tests(Record):
     def tally(self) -> str:
         """Such as `14 passed, 2 skipped`."""
         return ", ".join(f"{count} {word}" for word, count in self.counts.items() if count) or "no tests"
+
+    @property
+    def files(self) -> tuple[str, ...]:
+        return tuple(sorted({case.file for case in self.cases} - {""}))
+
+    def not_passing(self, before: "Tests") -> list[str]:
+        """Those that ran before, and now do not run and pass."""
+        passed = [case for case in self.cases if case.outcome == "passed"]
+        ran = [case for case in before.cases if case.outcome != "skipped"]
+        # A parameter can hold an address or a time, so the cases of one test are counted, and not named.
+        now, wanted = (Counter(case.id.partition("[")[0] for case in cases) for cases in (passed, ran))
+        failing = {case.id for case in self.cases} - {case.id for case in passed}
+        suites = {case.suite for case in passed}
+
+        def is_lost(case: Case) -> bool:
+            if case.outcome == "error" and (case.id == case.suite or "[" in case.id.partition("::")[2][:1]):
+                return not any(suite.startswith(case.suite) for suite in suites)  # it could not be loaded
+            test = case.id.partition("[")[0]
+            return case.id in failing or now[test] < wanted[test]
+
+        return list(dict.fromkeys(case.id for case in ran if is_lost(case)))

@@ -2,8 +2,6 @@
 
 import asyncio
 import re
-import shutil
-import tempfile
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -14,9 +12,9 @@ from swarm_tui import limits
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.node import NodeError
 from swarm_tui.host.project import Project, Withheld
+from swarm_tui.host.scratch import Scratch
 
-_PREFIX = "swarm-tui-explored-"
-_UP_TO_THE_COPY = re.compile(rf".*/{_PREFIX}[^/]*/")
+_UP_TO_THE_COPY = re.compile(r".*/swarm-tui-scratch-[^/]*/explored/")
 
 
 def within_copy(path: str) -> str:
@@ -30,31 +28,35 @@ class ExploredCopy:
 
     def __init__(self, secrets: Callable[[], set[str]]) -> None:
         self._secrets, self._closed = secrets, threading.Event()
-        self._copy = ""
-        self._filling: asyncio.Future[None] | None = None
+        self._scratch: Scratch | None = None
+        self._filling: asyncio.Future[Path] | None = None
 
     async def folder(self, original: str) -> str:
         if not self._filling:
             project = Project(Path(original), secrets=self._secrets())
             self._filling = asyncio.ensure_future(asyncio.to_thread(self._fill, project))
         try:
-            await asyncio.shield(self._filling)
+            return str(await asyncio.shield(self._filling))
         except (OSError, Refused) as error:
             raise NodeError(f"the folder of --explore could not be copied: {error}", "permanent") from None
-        return self._copy
 
     async def close(self) -> None:
         self._closed.set()
         if self._filling:
             await asyncio.gather(self._filling, return_exceptions=True)
-            await asyncio.to_thread(shutil.rmtree, self._copy, ignore_errors=True)
+        if self._scratch:
+            await asyncio.to_thread(self._scratch.remove)
+            self._scratch = None
 
-    def _fill(self, project: Project) -> None:
-        self._copy, room = tempfile.mkdtemp(prefix=_PREFIX), limits.EXPLORED_BYTES
+    def _fill(self, project: Project) -> Path:
+        self._scratch = Scratch()
+        copy, room = self._scratch.path / "explored", limits.EXPLORED_BYTES
+        copy.mkdir()
         for name in takewhile(lambda _: not self._closed.is_set(), project.entries):
             with suppress(Withheld):
-                text, file = project.text(name), Path(self._copy, name)
+                text, file = project.text(name), copy / name
                 file.parent.mkdir(parents=True, exist_ok=True)
                 room -= file.write_bytes(text.encode())
             if room < 0:
                 raise Refused(f"its text is over {limits.EXPLORED_BYTES // limits.MIB} MiB; name a subfolder")
+        return copy

@@ -14,6 +14,7 @@ from swarm_tui.domain.node import Node, OnProgress, Progress
 from swarm_tui.domain.state import State
 from swarm_tui.engine.journal import Journal, JournalError, JournalFile
 from swarm_tui.engine.session import Session
+from swarm_tui.host.scratch import remove_leftovers
 from swarm_tui.launch.checks import check_context, check_prices
 from swarm_tui.launch.plan import Plan
 from swarm_tui.launch.roster import find_node
@@ -24,6 +25,7 @@ from swarm_tui.text.masking import secret_values
 
 async def start_run(plan: Plan, *, attended: bool, progress: OnProgress = lambda _: None) -> Session:
     """Prepare the nodes, then make the run's folder. Nothing is called until `run_to_end`."""
+    await asyncio.to_thread(remove_leftovers)
     async with preparing(plan.roster.nodes, progress):
         # A node learns some things only as it is prepared, such as its real window or who pays for it.
         nodes = tuple(node.info for node in plan.roster.seated)

@@ -8,13 +8,13 @@ import os
 import re
 import shutil
 import stat
-import tempfile
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from swarm_tui.host.scratch import Scratch
 from swarm_tui.runner.revisions import LINK, Blob
 
 _POINTS_AT_THE_PROJECT = ("*.pth", "*.egg-link", "__editable__*.py", "_editable_impl_*.py")
@@ -25,13 +25,13 @@ _LARGEST_SCRIPT = 64 * 1024
 class Copy:
     root: Path
     """The project."""
-    scratch: Path
     is_overlay: bool
+    _scratch: Scratch = field(default_factory=Scratch)
+    """Whoever makes a copy has to `remove` it."""
 
-    @classmethod
-    def of(cls, root: Path, is_overlay: bool) -> "Copy":
-        """An empty one. Whoever makes it has to `remove` it."""
-        return cls(root, Path(tempfile.mkdtemp(prefix="swarm-tui-copy-")).resolve(), is_overlay)
+    @property
+    def scratch(self) -> Path:
+        return self._scratch.path
 
     @property
     def files(self) -> Path:
@@ -50,9 +50,14 @@ class Copy:
     def home(self) -> Path:
         return self.scratch / "home"
 
+    @property
+    def shared_memory(self) -> Path:
+        """Stands at /dev/shm, so that what is written there is counted too."""
+        return self.scratch / "shm"
+
     def fill(self, changes: Mapping[str, Blob | None]) -> None:
         """`changes` are by path from the root, with None for a file that is to be absent."""
-        for folder in (self.files, self.work, self.temporary, self.home):
+        for folder in (self.files, self.work, self.temporary, self.home, self.shared_memory):
             folder.mkdir(parents=True)
         if not self.is_overlay:
             self._copy_folder(self.root, self.files)
@@ -84,12 +89,22 @@ class Copy:
                         path.chmod(0o755)
 
     def remove(self) -> None:
-        for folder, folders, _ in os.walk(self.scratch):
-            for path in (Path(folder, name) for name in folders):
+        self._scratch.remove()
+
+    def written(self) -> Iterator[tuple[Path, os.stat_result]]:
+        """The files that are new or changed since the copy was made, in the project or elsewhere."""
+        for folder, _, files in os.walk(self.scratch):
+            for path in (Path(folder, name) for name in files):
                 with suppress(OSError):
-                    if not path.is_symlink():
-                        path.chmod(0o700)  # the overlay and some build tools leave folders locked
-        shutil.rmtree(self.scratch, ignore_errors=True)
+                    status = path.lstat()
+                    if status.st_mtime_ns >= self._scratch.made_at and not self._is_as_copied(path, status):
+                        yield path, status
+
+    def _is_as_copied(self, path: Path, status: os.stat_result) -> bool:
+        """A file keeps its date when it is copied, and that date may lie ahead."""
+        with suppress(OSError, ValueError):
+            return (self.root / path.relative_to(self.files)).lstat().st_mtime_ns == status.st_mtime_ns
+        return False
 
     def _copy_folder(self, source: Path, target: Path) -> None:
         """Sockets, pipes and what cannot be read are left out."""

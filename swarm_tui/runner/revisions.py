@@ -1,5 +1,6 @@
 """The files in which a job's copy differs from the project's working tree."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,18 +20,26 @@ class Blob:
     """As git writes it."""
 
 
-def changes_of(job: Job, root: Path) -> dict[str, Blob | None]:
-    """By path from the root, with None for an absent file. Raises BadEdit."""
-    changes = _at_revision(root, job.revision) if job.revision else {}
-    prefix = Path(job.folder).relative_to(root)
-    folder = EditedFolder(Path(job.folder), job.shown_as, job.revision)
+def edits_of(job: Job, root: Path) -> dict[str, Blob | None]:
+    """What its replies change, by path from the root, with None for a deleted file. Raises BadEdit."""
+    folder, prefix = (
+        EditedFolder(Path(job.folder), job.shown_as, job.revision),
+        Path(job.folder).relative_to(root),
+    )
     for reply in job.replies:
         folder.take(read_edits(reply))
-    for name, file in folder.files.items():
-        changes[(prefix / name).as_posix()] = Blob(file.text.encode(), int(file.mode, 8)) if file else None
+    return {
+        (prefix / name).as_posix(): Blob(file.text.encode(), int(file.mode, 8)) if file else None
+        for name, file in folder.files.items()
+    }
+
+
+def changes_of(job: Job, root: Path, edits: Mapping[str, Blob | None]) -> dict[str, Blob | None]:
+    """Its revision, then `edits`, then its whole files. Raises BadEdit."""
+    changes = (_at_revision(root, job.revision) if job.revision else {}) | dict(edits)
     for name, text in job.files.items():
-        mode = 0o100755 if text.startswith("#!") else 0o100644
-        changes[(prefix / plain_path(name)).as_posix()] = Blob(text.encode(), mode)
+        path = (Path(job.folder) / plain_path(name)).relative_to(root).as_posix()
+        changes[path] = Blob(text.encode(), 0o100755 if text.startswith("#!") else 0o100644)
     return changes
 
 

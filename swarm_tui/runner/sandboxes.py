@@ -5,7 +5,7 @@ import shutil
 import stat
 import subprocess
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -58,7 +58,11 @@ def find_sandbox() -> Sandbox:
 
 
 def bubblewrap_arguments(
-    copy: Copy, workdir: Path, readable: Iterable[Path], settings: SandboxSettings
+    copy: Copy,
+    workdir: Path,
+    readable: Iterable[Path],
+    stand_ins: Mapping[Path, Path],
+    settings: SandboxSettings,
 ) -> list[str]:
     """The machine is read-only, private folders are empty, and the copy stands at the project's own path."""
     mounts: dict[Path, tuple[str | Path, ...]] = {path: ("--tmpfs",) for path in _hidden() if path.is_dir()}
@@ -74,6 +78,7 @@ def bubblewrap_arguments(
             mounts[path] = ("--ro-bind-try", path)
     for flag, paths in (("--ro-bind-try", settings.read), ("--bind-try", settings.write)):
         mounts |= {path: (flag, path) for path in map(Path, paths) if not path.is_relative_to(copy.root)}
+    mounts |= {path: ("--ro-bind", stand_in) for path, stand_in in stand_ins.items()}
     # A socket in a read-only folder can still be connected to.
     opened = {*map(Path, (*settings.read, *settings.write))}
     for path in (*_sockets(), *([config_file().resolve()] if config_file().is_file() else [])):
@@ -81,11 +86,14 @@ def bubblewrap_arguments(
             mounts[path] = ("--ro-bind", "/dev/null")
     words = [word for path in sorted(mounts) for word in (*mounts[path], path)]
     words += [word for path in mounts if mounts[path] == ("--tmpfs",) for word in ("--remount-ro", path)]
+    words += ["--bind", copy.shared_memory, "/dev/shm", "--remount-ro", "/dev"]
     network = ["--share-net"] if settings.network else []
     return [*_ISOLATION, *network, *_BASE, *map(str, words), "--chdir", str(workdir)]
 
 
-def seatbelt_arguments(copy: Copy, readable: Iterable[Path], settings: SandboxSettings) -> list[str]:
+def seatbelt_arguments(
+    copy: Copy, readable: Iterable[Path], shut: Iterable[Path], settings: SandboxSettings
+) -> list[str]:
     """Later rules win. Paths are passed as parameters, so that none has to be quoted."""
     rules = ["(version 1)", "(allow default)", "(deny file-write*)", "(deny appleevent-send lsopen)"]
     rules += ['(deny mach-lookup (global-name "com.apple.SecurityServer"))']  # the keychain
@@ -95,6 +103,7 @@ def seatbelt_arguments(copy: Copy, readable: Iterable[Path], settings: SandboxSe
     for rule, paths in (
         ("deny file-read-data", (*_hidden(), Path.home().resolve(), config_file().resolve(), copy.root)),
         ("allow file-read-data", (*sorted(readable), *settings.read, *writable)),
+        ("deny file-read-data", shut),
         ("allow file-write*", writable),
     ):
         for path in paths:

@@ -26,3 +26,4 @@ class SandboxSettings(BaseModel):
     env: tuple[str, ...] = ()
     """The names of variables to pass on."""
     memory_mb: int = Field(4096, ge=16)
+    disk_mb: int = Field(4096, ge=1)

@@ -1,6 +1,7 @@
-"""Runs a process tree to its end, within limits of time, memory and output."""
+"""Runs a process tree to its end, within limits of time, memory, disk and output."""
 
 import asyncio
+import shutil
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,6 +12,8 @@ import psutil
 from swarm_tui import limits
 from swarm_tui.domain.commands import Status
 from swarm_tui.nodes.process import Child, spawn
+from swarm_tui.runner.copies import Copy
+from swarm_tui.runner.settings import SandboxSettings
 
 _KEPT_CHARS = 64_000
 _LOOK_SECONDS = 0.1
@@ -26,14 +29,22 @@ class Ended:
 
 
 async def watch(
-    argv: Sequence[str], env: Mapping[str, str], cwd: Path, seconds: float, memory_bytes: int
+    argv: Sequence[str],
+    env: Mapping[str, str],
+    cwd: Path,
+    seconds: float,
+    copy: Copy,
+    settings: SandboxSettings,
 ) -> Ended:
     ended, tree = Ended(), set[psutil.Process]()
     async with spawn(argv, env, cwd) as child:
         child.write(b"", close=True)
-        tasks = [
-            asyncio.create_task(each) for each in (_read(child, ended), _weigh(child, tree, memory_bytes))
-        ]
+        watchers = (
+            _read(child, ended),
+            _weigh(child, tree, settings.memory_mb * limits.MIB),
+            _measure_disk(copy, settings.disk_mb * limits.MIB),
+        )
+        tasks = [asyncio.create_task(watcher) for watcher in watchers]
         try:
             done, _ = await asyncio.wait(tasks, timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
             ended.status = next((task.result() for task in tasks if task in done), "timed-out")
@@ -72,3 +83,17 @@ async def _weigh(child: Child, tree: set[psutil.Process], memory_bytes: int) -> 
                 tree.discard(process)
         if used > memory_bytes:
             return "out-of-memory"
+
+
+async def _measure_disk(copy: Copy, disk_bytes: int) -> Status:
+    """Free space is quick to ask for. Only when enough of it has gone are the copy's files added up."""
+    most_free = shutil.disk_usage(copy.scratch).free
+    allowed = min(disk_bytes, most_free // 2)
+    while True:
+        await asyncio.sleep(_LOOK_SECONDS)
+        free = shutil.disk_usage(copy.scratch).free
+        most_free = max(most_free, free)
+        if most_free - free > allowed // 2:
+            blocks = await asyncio.to_thread(sum, (status.st_blocks for _, status in copy.written()))
+            if blocks * 512 > allowed:
+                return "out-of-disk"

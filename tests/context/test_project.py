@@ -209,7 +209,7 @@ async def test_an_agent_explores_a_masked_copy_that_goes_with_the_run(root):
     session = await bench.start("ask", explore=".")
     await session.run()
 
-    assert {re.sub(r".*explored-[^/]*/", "", str(path)) for path in seen} >= set(SHOWN)
+    assert {re.sub(r".*/explored/", "", str(path)) for path in seen} >= set(SHOWN)
     assert not any(PRIVATE in text or TOKEN in text or path.exists() for path, text in seen.items())
     (citation,) = result_of(session)["citations"]
     assert (citation["file"], citation["status"]) == ("src/b.py", "found")

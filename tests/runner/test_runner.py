@@ -175,6 +175,53 @@ async def test_a_time_limit_ends_the_whole_tree(way):
     )
 
 
+@pytest.mark.parametrize("place", [".", "/tmp", "~", "/dev/shm"])
+async def test_writing_is_capped(place):
+    line = "y" * 1000
+    fill = (
+        f"{PYTHON} -c \"import sys, time; sys.stdout.write('{line}' * 30_000); time.sleep(30)\" > {place}/big"
+    )
+    assert (await runner(fill, disk_mb=8).run(here())).status == "out-of-disk"
+
+
+def test_what_a_killed_run_left_is_removed_at_the_next_start(panel, tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(temporary := tmp_path / "temporary"))
+    monkeypatch.setattr(tempfile, "tempdir", str(temporary))
+    temporary.mkdir()
+    leave = "from swarm_tui.host.scratch import Scratch; (Scratch().path / 'copy').mkdir()"
+    subprocess.run([sys.executable, "-c", leave], check=True)
+    in_use = Copy(Path.cwd(), is_overlay=False)
+    assert len(list(temporary.iterdir())) == 2
+    swarm_tui("ask", "Redis?", fresh=True)
+    assert list(temporary.iterdir()) == [in_use.scratch]
+    in_use.remove()
+
+
+@pytest.mark.parametrize("worktree", [False, True])
+async def test_no_secret_is_in_the_copy_unless_the_config_names_it(way, worktree, monkeypatch):
+    git("init", "-q")
+    git("remote", "add", "origin", "https://me:hidden-token@example.com/x")
+    Path("a").write_text("code\n")
+    Path("tracked.pem").write_text("hidden-key\n")
+    git("add", ".")
+    git("commit", "-qm", "start")
+    if worktree:
+        git("worktree", "add", "-q", "../other")
+        monkeypatch.chdir("../other")
+    Path("api").mkdir()
+    for name in (".env", "api/.env.local"):
+        Path(name).write_text(f"hidden in {name}\n")
+    config = "" if worktree and way == "no sandbox" else "$(git rev-parse --git-common-dir)/config"
+    command = f"case $(cat .env api/.env.local tracked.pem {config}) in *hidden*) echo leak; esac"
+    for job in (here(), here(revision="HEAD")):
+        assert (
+            await runner(f"exec 2>/dev/null; {command}; git log --format=%s", way).run(job)
+        ).output == "start"
+    opened = runner("cat .env api/.env.local", way, read=[str(Path("api/.env.local").resolve()), "/usr"])
+    ran = await opened.run(here())
+    assert "hidden in api" in ran.output and sorted(ran.hidden) == [".env", "tracked.pem"]
+
+
 async def test_memory_and_output_are_capped(monkeypatch):
     hog = f"{PYTHON} -c 'import time; held = b\"x\" * 200_000_000; time.sleep(60)'"
     assert (await runner(hog, memory_mb=100).run(here())).status == "out-of-memory"
@@ -215,9 +262,12 @@ def test_the_doctor_says_whether_there_is_a_sandbox_and_how_to_get_one(panel, mo
     assert "(bwrap: no permission); let it create user namespaces" in swarm_tui("doctor").stdout
 
 
-def test_seatbelts_profile_names_paths_only_as_parameters(home):
-    copy = Copy(Path.cwd(), Path('/tmp/a"b'), is_overlay=False)
-    *parameters, profile = seatbelt_arguments(copy, [], SandboxSettings())
+def test_seatbelts_profile_names_paths_only_as_parameters(home, monkeypatch):
+    (home / 'a"b').mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(home / 'a"b'))
+    copy = Copy(Path.cwd(), is_overlay=False)
+    *parameters, profile = seatbelt_arguments(copy, [], [], SandboxSettings())
+    copy.remove()
     names = dict(reversed(each.split("=", 1)) for each in parameters if "=" in each)
     assert "(deny network*)" in profile and 'a"b' not in profile
     assert f'(deny file-read-data (subpath (param "{names[str(home)]}")))' in profile

@@ -46,7 +46,12 @@ def test_a_failure_goes_to_the_fixer_and_the_report_opens_with_the_result(swarm,
     done = swarm(said("maker", BAD), said("maker-fix", GOOD), flags=QUICK)
     assert [call["role"] for call in panel.calls()] == ["maker"] * 2 + ["maker-fix"] * 2 + ["breaker"] * 2
     assert "sum is 1" in panel.calls(role="maker-fix")[0]["prompt"]
-    assert done.result["outcome"]["check"] == {"command": CHECK, "status": "passed", "baseline": "passed"}
+    assert done.result["outcome"]["check"] == {
+        "command": CHECK,
+        "status": "passed",
+        "baseline": "passed",
+        "tests": None,
+    }
     report = swarm_tui("show", "last").stdout
     assert report.startswith(f"# 1 file changed, +1 -1; the check passed: {CHECK}\n")
     assert swarm_tui("export", "last", "-f", "patch").stdout in report and "sum is 3" in report
@@ -73,7 +78,12 @@ async def test_tests_that_were_written_first_bind_only_the_whole_patch():
     expect("-eq 4")
     tasks = plan(task("t1"), task("t2")), said("maker", GOOD, step="p3/t1/*")
     bench, result = await run(*tasks, said("maker", diff("b.sh", "-B=1", "+B=2")), check=CHECK)
-    assert result["outcome"]["check"] == {"command": CHECK, "status": "passed", "baseline": "failed"}
+    assert result["outcome"]["check"] == {
+        "command": CHECK,
+        "status": "passed",
+        "baseline": "failed",
+        "tests": None,
+    }
     assert "maker-fix" not in roles(bench)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from swarm_tui.kit import Ran, markdown, paragraphs, quoted
+from swarm_tui.kit import Ran, listing, markdown, paragraphs, quoted
 from swarm_tui.protocols.swarm.prompts import Parts
 from swarm_tui.protocols.swarm.work import Swarm, TaskWork, Trial
 
@@ -46,5 +46,6 @@ def flaw(error: str, ran: Ran | None = None) -> str:
 def _tried(work: Swarm, trial: Trial) -> str:
     if not trial.ran:
         return "Its edits apply. Nothing was run." if trial.diff and work.folder else ""
-    output = "" if trial.ran.passed else quoted("check-output", trial.ran.transcript(_LINES_FOR_THE_LEAD))
-    return paragraphs(f"Its edits apply, and with them the user's check {trial.ran.ending}.", output)
+    output = quoted("check-output", trial.ran.transcript(_LINES_FOR_THE_LEAD))
+    changed = f" It changes tests or their settings, in {listing(trial.ran.kept)}." if trial.ran.kept else ""
+    return paragraphs(f"Its edits apply, and with them the user's check {trial.ran.ending}.{changed}", output)

@@ -14,6 +14,10 @@ class SwarmOptions(Options):
     check: Annotated[str | None, Flag(label="Check with", metavar="CMD")] = Field(
         None, description="Run this command, such as your tests, on a sandboxed copy with the edits applied."
     )
+    may_edit_tests: bool = Field(
+        False,
+        description="Let the check use the patch's own tests and settings, for a task that changes them.",
+    )
     quick: bool = Field(False, description="Take the task as its own specification, and make it one task.")
     width: int = Field(2, ge=2, le=3, description="Nodes for each persona: 2 or 3. With --quick it is 2.")
     max_tasks: Annotated[int, Flag(label="Most tasks")] = Field(

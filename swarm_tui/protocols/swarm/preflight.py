@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pydantic import JsonValue
 
-from swarm_tui.kit import Check, CommandRunner, Job, Places, Prepared, Ran, Record, Refused, Setup
+from swarm_tui.kit import Check, CommandRunner, Job, Places, Prepared, Ran, Record, Refused, Setup, one_line
 from swarm_tui.protocols.swarm.crew import pool_of
 from swarm_tui.protocols.swarm.domains import DOMAINS, QUICK_CREW, SENIOR, DomainName
 from swarm_tui.protocols.swarm.options import SwarmOptions
@@ -61,6 +61,12 @@ async def run_baseline(setup: Setup, options: SwarmOptions, runner: CommandRunne
         raise baseline.refusal()
     if not baseline.passed:
         await runner.require_program(material.job())
+    if baseline.problem and not baseline.tests:
+        raise Refused(
+            f"On the untouched tree the command `{one_line(baseline.command, 100)}` exited 0, but "
+            f"{baseline.problem}, so it could pass nothing; have it write whole JUnit XML inside the project."
+        )
+    await runner.require_to_see_edits(material.job(), baseline)
     return material.model_copy(update={"baseline": baseline}).model_dump(mode="json")
 
 

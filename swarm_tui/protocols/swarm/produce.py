@@ -6,10 +6,11 @@ from collections.abc import Collection
 from swarm_tui.kit import Ran, Remark, Seat, one_line, quoted, required
 from swarm_tui.protocols.swarm import documents, handover, prompts
 from swarm_tui.protocols.swarm.calls import ask_group, ask_lead, take_accord
+from swarm_tui.protocols.swarm.checking import check
 from swarm_tui.protocols.swarm.domains import DECOMPOSE
 from swarm_tui.protocols.swarm.plan import Task, ancestors, in_order, plan_form
 from swarm_tui.protocols.swarm.tasks import run_task
-from swarm_tui.protocols.swarm.trials import check, make_patch
+from swarm_tui.protocols.swarm.trials import make_patch
 from swarm_tui.protocols.swarm.view import show_task
 from swarm_tui.protocols.swarm.work import Blocker, Place, Swarm, TaskWork
 

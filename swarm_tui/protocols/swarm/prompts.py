@@ -55,6 +55,10 @@ Write any change to a file as a unified diff in a fenced `diff` block: `--- a/PA
 hunks that start with `@@` and copy a few unchanged lines exactly. A new file comes from `--- /dev/null`. \
 {where}"""
 
+KEEP_TESTS = """\
+The user's check runs the project's tests and the runner's settings as they are now, whatever you change in \
+them. So mend the code. You may add tests, and those have to pass too."""
+
 MERGE = """\
 Merge the outputs into one document. Keep what only one of them saw, settle what you can, and keep any diff \
 whole. Use exactly these Markdown headings:
@@ -114,6 +118,8 @@ def for_persona(work: Swarm, role: str, parts: Parts) -> Prompt:
         top = "the top of the project, as in the files' names" if folder == "." else f"the folder {folder}"
         where = f"Paths count from {top}, and stay inside it."
         ask = paragraphs(ask, DIFFS.format(where=where if work.folder else "").strip())
+        if work.options.check and not work.options.may_edit_tests:
+            ask = paragraphs(ask, KEEP_TESTS)
     return Prompt(paragraphs(work.cast[role].prompt, DATA, LANGUAGE), ask, shared(work), parts)
 
 

@@ -5,9 +5,10 @@ from dataclasses import replace
 from swarm_tui.kit import Change, History, Remark, Stop, quoted, required
 from swarm_tui.protocols.swarm import handover, prompts
 from swarm_tui.protocols.swarm.calls import ask_group, judge, merge
+from swarm_tui.protocols.swarm.checking import check
 from swarm_tui.protocols.swarm.domains import REVIEW, REVISE, SENIOR, SYNTHESIS
 from swarm_tui.protocols.swarm.merges import SPECIFICATION_HEADINGS, Merge
-from swarm_tui.protocols.swarm.trials import check, log_refusal, make_patch
+from swarm_tui.protocols.swarm.trials import log_refusal, make_patch
 from swarm_tui.protocols.swarm.verdicts import APPROVED, REJECTED, REVIEW_WORDS, verdict_form
 from swarm_tui.protocols.swarm.work import Blocker, Judgment, Place, Swarm
 

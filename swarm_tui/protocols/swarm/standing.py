@@ -1,8 +1,10 @@
 """What a swarm's patch comes to, and what the check said of it. Every report opens with this."""
 
+from collections.abc import Iterator
+
 from pydantic import JsonValue
 
-from swarm_tui.kit import Ran, markdown, one_line, paragraphs
+from swarm_tui.kit import Ran, listing, markdown, one_line, paragraphs
 from swarm_tui.protocols.swarm.work import Swarm
 
 _LINES_OF_A_PASS = 12
@@ -13,8 +15,14 @@ def headline(work: Swarm) -> str:
     if not (work.patch or work.options.check or work.domain == "code"):
         return ""
     changed = work.diffstat if work.patch else "No patch"
-    if ran := _deciding(work):
-        return f"{changed}; the check {ran.ending}: {one_line(ran.command, 80)}"
+    ran = _deciding(work)
+    if ran and ran.kept and work.options.may_edit_tests:
+        changed += f", with the tests in {listing(ran.kept)}"
+    if ran and ran.problem:
+        return f"{changed}; the check {ran.ending}"
+    if ran:
+        tally = f" ({ran.tests.tally})" if ran.tests else ""
+        return f"{changed}; the check {ran.ending.removesuffix(tally)}: {one_line(ran.command, 80)}{tally}"
     return f"{changed}; nothing was run on it" if work.options.check else f"{changed}; nothing was run"
 
 
@@ -22,6 +30,7 @@ def summary(work: Swarm, with_headline: bool = False) -> tuple[str, ...]:
     lines = [markdown.literal(headline(work))] if with_headline else []
     if baseline := work.material.baseline:
         lines.append(f"On the untouched tree, {markdown.code_span(baseline.command)} {baseline.ending}.")
+        lines += _about_the_tests(work, baseline)
     elif work.patch:
         lines.append("Only models have judged this patch. `--check CMD` runs your tests on it, in a sandbox.")
     elif not headline(work):
@@ -31,6 +40,23 @@ def summary(work: Swarm, with_headline: bool = False) -> tuple[str, ...]:
     if work.patch:
         lines.append(f"To apply it: `swarm-tui export {work.run.id} -f patch | git apply`")
     return tuple(filter(None, lines))
+
+
+def _about_the_tests(work: Swarm, baseline: Ran) -> Iterator[str]:
+    ran = _deciding(work)
+    if ran and ran.lost:
+        yield f"Tests that no longer run: {markdown.literal(listing(ran.lost))}."
+    if ran and ran.kept and not work.options.may_edit_tests:
+        files = markdown.literal(listing(ran.kept))
+        if ran.passed:
+            yield f"The check passed both with and without the edits to tests and settings: {files}."
+        else:
+            yield f"If the task is meant to change {files}, run it with `--may-edit-tests`."
+    if baseline.hidden and not (ran and ran.passed):
+        yield (
+            f"Left out of its copy, as they may hold secrets: {markdown.literal(listing(baseline.hidden))}. "
+            "List one that the tests need under `read` in the config's `[sandbox]`."
+        )
 
 
 def sections(work: Swarm) -> str:
@@ -47,10 +73,12 @@ def check_status(work: Swarm) -> str:
 
 
 def check_outcome(work: Swarm, baseline: Ran) -> JsonValue:
+    ran = _deciding(work)
     return {
         "command": baseline.command,
         "status": check_status(work),
         "baseline": "passed" if baseline.passed else "failed",
+        "tests": {**ran.tests.counts} if ran and ran.tests else None,
     }
 
 

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from swarm_tui.kit import Answer, Change, Line, Ran, apply_changes, run_command
+from swarm_tui.kit import Answer, Change, Line, apply_changes
 from swarm_tui.protocols.swarm import view
+from swarm_tui.protocols.swarm.checking import check
 from swarm_tui.protocols.swarm.work import Place, Swarm, TaskWork, Trial
 
 NO_EDIT = "the reply holds no edit to any file, and this task needs one. Write the change as a unified diff"
@@ -23,15 +24,6 @@ def log_refusal(work: Swarm, place: Place, diff: str, error: str) -> None:
     problem = error.partition("\n")[0]
     line = Line(text=f"{diff} was refused: {problem}", tone="warning", section=(*place.section, "checks"))
     work.run.record(f"{place.key}/flaw", line)
-
-
-async def check(work: Swarm, place: Place, changes: Sequence[Change], of: str) -> Ran:
-    """Runs the user's command on a copy with these changes."""
-    ran = await run_command(
-        work.run, f"{place.key}/check", work.material.job(change.reply for change in changes)
-    )
-    work.run.record(f"{place.key}/checked", *view.checked(place, ran, of))
-    return ran
 
 
 async def try_out(

@@ -1,0 +1,49 @@
+"""The user's check on a patch. It judges by the project's tests as they were, and then by the patch's too."""
+
+from collections.abc import Sequence
+
+from swarm_tui.kit import Change, Ran, listing, run_command
+from swarm_tui.protocols.swarm import view
+from swarm_tui.protocols.swarm.work import Place, Swarm
+
+
+async def check(work: Swarm, place: Place, changes: Sequence[Change], of: str) -> Ran:
+    """The run that decides. Its `kept` names the tests and settings that the patch changes."""
+    baseline, job = work.material.baseline, work.material.job(change.reply for change in changes)
+    assert baseline
+    files = baseline.tests.files if baseline.tests else ()
+    strict_job = job.model_copy(update={"keep_tests": True, "test_files": files})
+    ran = strict = _held_to(baseline, await run_command(work.run, f"{place.key}/check", strict_job))
+    if strict.kept and (strict.passed or work.options.may_edit_tests):
+        whole = await run_command(work.run, f"{place.key}/check", job)
+        ran = _held_to(baseline, whole.model_copy(update={"kept": strict.kept}), work.options.may_edit_tests)
+        ran = _with_new_tests_run(strict, ran)
+    elif strict.kept:
+        why = f"the tests and settings count as they were, without the edits to {listing(strict.kept)}"
+        ran = _failed(strict, f"{strict.problem}; {why}" if strict.problem else why, strict.status)
+    work.run.record(f"{place.key}/checked", *view.checked(place, ran, of))
+    return ran
+
+
+def _held_to(before: Ran, ran: Ran, may_lose_tests: bool = False) -> Ran:
+    """No pass, unless each test that ran before passes now."""
+    if not ran.passed or not before.tests:
+        return ran
+    if not ran.tests:
+        return _failed(ran, before.tests.MISSING)
+    lost = ran.tests.not_passing(before.tests)
+    if lost and not may_lose_tests:
+        return _failed(ran, f"tests that ran before no longer run and pass: {listing(lost)}")
+    return ran.model_copy(update={"lost": tuple(lost)})
+
+
+def _with_new_tests_run(without: Ran, ran: Ran) -> Ran:
+    if not (ran.passed and ran.tests and without.tests):
+        return ran
+    known = {case.id for case in without.tests.cases}
+    skipped = [case.id for case in ran.tests.cases if case.outcome == "skipped" and case.id not in known]
+    return _failed(ran, f"new tests were skipped: {listing(skipped)}") if skipped else ran
+
+
+def _failed(ran: Ran, problem: str, status: str = "failed") -> Ran:
+    return ran.model_copy(update={"status": status, "problem": problem})
