@@ -47,14 +47,11 @@ def derived_files(state: State) -> dict[str, str]:
 
 
 def _text(artifact: Artifact, state: State) -> str:
-    if isinstance(artifact.content, str):
-        return (
-            artifact.content
-            if artifact.content.endswith("\n") or not artifact.content
-            else f"{artifact.content}\n"
-        )
+    content = artifact.content
+    if isinstance(content, str):
+        return content if content.endswith("\n") or not content else f"{content}\n"
     status = {artifact.status_key: state.status} if artifact.status_key else {}
-    return json.dumps(artifact.content | status, indent=2, ensure_ascii=False) + "\n"
+    return json.dumps(content | status, indent=2, ensure_ascii=False) + "\n"
 
 
 def _ever_recorded(state: State) -> set[str]:

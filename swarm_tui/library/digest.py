@@ -5,14 +5,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from pydantic import JsonValue
-
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.events import CallEnded, Steered
 from swarm_tui.domain.result import body, headline
 from swarm_tui.domain.state import State
 from swarm_tui.library.entry import DAMAGED, NEWER, Entry
 from swarm_tui.library.reading import NewerFormat, load_run
+from swarm_tui.text.nested import texts_in
 from swarm_tui.text.plain import one_line, plain
 
 # Markdown's marks would clutter a snippet.
@@ -67,17 +66,9 @@ def digest(folder: Path) -> tuple[Entry, tuple[str, str, str]]:
 def _said(state: State) -> Iterator[str]:
     for event in state.events:
         if isinstance(event, CallEnded):
-            yield from _strings(event.value)  # first, as it makes a better snippet than the JSON does
+            yield from texts_in(event.value)  # first, as it makes a better snippet than the JSON does
             yield event.reply
         elif isinstance(event, Steered):
             yield event.act.text
     for items in state.shown.items.values():
         yield from (item.text for item in items.values())
-
-
-def _strings(value: JsonValue) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for inner in value.values() if isinstance(value, dict) else value:
-            yield from _strings(inner)

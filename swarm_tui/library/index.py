@@ -59,9 +59,8 @@ def _refresh(index: sqlite3.Connection) -> None:
     if gone := known.keys() - stamps.keys():
         for id in gone:
             _forget(index, id)
-        index.execute(
-            "INSERT INTO texts (texts) VALUES ('optimize')"
-        )  # or their words would stay in the file
+        # Otherwise their words would stay in the file.
+        index.execute("INSERT INTO texts (texts) VALUES ('optimize')")
     for count, id in enumerate((id for id, stamp in stamps.items() if known.get(id) != stamp), 1):
         _forget(index, id)
         _learn(index, id, stamps[id])

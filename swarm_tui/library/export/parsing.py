@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
+from typing import Any
 
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
@@ -14,7 +15,7 @@ from swarm_tui.text.markdown import demoted
 
 # Past its own limit on nesting the parser drops text, so anything near it is kept as it was written.
 _DEEPEST = 16
-_STYLES = {"strong": "bold", "em": "italic", "s": "struck"}
+_STYLES: dict[str, dict[str, Any]] = {"strong": {"bold": True}, "em": {"italic": True}, "s": {"struck": True}}
 
 
 def parse(markdown: str, highest: int = 1) -> list[Block]:
@@ -74,11 +75,4 @@ def _pieces(node: SyntaxTreeNode, style: Span) -> Iterator[tuple[Span, str]]:
         elif child.type == "text":
             yield style, child.content
         else:
-            mark = _STYLES.get(child.type)
-            inner = Span(
-                "",
-                bold=style.bold or mark == "bold",
-                italic=style.italic or mark == "italic",
-                struck=style.struck or mark == "struck",
-            )
-            yield from _pieces(child, inner)
+            yield from _pieces(child, replace(style, **_STYLES.get(child.type, {})))

@@ -17,6 +17,7 @@ from swarm_tui.library.export import blocks as shape
 from swarm_tui.library.export.blocks import Block, Spans, column_shares, runs_right_to_left
 from swarm_tui.library.export.charts import svg
 from swarm_tui.library.export.document import document
+from swarm_tui.text.nested import texts_in
 
 PART_CHARS = 300_000
 _NO_FONT = "could not be displayed"
@@ -50,14 +51,8 @@ def _in_parts(blocks: Iterable[dict[str, Any]]) -> Iterator[list[dict[str, Any]]
             yield part
             part, size = [], 0
         part.append(block)
-        size += _characters(block)
+        size += sum(map(len, texts_in(block)))
     yield part
-
-
-def _characters(value: object) -> int:
-    if isinstance(value, dict | list):
-        return sum(map(_characters, value.values() if isinstance(value, dict) else value))
-    return len(value) if isinstance(value, str) else 0
 
 
 def _empty_typsts_cache() -> None:

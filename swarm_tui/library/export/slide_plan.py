@@ -60,20 +60,18 @@ def wrapped(spans: Spans, size: int, width: float) -> list[Spans]:
     for span in spans:
         for word in _WORD.findall(span.text):
             if used and not word.isspace() and used + _ems(word, span) > room:
-                lines, used = _broken(lines), 0
+                lines.append([])
+                used = 0
             for piece in word if _ems(word, span) > room else (word,):
                 if used and len(word) > 1 and piece != word and used + _ems(piece, span) > room:
-                    lines, used = _broken(lines), 0
+                    lines.append([])
+                    used = 0
                 lines[-1].append(replace(span, text=piece))
                 used += _ems(piece, span)
             if word == "\n":
-                lines, used = _broken(lines), 0
+                lines.append([])
+                used = 0
     return [tuple(line) for line in lines]
-
-
-def _broken(lines: list[list[Span]]) -> list[list[Span]]:
-    lines.append([])
-    return lines
 
 
 def _ems(text: str, style: Span) -> float:
@@ -84,15 +82,11 @@ def _ems(text: str, style: Span) -> float:
             return 6
         if style.code:
             return 0.62
-        return (
-            0.98
-            if char in "MWmw@%"
-            else 0.33
-            if char in " iljtfr.,:;'!|"
-            else 0.7
-            if char.isupper()
-            else 0.56
-        )
+        if char in "MWmw@%":
+            return 0.98
+        if char in " iljtfr.,:;'!|":
+            return 0.33
+        return 0.7 if char.isupper() else 0.56
 
     return sum(map(one, text)) * (1.1 if style.bold else 1)
 
@@ -117,18 +111,13 @@ class _Deck:
                 case shape.Heading(level=2) if not depth:
                     self._title, self._fresh = text_of(block.spans), True
                 case shape.Heading():
-                    self._write(
-                        Passage(tuple(replace(each, bold=True) for each in block.spans), depth, leads=True)
-                    )
+                    self._write(Passage(_bold(block.spans), depth, leads=True))
                 case shape.Paragraph():
                     self._write(Passage(block.spans, depth))
                 case shape.Code():
                     for number, line in enumerate(block.text.expandtabs(4).split("\n")):
-                        self._write(
-                            Passage(
-                                (Span(line or " ", code=True),), depth, None, CODE_SIZE, 0 if number else GAP
-                            )
-                        )
+                        spans = (Span(line or " ", code=True),)
+                        self._write(Passage(spans, depth, size=CODE_SIZE, gap=0 if number else GAP))
                 case shape.Listing():
                     self._list(block, min(depth + 1, _DEEPEST))
                 case shape.Quote():
@@ -159,10 +148,7 @@ class _Deck:
 
     def _table(self, table: shape.Table) -> None:
         widths = [BODY_WIDTH * share for share in column_shares(table)]
-        head, *rows = [
-            [tuple(replace(each, bold=True) for each in cell) for cell in table.rows[0]],
-            *table.rows[1:],
-        ]
+        head, rows = [*map(_bold, table.rows[0])], table.rows[1:]
         head_height, *heights = (_row_height(row, widths) for row in (head, *rows))
         if len(widths) > _MOST_COLUMNS or head_height + max(heights, default=0) > BODY_HEIGHT - GAP:
             for row in rows or [[() for _ in head]]:  # it cannot be a table on a slide, so it becomes a list
@@ -184,6 +170,10 @@ class _Deck:
             self.slides.append(Slide(self._title if self._fresh else f"{self._title} (continued)"))
             self._fresh = False
         return self.slides[-1]
+
+
+def _bold(spans: Spans) -> Spans:
+    return tuple(replace(span, bold=True) for span in spans)
 
 
 def _row_height(row: Sequence[Spans], widths: Sequence[float]) -> float:

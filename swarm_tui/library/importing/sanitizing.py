@@ -3,12 +3,12 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from typing import Any
 
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.events import Event, RunResumed, RunStarted, decode_event
 from swarm_tui.domain.fold import advance, fold
 from swarm_tui.domain.state import State
+from swarm_tui.text.nested import map_texts
 from swarm_tui.text.plain import plain
 
 _NO_REACH = {"explore": None, "web": False}
@@ -18,7 +18,8 @@ def vetted(events: Sequence[Event]) -> State:
     state = None
     for number, event in enumerate(events, 1):
         try:
-            clean = decode_event(json.dumps(_plain(_confined(event).model_dump()), allow_nan=False).encode())
+            fields = map_texts(_plain, _confined(event).model_dump())
+            clean = decode_event(json.dumps(fields, allow_nan=False).encode())
             if state:
                 advance(state, clean)
             else:
@@ -37,9 +38,8 @@ def fingerprint(state: State) -> str:
     digest = hashlib.sha256()
     for event in state.events:
         passing = {"at", "id", "imported"} if event is state.start else {"at"}
-        fields = event.model_dump(
-            exclude=passing, exclude_defaults=True
-        )  # so that a new field changes nothing
+        # Defaults are left out, so that a new field changes nothing.
+        fields = event.model_dump(exclude=passing, exclude_defaults=True)
         if event is state.start:
             fields["format"] = 1  # an import is saved in today's format, and is still the same run
         digest.update(json.dumps(fields, sort_keys=True).encode())
@@ -57,9 +57,5 @@ def _confined(event: Event) -> Event:
     return event
 
 
-def _plain(value: Any) -> Any:
-    if isinstance(value, str):
-        return "\r\n".join(map(plain, value.split("\r\n")))  # a patch needs its line ends
-    if isinstance(value, dict):
-        return {_plain(key): _plain(inner) for key, inner in value.items()}
-    return [*map(_plain, value)] if isinstance(value, list | tuple) else value
+def _plain(text: str) -> str:
+    return "\r\n".join(map(plain, text.split("\r\n")))  # a patch needs its line ends
