@@ -21,9 +21,8 @@ def enrolment() -> Callable[[], None]:
     pipe = _watcher()[0]
 
     def enrol() -> None:
-        previous = signal.signal(
-            signal.SIGPIPE, signal.SIG_IGN
-        )  # the child starts even if the watcher has died
+        # The child starts even if the watcher has died.
+        previous = signal.signal(signal.SIGPIPE, signal.SIG_IGN)
         _tell(pipe, b"+%d\n" % os.getpid())
         signal.signal(signal.SIGPIPE, previous)
 

@@ -1,7 +1,7 @@
 """An adapter file: how to start one CLI read-only, and how to ask whether it is signed in."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import PurePosixPath
 from typing import Annotated, Any, Literal, Self
 
@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, JsonValue, Va
 from swarm_tui import limits
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.usage import Billing
-from swarm_tui.host.files import read_toml
+from swarm_tui.host.files import read_toml, too_deep
 from swarm_tui.nodes.agent import adapter_folders
 from swarm_tui.text.phrases import suggestion
 from swarm_tui.text.validation import explain
@@ -114,7 +114,7 @@ class Adapter(Part):
 
     @property
     def placeholders(self) -> set[str]:
-        return {name for text in _strings(self.model_dump()) for name in PLACEHOLDER.findall(text)}
+        return set(PLACEHOLDER.findall(self.model_dump_json()))
 
     @model_validator(mode="after")
     def _has_no_unknown_placeholder(self) -> Self:
@@ -129,7 +129,7 @@ def load_adapter(name: str) -> Adapter:
     for file in files:
         layer = read_toml(file)
         if _is_deeper(layer, limits.NESTING):
-            raise Refused(f"{file} is nested over the limit of {limits.NESTING} levels; flatten it.")
+            raise too_deep(file)
         table = merged(table, layer)
     try:
         return Adapter.model_validate(table)
@@ -150,11 +150,3 @@ def merged(base: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
 def _is_deeper(value: object, levels: int) -> bool:
     inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
     return levels < 0 or any(_is_deeper(item, levels - 1) for item in inner)
-
-
-def _strings(value: object) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for item in [*value, *value.values()] if isinstance(value, dict) else value:
-            yield from _strings(item)

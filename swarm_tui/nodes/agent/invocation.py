@@ -14,6 +14,7 @@ from swarm_tui.domain.node import NodeError, Request
 from swarm_tui.domain.prompt import paragraphs
 from swarm_tui.domain.usage import LEAST_CACHED_TOKENS, estimate_tokens
 from swarm_tui.nodes.agent.adapter import PLACEHOLDER, Adapter, merged
+from swarm_tui.text.nested import map_texts
 
 _PLAIN_PERSONA = "You answer carefully and directly."
 _COMMAND_SIGNS = ("/", "!")
@@ -87,13 +88,7 @@ def _free_port() -> str:
 
 def _filled(value: Any, values: Mapping[str, str]) -> Any:
     """In one pass, so that a persona which holds a placeholder keeps it as text."""
-    if isinstance(value, str):
-        return PLACEHOLDER.sub(lambda found: values[found[1]], value)
-    if isinstance(value, list):
-        return [_filled(item, values) for item in value]
-    if isinstance(value, dict):
-        return {_filled(key, values): _filled(item, values) for key, item in value.items()}
-    return value
+    return map_texts(lambda text: PLACEHOLDER.sub(lambda found: values[found[1]], text), value)
 
 
 def _message(adapter: Adapter, request: Request, explore: str) -> str:

@@ -231,13 +231,9 @@ class CliNode(ConfiguredNode[C]):
             self._learn("metered")
         if self.info.billing == "subscription":
             return tokens.model_copy(update={"subscription": True})
-        cost = (
-            self.cost_of_call(tokens)
-            if self.config.input_price is not None or self.info.billing == "free"
-            else None
-        )
-        if cost is None:
-            cost = exchange.cost_usd
+        cost = exchange.cost_usd
+        if self.config.input_price is not None or self.info.billing == "free":
+            cost = self.cost_of_call(tokens)
         if cost is None:
             cost = await asyncio.to_thread(cost_of, exchange.model or self.info.model, tokens)
         # Even a CLI's own figure is an estimate, since it comes from a price list.

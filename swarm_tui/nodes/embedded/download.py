@@ -34,9 +34,6 @@ async def download(source: Source, progress: OnProgress, env: Mapping[str, str] 
 
 async def messages(child: Child) -> AsyncGenerator[dict[str, Any]]:
     """The JSON lines of one of our own programs, among whatever its libraries print."""
-    pending = ""
-    async for chunk in child.text():
-        *lines, pending = (pending + chunk).split("\n")
-        for line in lines:
-            if line.startswith('{"'):
-                yield json.loads(line)
+    async for line in child.lines():
+        if line.startswith('{"'):
+            yield json.loads(line)

@@ -70,9 +70,8 @@ class ChatCompletions(Wire):
         for choice in (event.get("choices") or [])[:1]:
             _read_message(choice.get("delta") or choice.get("message") or {}, reply)
             reply.stop_reason = reply.stop_reason or string(choice.get("finish_reason")) or None
-            if is_known_bad(
-                native := string(choice.get("native_finish_reason"))
-            ):  # a gateway's "stop" may hide it
+            native = string(choice.get("native_finish_reason"))
+            if is_known_bad(native):  # a gateway's "stop" may hide it
                 reply.stop_reason = native
 
     def read_whole(self, document: Json, reply: Reply) -> None:

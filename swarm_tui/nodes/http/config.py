@@ -1,11 +1,12 @@
 """The keys of a [[node]] table that has `url` or `provider`."""
 
 import re
-from typing import Self
+from typing import Annotated, Self
 from urllib.parse import urlsplit
 
 from pydantic import Field, SecretStr, field_validator, model_validator
 
+from swarm_tui.domain.forms import AnyCase
 from swarm_tui.nodes.config import NodeConfig
 from swarm_tui.nodes.http.providers import PROVIDERS, Format
 from swarm_tui.text.phrases import suggestion
@@ -18,16 +19,11 @@ _KEY_WITHOUT_DASHES = re.compile(r"(?=.*[a-z])(?=.*\d)\w{30,}")
 
 class HttpConfig(NodeConfig):
     url: str | None = None
-    provider: str | None = None
-    format: Format | None = None
+    provider: Annotated[str | None, AnyCase] = None
+    format: Annotated[Format | None, AnyCase] = None
     api_key_env: str | None = None
     headers: dict[str, SecretStr] = Field(default_factory=dict)
     max_tokens: int | None = Field(None, ge=1)
-
-    @field_validator("provider", "format", mode="before")
-    @classmethod
-    def _in_any_case(cls, value: object) -> object:
-        return value.strip().lower() if isinstance(value, str) else value
 
     @field_validator("provider")
     @classmethod

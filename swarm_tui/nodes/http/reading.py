@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import AsyncIterator
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from typing import Any, cast
 
 import httpx
@@ -111,11 +111,9 @@ def _checked(document: Any) -> Json:
 
 async def _error_body(response: httpx.Response) -> str:
     body = b""
-    try:
+    with suppress(httpx.RequestError):  # the status says enough
         async for chunk in response.aiter_bytes():
             body += chunk
             if len(body) > _ERROR_BYTES:
                 break
-    except httpx.RequestError:
-        pass  # the status says enough
     return body[:_ERROR_BYTES].decode("utf-8", "replace")
