@@ -10,6 +10,7 @@ from swarm_tui.cli.run_flags import Mode, running_options, take_run_options
 from swarm_tui.cli.saved_run import RUN_HELP
 from swarm_tui.domain.errors import Refused
 from swarm_tui.launch.forking import forked, gate_choices, last_gate_that_takes, swaps_to_seat, why_no_fork
+from swarm_tui.launch.resuming import Changes
 from swarm_tui.library.folders import find_run
 from swarm_tui.library.reading import read_journal
 from swarm_tui.library.timeline import Timeline
@@ -24,12 +25,9 @@ def _fork(run: str, at: str | None, **values: Any) -> int:
             raise Refused(reason or f"Say where to fork with --at: {gate_choices(timeline)}.")
         at = last_gate_that_takes(timeline, changes.acts).name
     with forked(parent, at, run_options) as (folder, run_options):
-        swaps = swaps_to_seat(read_journal(folder).state, run_options.nodes, run_options.lead) | dict(
-            changes.swaps
-        )
-        return continue_run(
-            folder, replace(run_options, nodes=(), lead=None), replace(changes, swaps=swaps), mode
-        )
+        swaps = swaps_to_seat(read_journal(folder).state, run_options.nodes, run_options.lead)
+        changes = Changes(changes.acts, {**swaps, **changes.swaps})
+        return continue_run(folder, replace(run_options, nodes=(), lead=None), changes, mode)
 
 
 command = click.Command(

@@ -26,9 +26,9 @@ def _list(as_json: bool, limit: int | None, **filters: Any) -> int:
     elif entries:
         _print_rows([Hit(entry) for entry in entries], most)
         if any(entry.picked for entry in entries) and (tally := picks(_filter(**filters))):
-            _say(told_picks(tally))
+            click.echo(told_picks(tally), err=True)
     else:
-        _say("No saved run fits." if any(filters.values()) else "No run is saved yet.")
+        click.echo("No saved run fits." if any(filters.values()) else "No run is saved yet.", err=True)
     return 0
 
 
@@ -43,7 +43,7 @@ def _search(words: tuple[str, ...], as_json: bool, limit: int | None, **filters:
     elif hits:
         _print_rows(hits, most)
     else:
-        _say("No run holds all of those words.")
+        click.echo("No run holds all of those words.", err=True)
     return 0
 
 
@@ -81,7 +81,7 @@ def _print_rows(hits: list[Hit], most: int | None) -> None:
             lines.append(f"      {_marked(snippet.text, snippet.matches if columns else ())}")
     print("\n".join(lines))
     if len(hits) > len(shown):
-        _say(f"There are more than these {len(shown)}; see them all with --limit 0.")
+        click.echo(f"There are more than these {len(shown)}; see them all with --limit 0.", err=True)
 
 
 def _about(entry: Entry, width: int) -> str:
@@ -97,10 +97,6 @@ def _marked(text: str, matches: Iterable[tuple[int, int]]) -> str:
 
 def _day(at: float) -> str:
     return time.strftime("%Y-%m-%d", time.localtime(at))
-
-
-def _say(text: str) -> None:
-    print(text, file=sys.stderr)
 
 
 def _options(usual: int) -> list[click.Parameter]:

@@ -101,9 +101,9 @@ def cli(context: click.Context) -> int | None:
         return None
     if not has_terminal():
         raise Refused("The home screen needs a terminal; give a command, as in: swarm-tui debate QUESTION")
-    from swarm_tui.cli.screen import show_home
+    from swarm_tui.cli.screen import show_app
 
-    return show_home()
+    return show_app()
 
 
 def main() -> None:

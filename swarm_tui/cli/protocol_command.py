@@ -81,9 +81,10 @@ def _run(protocol: Protocol[Any], values: dict[str, Any]) -> int:
     protocol.options.read(values)
     inherits_question = run_options.after_run and protocol.sequel and protocol.sequel.same_question
     if question is None and protocol.needs_question and not inherits_question:
-        from swarm_tui.cli.screen import show_form  # loads Textual
+        from swarm_tui.cli.screen import show_app  # these load Textual
+        from swarm_tui.ui.shell import FormStart
 
-        return show_form(protocol.name, values, run_options)
+        return show_app(form=FormStart(protocol.name, values, run_options))
     from swarm_tui.cli.screen_run import show_new_run  # loads Textual
 
     return show_new_run(protocol, question or "", values, run_options)

@@ -47,9 +47,9 @@ def steering_options() -> list[click.Parameter]:
 
 def take_changes(values: dict[str, Any]) -> Changes:
     acts = [Act(kind=steering.NOTE, text=text) for text in values.pop("note")]
-    acts += [Act(kind=steering.MORE)] * values.pop("more") + [Act(kind=steering.WRAP_UP)] * values.pop(
-        "wrap_up"
-    )
+    acts += [Act(kind=steering.MORE)] * values.pop("more")
+    if values.pop("wrap_up"):
+        acts.append(Act(kind=steering.WRAP_UP))
     for name, (_, kind) in _flagged_acts().items():
         value = values.pop(name)
         for given in [""] * value if isinstance(value, bool) else value:

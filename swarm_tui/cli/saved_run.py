@@ -35,11 +35,7 @@ def tell(text: str) -> None:
 @click.argument("run")
 @click.option("--compare", is_flag=True, help="Set a fork's outcome beside its parent's.")
 @click.option("--json", "as_json", is_flag=True, help="Print the JSON result.")
-def show_command(run: str, compare: bool, as_json: bool) -> int:
-    return _show(run, compare, as_json)
-
-
-def _show(run: str, compare: bool = False, as_json: bool = False) -> int:
+def show_command(run: str, compare: bool, as_json: bool) -> None:
     with collector.loading_many_objects():
         reading = load_run(find_run(run))
     state = reading.state
@@ -51,7 +47,6 @@ def _show(run: str, compare: bool = False, as_json: bool = False) -> int:
         print(json.dumps(result_json(state, str(reading.folder)) | extra, indent=2))
     else:
         print(plain(comparison_markdown(comparison) if comparison else report(state)).rstrip())
-    return 0
 
 
 @click.command(
@@ -63,11 +58,12 @@ def _show(run: str, compare: bool = False, as_json: bool = False) -> int:
 @click.argument("run")
 def open_command(run: str) -> int:
     if not has_terminal():
-        return _show(run)
+        click.get_current_context().invoke(show_command, run=run)
+        return 0
     folder = find_run(run)
-    from swarm_tui.cli.screen import show_review  # loads Textual
+    from swarm_tui.cli.screen import show_app  # loads Textual
 
-    return show_review(folder)
+    return show_app(review=folder)
 
 
 @click.command(

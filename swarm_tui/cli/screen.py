@@ -1,29 +1,16 @@
 """Opens the Textual app. Textual is slow to import, so commands import this only when they show a screen."""
 
-from __future__ import annotations
-
 import asyncio
-from collections.abc import Mapping
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from swarm_tui.cli.terminal import take_keyboard
-from swarm_tui.ui.entry import FormStart, run_app
-
-if TYPE_CHECKING:
-    from swarm_tui.launch.run_options import RunOptions
+from swarm_tui.ui.entry import run_app
+from swarm_tui.ui.shell import FormStart
 
 
-def show_home() -> int:
-    return asyncio.run(show())
-
-
-def show_review(folder: Path) -> int:
-    return asyncio.run(show(review=folder))
-
-
-def show_form(protocol: str, values: Mapping[str, Any], run_options: RunOptions) -> int:
-    return asyncio.run(show(form=FormStart(protocol, values, run_options)))
+def show_app(**start: Any) -> int:
+    """With the arguments of `make_app`. With none it shows the home screen."""
+    return asyncio.run(show(**start))
 
 
 def preset_form(name: str) -> FormStart:

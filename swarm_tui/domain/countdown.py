@@ -21,9 +21,8 @@ class Countdown:
         began, had = self._first_seen.setdefault(progress.label, (self._clock(), progress.done))
         text = f"{progress.done * 100 // progress.total}%"
         text += f" of {megabytes(progress.total)}" if progress.total > 1e6 else ""
-        if (
-            passed := self._clock() - began
-        ) >= _SECONDS_TO_JUDGE_PACE and had < progress.done < progress.total:
+        passed = self._clock() - began
+        if passed >= _SECONDS_TO_JUDGE_PACE and had < progress.done < progress.total:
             left = passed * (progress.total - progress.done) / (progress.done - had)
             text += f", about {left / 60:.0f} min left" if left > 90 else f", about {max(left, 1):.0f} s left"
         return text

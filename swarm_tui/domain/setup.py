@@ -61,9 +61,6 @@ class Earlier(Record):
         own = [each for each in self.answers if each.node == seat.node]
         return next((each for each in own if each.seat == seat.id), own[-1] if own else None)
 
-    def final_answer(self, seat: Seat) -> str | None:
-        return own.text if (own := self.answer_of(seat)) else None
-
 
 class Check(Record):
     """A line of the preflight checklist. What fails preflight is refused, and never becomes one."""

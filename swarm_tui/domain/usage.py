@@ -59,17 +59,8 @@ class Tally(NamedTuple):
         )
 
     def since(self, earlier: "Tally") -> "Tally":
-        return Tally(
-            self.input_tokens - earlier.input_tokens,
-            self.output_tokens - earlier.output_tokens,
-            self.tokens_estimated,
-            self.known_cost_usd - earlier.known_cost_usd,
-            self.cost_estimated,
-            self.priced_calls - earlier.priced_calls,
-            self.unpriced_calls - earlier.unpriced_calls,
-            self.subscription_calls - earlier.subscription_calls,
-            self.cached_tokens - earlier.cached_tokens,
-        )
+        pairs = zip(self, earlier, strict=True)
+        return Tally._make(now if isinstance(now, bool) else now - then for now, then in pairs)
 
     @property
     def cost_usd(self) -> float | None:

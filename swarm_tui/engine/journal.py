@@ -7,8 +7,7 @@ from swarm_tui.domain.events import Event, RunStarted, encode_event
 from swarm_tui.domain.fold import advance, fold
 from swarm_tui.domain.journal_lines import LineEncoder
 from swarm_tui.domain.state import State
-from swarm_tui.host.journal_file import JournalError as JournalError
-from swarm_tui.host.journal_file import JournalFile as JournalFile
+from swarm_tui.host.journal_file import JournalError, JournalFile
 
 
 class Journal:

@@ -128,11 +128,9 @@ class Pacer:
         else:
             backoff = _BACKOFF_SECONDS[min(self._waits, len(_BACKOFF_SECONDS) - 1)] * random.uniform(0.7, 1)
             wait = max(asked_for, min(backoff, self._patience - self._waited))
-            self._waits, self._waited, self._last_refusal = (
-                self._waits + 1,
-                self._waited + seconds + wait,
-                now,
-            )
+            self._waits += 1
+            self._waited += seconds + wait
+            self._last_refusal = now
         self.not_before = max(self.not_before, now + wait)
         return wait
 

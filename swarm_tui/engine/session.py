@@ -16,10 +16,11 @@ from swarm_tui.domain.state import State
 from swarm_tui.domain.steering import Act
 from swarm_tui.engine.controls import Controls
 from swarm_tui.engine.holds import Holds
-from swarm_tui.engine.journal import Journal, JournalError
+from swarm_tui.engine.journal import Journal
 from swarm_tui.engine.live import Stream
 from swarm_tui.engine.replay import JournaledRun
 from swarm_tui.engine.steps import Steps
+from swarm_tui.host.journal_file import JournalError
 
 
 class Session:

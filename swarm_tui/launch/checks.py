@@ -76,12 +76,10 @@ def check_tools(nodes: Sequence[Node], settings: Settings) -> list[Check]:
             able = [node.info.name for node in nodes if ability in node.abilities]
             unable = [node.info.name for node in nodes if node.info.name not in able]
             what = settings.explore if ability == "explore" else "the web"
-            checks += [Check(text=f"{listing(able)} may read {what}")] if able else []
-            checks += (
-                [Check(text=f"--{ability} does nothing for {listing(unable)}", warning=True)]
-                if unable
-                else []
-            )
+            if able:
+                checks.append(Check(text=f"{listing(able)} may read {what}"))
+            if unable:
+                checks.append(Check(text=f"--{ability} does nothing for {listing(unable)}", warning=True))
     return checks
 
 

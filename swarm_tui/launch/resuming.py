@@ -15,8 +15,9 @@ from swarm_tui.domain.protocol import Protocol
 from swarm_tui.domain.state import State
 from swarm_tui.domain.steering import Act
 from swarm_tui.engine.controls import check_act, check_swap_target
-from swarm_tui.engine.journal import Journal, JournalError, JournalFile
+from swarm_tui.engine.journal import Journal
 from swarm_tui.engine.session import Session
+from swarm_tui.host.journal_file import JournalError, JournalFile
 from swarm_tui.launch import checks
 from swarm_tui.launch.commands import runner_for, saved_command
 from swarm_tui.launch.plan import load_protocol
@@ -25,7 +26,7 @@ from swarm_tui.launch.roster import LOCAL, built_in_model, find_node, local_node
 from swarm_tui.launch.run_options import RunOptions
 from swarm_tui.launch.running import preparing
 from swarm_tui.library.folders import JOURNAL
-from swarm_tui.library.reading import Reading, read_journal
+from swarm_tui.library.reading import read_journal
 from swarm_tui.text.masking import secret_values
 
 
@@ -52,9 +53,7 @@ async def resume_run(
         read_journal(folder)  # raises a clear error; opening it for writing would create it
     file = JournalFile(folder / JOURNAL)
     try:
-        return await _resume(
-            file, read_journal(folder), run_options, changes or Changes(), attended, progress, config
-        )
+        return await _resume(file, run_options, changes or Changes(), attended, progress, config)
     except BaseException as error:
         file.close()
         if isinstance(error, JournalError):
@@ -64,13 +63,13 @@ async def resume_run(
 
 async def _resume(
     file: JournalFile,
-    reading: Reading,
     run_options: RunOptions,
     changes: Changes,
     attended: bool,
     progress: OnProgress,
     config: Config | None,
 ) -> Session:
+    reading = read_journal(file.path.parent)
     state, start = reading.state, reading.state.start
     if reading.damage:
         raise Refused(f"Run {start.id} is damaged: {reading.damage} in its journal; it can only be read.")
@@ -98,10 +97,9 @@ async def _resume(
     found = checks.check_context(
         state.question, [*state.context, *gathered.files], infos, state.start.checks_quotes
     )
-    acts = [
-        *changes.acts,
-        *([Act(kind=steering.ATTACH, files=tuple(gathered.files))] if gathered.files else []),
-    ]
+    acts = list(changes.acts)
+    if gathered.files:
+        acts.append(Act(kind=steering.ATTACH, files=tuple(gathered.files)))
     for act in acts:
         check_act(state, act)
 

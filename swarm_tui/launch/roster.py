@@ -42,11 +42,9 @@ def choose_roster(config: Config, run_options: RunOptions) -> Roster:
         )
     by_name: dict[str, Node] = {}
     for node in [find_node(config, name) for name in run_options.nodes] or _default_nodes(config):
-        if (
-            by_name.setdefault(node.info.name, node) is not node
-            or run_options.nodes.count(node.info.name) > 1
-        ):
+        if node.info.name in by_name:
             raise Refused(f"--nodes names {node.info.name!r} twice; name each node once.")
+        by_name[node.info.name] = node
     seated = tuple(by_name.values())
     if run_options.lead:
         return Roster(seated, by_name.get(run_options.lead) or find_node(config, run_options.lead))

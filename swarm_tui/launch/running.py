@@ -12,8 +12,9 @@ from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.events import Event, Recorded, RunResumed, RunStarted
 from swarm_tui.domain.node import Node, OnProgress, Progress
 from swarm_tui.domain.state import State
-from swarm_tui.engine.journal import Journal, JournalError, JournalFile
+from swarm_tui.engine.journal import Journal
 from swarm_tui.engine.session import Session
+from swarm_tui.host.journal_file import JournalError, JournalFile
 from swarm_tui.host.scratch import remove_leftovers
 from swarm_tui.launch.checks import check_context, check_prices
 from swarm_tui.launch.plan import Plan

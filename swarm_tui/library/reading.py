@@ -12,7 +12,7 @@ from swarm_tui.domain.fold import advance, fold
 from swarm_tui.domain.journal_lines import LineDecoder
 from swarm_tui.domain.state import State
 from swarm_tui.library.folders import JOURNAL, runs_dir
-from swarm_tui.library.locks import is_live as is_live
+from swarm_tui.library.locks import is_live
 from swarm_tui.limits import MIB
 
 

@@ -1,6 +1,5 @@
 """What an agent may spend: on one run, and on all the runs of this server together."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from swarm_tui.config.mcp_limits import McpLimits
@@ -20,13 +19,6 @@ class Amount(NamedTuple):
 
     def less(self, other: "Amount") -> "Amount":
         return Amount(max(self.calls - other.calls, 0), max(round(self.cost - other.cost, 9), 0.0))
-
-
-def left_of_total(limits: McpLimits, claims: Iterable[Amount]) -> Amount:
-    left = Amount(limits.total_calls, limits.total_cost)
-    for claim in claims:
-        left = left.less(claim)
-    return left
 
 
 def grant(limits: McpLimits, left: Amount, asked: LaunchArguments, before: Amount) -> Amount:

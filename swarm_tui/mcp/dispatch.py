@@ -15,6 +15,7 @@ from swarm_tui.mcp.jobs import Jobs, OnBug, bug_message
 from swarm_tui.mcp.tools import ACTING, READING, Tool
 from swarm_tui.mcp.views import Json
 from swarm_tui.text.masking import mask_tokens, mask_values, secret_values
+from swarm_tui.text.nested import map_texts
 from swarm_tui.text.validation import explain
 
 TOOLS = {tool.__name__: tool for tool in (*READING, *ACTING)}
@@ -39,7 +40,13 @@ async def answer(jobs: Jobs, name: str, given: Mapping[str, Any], on_bug: OnBug)
     except Exception as error:
         on_bug(error, None)
         content, is_error = bug_message(error), True
-    return Answer(_masked(content, await asyncio.to_thread(_secrets)), is_error)
+    secrets = await asyncio.to_thread(_secrets)
+
+    def masked(text: str) -> str:
+        # A file's name can hold half a surrogate pair, which JSON cannot carry.
+        return mask_tokens(mask_values(text, secrets))[0].encode(errors="replace").decode()
+
+    return Answer(map_texts(masked, content), is_error)
 
 
 async def _call(jobs: Jobs, name: str, given: Mapping[str, Any]) -> Json | str:
@@ -56,13 +63,3 @@ def _secrets() -> set[str]:
     with suppress(Refused):  # saved runs can be read without a config
         secrets.update(secret for node in load_config().nodes.values() for secret in node.secrets)
     return secrets
-
-
-def _masked(value: Any, secrets: set[str]) -> Any:
-    if isinstance(value, dict):
-        return {_masked(key, secrets): _masked(each, secrets) for key, each in value.items()}
-    if isinstance(value, list | tuple):
-        return [_masked(each, secrets) for each in value]
-    if isinstance(value, str):  # a file's name can hold half a surrogate pair, which JSON cannot carry
-        return mask_tokens(mask_values(value, secrets))[0].encode(errors="replace").decode()
-    return value

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import reduce
 
 from swarm_tui.config.mcp_limits import McpLimits
 from swarm_tui.domain.errors import Refused
@@ -13,7 +14,7 @@ from swarm_tui.domain.usage import dollars
 from swarm_tui.engine.session import Session
 from swarm_tui.launch.running import run_to_end
 from swarm_tui.mcp.arguments import LaunchArguments
-from swarm_tui.mcp.budget import Amount, grant, left_of_total
+from swarm_tui.mcp.budget import Amount, grant
 
 SessionOpener = Callable[[Amount, OnProgress], Awaitable[Session]]
 """Starts or resumes a session, given the run's caps."""
@@ -119,7 +120,8 @@ class Jobs:
         return [job for job in self._jobs if job.live]
 
     def left(self, limits: McpLimits) -> Amount:
-        return left_of_total(limits, (job.claim for job in self._jobs))
+        total = Amount(limits.total_calls, limits.total_cost)
+        return reduce(Amount.less, (job.claim for job in self._jobs), total)
 
     def find(self, name: str) -> Job | None:
         """Find a job by its ticket, or the latest job for a run id that did not fail to start."""

@@ -91,9 +91,8 @@ def _described(name: str) -> types.Tool:
 
 async def _talk(server: Server[Any], over: asyncio.Event) -> None:
     async with stdio_server() as (incoming, outgoing), anyio.create_task_group() as group:
-        sys.stdout = (
-            sys.stderr
-        )  # the SDK diverts the descriptor, but a plug-in's print could wait in a buffer
+        # The SDK diverts the descriptor, but a plug-in's print could wait in a buffer.
+        sys.stdout = sys.stderr
         send, receive = anyio.create_memory_object_stream[SessionMessage | Exception]()
         group.start_soon(server.run, receive, outgoing, server.create_initialization_options())
         try:

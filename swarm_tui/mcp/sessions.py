@@ -62,16 +62,9 @@ def _plan(asked: Start, config: Config, caps: Amount) -> Plan:
     )
     for source in (*asked.context, *paths, *([asked.question.strip()] if protocol.subject_is_path else [])):
         _check_source(source)
+    same_name = asked.model_dump(include={"lead", "diff", "compare", "allow_one_family", "force", "seed"})
     run_options = RunOptions(
-        nodes=tuple(asked.nodes),
-        lead=asked.lead,
-        context=tuple(asked.context),
-        diff=asked.diff,
-        after_run=asked.follows,
-        compare=asked.compare,
-        allow_one_family=asked.allow_one_family,
-        force=asked.force,
-        seed=asked.seed,
+        nodes=tuple(asked.nodes), context=tuple(asked.context), after_run=asked.follows, **same_name
     )
     if asked.follows is not None:
         if not protocol.sequel:

@@ -15,7 +15,8 @@ from swarm_tui.domain.state import State
 from swarm_tui.launch.plan import protocol_names
 from swarm_tui.library import catalog, export
 from swarm_tui.library.folders import find_run, runs_dir
-from swarm_tui.library.reading import is_live, load_state
+from swarm_tui.library.locks import is_live
+from swarm_tui.library.reading import load_state
 from swarm_tui.mcp import reviews, views
 from swarm_tui.mcp.arguments import (
     Arguments,
@@ -96,7 +97,7 @@ async def read_patch(jobs: Jobs, asked: RunArguments) -> str:
 async def resume_run(jobs: Jobs, asked: Resume) -> Json:
     """Go on with a run that was paused, cancelled or stopped. Finished calls are not made again."""
     refuse_inside_a_run()
-    state = await asyncio.to_thread(load_state, _folder_once_started(jobs, asked.run))
+    state = await _state(jobs, asked.run)
     config = await asyncio.to_thread(load_config)
     saved = SavedRun(state.start.id, Amount.spent_by(state))
     job = jobs.begin(config.mcp, asked, partial(open_saved, asked, state, config), saved)

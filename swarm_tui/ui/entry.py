@@ -13,7 +13,7 @@ from swarm_tui.host import collector
 from swarm_tui.host.plugins import PROTOCOLS, load_plugin
 from swarm_tui.ui.app import SwarmApp
 from swarm_tui.ui.keymap import configured_keys
-from swarm_tui.ui.shell import FormStart as FormStart
+from swarm_tui.ui.shell import FormStart
 
 if TYPE_CHECKING:
     from swarm_tui.config.discovery import Found

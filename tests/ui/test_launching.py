@@ -9,7 +9,7 @@ from textual import events
 from swarm_tui.config.loading import load_config
 from swarm_tui.launch.plan import protocol_names
 from swarm_tui.library.folders import run_ids, runs_dir
-from swarm_tui.ui.entry import FormStart
+from swarm_tui.ui.shell import FormStart
 from tests.support.inline import Bench
 from tests.ui.driving import running, saved, using
 

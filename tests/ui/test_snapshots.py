@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from swarm_tui.library.folders import JOURNAL, find_run, runs_dir
-from swarm_tui.ui.entry import FormStart
+from swarm_tui.ui.shell import FormStart
 from tests.support.scripted import eventually
 from tests.ui.driving import using
 
