@@ -34,7 +34,7 @@ from swarm_tui.domain.usage import estimate_tokens
 from swarm_tui.host.project import Project
 from swarm_tui.kit import markdown
 from swarm_tui.kit.commands import CheckTimeout, NoSandbox, run_command
-from swarm_tui.kit.edits import EDIT_EFFECTS, PATCH_FILE, Change, apply_changes
+from swarm_tui.kit.edits import EDIT_EFFECTS, PATCH_FILE, Change, apply_changes, read_edits
 from swarm_tui.kit.forms import Many, Phrase, Text, keyword_form
 from swarm_tui.kit.history import earlier_run, own_answer
 from swarm_tui.kit.nested import NestedRun, protocol_named
@@ -44,7 +44,6 @@ from swarm_tui.kit.rounds import Round, Rounds
 from swarm_tui.kit.tables import table_rows
 from swarm_tui.kit.templates import template
 from swarm_tui.kit.view import View
-from swarm_tui.text.edits.reading import read_edits
 from swarm_tui.text.keywords import keyword, split_closing, stated
 from swarm_tui.text.markdown import opening_words
 from swarm_tui.text.phrases import counted, listing

@@ -1,18 +1,22 @@
-"""The effect that applies models' edits to a folder in memory, and says what patch they come to."""
+"""The effect that applies models' edits to a folder in memory, and says what patch they come to.
+
+Most runs edit nothing, so the readers of edits are imported where they are used.
+"""
 
 import asyncio
 import os
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pydantic import JsonValue
 
 from swarm_tui.domain.record import Record
 from swarm_tui.domain.run import Run
-from swarm_tui.text.edits.hunks import BadEdit
-from swarm_tui.text.edits.patches import diffstat, recounted, without_secrets
-from swarm_tui.text.edits.reading import read_edits, with_edits_fenced
 from swarm_tui.text.masking import mask_values, secret_values
+
+if TYPE_CHECKING:
+    from swarm_tui.text.edits.hunks import FileEdit
 
 PATCH_FILE = "changes.patch"
 """The artifact that `export -f patch` gives."""
@@ -28,6 +32,8 @@ class Change(Record):
     @property
     def as_markdown(self) -> str:
         """The reply, with every edit inside a code fence."""
+        from swarm_tui.text.edits.reading import with_edits_fenced
+
         return with_edits_fenced(self.reply)
 
 
@@ -46,7 +52,16 @@ class Applied(Record):
 
     @property
     def diffstat(self) -> str:
+        from swarm_tui.text.edits.patches import diffstat
+
         return diffstat(self.patch)
+
+
+def read_edits(reply: str) -> list["FileEdit"]:
+    """In the order in which they are to be applied. One that is given twice counts once."""
+    from swarm_tui.text.edits import reading
+
+    return reading.read_edits(reply)
 
 
 async def apply_changes(
@@ -59,7 +74,9 @@ async def apply_changes(
 
 def applied(request: EditRequest) -> Applied:
     """Without a folder, edits are only read and recounted."""
-    from swarm_tui.host.edited_folder import EditedFolder, plain_path  # most runs edit nothing
+    from swarm_tui.host.edited_folder import EditedFolder, plain_path
+    from swarm_tui.text.edits.hunks import BadEdit
+    from swarm_tui.text.edits.patches import recounted, without_secrets
 
     folder = EditedFolder(Path(request.folder), request.shown_as) if request.folder else None
     errors, unchecked, before = dict[str, str](), list[str](), None

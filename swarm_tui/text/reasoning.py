@@ -30,23 +30,23 @@ _WORDED = (
     (re.compile(r"\s*+Here are my reasoning steps:"), re.compile(r"\[BEGIN FINAL RESPONSE\]")),
     (re.compile(r"\s*+analysis"), re.compile("assistantfinal")),  # gpt-oss, with its special tokens removed
 )
-_ANSWER_START = re.compile(r"\s*+<(?:answer|response|\|START_(?:RESPONSE|TEXT)\||\|begin_of_solution\|)>")
+# Only a reply with reasoning needs the rest, so `re` compiles them at their first use.
+_ANSWER_START = r"\s*+<(?:answer|response|\|START_(?:RESPONSE|TEXT)\||\|begin_of_solution\|)>"
 _ANSWER_ENDS = (
     *("</answer>", "</response>", "<|END_RESPONSE|>", "<|END_TEXT|>", "<|end_of_solution|>"),
     *("<|return|>", "<|end|>", "[END FINAL RESPONSE]"),
 )
 
-_WORD_BEFORE_A_MENTION = re.compile(
-    r"(?:\b(?:an?|the|this|each|every|any|no|its|lone|bare|stray|literal|first|last|opening|closing|"
+_WORD_BEFORE_A_MENTION = (
+    r"(?i)(?:\b(?:an?|the|this|each|every|any|no|its|lone|bare|stray|literal|first|last|opening|closing|"
     r"to|on|at|in|of|by|for|from|with|without|after|before|until|between|like|as|and|or|if|when|only|"
-    r"(?:emit|see|find|strip|split|print|output|write|send|contain|use|omit|remove|match)(?:e?s)?) |[(/'])$",
-    re.IGNORECASE,
+    r"(?:emit|see|find|strip|split|print|output|write|send|contain|use|omit|remove|match)(?:e?s)?) |[(/'])$"
 )
-_WORD_AFTER_A_MENTION = re.compile(
+_WORD_AFTER_A_MENTION = (
     r"[,.;:)'，。、](?!\w)| ?(?:标签|标记|タグ)"
     r"| (?:tags?|tokens?|markers?|delimiters?|blocks?|and|or|is|marks|closes|opens|ends)\b"
 )
-_CODE_MARGIN = re.compile(r" {4}|\t| {0,3}>|[-+]")
+_CODE_MARGIN = r" {4}|\t| {0,3}>|[-+]"
 _MOST_MARKERS = 64
 """A reply with more is about them. The bound also keeps the time linear."""
 
@@ -56,7 +56,7 @@ def split_reasoning(text: str) -> tuple[str, str]:
     thoughts, answer = _split_worded(text) or _split_marked(text)
     if not thoughts:
         return "", text
-    if start := _ANSWER_START.match(answer):
+    if start := re.match(_ANSWER_START, answer):
         answer = answer[start.end() :]
     for ending in _ANSWER_ENDS:
         answer = answer.rstrip().removesuffix(ending) if answer.rstrip().endswith(ending) else answer
@@ -118,12 +118,12 @@ def _is_cited(text: str, position: int) -> bool:
 def _is_mentioned(marker: re.Match[str], before: str, after: str, is_first: bool) -> bool:
     if "reasoning" in marker[0].lower() or "thought>" in marker[0].lower():
         return not (is_first and marker["opens"])  # answers in XML use these names too
-    if _CODE_MARGIN.match(before) and not before.strip(" \t>+-"):
+    if re.match(_CODE_MARGIN, before) and not before.strip(" \t>+-"):
         return True
     if marker["opens"] and before.strip() and not before.rstrip().endswith((".", "!")):
         return True
-    in_a_sentence = after.strip() and _WORD_BEFORE_A_MENTION.search(before[-12:])
-    return bool(in_a_sentence or _WORD_AFTER_A_MENTION.match(after))
+    in_a_sentence = after.strip() and re.search(_WORD_BEFORE_A_MENTION, before[-12:])
+    return bool(in_a_sentence or re.match(_WORD_AFTER_A_MENTION, after))
 
 
 def _fenced_spans(text: str) -> list[int]:

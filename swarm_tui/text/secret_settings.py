@@ -28,18 +28,17 @@ _NAME_END_AND_SIGN = re.compile(
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-."
 _QUOTED = re.compile(r"""(?:[bur]|SecretStr\()?(\\?["'`])((?:(?!\1)[^\n\\]|(?!\1)\\.){1,500}+)\1""")
 _UNQUOTED = re.compile(r"""[^\s"'`]{1,500}+""")
-_DEFAULT = re.compile(r"(?:\$\{\w+:)?-(?=.*\})")  # as in ${PASSWORD:-value}
-_CODE = re.compile(r"[-!&*@$(\[{]*(?:[^\W\d]\w*(?:(?:\??\.|->|::)\w+)*(?:[(\[<].*)?)?[!?,;:)\]}]*")
-_WORD_WITH_DIGITS = re.compile(r"(?=.*\d)[^\W_]+")
-_NAME_OR_PATH = re.compile(
-    r"[A-Z]+(?:_[A-Z\d]+)+|(?:~|\.{0,2})(?:/[a-z_.][\w.-]*)+/?|\w+://.*|\S+\.(?:pem|key|json|txt)"
-)
-_NO_VALUE = re.compile(
+# Most texts need none of the rest, so `re` compiles them at their first use.
+_DEFAULT = r"(?:\$\{\w+:)?-(?=.*\})"  # as in ${PASSWORD:-value}
+_CODE = r"[-!&*@$(\[{]*(?:[^\W\d]\w*(?:(?:\??\.|->|::)\w+)*(?:[(\[<].*)?)?[!?,;:)\]}]*"
+_WORD_WITH_DIGITS = r"(?=.*\d)[^\W_]+"
+_NAME_OR_PATH = r"[A-Z]+(?:_[A-Z\d]+)+|(?:~|\.{0,2})(?:/[a-z_.][\w.-]*)+/?|\w+://.*|\S+\.(?:pem|key|json|txt)"
+_NO_VALUE = (
     r"(?i:true|false|null|none|nil|yes|required|optional|string|hidden|redacted|undefined)"
     r"|[~^=<>v]*\d+\.\d+\.[\dx*]+"  # a package's version
 )
-_ECHO = re.compile(r"pass|pwd|secret|key|token", re.IGNORECASE)
-_LONG_RUN = re.compile(r"[A-Za-z0-9+/]{12,}")
+_ECHO = r"(?i)pass|pwd|secret|key|token"
+_LONG_RUN = r"[A-Za-z0-9+/]{12,}"
 
 
 def named_secrets(text: str, file_name: str = "") -> Iterator[list[Span]]:
@@ -77,7 +76,7 @@ def _secret(text: str, found: re.Match[str], name: str, before: str, in_settings
         start, value = unquoted.start(), unquoted[0]
     else:
         return None
-    if default := _DEFAULT.match(value):
+    if default := re.match(_DEFAULT, value):
         start, value = start + default.end(), value[default.end() :].partition("}")[0]
     elif not quoted:
         value = _bare_value(value, name, found["sign"], before, in_settings)
@@ -91,24 +90,24 @@ def _bare_value(word: str, name: str, sign: str, before: str, in_settings: bool)
     if sign == "=" and before.endswith(("?", "&", ";")):  # in an address or a connection string
         return re.split("[;]" if before.endswith(";") else "[&#)]", word)[0]
     is_variable = name.isupper() and sign[0] in "=: " and not sign.startswith(" =")
-    if in_settings or "value:" in sign or not _CODE.fullmatch(word):
+    if in_settings or "value:" in sign or not re.fullmatch(_CODE, word):
         return "" if word.startswith(("*", "!", "&", "(", "[", "{", "\\")) else word.rstrip(",;")
     if is_variable and word.isalnum() and not word.isupper() and (sign == "=" or word.islower()):
         return word
-    return word if _WORD_WITH_DIGITS.fullmatch(word) and not _ECHO.match(word) else ""
+    return word if re.fullmatch(_WORD_WITH_DIGITS, word) and not re.match(_ECHO, word) else ""
 
 
 def _is_secret(name: str, value: str) -> bool:
     if (
         len(value) < 4
         or is_placeholder(value)
-        or _NAME_OR_PATH.fullmatch(value)
-        or _NO_VALUE.fullmatch(value)
+        or re.fullmatch(_NAME_OR_PATH, value)
+        or re.fullmatch(_NO_VALUE, value)
     ):
         return False
     if " " in value:  # mostly a message or a label
         return name.lower().endswith("passphrase") or (
-            name.isupper() and is_certainly_secret(name) and not _ECHO.search(value) and value.islower()
+            name.isupper() and is_certainly_secret(name) and not re.search(_ECHO, value) and value.islower()
         )
     if not is_certainly_secret(name) and name != "requirepass":
         return _looks_random(value)
@@ -119,6 +118,6 @@ def _is_secret(name: str, value: str) -> bool:
 
 
 def _looks_random(value: str) -> bool:
-    runs = _LONG_RUN.findall(value.replace("-", "") if re.fullmatch(r"[0-9a-fA-F-]+", value) else value)
+    runs = re.findall(_LONG_RUN, value.replace("-", "") if re.fullmatch(r"[0-9a-fA-F-]+", value) else value)
     mixed = any(re.search(r"\d[A-Za-z]", run) for run in runs)
     return len(value) >= 16 and (mixed or len(re.findall(r"\d[A-Za-z]|[a-z][A-Z][A-Z\d]", value)) >= 4)

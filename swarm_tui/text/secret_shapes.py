@@ -34,7 +34,7 @@ _CREDENTIALS = (
     r"curl [^\n]{0,200}?(?:-u|--user) +[\"']?[\w.@-]++:([^\s\"']{4,200}+)",
     r"(?:IDENTIFIED BY|identified by|PASSWORD|with password) '([^'\n]{4,200})'",  # SQL
 )
-_PLACEHOLDER = re.compile(
+_PLACEHOLDER = (
     r"\$\{.*|\$\(.*|\$(?:[A-Z_][A-Z_\d]*|[a-z_.]+|\d)|[#%]?[{<\[].*[>}\]]|\{\{.*|%(?:\(\w+\))?[sv]|%\w+%"
     r"|[*x.…•_-]+|X+|(?i:your|replace|insert|enter)[ _-].*|.*\.\.\.|.*\{[\w.]*\}.*|pass|passwd|password|pwd"
 )
@@ -50,7 +50,7 @@ _FULL_LINE = 40
 
 def is_placeholder(value: str) -> bool:
     """Such as `${PASSWORD}`, `<token>` and `[masked]`."""
-    return bool(_PLACEHOLDER.fullmatch(value))
+    return bool(re.fullmatch(_PLACEHOLDER, value))
 
 
 def tokens(text: str) -> Iterator[list[Span]]:
