@@ -9,7 +9,7 @@ from pathlib import Path
 from swarm_tui import limits
 from swarm_tui.host.git import git_fields, git_line
 from swarm_tui.text.masking import secret_values
-from swarm_tui.text.secret_paths import holds_secrets
+from swarm_tui.text.secret_paths import holds_secrets, is_secret_file, is_secret_folder
 
 _INSTALLED = {".git", "node_modules", "site-packages", "__pycache__"}
 """Their certificates and keys came from a registry, and programs need them."""
@@ -55,7 +55,8 @@ def _search(root: Path) -> tuple[list[str], list[Path]]:
             git_dirs.append(Path(folder, ".git"))
         folders[:] = [] if "pyvenv.cfg" in files else set(folders) - _INSTALLED
         above = Path(folder).relative_to(root)
-        found += [path.as_posix() for path in map(above.joinpath, files) if holds_secrets(path)]
+        names = files if is_secret_folder(above) else filter(is_secret_file, files)
+        found += [(above / name).as_posix() for name in names]
     return found, git_dirs
 
 

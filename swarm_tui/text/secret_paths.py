@@ -30,11 +30,18 @@ _TEMPLATES = ("example", "sample", "template", ".dist")
 
 
 def holds_secrets(path: PurePath) -> bool:
-    name = path.name.lower()
+    return is_secret_folder(path) or is_secret_file(path.name)
+
+
+def is_secret_folder(path: PurePath) -> bool:
+    return not _SECRET_FOLDERS.isdisjoint(part.lower() for part in path.parts)
+
+
+def is_secret_file(name: str) -> bool:
+    name = name.lower()
     spellings = {name, _COPY_OR_STAGE.sub("", name)}
     by_name = any(_FOR_A_STAGE.fullmatch(each) or _secret_file().match(each) for each in spellings)
-    in_folder = not _SECRET_FOLDERS.isdisjoint(part.lower() for part in path.parts)
-    return in_folder or (by_name and not name.endswith(_TEMPLATES))
+    return by_name and not name.endswith(_TEMPLATES)
 
 
 @cache
