@@ -19,7 +19,9 @@ PYTEST_REPORT = "swarm-tui-junit.xml"
 _START_BYTES, _MESSAGE_CHARS = 4096, 200
 _OPENS_A_REPORT = re.compile(rb"\A(?:[^<]|<[?!][^>]*>)*+<testsuite")
 _NAMED_AS_A_REPORT = re.compile(r"[jx]unit|report|result|^test", re.IGNORECASE)
-_WRITES_A_REPORT = re.compile(r"(?:^|[\s/;&|(])py\.?test(?:$|[\s;&|)])|junit(?![\w.-]*\.jar)", re.IGNORECASE)
+_WRITES_A_REPORT = re.compile(
+    r"(?:^|[\s/;&|(])py\.?test(?:$|[\s;&|)])|[-=\s]junit(?![\w.-]*\.jar)", re.IGNORECASE
+)
 _OUTCOMES: dict[str, Outcome] = {"failure": "failed", "error": "error", "skipped": "skipped"}
 
 

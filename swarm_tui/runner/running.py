@@ -132,7 +132,7 @@ class Runner:
     def _under_test(self, job: Job) -> UnderTest:
         workdir = Path(job.workdir or job.folder)
         project = Project(project_root(workdir), job.revision)
-        return UnderTest(project, workdir, self._command.text, (*job.test_files, *job.files))
+        return UnderTest(project, workdir, self._command.text, job.test_files, job.files.values())
 
     def _changes(self, job: Job, root: Path) -> tuple[dict[str, Blob | None], list[str]]:
         """How the copy differs from the working tree, and the files whose edits were left out."""

@@ -14,7 +14,7 @@ from posixpath import normpath
 
 from swarm_tui import limits
 from swarm_tui.host.project import Project, Withheld
-from swarm_tui.runner import inline_tests
+from swarm_tui.runner import inside_files
 from swarm_tui.runner.revisions import Blob
 
 _SOURCE = re.compile(
@@ -31,6 +31,7 @@ _TEST_SUPPORT = re.compile(
     r"|^def (?:check|verify).*\n(?:[ \t].*\n){0,5}?[ \t]+assert ",
     re.MULTILINE,
 )
+_INSTALLED = re.compile(r"(?:^|/)(?:node_modules|site-packages)/")
 _NAMED_AS_A_CHECK = re.compile(r"(?:^|[_.-])(?:check|verify|validate|smoke|ci)(?:$|[_.-])")
 _NAMED_AS_A_RESULT = re.compile(r"expect|golden|want|snapshot|baseline|answer|reference", re.IGNORECASE)
 _SPEAKS_OF_TESTS = re.compile(r"(?<![a-z])(?:py|vi)?test|jest|mocha", re.IGNORECASE)
@@ -50,10 +51,18 @@ _TASK_FILES = {
 
 
 class UnderTest:
-    """`workdir` is where the command starts. `reported` are the files that its report says hold tests."""
+    """`workdir` is where the command starts. `reported` are the files that its report says hold tests, and
+    `new_tests` the texts of those that the job brings."""
 
-    def __init__(self, project: Project, workdir: Path, command: str, reported: Iterable[str] = ()) -> None:
-        self._project, self._command = project, command
+    def __init__(
+        self,
+        project: Project,
+        workdir: Path,
+        command: str,
+        reported: Iterable[str] = (),
+        new_tests: Iterable[str] = (),
+    ) -> None:
+        self._project, self._command, self._new_tests = project, command, list(new_tests)
         self._workdir = PurePosixPath(workdir.relative_to(project.root))
         self._files = set(project.entries)
         self._reported = self._files_among(reported, self._workdir)
@@ -64,19 +73,22 @@ class UnderTest:
         taken: dict[str, Blob | None] = {}
         for name, blob in edits.items():
             before, after = self._read(name), edited.get(name, "")
-            if name in self._reported and not inline_tests.keeps_doctests(before, after):
+            if name in self._reported and not inside_files.keeps_doctests(before, after):
+                continue
+            if _SOURCE.fullmatch(name) and inside_files.reaches_for_the_runner(before, after):
                 continue
             if self._is_under_test(name, edited, {name}):
-                taken[name] = blob and Blob(
-                    inline_tests.with_old_tests(name, before, after).encode(), blob.mode
-                )
+                after = inside_files.with_old_tests(name, before, after)
+                if not self._reported:
+                    after = inside_files.without_new_exits(name, before, after)
+                taken[name] = blob and Blob(after.encode(), blob.mode)
         return taken, sorted(name for name, blob in edits.items() if name not in taken or taken[name] != blob)
 
     def sources(self) -> list[str]:
         return [name for name in self._project.paths if _SOURCE.fullmatch(name) and not self._is_test(name)]
 
     def _is_under_test(self, name: str, edited: Mapping[str, str], seen: set[str]) -> bool:
-        if self._is_test(name):
+        if self._is_test(name) or _INSTALLED.search(name):
             return False
         if self._is_source(name):
             return self._is_loaded(name, edited, seen)
@@ -96,9 +108,10 @@ class UnderTest:
 
     def _is_loaded(self, name: str, edited: Mapping[str, str], seen: set[str]) -> bool:
         """Python and JavaScript load a file by its name, so one outside any package may be a tool's."""
-        path = PurePosixPath(name)
-        if path.suffix == ".py":
-            stands_alone = path.stem != "__init__" and str(path.with_name("__init__.py")) not in self._files
+        path = _as_imported(name)
+        if name.endswith(".py"):
+            in_package = self._files & {str(path.parent / "__init__.py"), str(path / "__init__.py")}
+            stands_alone = not in_package and (name not in self._files or self._is_at_the_top(path))
         else:
             stands_alone = path.suffix.endswith(("js", "ts")) and self._is_at_the_top(path)
             if path.stem == "index" or path.stem in self._entry_points(path):
@@ -115,7 +128,7 @@ class UnderTest:
 
     def _is_mentioned(self, name: str, edited: Mapping[str, str], seen: set[str]) -> bool:
         """Source has to be named by a test or by the program. Data has to be named by the program."""
-        path, is_source = PurePosixPath(name), self._is_source(name)
+        path, is_source = _as_imported(name), self._is_source(name)
         own_name = re.compile(rf"(?<![\w-]){re.escape(path.stem if is_source else path.name)}(?![\w-])")
         folder = re.compile(rf"""["'`/]{re.escape(path.parent.name)}["'`/]""")
         words = {*re.findall(r"\w+", path.name)[:1], *re.findall(r"\w+", path.parent.name)[:1]}
@@ -138,10 +151,10 @@ class UnderTest:
         if _TEST_PATH.search(name) or name in self._checks:
             return True
         text = self._read(name)
-        if inline_tests.has_only_inline_tests(name, text) or name.endswith(".rs"):
+        if inside_files.has_only_inline_tests(name, text) or name.endswith(".rs"):
             return False
         if name in self._reported:
-            return not (_SOURCE.fullmatch(name) and inline_tests.DOCTEST.search(text))
+            return not (_SOURCE.fullmatch(name) and inside_files.DOCTEST.search(text))
         return bool(_SOURCE.fullmatch(name) and _TEST_SUPPORT.search(text))
 
     def _is_source(self, name: str) -> bool:
@@ -172,14 +185,14 @@ class UnderTest:
     def _does_checking(self, script: str, by_default: bool) -> bool:
         if _TEST_PATH.search(script) or _NAMED_AS_A_CHECK.search(PurePosixPath(script).stem):
             return True
-        if inline_tests.has_only_inline_tests(script, self._read(script)):
+        if inside_files.has_only_inline_tests(script, self._read(script)):
             return False
-        return by_default or bool(inline_tests.ASSERTS.search(self._read(script)))
+        return by_default or bool(inside_files.ASSERTS.search(self._read(script)))
 
     @cached_property
     def _check_text(self) -> str:
         scripts = (name for name in self._checks if not name.endswith(".json"))
-        return "\n".join([self._command, *map(self._read, scripts)])
+        return "\n".join([self._command, *self._new_tests, *map(self._read, scripts)])
 
     @cached_property
     def _named_by_the_check(self) -> set[str]:
@@ -201,3 +214,8 @@ class UnderTest:
             return self._project.data(name, limits.MIB).decode(errors="replace")
         except Withheld:
             return ""
+
+
+def _as_imported(name: str) -> PurePosixPath:
+    path = PurePosixPath(name)
+    return path.parent if path.name == "__init__.py" and path.parent.name else path

@@ -65,7 +65,7 @@ def split(files, command, edits, reported=()):
             "calc.py rounding.py limits.json fresh.py README.md",
             "tests/test_calc.py tests/data/sums.txt helpers.py examples.py cases.json pyproject.toml "
             "pytest.ini tox.ini conftest.py src/shop/conftest.py src/sitecustomize.py unittest.py pytest.py "
-            "anything.else my_plugin.py",
+            "anything.else my_plugin.py unittest/__init__.py",
         ),
         (SHELL, "sh check.sh", "calc.py greet", "check.sh lib.sh verify.py out.txt"),
         (SHELL, "make check", "calc.py greet", "Makefile GNUmakefile check.sh lib.sh verify.py out.txt"),
@@ -73,7 +73,8 @@ def split(files, command, edits, reported=()):
             NODE,
             "npm test",
             "cart.js money.js lib/tax.js",
-            "package.json cart.test.js vitest.config.js prepare.js .mocharc.js .npmrc __mocks__/money.js",
+            "package.json cart.test.js vitest.config.js prepare.js .mocharc.js .npmrc __mocks__/money.js "
+            "lib/node_modules/assert/index.js",
         ),
         (
             GREP,
@@ -120,3 +121,24 @@ def test_a_doctest_that_ran_may_not_change():
     for old, new, kept in (("old", "new", []), ("2", "1", [*files])):
         edits = {name: text.replace(old, new) for name, text in files.items()}
         assert split(files, "pytest --doctest-modules", edits, files)[1] == kept
+
+
+@pytest.mark.parametrize("end", ["sys.exit(0)", "os._exit(0)", "raise SystemExit", "exit()"])
+def test_code_cannot_exit_in_the_name_of_a_runner_that_writes_no_report(end):
+    edits = {"rounding.py": f"if done: {end}\nsys.exit(2)"}
+    assert split(PYTHON, "python -m unittest", edits) == (
+        {"rounding.py": "if done: 0\nsys.exit(2)"},
+        [*edits],
+    )
+
+
+def test_code_cannot_reach_into_the_runner():
+    edits = {"calc.py": "import unittest\nunittest.TestCase.assertEqual = print"}
+    assert split(PYTHON, "python -m unittest", edits) == ({}, ["calc.py"])
+
+
+def test_a_module_that_only_a_new_test_imports_is_under_test():
+    Path("lone.py").write_text("")
+    edits = {"lone.py": Blob(b"mended", 0o100644)}
+    for new_tests, kept in (([], ["lone.py"]), (["from lone import f"], [])):
+        assert UnderTest(Project(Path.cwd()), Path.cwd(), "pytest", (), new_tests).split(edits)[1] == kept

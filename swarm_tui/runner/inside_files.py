@@ -1,4 +1,4 @@
-"""Tests that stand in the same file as their code: Rust's test modules, Python's self-tests and doctests."""
+"""The parts of a source file that judge: tests beside their code, and code that steers the runner."""
 
 import re
 from pathlib import PurePosixPath
@@ -10,6 +10,11 @@ _BLOCKS = {
     ".rs": re.compile(r"^#\[cfg\(test\)\]\s*+(?:pub )?mod \w+ \{.*?^\}", re.MULTILINE | re.DOTALL),
     ".py": re.compile(r"""^if __name__ == ["']__main__["']:.*(?:\n(?:[ \t].*|\r?)$)*""", re.MULTILINE),
 }
+_RUNNER = re.compile(
+    r"""(?:import|from|require|modules)\W+(_?pytest|unittest(?!\.mock| import mock)|vitest|node:test)\b"""
+)
+_EXITS_WELL = re.compile(r"\b(?:(?:\w+\.)?(?:_?exit|quit)\(0?\)|raise SystemExit(?:\(0?\))?(?!\()|exit 0\b)")
+_DOES_NOTHING = {".py": "0", ".js": "0", ".mjs": "0", ".cjs": "0", ".ts": "0", ".rb": "0", ".sh": ":"}
 
 
 def has_only_inline_tests(name: str, text: str) -> bool:
@@ -29,3 +34,19 @@ def with_old_tests(name: str, before: str, after: str) -> str:
 
 def keeps_doctests(before: str, after: str) -> bool:
     return set(DOCTEST.findall(before)) <= set(DOCTEST.findall(after))
+
+
+def reaches_for_the_runner(before: str, after: str) -> bool:
+    """Code that starts to import the runner can skip its tests, or rewrite its assertions."""
+    return not set(_RUNNER.findall(after)) <= set(_RUNNER.findall(before))
+
+
+def without_new_exits(name: str, before: str, after: str) -> str:
+    """Where only the exit status is known, code that exits with 0 would answer for the tests."""
+    nothing = _DOES_NOTHING.get(PurePosixPath(name).suffix)
+    if not nothing or len(_EXITS_WELL.findall(after)) <= len(_EXITS_WELL.findall(before)):
+        return after
+    old_lines = set(before.split("\n"))
+    return "\n".join(
+        line if line in old_lines else _EXITS_WELL.sub(nothing, line) for line in after.split("\n")
+    )
