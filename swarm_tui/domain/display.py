@@ -1,15 +1,22 @@
 """A reply as people read it: with names in the place of labels, and each quote with its mark."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from swarm_tui.domain.events import CallEnded
 from swarm_tui.domain.facts import Citation, Item, Location, Tone
+from swarm_tui.domain.prompt import paragraphs
 from swarm_tui.domain.state import State
 from swarm_tui.text import labels, quotes
 from swarm_tui.text.markdown import code_span, fenced, literal
 from swarm_tui.text.plain import one_line
 
 _FIRST_QUOTE_RANK = 1_000_000
+_PROBLEMS = {
+    "hides-negation": "{text} hides a negation: {place} has {real}",
+    "far-apart": "{text} joins lines {lines} of {file}, which lie far apart",
+    "not-attached": "{place} could not be checked, as that file was not attached",
+    "too-many": "the reply has too many quotes, and those from {text} on are unchecked",
+}
 
 
 def shown_reply(state: State, ended: CallEnded) -> str:
@@ -28,11 +35,16 @@ def with_names(state: State, text: str) -> str:
     return labels.with_names(text, names, state.question[:10_000])
 
 
-def marked(reply: str, citations: Iterable[Citation]) -> str:
-    """As other models get it, with `checked="STATUS"` on each quote."""
-    return quotes.marked(
-        reply, [quotes.Quote(each.file, each.line, each.text, each.status) for each in citations]
-    )
+def marked(reply: str, citations: Sequence[Citation]) -> str:
+    """As other models get it, with `checked="STATUS"` on each quote, and the real text of a shortened one."""
+    if blocks := {cited.text for cited in citations if cited.fenced}:
+        from swarm_tui.text.code_blocks import with_tags  # a run without files starts sooner without it
+
+        reply = with_tags(reply, only=blocks)
+    checked = [
+        quotes.Quote(cited.file, cited.line, cited.text, cited.status, cited.pieces) for cited in citations
+    ]
+    return quotes.marked(reply, checked)
 
 
 def all_citations(state: State) -> list[Citation]:
@@ -45,6 +57,15 @@ def all_citations(state: State) -> list[Citation]:
 def fault(citation: Citation, width: int = 200) -> str:
     """What is wrong with it, in Markdown. Empty if nothing is."""
     who, place = f"{literal(citation.seat)}, round {citation.round}", code_span(citation.place)
+    if citation.problem:
+        problem = _PROBLEMS[citation.problem].format(
+            text=code_span(one_line(citation.text, width)),
+            real=code_span(one_line(" … ".join(text for _, text in citation.pieces), 2 * width)),
+            lines=" and ".join(str(line) for line, _ in citation.pieces),
+            place=place,
+            file=code_span(citation.file),
+        )
+        return f"{who}: {problem}" + (", though it marked it as checked itself" if citation.forged else "")
     if citation.cited_as:
         what = code_span(one_line(citation.text, width)) if citation.text else "a quote"
         return f"{who}: {what} is at {place}, not at {code_span(citation.cited_as)}"
@@ -59,27 +80,29 @@ def fault(citation: Citation, width: int = 200) -> str:
 def board_rows(citations: Sequence[Citation], seat_place: int) -> list[Item]:
     """Those with a fault come first. A bare place that exists gets no row."""
     rows = []
-    for number, each in enumerate(citations):
-        if not each.text and each.status != "not-found":
+    for number, cited in enumerate(citations):
+        if not cited.text and not fault(cited):
             continue
-        state, tone, order = _standing(each)
+        state, tone, order = _standing(cited)
         about = {
             "found": "The text exists. That does not show that the claim about it is true.",
-            "unchecked": "It names nothing that could be looked up here.",
-        }.get(each.status, "")
+            "unchecked": "It was not looked up.",
+        }.get(cited.status, "")
+        real = [f"Line {line}:\n\n{fenced(text)}" for line, text in cited.pieces]
+        shown = " … ".join(text for _, text in cited.pieces) or cited.text
         rows.append(
             Item(
                 pane="board",
-                id=f"quote/{each.step}/{number}",
-                label=each.seat,
-                text=one_line(f"{each.place} {each.text}", 200),
+                id=f"quote/{cited.step}/{number}",
+                label=cited.seat,
+                text=one_line(f"{cited.place} {shown}", 200),
                 state=state,
                 tone=tone,
-                rank=_FIRST_QUOTE_RANK * order + 1_000 * each.round + seat_place,
-                detail="\n\n".join(filter(None, (fault(each), about, each.text and fenced(each.text)))),
-                location=Location(file=each.file, line=each.line or 1, excerpt=each.excerpt),
-                seat=each.seat,
-                step=each.step,
+                rank=_FIRST_QUOTE_RANK * order + 1_000 * cited.round + seat_place,
+                detail=paragraphs(fault(cited), about, cited.text and fenced(cited.text), *real),
+                location=Location(file=cited.file, line=cited.line or 1, excerpt=cited.excerpt),
+                seat=cited.seat,
+                step=cited.step,
             )
         )
     return rows
@@ -88,6 +111,8 @@ def board_rows(citations: Sequence[Citation], seat_place: int) -> list[Item]:
 def _standing(citation: Citation) -> tuple[str, Tone, int]:
     if citation.status == "not-found":
         return "not found, mark forged" if citation.forged else "not found", "bad", 1
+    if citation.problem:
+        return citation.problem.replace("-", " "), "warning", 2
     if citation.cited_as:
         return "wrong place", "warning", 2
     return ("text found", "plain", 4) if citation.status == "found" else ("unchecked", "faded", 3)

@@ -157,6 +157,12 @@ class Citation(Record):
     forged: bool = False
     """The model itself marked it as found, and it was not."""
     excerpt: str = ""
+    pieces: tuple[tuple[int, str], ...] = ()
+    """For a shortened quote: the file's own text, each part with its line."""
+    problem: Literal["hides-negation", "far-apart", "not-attached", "too-many"] | None = None
+    """What a reader has to know besides the status."""
+    fenced: bool = False
+    """It was a code block that named its place, and had no tag."""
 
     @property
     def place(self) -> str:

@@ -78,7 +78,7 @@ def body(state: State) -> str:
 
 def report(state: State) -> str:
     reason = state.ended.reason if state.ended else None
-    lines = [paragraphs(*_opening(state), body(state), _quote_faults(state)), ""]
+    lines = [paragraphs(*_opening(state), body(state), quote_faults(state)), ""]
     lines += _comparison_lines(state)
     if state.decisions:
         lines += ["## What Was Decided", "", *decision_lines(state), ""]
@@ -114,6 +114,16 @@ def _in_place(state: State, step: str) -> str:
     return f" in {one_line(place)}" if (place := step_place(state, step)) else ""
 
 
+def points(state: State) -> list[str]:
+    """What stands right under the headline, each one line of Markdown."""
+    result = state.shown.result or Result()
+    faults = sorted(filter(fault, all_citations(state)), key=lambda cited: cited.status != "not-found")
+    shown = [f"**Quote:** {fault(cited, 40)}." for cited in faults[:_FAULTS_AT_THE_TOP]]
+    if len(faults) > len(shown):
+        shown.append(f"See Quotes That Failed the Check for {len(faults) - len(shown)} more.")
+    return [*result.summary, *shown]
+
+
 def _opening(state: State) -> list[str]:
     result, title = (
         state.shown.result,
@@ -125,16 +135,11 @@ def _opening(state: State) -> list[str]:
     ]
     if result and not result.headline and result.report.startswith("# "):  # it has a title of its own
         return [result.report.partition("\n")[0], _bullets(notices)]
-    faults = sorted(filter(fault, all_citations(state)), key=lambda each: each.status != "not-found")
-    shown = [f"**Quote:** {fault(each, 40)}." for each in faults[:_FAULTS_AT_THE_TOP]]
-    if len(faults) > len(shown):
-        shown.append(f"See Quotes That Failed the Check for {len(faults) - len(shown)} more.")
-    points = [*notices, *(result.summary if result else ()), *shown]
-    return [f"# {literal(headline(state))}", _bullets(points), literal(title)]
+    return [f"# {literal(headline(state))}", _bullets([*notices, *points(state)]), literal(title)]
 
 
-def _quote_faults(state: State) -> str:
-    faults = [text for each in all_citations(state) if (text := fault(each))]
+def quote_faults(state: State) -> str:
+    faults = [text for cited in all_citations(state) if (text := fault(cited))]
     return f"## Quotes That Failed the Check\n\n{_bullets(faults)}" if faults else ""
 
 
@@ -149,6 +154,7 @@ def result_json(state: State, folder: str) -> dict[str, Any]:
         "protocol": state.start.protocol,
         "question": state.question,
         "headline": headline(state),
+        "summary": points(state),
         "dir": folder,
         "status": state.status,
         "reason": state.ended.reason if state.ended else None,
@@ -161,10 +167,7 @@ def result_json(state: State, folder: str) -> dict[str, Any]:
         "report": report(state),
         "outcome": state.shown.result.outcome if state.shown.result else {},
         "citations": [
-            each.model_dump(
-                include={"seat", "round", "file", "line", "text", "status", "step", "cited_as", "forged"}
-            )
-            for each in all_citations(state)
+            cited.model_dump(mode="json", exclude={"fact", "excerpt"}) for cited in all_citations(state)
         ],
         "comparison": _comparison(state),
         "decision": {"text": decision.text, "date": day(decision.at)} if decision else None,

@@ -71,8 +71,13 @@ class Answer(Generic[T]):
 
     def doubts(self, what: str) -> list[Remark]:
         """To record if the user will act on this text, as on a synthesis."""
-        remark = Remark(text=f"The {what} itself has a quote that was not found.", reduces_confidence=True)
-        return [remark] if self.misquotes else []
+        if self.misquotes:
+            fault = "was not found"
+        elif any(cited.problem and cited.text for cited in self.citations):
+            fault = "misleads, or could not be checked"
+        else:
+            return []
+        return [Remark(text=f"The {what} itself has a quote that {fault}.", reduces_confidence=True)]
 
     def annotation(self, text: str) -> Annotation:
         """A fact that adds a line to the detail of its call."""

@@ -10,6 +10,7 @@ from swarm_tui.domain.run import Call
 from swarm_tui.domain.setup import ContextFile
 from swarm_tui.engine.explored_copy import within_copy
 from swarm_tui.host.project import Absent, Project, Withheld
+from swarm_tui.text.code_blocks import with_tags
 from swarm_tui.text.excerpts import Searchable
 from swarm_tui.text.markdown import lines_around
 from swarm_tui.text.quotes import Quote, places_in, quotes_in
@@ -18,6 +19,7 @@ QUESTION = "the question"
 _MOST_A_REPLY = 200
 """Further quotes are marked as unchecked."""
 _WEB = re.compile(r"\w+://|www\.|[\w.-]+\.(?:com|org|net|io|dev|edu|gov)(?:/|$)")
+_COMMENT = re.compile(r"(?:^|(?<=\s))(?:#|//) .*", re.MULTILINE)
 # `cache.internal:6379` looks like a place too, so an unknown one counts only with the ending of a file.
 _FILE_ENDINGS = re.compile(
     r"\.(?:pyi?|[cm]?[jt]sx?|go|java|kts?|scala|swift|[ch](?:pp)?|cs|rb|php|exs?|lua|sql|tf|vue|toml|ya?ml|"
@@ -39,24 +41,30 @@ class QuoteChecker:
         for file in context:
             if file.name not in self._files or self._files[file.name].text is not file.text:
                 self._files[file.name] = Searchable(file.text)
-        quotes = quotes_in(reply)[:_MOST_A_REPLY]
+        has_files, tagged = bool(context or folder), {quote.text for quote in quotes_in(reply)}
+        reply = with_tags(reply) if has_files else reply
+        quotes = quotes_in(reply)
         quoted = {(quote.file, quote.line) for quote in quotes}
-        places = [place for place in places_in(reply) if (place.file, place.line) not in quoted]
+        places = [place for place in places_in(reply) if has_files and (place.file, place.line) not in quoted]
         places = [place for place in places if self._named(place.file) or _FILE_ENDINGS.search(place.file)]
-        cited = (*quotes, *(places[:_MOST_A_REPLY] if context or folder else ()))
         project = Project(Path(folder), secrets=self._secrets) if folder else None
-        return [self._look_up(call, quote, project) for quote in cited]
+        citations = []
+        for number, quote in (*enumerate(quotes), *enumerate(places)):
+            cited = Citation(
+                step=call.step,
+                seat=call.seat.id,
+                round=call.round,
+                file=quote.file,
+                line=quote.line,
+                text=quote.text,
+                status="unchecked",
+                problem="too-many" if number == _MOST_A_REPLY and quote.text else None,
+                fenced=bool(quote.text) and quote.text not in tagged,
+            )
+            citations.append(self._look_up(cited, quote, project) if number < _MOST_A_REPLY else cited)
+        return citations
 
-    def _look_up(self, call: Call, quote: Quote, project: Project | None) -> Citation:
-        as_given = Citation(
-            step=call.step,
-            seat=call.seat.id,
-            round=call.round,
-            file=quote.file,
-            line=quote.line,
-            text=quote.text,
-            status="unchecked",
-        )
+    def _look_up(self, as_given: Citation, quote: Quote, project: Project | None) -> Citation:
         named = self._named(quote.file)
         if not named and _WEB.match(quote.file):
             return as_given
@@ -75,8 +83,11 @@ class QuoteChecker:
                 return found
             if not quote.text and not named and quote.file in self._files[name].text:
                 return as_given  # a log or a diff names that file, which we do not have
-        if named or explored or "." in quote.file or "/" in quote.file or quote.checked == "found":
-            return as_given.model_copy(update={"status": "not-found", "forged": quote.checked == "found"})
+        forged, is_path = quote.checked == "found", "." in quote.file or "/" in quote.file
+        if is_path and not named and not project:
+            return as_given.model_copy(update={"problem": "not-attached", "forged": forged})
+        if named or explored or is_path or forged:
+            return as_given.model_copy(update={"status": "not-found", "forged": forged})
         return as_given
 
     def _named(self, path: str) -> list[str]:
@@ -103,15 +114,20 @@ def _found(cited: Citation, name: str, file: Searchable, rewrapped: bool = True)
     if not cited.text:
         exists = 1 <= (cited.line or 0) <= file.line_count
         return cited.model_copy(update={"file": name, "status": "found"}) if exists else None
-    if not (place := file.find(cited.text, cited.line, rewrapped)):
+    place = file.find(cited.text, cited.line, rewrapped)
+    is_annotated = not place and cited.fenced  # in a code block, models add comments of their own
+    if is_annotated:
+        place = file.find(_COMMENT.sub("\n...\n", cited.text), cited.line, rewrapped)
+        place = place and place._replace(spans=place.spans or ((place.first, place.last),))
+    if not place:
         return None
     other_file = cited.file and PurePosixPath(cited.file).name != PurePosixPath(name).name
-    other_line = cited.line and not place[0] <= cited.line <= place[1]
+    other_line = cited.line and not place.first <= cited.line <= place.last
     # In a diff or a log, a model rightly names the file and the line that the text is about.
     misplaced = (
         (other_file or other_line) and not (other_file and cited.file in file.text) and name != QUESTION
     )
-    given = ":".join(str(each) for each in (cited.file, cited.line) if each)
-    return cited.model_copy(
-        update={"file": name, "line": place[0], "status": "found", "cited_as": given if misplaced else None}
-    )
+    given = ":".join(str(part) for part in (cited.file, cited.line) if part)
+    problem = "hides-negation" if place.hides_negation else "far-apart" if file.is_spliced(place) else None
+    found = {"file": name, "line": place.first, "status": "found", "pieces": file.passages(place)}
+    return cited.model_copy(update=found | {"problem": problem, "cited_as": given if misplaced else None})

@@ -2,7 +2,8 @@
 
 import asyncio
 from collections.abc import Container, Mapping, Sequence
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 from pydantic import JsonValue, TypeAdapter
 
@@ -14,12 +15,14 @@ from swarm_tui.domain.protocol import Effect
 from swarm_tui.domain.run import OFFER_ANSWERS, Answer, Call, Failed, GateActs, Reply, Run, Stop
 from swarm_tui.domain.seat import Seat
 from swarm_tui.domain.setup import Setup
-from swarm_tui.engine.citations import QuoteChecker
 from swarm_tui.engine.holds import Holds
 from swarm_tui.engine.journal import Journal
 from swarm_tui.engine.steps import Steps
 from swarm_tui.text.markdown import without_emphasis
-from swarm_tui.text.quotes import places_in, quotes_in
+from swarm_tui.text.quotes import quotes_in
+
+if TYPE_CHECKING:
+    from swarm_tui.engine.citations import QuoteChecker
 
 
 class JournaledRun(Run):
@@ -36,7 +39,7 @@ class JournaledRun(Run):
         self.id, self.started_at, self.protocol, self.unit = start.id, start.at, start.protocol, start.unit
         self._journal, self._state, self._holds, self._steps = journal, journal.state, holds, steps
         self._effects, self._pause_after = effects, pause_after
-        self._checker = QuoteChecker(start.setup.question, secrets)
+        self._secrets = secrets
         self._asked: dict[str, Call] = {}
         self._context_files = len(self._state.start.setup.context)
 
@@ -83,16 +86,23 @@ class JournaledRun(Run):
         node = step.attempts[-1].started.node
         return Answer(call.step, call.seat, node, last.family, text, value, used, citations)
 
+    @cached_property
+    def _checker(self) -> "QuoteChecker":
+        from swarm_tui.engine.citations import QuoteChecker  # a run without files starts sooner without it
+
+        return QuoteChecker(self._state.start.setup.question, self._secrets)
+
     async def _citations(self, call: Call, reply: str) -> tuple[Citation, ...]:
         state, key = self._state, f"{call.step}/quotes"
-        if state.start.checks_quotes and key not in state.records and (quotes_in(reply) or places_in(reply)):
+        has_files = state.context or state.settings.explore
+        if state.start.checks_quotes and key not in state.records and (has_files or quotes_in(reply)):
             found = await asyncio.to_thread(
                 self._checker.check, call, reply, [*state.context], state.settings.explore
             )
             faults = (
                 Line(text=without_emphasis(text), tone="warning", section=call.section, step=call.step)
-                for each in found
-                if (text := fault(each, 80))
+                for cited in found
+                if (text := fault(cited, 80))
             )
             self.record(key, *found, *board_rows(found, [*state.seats].index(call.seat.id)), *faults)
         return tuple(state.shown.citations.get(call.step, ()))

@@ -21,10 +21,12 @@ _QUOTED_REPLY_CHARS = 4_000
 QUOTING = """\
 Attached files are shown with a line number and | before each line. Where a claim rests on a file, quote it \
 as <quote file="PATH" line="N">exact text</quote>, without the line numbers, and with ... where you leave \
-something out. Use the tag only for text that is in a file, never for code that you propose. A program looks \
-every quote up, and marks it for the other readers: checked="found" means that the text exists, not that \
-the claim about it is true, and checked="not-found" means that it is not in the file. Do not write that \
-attribute yourself, and do not repeat a quote that was not found."""
+something out. Use the tag only for text that is in a file, never for code that you propose. A code block \
+that is headed by a path and a line counts as a quote too, so put the word "proposed" in the heading of \
+code that you propose. A program looks every quote up, puts back what a short ... left out, and marks it for \
+the other readers: checked="found" means that the text exists, not that the claim about it is true; \
+checked="not-found" means that it is not in the file; and checked="unchecked" is no evidence, as for a file \
+that was not attached. Do not write that attribute yourself, and do not repeat a quote that was not found."""
 
 
 def build_request(

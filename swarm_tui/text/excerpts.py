@@ -2,10 +2,12 @@
 
 import html
 import re
+import textwrap
 from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
-from itertools import accumulate
+from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 _SPACE = b" \t\r\v\f"
 _LOOKALIKES = {"\xa0": " ", "\u3000": " ", "“": '"', "”": '"', "‘": "'", "’": "'"}
@@ -17,7 +19,21 @@ _ELLIPSIS = re.compile(
     rf"(?:#|//|/\*|<!--|--) ?[\[(]?{_DOTS}(?:[\])]| ?\*/| ?-->|[^\n]{{1,60}}?{_DOTS}| \([^\n]{{1,60}}\))?"
     rf"|\[{_DOTS}\]|\({_DOTS}\)|{_DOTS}"
 )
+_NEGATION = re.compile(rb"(?:not|never|n't|!|\Ano)\Z", re.IGNORECASE)
 _MOST_PLACES = 1_000
+_SHORT_GAP, _LONG_GAP = 3, 40
+"""In lines."""
+_LINE_CHARS = 2_000
+
+
+class Place(NamedTuple):
+    """Where an excerpt stands. Lines count from 1."""
+
+    first: int
+    last: int
+    spans: tuple[tuple[int, int], ...] = ()
+    """The first and last line of each piece, if the excerpt leaves out something that a reader needs."""
+    hides_negation: bool = False
 
 
 class Searchable:
@@ -30,8 +46,8 @@ class Searchable:
     def line_count(self) -> int:
         return self.text.removesuffix("\n").count("\n") + 1
 
-    def find(self, excerpt: str, near: int | None = None, rewrapped: bool = True) -> tuple[int, int] | None:
-        """Its first and last line, counted from 1. Of several places, the one nearest to line `near`.
+    def find(self, excerpt: str, near: int | None = None, rewrapped: bool = True) -> Place | None:
+        """Of several places, the one nearest to line `near`.
 
         With `rewrapped`, it is also looked for without the marks at the start of each line, which costs more.
         """
@@ -39,8 +55,30 @@ class Searchable:
             body = self._without_margins if without_margins else self._exact
             for pieces in _readings(excerpt, without_margins):
                 if places := body.places(pieces):
-                    return _nearest(places, near or 0)
+                    return body.place(places[_nearest([*places], near or 0)], pieces)
         return None
+
+    def passages(self, place: Place) -> tuple[tuple[int, str], ...]:
+        """The real text of a shortened excerpt, with its short gaps filled. Each part has its first line."""
+        joined: list[tuple[int, int]] = []
+        for first, last in place.spans:
+            is_near = joined and first - joined[-1][1] - 1 <= _SHORT_GAP
+            joined.append((joined.pop()[0] if is_near else first, last))
+        return tuple(
+            (first, textwrap.dedent("\n".join(line[:_LINE_CHARS] for line in self._lines[first - 1 : last])))
+            for first, last in joined
+        )
+
+    def is_spliced(self, place: Place) -> bool:
+        """Whether a long gap runs out of the block that the excerpt began in, as into another function."""
+        depth = _depth(self._lines[place.first - 1])
+        gaps = (self._lines[end:start] for (_, end), (start, _) in pairwise(place.spans))
+        long_gaps = (line for gap in gaps if len(gap) > _LONG_GAP for line in gap)
+        return any(line.lstrip()[:1].isalpha() and _depth(line) <= depth for line in long_gaps)
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return self.text.split("\n")
 
     @cached_property
     def _exact(self) -> "_Body":
@@ -57,16 +95,29 @@ class _Body:
     def __init__(self, lines: bytes) -> None:
         self.lines, self._joined = lines, lines.replace(b"\n", b"")
 
-    def places(self, pieces: Sequence[bytes]) -> list[tuple[int, int]]:
-        found, start = list[tuple[int, int]](), -1
-        while len(found) < _MOST_PLACES and (start := self._joined.find(pieces[0], start + 1)) >= 0:
-            end = start + len(pieces[0])
-            for piece in pieces[1:]:
-                if (end := self._joined.find(piece, end)) < 0:
-                    return found
-                end += len(piece)
-            found.append((self._line_at(start), self._line_at(end - 1)))
+    def places(self, pieces: Sequence[bytes]) -> dict[tuple[int, int], list[int]]:
+        """The offset of each piece, by the first and last line of each place."""
+        found: dict[tuple[int, int], list[int]] = {}
+        start = -1
+        for _ in range(_MOST_PLACES):
+            start = self._joined.find(pieces[0], start + 1)
+            offsets = [start]
+            for before, piece in pairwise(pieces):
+                if offsets[-1] >= 0:
+                    offsets.append(self._joined.find(piece, offsets[-1] + len(before)))
+            if offsets[-1] < 0:
+                break
+            found[self._line_at(start), self._line_at(offsets[-1] + len(pieces[-1]) - 1)] = offsets
         return found
+
+    def place(self, offsets: Sequence[int], pieces: Sequence[bytes]) -> Place:
+        ranges = [(start, start + len(piece)) for start, piece in zip(offsets, pieces, strict=True)]
+        spans = tuple((self._line_at(start), self._line_at(end - 1)) for start, end in ranges)
+        gaps = (self._joined[end:start] for (_, end), (start, _) in pairwise(ranges))
+        hides_negation = any(_NEGATION.search(gap[-8:]) for gap in gaps)
+        follows_negation = _NEGATION.search(self._joined[max(0, offsets[0] - 8) : offsets[0]])
+        shortened = spans if len(spans) > 1 or follows_negation else ()
+        return Place(spans[0][0], spans[-1][1], shortened, hides_negation)
 
     def _line_at(self, offset: int) -> int:
         return bisect_right(self._line_ends, offset) + 1
@@ -74,6 +125,10 @@ class _Body:
     @cached_property
     def _line_ends(self) -> list[int]:
         return list(accumulate(map(len, self.lines.split(b"\n"))))
+
+
+def _depth(line: str) -> int:
+    return len(line) - len(line.lstrip())
 
 
 def _nearest(places: Sequence[tuple[int, int]], line: int) -> tuple[int, int]:

@@ -3,6 +3,7 @@
 import html
 import re
 import textwrap
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
@@ -35,6 +36,8 @@ class Quote:
     """Empty for a bare `path:line`."""
     checked: str = ""
     """The mark that it carries."""
+    pieces: tuple[tuple[int, str], ...] = ()
+    """The file's own text to show in its place, each part with its line."""
 
 
 def quotes_in(reply: str) -> list[Quote]:
@@ -49,14 +52,22 @@ def places_in(reply: str) -> list[Quote]:
 
 
 def marked(reply: str, checked: Sequence[Quote]) -> str:
-    """With each quote's tag written anew from `checked`, in order. What the model wrote there is gone."""
-    remaining = iter(checked)
+    """With each quote's tag written anew from `checked`. What the model wrote there is gone."""
+    by_text = defaultdict[str, deque[Quote]](deque)
+    for known in checked:
+        by_text[known.text].append(known)
 
     def rewritten(quote: Quote, tag: re.Match[str]) -> str:
-        known = next(remaining, None) or Quote(quote.file, quote.line, quote.text, "unchecked")
+        alike = by_text[quote.text]
+        known = alike.popleft() if alike else Quote(quote.file, quote.line, quote.text, "unchecked")
         file = re.sub(r'["<>]', "", known.file)
-        line = f' line="{known.line}"' if known.line else ""
-        return f'<quote file="{file}"{line} checked="{known.checked}">{_inside(tag)}</quote>'
+        written, end = "", 0
+        for line, text in known.pieces or [(known.line or 0, _inside(tag))]:
+            written += f" [{line - end:,} lines left out] " if written else ""
+            at, inert = f' line="{line}"' if line else "", re.sub("(?i)<(?=/?quote)", "&lt;", text)
+            written += f'<quote file="{file}"{at} checked="{known.checked}">{inert}</quote>'
+            end = line + text.count("\n") + 1
+        return written
 
     return _replaced(reply, rewritten)
 

@@ -1,5 +1,7 @@
 """A scripted brainstorm, for `Bench(respond)`. It plays either mode, and up to three rounds."""
 
+import re
+
 QUESTION = "Name a command-line tool for dotfiles"
 AXES = [
     {"id": "brev", "quality": "brevity", "persona": "the telegraphist", "background": "Paid by the letter."},
@@ -50,8 +52,21 @@ SYNTHESES = {
 }
 
 
+def rulings(call, **verdicts):
+    """By candidate, and by default `kept`."""
+    ids, numbers = (re.findall(rf"^({mark}\d+): ", call["prompt"], re.MULTILINE) for mark in ("c", ""))
+    pairs = ((id, int(number)) for id in ids for number in numbers)
+    return {
+        "rulings": [
+            {"id": id, "constraint": number, "verdict": verdicts.get(id, "kept")} for id, number in pairs
+        ]
+    }
+
+
 def respond(call):
     role, number = call["role"], call["round"]
+    if role == "constraints":
+        return rulings(call)
     if role == "panel":
         return {"turns": [{"axis": axis, **said} for axis, said in TURNS[number].items()]}
     if role.startswith("persona:"):

@@ -12,7 +12,10 @@ def script(panel, cast=CAST):
         for number in (1, 2)
         for role in ("panel", "synthesizer")
     )
-    panel.script({"role": "cast", "say": cast}, *rounds)
+    kept = [
+        {"id": id, "constraint": number, "verdict": "kept"} for id in ("c10", "c6", "c7") for number in (1, 2)
+    ]
+    panel.script({"role": "cast", "say": cast}, *rounds, {"role": "constraints", "say": {"rulings": kept}})
 
 
 def brainstorm(*arguments):
@@ -23,7 +26,7 @@ def test_a_brainstorm_gives_its_outcome_and_report(panel):
     script(panel)
     done = brainstorm("--constraint", "no puns", "--constraint", "ASCII only")
     outcome, report = done.result["outcome"], done.result["report"]
-    assert (done.status, done.result["rounds"], done.result["calls"]) == (0, 2, 5)
+    assert (done.status, done.result["rounds"], done.result["calls"]) == (0, 2, 6)
     assert outcome["axes"] == AXES
     assert outcome["digests"][1] == (
         "R2  frontier: «Hobfile»⟨brev,warm,clear⟩ «Hob»⟨brev,warm,clear⟩ «Den»⟨brev⟩   (+2 new, −4 pruned)"
@@ -37,6 +40,7 @@ def test_a_brainstorm_gives_its_outcome_and_report(panel):
         "sacrifices": ["brev"],
         "why": "",
         "critiqued": False,
+        "constraints": [{"text": text, "verdict": "kept", "why": ""} for text in ("no puns", "ASCII only")],
     }
     assert outcome["pick"] == {
         "id": "c10",

@@ -55,18 +55,24 @@ async def held(bench, options=AUTO, **run_options):
     return session, result_of(session)
 
 
+def seat_of(session, label):
+    return next(seat.id for seat in session.state.seats.values() if seat.label == label)
+
+
 def top(result):
     return result["report"].partition("\nDebate: ")[0]
 
 
-def test_seats_that_agree_take_eight_calls_and_headless_stays_quick(panel):
+def test_seats_that_agree_take_eight_calls_and_a_quick_debate_four(panel):
     auto = swarm_tui("debate", "Redis?", "-d", "auto", "--json").result
     assert (auto["calls"], auto["rounds"], auto["confidence"]) == (8, 1, "normal")
     assert auto["outcome"]["signoff"] == {
         "agree": ["alpha", "beta", "gamma"],
+        "conditional": [],
         "disagree": [],
         "unsure": [],
         "silent": [],
+        "reasons": {"alpha": "", "beta": "", "gamma": ""},
     }
     plain = swarm_tui("debate", "Redis?", "-d", "quick")
     assert len(panel.calls()) == 8 + 4 and "-d auto" in plain.stdout
@@ -169,13 +175,15 @@ async def test_a_denied_statement_moves_to_the_disagreements_and_silence_is_not_
         "why": "Advisor A has no figures.",
         "statements": [{"id": "A2", "verdict": "disagree", "why": "I never said so."}],
     }
-    session, result = await held(panel_that(signoff_gamma=denial, signoff_beta="I agree!"))
+    session, result = await held(panel_that(signoff_gamma=denial, signoff_beta="I agree!"), {"rounds": 1})
     assert result["confidence"] == "reduced"
     assert result["outcome"]["signoff"] == {
         "agree": ["alpha"],
         "disagree": ["gamma"],
         "unsure": [],
         "silent": ["beta"],
+        "conditional": [],
+        "reasons": {"alpha": "", "gamma": f"{seat_of(session, 'Advisor A')} has no figures."},
     }
     assert [(each["id"], each["agree"], each["disagree"]) for each in result["outcome"]["statements"]] == [
         ("a1", ["alpha"], []),

@@ -27,9 +27,9 @@ def quote(text, file="src/cache.py", line=4, more=""):
     return f'<quote file="{file}" line="{line}"{more}>{text}</quote>'
 
 
-async def asked(reply, **run_options):
+async def asked(reply, code=CODE, **run_options):
     Path("src").mkdir(exist_ok=True)
-    Path("src/cache.py").write_text(CODE)
+    Path("src/cache.py").write_text(code)
     session = await Bench(lambda _: reply, ["alpha"]).start("ask", **(run_options or {"context": ("src",)}))
     await session.run()
     return result_of(session)
@@ -64,7 +64,7 @@ async def asked(reply, **run_options):
         (quote("len(CACHE) > LIMIT"), "src/cache.py", 4, "not-found"),
         (quote("return read(path) ... def load"), "src/cache.py", 4, "not-found"),
         (quote("..."), "src/cache.py", 4, "not-found"),
-        (quote("lock.acquire()", "src/locks.py"), "src/locks.py", 4, "not-found"),
+        (quote("lock.acquire()", "src/locks.py"), "src/locks.py", 4, "unchecked"),
         (quote("Redis is fast", "https://example.com/a"), "https://example.com/a", 4, "unchecked"),
         ("See cache.py:6, on cache.internal:6379 at 10:30.", "src/cache.py", 6, "found"),
         ("See `src/cache.py:7`.", "src/cache.py", 7, "not-found"),
@@ -90,6 +90,76 @@ async def test_a_models_own_mark_is_overwritten_and_reported(mark, ending):
     ]
     assert "which it marked as checked itself" in result["report"].split("\n")[2]
     assert "✓" not in result["report"]
+
+
+def answer_in(result):
+    return result["outcome"]["seats"][0]["answers"][0]
+
+
+async def test_a_short_gap_is_filled_with_the_real_text_and_a_hidden_negation_is_reported():
+    result = await asked(
+        quote("if ... stream:", line=2), "def send(stream):\n    if not stream:\n        read()\n"
+    )
+    assert answer_in(result) == quote("if not stream:", line=2, more=' checked="found"')
+    assert "`if ... stream:` hides a negation: `src/cache.py:2` has `if not stream:`" in result["summary"][0]
+    fair = await asked(quote("if path in CACHE ... LIMIT:"))
+    assert "and len(CACHE) < LIMIT:" in answer_in(fair) and fair["summary"] == []
+
+
+async def test_a_quote_that_starts_right_after_a_negation_shows_it():
+    assert ">if not stream:<" in answer_in(await asked(quote("stream:", line=1), "if not stream:\n"))
+
+
+@pytest.mark.parametrize(
+    ("opening", "line", "problem"), [("retry = True", 3, "far-apart"), ("class A:", 1, None)]
+)
+async def test_pieces_that_lie_apart_show_their_lines_and_warn_if_they_leave_their_block(
+    opening, line, problem
+):
+    code = "class A:\n  def one():\n    retry = True\n" + "    pass\n" * 50 + "  def two():\n    send()\n"
+    result = await asked(quote(f"{opening} ... send()", line=line), code)
+    (cited,) = result["citations"]
+    assert (cited["pieces"], cited["problem"]) == ([[line, opening], [55, "send()"]], problem)
+    assert f"[{54 - line} lines left out] `send()` (`src/cache.py:55` ✓" in result["report"]
+
+
+@pytest.mark.parametrize(
+    ("block", "statuses"),
+    [
+        ("```\n# src/cache.py:4\nlock.acquire()\n```", ["not-found"]),
+        ("```js\n// File: src/cache.py, lines 4-5\nlock.acquire()\n```", ["not-found"]),
+        ("```python src/cache.py:4\nlock.acquire()\n```", ["not-found"]),
+        ("```\n# src/cache.py:4\nlock.acquire()", ["not-found"]),
+        ("```\n# src/cache.py (current)\nlock.acquire()\n```", ["not-found"]),
+        ("We should add nothing, as `src/cache.py` already does:\n```\nlock.acquire()\n```", ["not-found"]),
+        ("```\n# src/cache.py:5\nreturn CACHE[path]  # no lock here\n```", ["found"]),
+        ("```\n# src/cache.py:6\nreturn read(path)\n\n# after\nreturn locked(path)\n```", ["found"]),
+        ("```\n# src/cache.py:4 (proposed)\nlock.acquire()\n```", []),
+        ("Replace the existing line with:\n```\n# src/cache.py:4\nlock.acquire()\n```", []),
+        ("```\n# src/locks.py\nlock.acquire()\n```", []),
+        ("```diff\n# src/cache.py:4\n+lock.acquire()\n```", []),
+    ],
+)
+async def test_a_code_block_that_claims_a_place_is_checked_like_a_quote_and_a_proposal_is_not(
+    block, statuses
+):
+    result = await asked(block)
+    assert [cited["status"] for cited in result["citations"]] == statuses
+    assert ("✗ NOT FOUND" in result["report"]) == ("not-found" in statuses)
+    assert statuses or answer_in(result) == block
+
+
+@pytest.mark.parametrize("reply", [quote("lock.acquire()", "locks.py"), "See locks.py:4."])
+async def test_a_file_that_was_not_attached_is_called_that(reply):
+    (point,) = (await asked(reply))["summary"]
+    assert point.endswith("`locks.py:4` could not be checked, as that file was not attached.")
+
+
+async def test_quotes_beyond_the_two_hundredth_are_unchecked_and_the_report_says_so():
+    result = await asked(quote("path in CACHE") * 200 + quote("made up", more=' checked="found"') * 2)
+    assert [cited["status"] for cited in result["citations"]] == ["found"] * 200 + ["unchecked"] * 2
+    assert answer_in(result).count('checked="unchecked"') == 2
+    assert "those from `made up` on are unchecked" in result["summary"][0]
 
 
 async def test_explored_files_are_read_but_no_secret_and_nothing_outside():

@@ -6,9 +6,10 @@ from tests.model_written.replaying import first_screen, replay
 NAMING = "naming/replies", "brainstorm", {"constraints": ("at most 8 letters",)}, "Name a command-line tool"
 
 
-async def test_a_fresh_hybrid_that_breaks_the_constraint_is_marked_as_never_criticised():
+async def test_a_fresh_hybrid_that_breaks_the_constraint_is_not_the_pick_though_the_lead_miscounts():
     top = first_screen(await replay(*NAMING))
-    assert top.startswith("# crossvouch:") and "**Nobody has criticised this pick.**" in top
+    assert top.startswith("# asksift:") and "**Nobody has criticised this pick.**" in top
+    assert "**Ruled out:** crossvouch, the synthesizer's pick. **Breaks** “at most 8 letters”" in top
 
 
 async def test_a_round_of_criticism_changes_the_pick_and_says_why():

@@ -12,7 +12,7 @@ async def debate(scene):
 
 async def test_each_planted_mistake_shows_before_the_first_section():
     top = first_screen(await debate("faulty"))
-    assert top.startswith("# Keep the flock-guarded JSON Lines journal")
+    assert top.startswith("# Disputed: Keep the flock-guarded JSON Lines journal")
     assert "`os.fsync(os.open(path.parent, os.O_DIRE…` is not in `journal.py`" in top
     assert "which it marked as checked itself, is not in `journal.py`" in top
     assert "is at `reading.py:67`, not at `reading.py:12`" in top

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from swarm_tui.domain.facts import Result
 from swarm_tui.domain.narration import day
-from swarm_tui.domain.result import body, confidence, remarks, result_of
+from swarm_tui.domain.result import body, confidence, headline, points, quote_faults, remarks, result_of
 from swarm_tui.domain.state import State
 from swarm_tui.library.export import Warn
 from swarm_tui.library.export.blocks import (
@@ -20,6 +20,7 @@ from swarm_tui.library.export.blocks import (
 from swarm_tui.library.export.document import as_typed, byline
 from swarm_tui.library.export.markdown_file import markdown
 from swarm_tui.library.export.parsing import parse
+from swarm_tui.text.markdown import bullets, literal
 
 _BRIEF = ("goal", "priority", "constraints")
 
@@ -29,13 +30,17 @@ def render(state: State, warn: Warn) -> bytes:
         warn(f"This is a proposal until you record the decision: swarm-tui decide {state.start.id} TEXT")
     result = result_of(state)
     advice = parse(result.advice or result.answer or body(state), 4)
-    options = [[Paragraph(words(option))] for option in result.options]
+    options = [_option(result, option) for option in result.options]
+    in_short = parse(f"**{literal(headline(state))}**\n\n{bullets(points(state))}", 4)
     parts: dict[str, list[Block]] = {
         "Context": _context(state),
         "Options": [Listing(options, 1)] if options else _none("The run listed no options."),
         "Decision": [
             *_decision(state),
+            Heading(3, words("In short")),
+            *in_short,
             *([Heading(3, words("The run's advice")), *advice] if advice else []),
+            *parse(quote_faults(state), 3),
         ],
         "Dissent": [
             *(
@@ -77,6 +82,13 @@ def _context(state: State) -> list[Block]:
         *as_typed(state.question),
         _labelled([*brief, files, *(("Note", note.text) for note in state.notes)]),
     ]
+
+
+def _option(result: Result, option: str) -> list[Block]:
+    """A model may have grouped the positions, so each stands beside its option in the seat's own words."""
+    held = {position.seat: position.text for position in result.positions if position.option == option}
+    own_words = [(seat, text) for seat, text in held.items() if text and text != option]
+    return [Paragraph(words(option)), *([_labelled(own_words)] if own_words else [])]
 
 
 def _decision(state: State) -> list[Block]:

@@ -21,9 +21,10 @@ from swarm_tui.kit import (
 )
 from swarm_tui.protocols.brainstorm import drafts, prompts
 from swarm_tui.protocols.brainstorm.axes import Axis, check_axes
+from swarm_tui.protocols.brainstorm.constraints import check_rulings
 from swarm_tui.protocols.brainstorm.options import BrainstormOptions, panel_nodes
 from swarm_tui.protocols.brainstorm.pool import Pool
-from swarm_tui.protocols.brainstorm.replies import Cast, Criticism, Proposal, Synthesis, Turn, Voices
+from swarm_tui.protocols.brainstorm.replies import Cast, Criticism, Proposal, Rulings, Synthesis, Turn, Voices
 from swarm_tui.protocols.brainstorm.rounds import find_axis, judge, reweigh
 from swarm_tui.protocols.brainstorm.view import draw
 
@@ -118,6 +119,12 @@ class Storm:
     async def reweighing(self) -> Reply[Synthesis]:
         prompt = prompts.reweighing(prompts.Seen(self.topic, self.pool, self.pool.shortlist))
         return await self._weigh(f"criticism/{SYNTHESIZER}", prompt, reweigh)
+
+    async def rulings(self) -> Reply[Rulings]:
+        prompt = prompts.rulings(prompts.Seen(self.topic, self.pool, self.pool.shortlist))
+        call = Call("constraints", self._synthesizer, "constraints", self.pool.round, prompt, ("Short list",))
+        form = json_form(Rulings, partial(check_rulings, self.pool))
+        return await self.run.ask(replace(call, optional=True), form)
 
     async def _weigh(
         self, step: str, prompt: Prompt, rule: Callable[[Pool, Synthesis], Pool]

@@ -52,5 +52,5 @@ async def _take_edits(storm: Storm, rounds: Rounds) -> None:
 
 
 def _adopt(storm: Storm, key: str, axes: tuple[Axis, ...]) -> None:
-    storm.pool, storm.editable = Pool(axes), as_text(axes)
+    storm.pool, storm.editable = Pool(axes, constraints=storm.options.constraints), as_text(axes)
     storm.view.show(key, Line(text=roster_line(axes), tone="accent", section=("Cast",)))

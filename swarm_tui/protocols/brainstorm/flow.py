@@ -23,6 +23,7 @@ from swarm_tui.protocols.brainstorm.acts import CRITICISE, CROSS, EDIT, ON_CANDI
 from swarm_tui.protocols.brainstorm.axes import Axis
 from swarm_tui.protocols.brainstorm.calls import Storm
 from swarm_tui.protocols.brainstorm.casting import cast_roster
+from swarm_tui.protocols.brainstorm.constraints import ruled
 from swarm_tui.protocols.brainstorm.options import MOST_ROUNDS, BrainstormOptions
 from swarm_tui.protocols.brainstorm.replies import Turn
 from swarm_tui.protocols.brainstorm.rounds import find_axis, gather, judge, reweigh
@@ -52,7 +53,23 @@ async def brainstorm(run: Run, options: BrainstormOptions) -> Result:
     ending = why_it_ended(rounds, storm.pool.round)
     storm.view.show("ending", Stage(title="Short list", last=True), Line(text=ending))
     await take_acts(storm, rounds.taken.acts)
+    if options.constraints and storm.pool.shortlist:
+        await apply_constraints(storm)
     return report.result(storm.pool, ending).model_copy(update={"brief": storm.topic.told()})
+
+
+async def apply_constraints(storm: Storm) -> None:
+    """Last of all, so that what the user brought at the last gate is judged too."""
+    reply = await storm.rulings()
+    storm.pool = ruled(storm.pool, reply.value.rulings if isinstance(reply, Answer) else ())
+    pick, remarks = storm.pool.forced_pick, []
+    if isinstance(reply, Failed):
+        remarks.append(Remark(text=f"No model judged the constraints ({Failed.causes([reply])})."))
+    if not pick or storm.pool.rulings_on(pick.id, "unsure"):
+        remarks.append(
+            Remark(text="No candidate is known to keep every constraint.", reduces_confidence=True)
+        )
+    storm.view.show("constraints/done", *remarks)
 
 
 def why_it_ended(rounds: Rounds, number: int) -> str:

@@ -29,7 +29,8 @@ class BrainstormOptions(Options):
 def count_calls(setup: Setup, options: BrainstormOptions) -> tuple[int, int]:
     """The first round always moves the frontier, so the second is the earliest to end a run."""
     voices = (1, 1) if options.mode == "batched" else (options.axes or FEWEST_AXES, options.axes or MOST_AXES)
-    return 1 + min(options.rounds, 2) * (voices[0] + 1), 1 + options.rounds * (voices[1] + 1)
+    once = 2 if options.constraints else 1  # the cast, and the rulings on the constraints
+    return once + min(options.rounds, 2) * (voices[0] + 1), once + options.rounds * (voices[1] + 1)
 
 
 def panel_nodes(nodes: Sequence[NodeInfo], lead: NodeInfo) -> list[NodeInfo]:

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from swarm_tui.kit import one_line
 from swarm_tui.protocols.brainstorm.axes import Axis
-from swarm_tui.protocols.brainstorm.replies import Pick
+from swarm_tui.protocols.brainstorm.replies import Pick, Ruling
 
 USER = "the user"
 SHORTLIST = 5
@@ -59,6 +59,9 @@ class Pool:
     digests: tuple[str, ...] = ()
     moving: bool = True
     """Whether a new candidate reached the frontier in the last round."""
+    constraints: tuple[str, ...] = ()
+    rulings: tuple[Ruling, ...] = ()
+    """On the final short list. They number the constraints from 1."""
 
     def __getitem__(self, id: str) -> Candidate:
         return self.candidates[int(id[1:]) - 1]
@@ -117,12 +120,23 @@ class Pool:
         chosen = sorted(self.frontier, key=claim)[:SHORTLIST]
         return [self[id] for id in self.frontier if id in chosen]
 
+    def rulings_on(self, id: str, *verdicts: str) -> list[tuple[str, Ruling]]:
+        """Each with its constraint. By default, whatever their verdict."""
+        rulings = (ruling for ruling in self.rulings if not verdicts or ruling.verdict in verdicts)
+        return [(self.constraints[ruling.constraint - 1], ruling) for ruling in rulings if ruling.id == id]
+
     @property
     def forced_pick(self) -> Pick | None:
-        ids = [candidate.id for candidate in self.shortlist]
+        """Never one that breaks a constraint, and one that may do so only if all the others may too."""
+        allowed = [
+            candidate.id for candidate in self.shortlist if not self.rulings_on(candidate.id, "broken")
+        ]
+        ids = [id for id in allowed if not self.rulings_on(id, "unsure")] or allowed
         if self.pick and self.pick.id in ids:
             return self.pick
         why = "It is first on the short list, which no longer holds the synthesizer's own pick."
+        if self.pick and self.rulings_on(self.pick.id):
+            why = "It is the first on the short list that the constraints allow."
         return Pick(id=ids[0], why=why) if ids else None
 
 

@@ -70,6 +70,15 @@ pick again in the light of the critiques.
 {{"prune": [{{"id": "…", "reason": "…"}}], "frontier": [{{"id": "…", "wins": ["…"], "sacrifices": ["…"]}}], \
 "pick": {{"id": "…", "why": "…"}}}}"""
 
+RULINGS = f"""\
+Judge every candidate against every numbered constraint, by its text alone and however good it is otherwise. \
+First work it out in a few words, and count where there is something to count. Then give the verdict: kept, \
+broken, or unsure if it cannot be told from what you have.
+
+{JSON_ONLY}
+{{"rulings": [{{"id": "the candidate's id", "constraint": 1, "why": "…", \
+"verdict": "kept, broken or unsure"}}]}}"""
+
 NEUTRAL = "You are the synthesizer of a brainstorm. You favour no quality and no voice."
 
 
@@ -141,6 +150,15 @@ def criticism(seen: Seen, axes: Sequence[Axis]) -> Prompt:
 @template
 def reweighing(seen: Seen) -> Prompt:
     return Prompt(NEUTRAL, REWEIGHING, seen.topic.told(), (_axes(seen), *_pool(seen)))
+
+
+@template
+def rulings(seen: Seen) -> Prompt:
+    """Without the candidates' merits, which are beside the point."""
+    rules = (f"{number}: {one_line(rule)}" for number, rule in enumerate(seen.topic.constraints, 1))
+    texts = (f"{candidate.id}: {candidate.text}" for candidate in seen.live)
+    parts = quoted("numbered-constraints", "\n".join(rules)), quoted("candidates", "\n".join(texts))
+    return Prompt("You check candidates against constraints.", RULINGS, seen.topic.told(), parts)
 
 
 @template

@@ -86,6 +86,17 @@ class Synthesis(Record):
     pick: Pick
 
 
+class Ruling(Record):
+    id: Id
+    constraint: int
+    why: Phrase = ""
+    verdict: Annotated[Literal["kept", "broken", "unsure"], AnyCase]
+
+
+class Rulings(Record):
+    rulings: tuple[Ruling, ...]
+
+
 class VoicedAttack(Attack, _Speaker):
     pass
 

@@ -5,11 +5,12 @@ from collections.abc import Iterable
 from pydantic import JsonValue
 
 from swarm_tui.kit import Result, one_line, paragraphs
-from swarm_tui.kit.markdown import literal, sections
+from swarm_tui.kit.markdown import bullets, literal, sections
 from swarm_tui.protocols.brainstorm.axes import roster_line
 from swarm_tui.protocols.brainstorm.pool import USER, Candidate, Pool
 
 UNCRITICISED = "not yet critiqued"
+_VERDICTS = {"kept": "Keeps", "broken": "**Breaks**", "unsure": "**May break**"}
 
 
 def result(pool: Pool, ending: str = "The run has not ended.") -> Result:
@@ -19,6 +20,7 @@ def result(pool: Pool, ending: str = "The run has not ended.") -> Result:
         f"Every persona came up with {_named(candidate)} by itself." for candidate in pool.attractors
     )
     bodies = {
+        "Constraints": bullets(map(literal, pool.constraints)),
         "SHORTLIST": "\n".join(_entry(pool, *entry) for entry in enumerate(shortlist, 1)) or "It is empty.",
         "PICK (if forced)": f"{_named(pool[pick.id])}{mark}. {literal(pick.why)}" if pick else "",
         "Strong attractor": paragraphs(*attractors),
@@ -32,16 +34,21 @@ def result(pool: Pool, ending: str = "The run has not ended.") -> Result:
     outcome: dict[str, JsonValue] = {
         "axes": [axis.model_dump() for axis in pool.axes],
         "digests": [*pool.digests],
-        "shortlist": [_described(candidate) for candidate in shortlist],
+        "shortlist": [_described(pool, candidate) for candidate in shortlist],
+        "constraints": [*pool.constraints],
         "pick": None,
     }
     if not pick:
-        return Result(outcome=outcome, headline="The short list is empty.", report=report)
+        headline = (
+            "No pick: every candidate breaks a constraint." if shortlist else "The short list is empty."
+        )
+        return Result(outcome=outcome, headline=headline, summary=tuple(_ruled_out(pool)), report=report)
+    doubt = "May break a constraint: " if pool.rulings_on(pick.id, "unsure") else ""
     picked = pool[pick.id]
     outcome["pick"] = {"id": pick.id, "text": picked.text, "why": pick.why, "critiqued": not mark}
     return Result(
         outcome=outcome,
-        headline=one_line(f"{picked.text}: {pick.why}".rstrip(": ")),
+        headline=one_line(f"{doubt}{picked.text}: {pick.why}".rstrip(": ")),
         summary=tuple(_summary(pool, picked)),
         advice=bodies["PICK (if forced)"],
         dissent=critiques(picked),
@@ -67,7 +74,23 @@ def critiques(candidate: Candidate, indent: str = "") -> str:
     )
 
 
+def _rulings(pool: Pool, candidate: Candidate, *verdicts: str) -> list[str]:
+    return [
+        f"{_VERDICTS[ruling.verdict]} “{literal(constraint, 100)}”. {literal(ruling.why, 200)}".rstrip()
+        for constraint, ruling in pool.rulings_on(candidate.id, *verdicts)
+    ]
+
+
+def _ruled_out(pool: Pool) -> Iterable[str]:
+    for candidate in pool.shortlist:
+        if broken := _rulings(pool, candidate, "broken"):
+            whose = ", the synthesizer's pick" if pool.pick and pool.pick.id == candidate.id else ""
+            yield f"**Ruled out:** {literal(candidate.text, 50)}{whose}. {broken[0]}"
+
+
 def _summary(pool: Pool, picked: Candidate) -> Iterable[str]:
+    yield from _rulings(pool, picked)
+    yield from _ruled_out(pool)
     if picked.critiques:
         yield f"**Against it:** {literal(picked.critiques[-1].weakness, 160)}"
     else:
@@ -78,7 +101,8 @@ def _summary(pool: Pool, picked: Candidate) -> Iterable[str]:
         why = literal(former.critiques[-1].weakness, 130)
         yield f"**Criticism changed the pick** from {literal(former.text, 50)}: {why}"
     yield trade_off(pool, picked)
-    if others := [literal(candidate.text, 50) for candidate in pool.shortlist if candidate != picked]:
+    allowed = (candidate for candidate in pool.shortlist if not pool.rulings_on(candidate.id, "broken"))
+    if others := [literal(candidate.text, 50) for candidate in allowed if candidate != picked]:
         yield f"**Also on the short list:** {' · '.join(others)}"
 
 
@@ -94,6 +118,7 @@ def _entry(pool: Pool, place: int, candidate: Candidate) -> str:
         heading,
         candidate.why and f"   - {literal(candidate.why)}",
         f"   - {trade_off(pool, candidate)}",
+        bullets(_rulings(pool, candidate), "   "),
         critiques(candidate, "   "),
     )
     return "\n".join(filter(None, lines))
@@ -112,7 +137,7 @@ def _named(candidate: Candidate) -> str:
     return f"**{literal(candidate.text)}** ({candidate.id})"
 
 
-def _described(candidate: Candidate) -> JsonValue:
+def _described(pool: Pool, candidate: Candidate) -> JsonValue:
     return {
         "id": candidate.id,
         "text": candidate.text,
@@ -122,4 +147,8 @@ def _described(candidate: Candidate) -> JsonValue:
         "sacrifices": [*candidate.sacrifices],
         "why": candidate.why,
         "critiqued": bool(candidate.critiques),
+        "constraints": [
+            {"text": constraint, "verdict": ruling.verdict, "why": ruling.why}
+            for constraint, ruling in pool.rulings_on(candidate.id)
+        ],
     }

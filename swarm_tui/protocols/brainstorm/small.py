@@ -15,7 +15,7 @@ from swarm_tui.protocols.brainstorm.axes import Axis
 from swarm_tui.protocols.brainstorm.options import FEWEST_AXES
 from swarm_tui.protocols.brainstorm.pool import Candidate
 from swarm_tui.protocols.brainstorm.prompts import NOT_CODING, Seen, Topic
-from swarm_tui.protocols.brainstorm.replies import Cast, Criticism, Proposal, Synthesis, Turn, Voices
+from swarm_tui.protocols.brainstorm.replies import Cast, Criticism, Proposal, Rulings, Synthesis, Turn, Voices
 
 _VERDICTS = {
     "judgment": ("It asks for advice.", "It asks for ideas.", "It asks for a new name."),
@@ -91,6 +91,17 @@ def synthesis(seen: Seen, crosses: bool = True) -> Prompt:
     )
     form = json_of(Synthesis, *map(led_by, placings), hybrids=[tuple(hybrids)] if hybrids else [])
     return _prompt(seen.topic, ask, form, seen.live, 2)
+
+
+def rulings(seen: Seen) -> Prompt:
+    judged = [
+        {"id": candidate.id, "idea": _short(candidate, _QUOTE_CHARS), "constraint": number, "rule": rule}
+        for candidate in seen.live
+        for number, rule in enumerate(seen.topic.constraints, 1)
+    ]
+    form = json_of(Rulings, rulings=[pair | {"verdict": ("kept", "broken")} for pair in judged])
+    ask = 'Reply in JSON. For each idea above, say whether the rule is "kept" or "broken".'
+    return _prompt(seen.topic, ask, form, seen.live, len(judged), temperature=0.2)
 
 
 def cross(topic: Topic, parents: Sequence[Candidate]) -> Prompt:

@@ -3,10 +3,12 @@
 from dataclasses import replace
 from functools import partial
 
+from pydantic import JsonValue
+
 from swarm_tui.kit import Act, Answer, Call, Reply, Result, Round, Run, Seat, Setup, Stage, View, required
 from swarm_tui.protocols.debate import prompts, report
 from swarm_tui.protocols.debate.options import DebateOptions
-from swarm_tui.protocols.debate.panel import STANCES, Debate, Synthesis, Turn, convene
+from swarm_tui.protocols.debate.panel import STANCES, Debate, Synthesis, Turn, convene, plan_rounds
 from swarm_tui.protocols.debate.positions import all_agree
 from swarm_tui.protocols.debate.quality import expected_of, grade, position_of
 from swarm_tui.protocols.debate.records import progress, save_opening, save_round
@@ -18,7 +20,24 @@ async def debate(run: Run, options: DebateOptions) -> Result:
     talk = convene(run, options)
     view = View(run, partial(draw, talk))
     save_opening(talk)
+    while True:
+        await hold_rounds(talk, view)
+        may_go_on = len(talk.held) < talk.planned and not talk.rounds.wrapped_up
+        synthesis = await conclude(talk, view)
+        if not (may_go_on and talk.signed and talk.signed.recommendation.of("disagree")):
+            break
+        talk.sent_back.append(talk.signed)
+        talk.signed, talk.rounds = None, plan_rounds(run, options)
+    talk.synthesis = synthesis
+    view.show("ending")
+    return report.final_result(talk, synthesis)
+
+
+async def hold_rounds(talk: Debate, view: View) -> None:
+    options = talk.options
     async for round in talk.rounds:
+        if round.number <= len(talk.held):
+            continue  # it was held before the sign-off that earned the next, and its gate has been passed
         take_answers(talk)
         await moderate(talk)  # if the user added this round, the one before it has no note yet
         view.show(f"r{len(talk.held)}/answered")
@@ -31,24 +50,40 @@ async def debate(run: Run, options: DebateOptions) -> Result:
             round.settle(unless=(ANSWER.kind, Act.ATTACH))
         round.offer = offer(talk, round)
 
+
+async def conclude(talk: Debate, view: View) -> Synthesis:
+    """The synthesis, the check of its names, and the seats' vote on it."""
     take_answers(talk)
     talk.rounds.planned = len(talk.held)
-    stage = Stage(title="Synthesis", then="sign-off" if options.signs_off else "", last=True)
-    view.show("synthesis/stage", stage, *progress(talk))
-    talk.synthesis = await synthesize(talk)
-    if options.signs_off:
-        from swarm_tui.protocols.debate.signoff import sign_off  # a quick debate starts sooner without it
+    key, setup = talk.closing_key("synthesis"), talk.run.setup
+    stage = Stage(title="Synthesis", then="sign-off" if talk.options.signs_off else "", last=True)
+    view.show(f"{key}/stage", stage, *progress(talk))
+    synthesis = await synthesize(talk, key)
+    # A quick debate without files starts sooner without these two modules.
+    if setup.context or setup.settings.explore:
+        from swarm_tui.protocols.debate.names import unknown_names
 
-        talk.signed = await sign_off(talk, talk.synthesis)
-    view.show("ending")
-    return report.final_result(talk, talk.synthesis)
+        talk.unknown_names = await unknown_names(talk, synthesis, f"{key}/names")
+    if talk.options.signs_off:
+        from swarm_tui.protocols.debate.signoff import sign_off
+
+        talk.signed = await sign_off(talk, synthesis)
+    return synthesis
+
+
+async def look_up_names(arguments: JsonValue) -> JsonValue:
+    from swarm_tui.protocols.debate.names import look_up
+
+    return await look_up(arguments)
 
 
 def count_calls(setup: Setup, options: DebateOptions) -> tuple[int, int]:
     seats, rounds = len(setup.nodes) if len(setup.nodes) > 1 else len(STANCES), options.planned_rounds
     signoffs = seats if options.signs_off else 0
     if options.is_auto:
-        return (seats + 1) * options.fewest_rounds + 1 + signoffs, (seats + 1) * rounds + 1 + signoffs
+        endings = rounds - options.fewest_rounds + 1 if signoffs else 1  # a sign-off can earn the next round
+        least = (seats + 1) * options.fewest_rounds + 1 + signoffs
+        return least, (seats + 1) * rounds + endings * (1 + signoffs)
     notes = rounds - 1 if options.moderated else 0
     return seats * rounds + 1 + notes + signoffs, 2 * (seats * rounds + 1) + notes + signoffs
 
@@ -88,15 +123,15 @@ async def moderate(talk: Debate) -> None:
         talk.notes[number] = await talk.run.ask(call)
 
 
-async def synthesize(talk: Debate) -> Synthesis:
+async def synthesize(talk: Debate, key: str) -> Synthesis:
     """A missing section gets one repair, and is then marked missing."""
     call = partial(Call, seat=talk.moderator, role="synthesis", round=len(talk.held), section=("Synthesis",))
-    reply = await talk.run.ask(call("synthesis", prompt=prompts.synthesis(talk)))
+    reply = await talk.run.ask(call(key, prompt=prompts.synthesis(talk)))
     draft = required(reply, "No node could write the synthesis")
     synthesis = Synthesis.read(draft)
     if synthesis.missing:
         prompt = prompts.synthesis(talk, draft.text, synthesis.missing)
-        repair = await talk.run.ask(call("synthesis/repair", prompt=prompt))
+        repair = await talk.run.ask(call(f"{key}/repair", prompt=prompt))
         if isinstance(repair, Answer):
             return synthesis.mended_by(Synthesis.read(repair))
     return synthesis

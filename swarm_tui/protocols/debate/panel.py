@@ -103,6 +103,14 @@ class Debate:
     """The user's, by the id of the seats' question."""
     synthesis: Synthesis | None = None
     signed: "Signed | None" = None
+    sent_back: "list[Signed]" = field(default_factory=list)
+    """The sign-offs at which a seat's dissent earned another round."""
+    unknown_names: dict[str, bool] = field(default_factory=dict)
+    """The synthesis's code names that are in no file, each with whether it was proposed as new."""
+
+    def closing_key(self, step: str) -> str:
+        """For a step that follows the rounds, and comes again if a sign-off earns another."""
+        return f"{step}/r{len(self.held)}" if self.sent_back else step
 
     @property
     def planned(self) -> int:
@@ -149,7 +157,7 @@ class Debate:
         latest = {turn.seat.label: turn for round in self.held for turn in self.turns_in(round) if turn.text}
         return [latest[label] for label in sorted(latest) if label != seat.label and self.options.cross]
 
-    def short(self, text: str, width: int = 130) -> str:
+    def short(self, text: str, width: int | None = 130) -> str:
         """A model's words as part of one line of Markdown."""
         return literal(self.panel.with_names(text), width)
 
@@ -162,7 +170,8 @@ def convene(run: Run, options: DebateOptions) -> Debate:
     titled = [seat.model_copy(update={"title": title}) for seat, title in zip(seats, titles, strict=True)]
     panel, moderator = Panel.seat(run, titled, quorum=2, label="Advisor"), run.lead_seat(MODERATOR)
     run.seat(moderator)
-    rounds = Rounds(
-        run, options.planned_rounds, most=MOST_ROUNDS, then="synthesis", may_settle=options.is_auto
-    )
-    return Debate(run, options, panel, moderator, rounds)
+    return Debate(run, options, panel, moderator, plan_rounds(run, options))
+
+
+def plan_rounds(run: Run, options: DebateOptions) -> Rounds:
+    return Rounds(run, options.planned_rounds, most=MOST_ROUNDS, then="synthesis", may_settle=options.is_auto)

@@ -87,7 +87,8 @@ MAP = """\
 Map the latest round, without taking a side.
 - options: the different courses of action that the advisors hold, each in one short line, with the \
 advisors who hold it. Advisors share an option only if they would have the user do the same thing; a \
-difference of wording or of minor detail makes no new option. Put each advisor who answered under exactly \
+difference of wording or of minor detail makes no new option, but one of place, means, order or \
+precondition does. If in doubt, keep them apart. Put each advisor who answered under exactly \
 one. If an option is the same as one in your earlier note, copy its text word for word.
 - cruxes: up to three points on which the choice turns, the most decisive first, each as one short question. \
 Include any claim that rests on a quote that was not found. None if they agree.
@@ -97,15 +98,27 @@ Reply with one JSON object, and nothing else:
 {"options": [{"text": "…", "advisors": ["Advisor A"]}], "cruxes": ["…"], "questions": [], "files": []}"""
 
 SIGNOFF = """\
-The moderator has written the recommendation above, and claims that the advisors agree on those statements. \
-Vote on each for yourself. Your votes go to the person who decides, so do not agree out of courtesy, or \
-because you are outnumbered. agree: you would stand behind it as it is written. disagree: you would not, or \
-it misstates what you hold. unsure: you cannot tell from what you have. Give each reason in one sentence, \
-with its main point first.
+The moderator has written the recommendation above with its next steps, and claims that the advisors agree \
+on those statements. Compare each with your own last answer, and vote for yourself. Your votes go to the \
+person who decides, so do not agree out of courtesy, or because you are outnumbered.
+- why: your reason in one sentence, with its main point first.
+- condition: what has to change, or to hold, before you would act on the recommendation. Leave it empty if \
+there is nothing, and do not repeat what it says already.
+- agree: you would act on it exactly as it is written. Give only its merit as the reason: an "if", a "but" \
+or a refusal there is counted as agree-if.
+- agree-if: you would, but only on your condition.
+- disagree: you would not, or it misstates what you hold.
+- unsure: you cannot tell from what you have.
 
 Reply with one JSON object, and nothing else, with a verdict for every statement:
-{"recommendation": "agree, disagree or unsure", "why": "…", \
-"statements": [{"id": "a1", "verdict": "agree, disagree or unsure", "why": "…"}]}"""
+{"why": "…", "condition": "", "recommendation": "agree, agree-if, disagree or unsure", \
+"statements": [{"id": "a1", "verdict": "agree, agree-if, disagree or unsure", "why": "…"}]}"""
+
+UNKNOWN_NAMES = "A program found these names of the synthesis in none of the files. They are new, or made up."
+
+SENT_BACK = """\
+The advisors seemed to agree, but this draft was rejected at the sign-off, so the debate went on. What was \
+said against it has to be answered."""
 
 NOTE = """\
 Write your note to the advisors for the next round, in at most 150 words. Say where they really differ, \
@@ -122,7 +135,9 @@ Under Areas of Agreement give a list, with one claim in each item, and only what
 the claim itself, not who holds it. Open \
 Recommended Path Forward with one sentence of at most 25 words that says what to do; it is shown alone, as \
 the answer. Do not say there who agrees with it. Keep every minority position, with its best reason. Rely on \
-no quote that was not found, and use no figure that the debate does not contain. {moderation}"""
+no quote that was not found, and use no figure that the debate does not contain. Keep each \
+condition that an advisor set. Write "new" before a code name that does not exist yet, and give a library's \
+name with its module, as in `time.sleep`. {moderation}"""
 
 MODERATION: dict[Moderation, str] = {
     "transparent": "Only report. Add no opinion of your own, and recommend only what advisors recommended.",
@@ -165,7 +180,9 @@ def answer(talk: Debate, seat: Seat, faults: Sequence[str] = ()) -> Prompt:
         ENDING.format(words=expected.words, position=_position_form(talk)),
         f"The question now is:\n{quoted('question', setup.question)}" if setup.earlier else "",
     )
-    return Prompt(persona, ask, shared(talk), (*_seen_by(talk, seat), *_answered(talk)))
+    return Prompt(
+        persona, ask, shared(talk), (*_seen_by(talk, seat), *objections(talk, seat), *_answered(talk))
+    )
 
 
 @template
@@ -180,12 +197,18 @@ def map_round(talk: Debate) -> Prompt:
 
 
 @template
-def signoff(talk: Debate, seat: Seat, advice: str, statements: dict[str, str]) -> Prompt:
+def signoff(talk: Debate, seat: Seat, advice: str, statements: dict[str, str], steps: str) -> Prompt:
     persona = paragraphs(ADVISOR.format(label=seat.label, count=len(talk.panel.seats)), DATA)
     last = talk.last_answer(seat)
     listed = "\n".join(f"{id}: {text}" for id, text in statements.items()) or "There are none."
     own = (own_answer(last, "last answer"),) if last else ()
-    parts = (*own, *_answered(talk), quoted("recommendation", advice), quoted("statements", listed))
+    unknown = "\n".join(talk.unknown_names)
+    draft = paragraphs(
+        quoted("recommendation", advice),
+        steps and quoted("next-steps", steps),
+        unknown and f"{UNKNOWN_NAMES}\n{quoted('unknown-names', unknown)}",
+    )
+    parts = (*own, *_answered(talk), draft, quoted("statements", listed))
     return Prompt(persona, paragraphs(LANGUAGE, SIGNOFF), shared(talk), parts, with_context=False)
 
 
@@ -221,7 +244,21 @@ def _for_the_moderator(talk: Debate, ask: str, rounds: Sequence[Round], *drafts:
         if written := talk.note_on(round.number):
             name, age = f"on round {round.number}", len(talk.held) - round.number
             parts.append(History(f"its note {name}", quoted("moderator-note", written, name), age))
-    return Prompt(paragraphs(MODERATOR, DATA), ask, shared(talk), (*parts, *_answered(talk), *drafts))
+    parts += [*objections(talk, talk.moderator), *_answered(talk), *drafts]
+    return Prompt(paragraphs(MODERATOR, DATA), ask, shared(talk), tuple(parts))
+
+
+def objections(talk: Debate, reader: Seat) -> list[str]:
+    """The latest draft that was sent back, and the votes on it. Under `independent` a seat gets its own."""
+    if not talk.sent_back:
+        return []
+    signed, labels = talk.sent_back[-1], {seat.id: seat.label for seat in talk.panel.seats}
+    votes = sorted(
+        f"{labels[seat]}, {vote}: {why}"
+        for seat, (vote, why) in signed.recommendation.cast.items()
+        if talk.options.cross or reader.lead or seat == reader.id
+    )
+    return [paragraphs(SENT_BACK, quoted("rejected-draft", signed.advice), quoted("votes", "\n".join(votes)))]
 
 
 def _seen_by(talk: Debate, seat: Seat) -> list[History]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator
+from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field
 
 from swarm_tui.kit import (
     AnyCase,
@@ -20,14 +20,21 @@ from swarm_tui.kit import (
 )
 from swarm_tui.kit.markdown import bullets, without_quotes
 
-Vote = Literal["agree", "disagree", "unsure"]
+Vote = Literal["agree", "agree-if", "disagree", "unsure"]
 
 _VOTES = {"agreed": "agree", "disagreed": "disagree", "uncertain": "unsure", "not sure": "unsure"}
+_AGREE_IF = r"agree[ _,-]*(?:if|but|with \w+)|conditional(?:ly)?(?:[ _-]agree)?"
+_NO_CONDITION = r"(?i)\W*(?:none|null|nil|nothing|n/?a|false|no(?: \w+)?(?: conditions?)?)?\W*"
 
 
 def _vote(value: Any) -> Any:
     word = str(value).strip().lower().rstrip(".")
-    return _VOTES.get(word, word)
+    return "agree-if" if re.fullmatch(_AGREE_IF, word) else _VOTES.get(word, word)
+
+
+def _condition(value: Any) -> Any:
+    text = "; ".join(map(str, value)) if isinstance(value, list) else str(value)
+    return "" if re.fullmatch(_NO_CONDITION, text) else text
 
 
 def _label(value: Any) -> Any:
@@ -58,8 +65,11 @@ class Verdict(Record):
 
 
 class Signoff(Record):
+    why: Sentence = Field("", validation_alias=AliasChoices("why", "reason"))
+    condition: Annotated[Sentence, BeforeValidator(_condition)] = Field(
+        "", validation_alias=AliasChoices("condition", "conditions", "caveat", "caveats", "reservations")
+    )
     recommendation: Annotated[Vote, BeforeValidator(_vote)]
-    why: Sentence = ""
     statements: Many[Verdict] = ()
 
 
@@ -101,5 +111,6 @@ def _signoff_draft(data: Draft.Json) -> Draft:
         f"**{statement.text('id')} {statement.text('verdict') or '…'}** {statement.text('why')}"
         for statement in data.objects("statements")
     )
+    condition = _condition(data.text("condition"))
     vote = f"**Recommendation: {data.text('recommendation') or '…'}.** {data.text('why')}"
-    return Draft(paragraphs(vote, verdicts))
+    return Draft(paragraphs(vote, condition and f"**Condition:** {condition}", verdicts))

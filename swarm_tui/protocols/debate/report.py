@@ -3,7 +3,7 @@
 from pydantic import JsonValue
 
 from swarm_tui.kit import Answer, Position, Result, Seat, opening_words, paragraphs
-from swarm_tui.kit.markdown import bullets, closed, literal, sections
+from swarm_tui.kit.markdown import bullets, closed, code_span, literal, sections
 from swarm_tui.protocols.debate.panel import (
     ADVICE,
     AGREEMENT,
@@ -17,6 +17,7 @@ from swarm_tui.protocols.debate.positions import Option, positions_of
 from swarm_tui.protocols.debate.prompts import shared
 from swarm_tui.protocols.debate.requests import requests_of
 from swarm_tui.protocols.debate.summary import summary
+from swarm_tui.protocols.debate.view import UNVOTED
 
 MISSING = "*Missing: the moderator wrote nothing under this heading, even when asked again.*"
 ALONE = "None can be claimed: only one advisor answered in the last round."
@@ -31,20 +32,30 @@ def final_result(talk: Debate, synthesis: Synthesis) -> Result:
     elif talk.ended_with_one_voice:
         bodies = written | {AGREEMENT: ALONE}
     bodies = {heading: talk.panel.with_names(body) or MISSING for heading, body in bodies.items()}
+    if not talk.signed:
+        bodies[DISAGREEMENT] = paragraphs(f"*{UNVOTED}*", bodies[DISAGREEMENT])
+    outcome["voted"] = bool(talk.signed and talk.signed.recommendation.cast)
+    outcome["unknown_names"] = [*talk.unknown_names]
+    names = bullets(
+        f"{code_span(name)}: {'proposed as new' if is_new else 'new, or made up'}"
+        for name, is_new in talk.unknown_names.items()
+    )
+    standing = talk.signed.standing if talk.signed else "No vote"
+    headline = f"{standing}: {opening_words(bodies[ADVICE])}" if standing else opening_words(bodies[ADVICE])
     if talk.options.short_answer:
         outcome["answer"] = synthesis.short_answer
     # What stands before the first heading is mostly a title or a greeting, but it may be all there is.
     unsorted = closed(talk.panel.with_names(synthesis.preamble)) if synthesis.missing else ""
     parts = {
         "outcome": outcome,
-        "headline": opening_words(bodies[ADVICE])
-        if written[ADVICE]
-        else "The synthesis has no recommendation.",
+        "headline": headline if written[ADVICE] else "The synthesis has no recommendation.",
         "summary": tuple(summary(talk, written[NEXT_STEPS])),
         "advice": bodies[ADVICE],
         "dissent": bodies[DISAGREEMENT],
         "consequences": bodies[NEXT_STEPS],
-        "report": paragraphs(unsorted, sections(bodies), so_far.report),
+        "report": paragraphs(
+            unsorted, sections(bodies | {"Names in None of the Files": names}), so_far.report
+        ),
         "file": "synthesis.md",
         "brief": shared(talk),
         "answer": sections({heading: written[heading] or MISSING for heading in (ADVICE, NEXT_STEPS)}),
@@ -66,7 +77,8 @@ def result_so_far(talk: Debate) -> Result:
 
     def described(option: Option) -> JsonValue:
         holders: JsonValue = [[seat.id for seat in option.holders(round.number)] for round in talk.held]
-        return {"id": option.id, "text": option.text, "holders": holders}
+        own_words: JsonValue = {turn.seat.id: position(turn).text for turn in option.turns}
+        return {"id": option.id, "text": option.text, "holders": holders, "positions": own_words}
 
     report = sections({"What the Seats Asked For": _requests(talk), "Positions": _positions(talk)})
     return Result(
@@ -113,15 +125,18 @@ def _requests(talk: Debate) -> str:
 
 
 def _positions(talk: Debate) -> str:
-    blocks = []
+    blocks, positions = [], positions_of(talk)
     for seat in talk.panel.seats:
         lines, last = [], ""
         for turn in talk.turns_of(seat):
             if isinstance(reply := turn.reply, Answer):
                 last = literal(talk.panel.with_names(turn.position or "")) or last
                 by = literal(reply.family if reply.node == seat.id else f"{reply.node}, {reply.family}")
+                option = positions.option_of(turn)
+                is_reworded = option and literal(option.text) != last and talk.options.is_auto
+                under = f" *Counted under:* {literal(option.text)}" if option and is_reworded else ""
                 lines.append(
-                    f"Round {turn.round} ({by}): {last if turn.position else '*no position stated*'}"
+                    f"Round {turn.round} ({by}): {last if turn.position else '*no position stated*'}{under}"
                 )
             else:
                 what = "skipped" if reply.kind == "skipped" else "no answer"

@@ -1,21 +1,27 @@
 """Agreement is counted from the seats' own votes, and never taken from the moderator's prose."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from textwrap import indent
-from typing import get_args
 
 from pydantic import JsonValue
 
 from swarm_tui.kit import Call, Fact, Item, Remark, Seat, Stage, answers, paragraphs
 from swarm_tui.kit.markdown import bullets, literal, scan, without_emphasis, without_quotes
 from swarm_tui.protocols.debate import prompts
-from swarm_tui.protocols.debate.panel import ADVICE, AGREEMENT, DISAGREEMENT, Debate, Synthesis
+from swarm_tui.protocols.debate.panel import ADVICE, AGREEMENT, DISAGREEMENT, NEXT_STEPS, Debate, Synthesis
 from swarm_tui.protocols.debate.replies import Vote, signoff_form
+from swarm_tui.protocols.debate.reservations import reservation_in
 
-_STANDS = {"disagree": "dissents", "unsure": "is unsure"}
-_CELLS = {"agree": "✓", "disagree": "✗", "unsure": "?"}
+_STANDS: dict[Vote, str] = {"disagree": "dissents", "agree-if": "has a condition", "unsure": "is unsure"}
+_KEYS: dict[Vote, str] = {
+    "agree": "agree",
+    "agree-if": "conditional",
+    "disagree": "disagree",
+    "unsure": "unsure",
+}
+_CELLS = {"agree": "✓", "agree-if": "if", "disagree": "✗", "unsure": "?"}
 _NO_REASON = "no reason given"
 _LIST_ITEM = re.compile(r" ?(?:[-*+•]|\d{1,3}[.)])\s++(.*)")
 _NOTHING = re.compile(r"\W*(?:none|nothing|n/a)\W*", re.IGNORECASE)
@@ -31,17 +37,19 @@ class Votes:
     """By seat, with its reason."""
     silent: list[str]
 
-    def of(self, vote: Vote) -> list[str]:
+    def of(self, vote: str) -> list[str]:
         return [seat for seat, (given, _) in self.cast.items() if given == vote]
 
     @property
     def reservations(self) -> list[tuple[str, str]]:
-        """For each seat that does not agree, where it stands and why."""
-        cast = self.cast.items()
-        return [(f"**{seat} {_STANDS[vote]}:**", why) for seat, (vote, why) in cast if vote != "agree"]
+        """For each seat that does not simply agree, where it stands and why. Dissent comes first."""
+        stands = ((seat, stand) for vote, stand in _STANDS.items() for seat in self.of(vote))
+        return [(f"**{seat} {stand}:**", self.cast[seat][1]) for seat, stand in stands]
 
-    def as_json(self) -> dict[str, JsonValue]:
-        return {**{vote: [*self.of(vote)] for vote in get_args(Vote)}, "silent": [*self.silent]}
+    def as_json(self, with_names: Callable[[str], str]) -> dict[str, JsonValue]:
+        reasons: JsonValue = {seat: with_names(why) for seat, (_, why) in self.cast.items()}
+        seats: dict[str, JsonValue] = {key: [*self.of(vote)] for vote, key in _KEYS.items()}
+        return seats | {"silent": [*self.silent], "reasons": reasons}
 
     def as_bullet(self, title: str) -> str:
         agreed = f"Agreed: {', '.join(self.of('agree')) or 'no seat'}."
@@ -54,6 +62,7 @@ class Votes:
 @dataclass(frozen=True)
 class Signed:
     talk: Debate
+    advice: str
     recommendation: Votes
     statements: list[Votes]
     is_weak: bool
@@ -84,19 +93,42 @@ class Signed:
                 text="Fewer than two families agree with the recommendation.", reduces_confidence=True
             )
 
-    def points(self) -> Iterator[str]:
-        """For the summary under the headline."""
-        votes = self.recommendation
+    @property
+    def standing(self) -> str:
+        """What goes before the headline, which is often read alone. Empty if every seat simply agrees."""
+        votes, seats = self.recommendation, len(self.talk.panel.seats)
+        backers = len(votes.of("agree"))
+        if not backers and not votes.of("agree-if"):
+            return "Not backed" if votes.cast else "No vote"
+        if votes.of("disagree"):
+            return "Disputed"
+        if votes.of("agree-if"):
+            return "With conditions"
+        return f"Backed by {backers} of {seats}" if backers < seats else ""
+
+    def points(self, warnings: list[str]) -> Iterator[str]:
+        """For the summary under the headline. The reasons of those who agree follow all that warns."""
+        votes, short = self.recommendation, self.talk.short
         silent = f" No vote from {', '.join(votes.silent)}." if votes.silent else ""
         reduced = " Confidence is reduced." if self.is_weak else ""
         yield f"**Backed by** {', '.join(votes.of('agree')) or 'no seat'}.{silent}{reduced}"
         for stand, why in votes.reservations:
-            yield f"{stand} {self.talk.short(why) or _NO_REASON}"
-        denied = [votes for votes in self.statements if votes.of("disagree")]
-        if denied:
-            listed = "; ".join(f"{votes.id} by {', '.join(votes.of('disagree'))}" for votes in denied)
-            claim = self.talk.short(denied[0].text, 70)
-            yield f"**The synthesis overstated agreement.** Denied: {listed}. {denied[0].id} is “{claim}”"
+            yield f"{stand} {short(why, 120) or _NO_REASON}"
+        yield from warnings
+        doubted = sorted((votes for votes in self.statements if votes.reservations), key=_is_undenied)
+        if doubted:
+            listed = []
+            for vote, word in (("disagree", "Denied"), ("agree-if", "Qualified"), ("unsure", "Doubted")):
+                by = [f"{votes.id} by {', '.join(votes.of(vote))}" for votes in doubted if votes.of(vote)]
+                listed += [f"{word}: {'; '.join(by)}."] if by else []
+            claim = f"{doubted[0].id} is “{short(doubted[0].text, 70)}”"
+            yield f"**The synthesis overstated agreement.** {' '.join(listed)} {claim}"
+        for earlier in self.talk.sent_back:
+            for seat in earlier.recommendation.of("disagree"):
+                why = short(earlier.recommendation.cast[seat][1]) or _NO_REASON
+                yield f"**{seat} sent an earlier draft back:** {why}"
+        for seat in votes.of("agree"):
+            yield f"**{seat} agrees:** {short(votes.cast[seat][1], None) or _NO_REASON}"
 
     def sections(self, written: dict[str, str]) -> dict[str, str]:
         """A statement that any seat denies moves to Areas of Disagreement, with that seat's reason."""
@@ -121,9 +153,23 @@ class Signed:
     def outcome(self) -> dict[str, JsonValue]:
         names = self.talk.panel.with_names
         statements: list[JsonValue] = [
-            {"id": votes.id, "text": names(votes.text), **votes.as_json()} for votes in self.statements
+            {"id": votes.id, "text": names(votes.text), **votes.as_json(names)} for votes in self.statements
         ]
-        return {"signoff": self.recommendation.as_json(), "statements": statements}
+        return {"signoff": self.recommendation.as_json(names), "statements": statements}
+
+
+def _is_undenied(votes: Votes) -> bool:
+    return not votes.of("disagree")
+
+
+def counted_as(vote: Vote, why: str, condition: str = "", about_the_plan: bool = False) -> tuple[Vote, str]:
+    """An `agree` that holds something back is `agree-if`. What it holds back leads the reason."""
+    if vote in ("agree", "agree-if"):
+        condition = condition or reservation_in(why, about_the_plan)
+        if condition:
+            rest = why.replace("’", "'").removesuffix(condition).strip()
+            return "agree-if", f"{condition} ({rest})" if rest else condition
+    return vote, f"{why} ({condition})".lstrip() if condition else why
 
 
 async def sign_off(talk: Debate, synthesis: Synthesis) -> Signed:
@@ -131,29 +177,37 @@ async def sign_off(talk: Debate, synthesis: Synthesis) -> Signed:
 
     A seat that gives no sign-off, or passes over a statement, is silent on it.
     """
-    advice, seats = synthesis.bodies[ADVICE], talk.panel.seats
+    advice, seats, key = synthesis.bodies[ADVICE], talk.panel.seats, talk.closing_key("signoff")
     statements, _ = split_statements(synthesis.bodies[AGREEMENT])
 
     def call(seat: Seat) -> Call:
-        prompt = prompts.signoff(talk, seat, advice, statements)
-        return Call(f"signoff/{seat.id}", seat, "signoff", len(talk.held), prompt, section=("Sign-off",))
+        prompt = prompts.signoff(talk, seat, advice, statements, synthesis.bodies[NEXT_STEPS])
+        return Call(f"{key}/{seat.id}", seat, "signoff", len(talk.held), prompt, section=("Sign-off",))
 
     def votes(id: str, text: str, cast: dict[str, tuple[Vote, str]]) -> Votes:
         return Votes(id, text, cast, silent=[seat.id for seat in seats if seat.id not in cast])
 
     def on_statement(id: str) -> dict[str, tuple[Vote, str]]:
         verdicts = ((answer.seat.id, verdict) for answer in given for verdict in answer.value.statements)
-        return {seat: (verdict.verdict, verdict.why) for seat, verdict in verdicts if verdict.id == id}
+        return {
+            seat: counted_as(verdict.verdict, verdict.why) for seat, verdict in verdicts if verdict.id == id
+        }
 
-    talk.run.record("signoff/stage", Stage(title="Sign-off", last=True))
+    talk.run.record(f"{key}/stage", Stage(title="Sign-off", last=True))
     voters = [seat for seat in seats if advice and talk.last_answer(seat)]
     given = answers(await talk.panel.ask_all((call(seat), signoff_form()) for seat in voters))
-    on_advice = {answer.seat.id: (answer.value.recommendation, answer.value.why) for answer in given}
+    on_advice = {}
+    for answer in given:
+        said = answer.value
+        on_advice[answer.seat.id] = counted_as(
+            said.recommendation, said.why, said.condition, about_the_plan=True
+        )
     return Signed(
         talk,
+        advice,
         recommendation=votes("advice", "The recommendation", on_advice),
         statements=[votes(id, text, on_statement(id)) for id, text in statements.items()],
-        is_weak=len({answer.family for answer in given if answer.value.recommendation == "agree"}) < 2,
+        is_weak=len({answer.family for answer in given if on_advice[answer.seat.id][0] == "agree"}) < 2,
     )
 
 

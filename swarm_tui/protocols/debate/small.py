@@ -23,7 +23,7 @@ from swarm_tui.kit.small import (
 )
 from swarm_tui.protocols.debate.options import OTHER
 from swarm_tui.protocols.debate.panel import SECTIONS, Debate, Stance
-from swarm_tui.protocols.debate.prompts import shared, transcript
+from swarm_tui.protocols.debate.prompts import objections, shared, transcript
 from swarm_tui.protocols.debate.quality import expected_of
 from swarm_tui.protocols.debate.replies import Map, Signoff
 
@@ -67,7 +67,7 @@ def answer(talk: Debate, seat: Seat, faults: Sequence[str] = ()) -> Prompt:
     )
     more = more_sentences(least - given, sentences - given)
     form = prose(first, more, "\n\nPOSITION: ", _position(talk, side))
-    return _prompt(talk, seat, ask, _last_words(talk, seat), form, sentences + 1)
+    return _prompt(talk, seat, ask, (*objections(talk, seat), *_last_words(talk, seat)), form, sentences + 1)
 
 
 def note(talk: Debate) -> Prompt:
@@ -109,7 +109,7 @@ def map_round(talk: Debate) -> Prompt:
     return _for_the_moderator(talk, ask, form, len(options) + 1)
 
 
-def signoff(talk: Debate, seat: Seat, advice: str, statements: dict[str, str]) -> Prompt:
+def signoff(talk: Debate, seat: Seat, advice: str, statements: dict[str, str], steps: str) -> Prompt:
     vote = ("agree", "disagree")
     verdicts = [{"id": id, "verdict": vote} for id in statements]
     form = json_of(Signoff, why=json_words(30, least=3), recommendation=vote, statements=verdicts)

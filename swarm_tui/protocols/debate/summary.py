@@ -2,17 +2,21 @@
 
 from collections.abc import Iterator
 
-from swarm_tui.kit import opening_words, stated
+from swarm_tui.kit import Answer, counted, opening_words, stated
+from swarm_tui.kit.markdown import code_span
 from swarm_tui.protocols.debate.panel import Debate
 from swarm_tui.protocols.debate.positions import Move, positions_of
 from swarm_tui.protocols.debate.requests import requests_of
 
 MOVED = "MOVED BECAUSE"
+NO_VOTE = "The seats did not vote on this."
+_NAMES_AT_THE_TOP = 4
 
 
 def summary(talk: Debate, next_steps: str) -> Iterator[str]:
     """Each is kept short, so that all fit on the first screen. The sections below have them in full."""
-    yield from talk.signed.points() if talk.signed else _last_positions(talk)
+    warnings = [*_warnings(talk)]
+    yield from talk.signed.points(warnings) if talk.signed else _last_positions(talk, warnings)
     cruxes = [crux for round in talk.held for crux in talk.cruxes_of(round.number)[:1]]
     if cruxes:
         yield f"**Crux:** {talk.short(cruxes[-1])}"
@@ -34,10 +38,34 @@ def summary(talk: Debate, next_steps: str) -> Iterator[str]:
         yield f"**Next:** {talk.short(opening_words(next_steps), 100)}"
 
 
-def _last_positions(talk: Debate) -> Iterator[str]:
+def _warnings(talk: Debate) -> Iterator[str]:
+    """The quotes themselves come after all the points, which may be beyond the first screen."""
+    names = [code_span(name) for name, is_new in talk.unknown_names.items() if not is_new]
+    if names:
+        more = f" and {len(names) - _NAMES_AT_THE_TOP} more" if names[_NAMES_AT_THE_TOP:] else ""
+        yield f"**In none of the files, so new or made up:** {', '.join(names[:_NAMES_AT_THE_TOP])}{more}"
+    replies = [turn.reply for seat in talk.panel.seats for turn in talk.turns_of(seat)]
+    replies += talk.synthesis.drafts if talk.synthesis else ()
+    citations = [cited for reply in replies if isinstance(reply, Answer) for cited in reply.citations]
+    kinds = {
+        "not in the files": [cited for cited in citations if cited.status == "not-found"],
+        "misleading": [cited for cited in citations if cited.problem and cited.status == "found"],
+        "unchecked": [cited for cited in citations if cited.problem and cited.status == "unchecked"],
+    }
+    tally = [
+        f"{counted(len(faulty), 'quote')} {kind} ({', '.join(dict.fromkeys(cited.seat for cited in faulty))})"
+        for kind, faulty in kinds.items()
+        if faulty
+    ]
+    if tally:
+        yield f"**Evidence:** {'; '.join(tally)}."
+
+
+def _last_positions(talk: Debate, warnings: list[str]) -> Iterator[str]:
     is_quick = talk.options.style == "quick"
     cure = "`-d auto` debates a split, and has them sign." if is_quick else "`--signoff` asks them."
-    yield f"**The seats did not vote on this.** {cure}"
+    yield f"**{NO_VOTE}** {cure}"
+    yield from warnings
     for seat in talk.panel.seats:
         held = [turn for turn in talk.turns_of(seat) if turn.position]
         when = f" (round {held[-1].round})" if held and held[-1].round < len(talk.held) else ""

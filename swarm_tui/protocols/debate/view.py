@@ -8,6 +8,7 @@ from swarm_tui.protocols.debate.panel import MODERATOR, Debate, Turn
 from swarm_tui.protocols.debate.positions import Option, Positions, positions_of
 from swarm_tui.protocols.debate.requests import ANSWER, requests_of
 
+UNVOTED = "The seats did not vote on the synthesis, so any agreement that it claims is the moderator's word."
 _REQUEST_RANK, _CRUX_RANK, _UNGROUPED_RANK = 1_000, 2_000, 1_000
 
 
@@ -29,7 +30,7 @@ def draw(talk: Debate) -> Iterator[Fact]:
     if talk.synthesis:
         for draft in talk.synthesis.drafts:
             yield from draft.doubts("synthesis")
-        yield from talk.signed.facts() if talk.signed else ()
+        yield from talk.signed.facts() if talk.signed else [Remark(text=UNVOTED)]
         if talk.ended_with_one_voice:
             yield Remark(text="Only one advisor answered in the last round.", reduces_confidence=True)
         if talk.synthesis.missing:
@@ -100,11 +101,13 @@ def _option_rows(talk: Debate, positions: Positions, option: Option, rank: int) 
             moved[move.turn.seat.id] = f"left for {move.joined.id}"
     for place, seat in enumerate(seats):
         if turns := [turn for turn in option.turns if turn.seat == seat]:
+            own_words = talk.panel.with_names(turns[-1].position or "no position stated")
+            rounds = " ".join(f"R{turn.round}" for turn in turns)
             yield Item(
                 pane="frontier",
                 id=f"{option.id}/{seat.id}",
                 label=seat.id,
-                text=" ".join(f"R{turn.round}" for turn in turns),
+                text=rounds if own_words == option.text else f"{rounds} {own_words}",
                 state=moved.get(seat.id, ""),
                 tone="faded" if turns[-1].round < now else "warning" if seat.id in moved else "plain",
                 rank=place,

@@ -1,0 +1,129 @@
+"""The code names in a synthesis that are in none of the files: new ones, or made-up ones."""
+
+import asyncio
+import builtins
+import keyword
+import re
+import sys
+from collections.abc import Collection, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import JsonValue
+
+from swarm_tui.kit import Project
+from swarm_tui.kit.code_blocks import blocks, is_present
+from swarm_tui.kit.markdown import without_quotes
+from swarm_tui.protocols.debate.panel import Debate, Synthesis
+
+_WORD = re.compile(r"[A-Za-z_]\w*+")
+_NAME = re.compile(
+    r"(?<![\w/@\\-])(?<!\w\.)([A-Za-z_]\w*+(?:(?:\.|::)[A-Za-z_]\w*+)*+)(?![/-]\w)(\()?", re.ASCII
+)
+_FILE = re.compile(r"\.(?:py|[jt]sx?|go|rs|java|rb|md|txt|toml|ya?ml|json|cfg|ini|com|org|io)$")
+_IMPORTED = re.compile(r"^[ \t]*+(?:import|from|use) ++(\w++)", re.MULTILINE)
+_DEFINED = re.compile(r"\b(?:def|class|func|fn|function|import|as) (\w++)|\b(\w++) ?(?::|=(?!=))")
+_INTRODUCED = re.compile(
+    r"\b(?:new|add(?:s|ing)?|(?:introduc|creat|defin|writ|expos|propos)(?:e[sd]?|ing)|implement|extract|named"
+    r"|called|call it)(?: (?!(?:to|in|on|of|from|for|with|and|the|calls?|existing|using|via)\b)[\w,-]++){0,4}"
+    r" [`*]*+$",
+    re.IGNORECASE,
+)
+_OWNER = re.compile(r"([\w.]++)`?['’]s? (?:\w++ )?`?$")
+_WORDS_BEFORE = 80
+_FILE_BYTES = 2_000_000
+
+
+async def unknown_names(talk: Debate, synthesis: Synthesis, key: str) -> dict[str, bool]:
+    """Each, with whether the debate proposed it as new. The language's and libraries' are left out."""
+    setup, text = talk.run.setup, "\n\n".join((synthesis.preamble, *synthesis.bodies.values()))
+    mentions = [*_mentions(text)]
+    said = [text, *(turn.text for turn in talk.turns.values())]
+    words = sorted({word for name, before in mentions for word in _WORD.findall(f"{name} {_owner(before)}")})
+    files = {file.name: file.text for file in setup.context}
+    found = _vocabulary(files | {"": "\n".join((setup.question, *talk.answers.values()))}, words)
+    if setup.settings.explore and words:
+        explored: Any = await talk.run.effect(key, "names", [setup.settings.explore, *words])
+        found = {kind: [*known, *explored[kind]] for kind, known in found.items()}
+
+    def is_library(root: str) -> bool:
+        is_module = root in sys.stdlib_module_names or root in found["imported"]
+        is_stranger = root not in found["known"] and not re.search(r"[a-z][A-Z]|_|^self$", root)
+        return root not in found["own"] and (is_module or is_stranger)
+
+    def is_foreign(name: str, before: str) -> bool:
+        *owners, last = _WORD.findall(f"{_owner(before)} {name}")
+        return bool(owners) and is_library(owners[0]) and not last.startswith("_")
+
+    everywhere = [mention for reply in said for mention in _mentions(reply)]
+    known = {*found["known"], *found["own"], *_standard_names()}
+    known |= {_WORD.findall(name)[-1] for name, before in everywhere if is_foreign(name, before)}
+    new = {word for reply in said for word in _defined(reply)}
+    new |= {word for name, before in everywhere if _INTRODUCED.search(before) for word in _WORD.findall(name)}
+    unknown: dict[str, bool] = {}
+    for name, before in mentions:
+        missing = set(_WORD.findall(name)) - known
+        if missing and not is_foreign(name, before):
+            claimed = is_present(before[-30:]) and not _INTRODUCED.search(before)
+            unknown[name] = unknown.get(name, True) and missing <= new and not claimed
+    return unknown
+
+
+async def look_up(arguments: Any) -> JsonValue:
+    """The effect that reads an explored folder. It gives back only which of the words are there."""
+    folder, *words = arguments
+    project = Project(Path(folder))
+    texts = await asyncio.to_thread(project.holding, words, bool, _FILE_BYTES)
+    found = _vocabulary(dict.fromkeys((project.root.name, *project.entries), "") | texts, words)
+    return {kind: [*known] for kind, known in found.items()}
+
+
+def _vocabulary(files: Mapping[str, str], words: Collection[str]) -> dict[str, list[str]]:
+    """Which of the words are in the files, which name a module that they import, and which are in a path."""
+    text = "\n".join(files.values())
+    found = {
+        "known": _WORD.findall(text),
+        "imported": _IMPORTED.findall(text),
+        "own": _WORD.findall(" ".join(files)),
+    }
+    return {kind: sorted(set(present).intersection(words)) for kind, present in found.items()}
+
+
+def _mentions(reply: str) -> Iterator[tuple[str, str]]:
+    """Each code name, with the words before it. In a code block only calls count, and quotes are left out."""
+    for is_code, lines in blocks(without_quotes(reply, lambda _: False)):
+        for line in lines:
+            ticks, scanned = 0, 0
+            for match in _NAME.finditer(line):
+                name, is_call = match[1], bool(match[2])
+                ticks, scanned = ticks + line.count("`", scanned, match.start()), match.start()
+                if is_code:
+                    counts = is_call
+                elif ticks % 2:
+                    counts = is_call or bool(re.search(r"[_.:]|[a-z][A-Z]|[A-Z]{2}[a-z]{2}", name))
+                else:
+                    counts = "_" in name.strip("_") or line.startswith("()", match.end(1))
+                if counts and not _FILE.search(name):
+                    yield name, line[max(0, match.start() - _WORDS_BEFORE) : match.start()]
+
+
+def _defined(reply: str) -> Iterator[str]:
+    """What its code blocks define, apart from those that it passes off as present."""
+    for lead_in, lines in blocks(without_quotes(reply, lambda _: False)):
+        if lead_in and not is_present(lead_in):
+            yield from (named or assigned for named, assigned in _DEFINED.findall("\n".join(lines)))
+
+
+def _owner(before: str) -> str:
+    """The library of "urllib3's `Retry`"."""
+    owner = _OWNER.search(before)
+    return owner[1] if owner and not before[: owner.start()].lower().endswith(("advisor ", "the ")) else ""
+
+
+def _standard_names() -> set[str]:
+    """Python's own, and those of the standard modules that happen to be loaded."""
+    modules = [
+        module for name, module in [*sys.modules.items()] if name.split(".")[0] in sys.stdlib_module_names
+    ]
+    public = {name for module in modules for name in dir(module) if not name.startswith("_")}
+    return public.union(keyword.kwlist, ["self"], *map(dir, (builtins, str, bytes, list, dict, set)))
