@@ -150,6 +150,10 @@ class Stop(Exception):
 
 
 class Run(ABC):
+    VOCABULARY = "engine/vocabulary"
+    """An effect that every run has. Of a list of words, it gives those that are `known` from the question or
+    the files, those that name an `imported` module, and the project's `own`, which are part of a path."""
+
     id: str
     started_at: float
     protocol: str = "run"

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
+from pydantic import JsonValue
+
 from swarm_tui.domain.facts import Citation
 from swarm_tui.domain.run import Call
 from swarm_tui.domain.setup import ContextFile
@@ -20,6 +22,7 @@ _MOST_A_REPLY = 200
 """Further quotes are marked as unchecked."""
 _WEB = re.compile(r"\w+://|www\.|[\w.-]+\.(?:com|org|net|io|dev|edu|gov)(?:/|$)")
 _COMMENT = re.compile(r"(?:^|(?<=\s))(?:#|//) .*", re.MULTILINE)
+_SEARCHED_BYTES = 2_000_000
 # `cache.internal:6379` looks like a place too, so an unknown one counts only with the ending of a file.
 _FILE_ENDINGS = re.compile(
     r"\.(?:pyi?|[cm]?[jt]sx?|go|java|kts?|scala|swift|[ch](?:pp)?|cs|rb|php|exs?|lua|sql|tf|vue|toml|ya?ml|"
@@ -63,6 +66,22 @@ class QuoteChecker:
             )
             citations.append(self._look_up(cited, quote, project) if number < _MOST_A_REPLY else cited)
         return citations
+
+    def vocabulary(self, words: list[str], context: Sequence[ContextFile], folder: str | None) -> JsonValue:
+        """See `Run.VOCABULARY`. It may read the disk."""
+        paths = [file.name for file in context]
+        texts = [self._files[QUESTION].text, *(file.text for file in context)]
+        if folder:
+            project = Project(Path(folder), secrets=self._secrets)
+            paths += [project.root.name, *project.entries]
+            texts += project.holding(words, bool, _SEARCHED_BYTES).values()
+        text = "\n".join(texts)
+        found = {
+            "known": set(re.findall(r"\w+", text)),
+            "imported": set(re.findall(r"(?m)^[ \t]*+(?:import|from|use) ++(\w++)", text)),
+            "own": set(re.findall(r"\w+", " ".join(paths))),
+        }
+        return {kind: [word for word in words if word in present] for kind, present in found.items()}
 
     def _look_up(self, as_given: Citation, quote: Quote, project: Project | None) -> Citation:
         named = self._named(quote.file)

@@ -38,7 +38,7 @@ class JournaledRun(Run):
         start = journal.state.start
         self.id, self.started_at, self.protocol, self.unit = start.id, start.at, start.protocol, start.unit
         self._journal, self._state, self._holds, self._steps = journal, journal.state, holds, steps
-        self._effects, self._pause_after = effects, pause_after
+        self._effects, self._pause_after = {**effects, self.VOCABULARY: self._vocabulary}, pause_after
         self._secrets = secrets
         self._asked: dict[str, Call] = {}
         self._context_files = len(self._state.start.setup.context)
@@ -106,6 +106,10 @@ class JournaledRun(Run):
             )
             self.record(key, *found, *board_rows(found, [*state.seats].index(call.seat.id)), *faults)
         return tuple(state.shown.citations.get(call.step, ()))
+
+    async def _vocabulary(self, words: Any) -> JsonValue:
+        context, folder = [*self._state.context], self._state.settings.explore
+        return await asyncio.to_thread(self._checker.vocabulary, words, context, folder)
 
     async def effect(self, key: str, name: str, arguments: JsonValue) -> JsonValue:
         if key not in self._state.effects:

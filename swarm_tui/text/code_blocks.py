@@ -14,11 +14,14 @@ _PLACE = re.compile(
 _COMMENT = re.compile(r"\s*+(?:#|//|/\*|--|<!--|;)")
 _HEADER_START = re.compile(r"\W*+(?:\w++:? ){0,3}\W*+")
 _SIGNS = re.compile(
-    r"\b(?:(?P<present>already|current(?:ly)?|existing|today|reads|says|shows|contains|verbatim|as it stands)"
-    r"|propos\w++|new|add|added|adding|insert\w*+|replac\w++|rewrit\w++|change[ds]?|becomes?|sketch\w*+|patch"
-    r"|fix|instead|would|could|should|suggest\w*+|something like|roughly|after(?=\W*$)|(?:with|to)(?=:$))\b",
+    r"\b(?:(?P<present>already|current(?:ly)?|existing|today|reads|says|shows|contains|reus\w++|as it stands)"
+    r"|propos\w++|add|adding|insert|replace|replacement|rewrite|change|becomes?|sketch\w*+|patch|fix|suggest\w*+"
+    r"|(?:I|we)(?:['’]d| would| could| should)|[cw]ould (?:look|be|read|go)|something like|roughly"
+    r"|new (?:code|version|method|function|class|file|helper)|(?:new|after|instead|changed)(?=\W*$)"
+    r"|(?:with|to)(?=:$))\b",
     re.IGNORECASE | re.MULTILINE,
 )
+_EDIT_NOTE = re.compile(r"(?:#|//) ?[<←-]* ?(?:new|added|changed|after|proposed)(?:[:,].*)?$", re.I | re.M)
 _SENTENCE_CHARS = 300
 
 
@@ -76,11 +79,17 @@ def _parts(lead_in: str, fence: list[str]) -> Iterator[tuple[re.Match[str] | Non
     for number, (header, body) in enumerate(parts):
         heading = "\n".join([fence[0][:_SENTENCE_CHARS], *header])
         place, present = _place_in(heading), is_present(f"{lead_in}\n{heading}")
-        if place and present is None:
-            present = bool(place["line"])
-        elif not place and number == 0:
+        is_headed = bool(place)
+        if not place and number == 0:
             place = _place_in(lead_in)
-        yield place if present else None, header, body
+            afterwards = lead_in[place.end() :] if place and not place["line"] else ""
+            if present and len(afterwards.split()) > 1:
+                present = is_present(afterwards)  # the file may be named only in passing
+            is_headed = len(_PLACE.sub("", lead_in).split()) <= 2
+        if place and present is None:
+            present = is_headed and bool(place["line"])
+        is_edited = _EDIT_NOTE.search("\n".join(body))
+        yield place if present and not is_edited else None, header, body
 
 
 def _is_header(line: str) -> bool:
@@ -88,7 +97,7 @@ def _is_header(line: str) -> bool:
     place = _place_in(line) if start else None
     if start and place:
         return place.start() <= start.end()
-    return bool(start) and len(line.split()) <= 3 and is_present(line) is not None
+    return bool(_EDIT_NOTE.match(line.strip()))
 
 
 def _place_in(words: str) -> re.Match[str] | None:

@@ -99,16 +99,16 @@ async def test_under_independent_a_roles_support_counts_once(scoring, support):
     assert "backed by builder, critic" in result_of(session)["report"]
 
 
-@pytest.mark.parametrize(("options", "first"), [({}, "sig-002"), ({"scoring": "standard"}, "sig-001")])
+@pytest.mark.parametrize(("options", "first"), [({}, "Tokens leak"), ({"scoring": "standard"}, "A pet")])
 async def test_by_default_one_role_that_insists_does_not_beat_two_that_agree(options, first):
     ticks = [
-        [create("A pet feature"), create("Tokens leak into the log", "risk"), NOOP],
+        [create("A pet feature"), create("Tokens leak, so rotate them"), NOOP],
         [on("reinforce", 1), NOOP, NOOP],
         [on("reinforce", 1), NOOP, NOOP],
         [on("reinforce", 1), on("reinforce", 2), on("reinforce", 2)],
     ]
     session = await played(Bench(playing(ticks)), {"ticks": 4, **options})
-    assert result_of(session)["outcome"]["ranking"][0] == first
+    assert first in result_of(session)["headline"]
 
 
 async def test_a_leader_with_one_backer_is_called_that_and_an_unsettled_board_has_not_converged():

@@ -29,6 +29,7 @@ OURS_NOT_IN_A_PLAIN_RUN = """ui mcp library.export library.importing library.rea
     config.catalogs context.git_changes launch.follow_up host.edited_folder
     launch.resuming launch.forking protocols.review protocols.swarm protocols.board protocols.brainstorm
     protocols.debate.importing protocols.debate.replies protocols.debate.signoff protocols.debate.small
+    protocols.debate.names engine.citations text.code_blocks text.excerpts
     kit.importing kit.small text.grammar text.edits"""
 NOT_ON_HOME = f"{NOT_AT_START} pydantic httpx textual.widgets._text_area"
 OURS_NOT_ON_HOME = """config.loading context engine kit launch nodes protocols runner text.masking

@@ -8,6 +8,7 @@ import pytest
 
 from swarm_tui.launch import resuming
 from swarm_tui.launch.run_options import RunOptions
+from swarm_tui.protocols.debate.view import UNVOTED
 from tests.support.inline import Bench
 from tests.support.scripted import COMMAND, is_gone, swarm_tui, wait_until
 
@@ -146,7 +147,10 @@ def test_a_swapped_in_node_that_is_gone_is_named_with_a_swap_that_works(panel, p
 def test_swapping_out_a_node_that_is_gone_also_fills_its_place_as_the_lead(panel, paused):
     panel.configure("beta", "gamma", "delta")
     result = swarm_tui("resume", "last", "--swap", "alpha=delta", "--json").result
-    assert ([call["node"] for call in panel.calls(step="synthesis")], result["remarks"]) == (["delta"], [])
+    assert ([call["node"] for call in panel.calls(step="synthesis")], result["remarks"]) == (
+        ["delta"],
+        [UNVOTED],
+    )
 
 
 @pytest.mark.parametrize("protocol", ["debate", "eval"])

@@ -8,7 +8,7 @@ from swarm_tui.domain.steering import Act
 from swarm_tui.launch.running import folder_of, run_to_end
 from swarm_tui.library.export import render
 from swarm_tui.protocols.debate.signoff import counted_as
-from tests.debate.test_auto import AUTO, SYNTHESIS, held, panel_that, top
+from tests.debate.test_auto import AUTO, SPLIT, SYNTHESIS, held, panel_that, top
 from tests.support.inline import result_of
 from tests.support.scripted import swarm_tui
 
@@ -74,15 +74,15 @@ async def test_a_condition_is_counted_apart_and_every_reason_is_in_every_output(
     assert (signoff["agree"], signoff["conditional"], result["rounds"]) == (["alpha", "gamma"], ["beta"], 1)
     assert signoff["reasons"] == {"alpha": "It is shared already.", "beta": "Nur mit Backups.", "gamma": ""}
     for text in (top(result), record(session)):
-        assert f"With conditions: {ADVICE}" in text
-        assert "**beta has a condition:** Nur mit Backups." in text
+        assert f"With reservations: {ADVICE}" in text
+        assert "**beta has a reservation:** Nur mit Backups." in text
         assert "**alpha agrees:** It is shared already." in text
 
 
 async def test_a_refusal_at_the_end_of_a_long_reason_comes_first():
     vote = {"recommendation": "agree", "why": f"{'It reads well. ' * 20}I would not ship it."}
     _, result = await held(panel_that(signoff=vote))
-    assert "**beta has a condition:** I would not ship it." in top(result)
+    assert "**beta has a reservation:** I would not ship it." in top(result)
     assert (result["outcome"]["signoff"]["agree"], result["confidence"]) == ([], "reduced")
 
 
@@ -107,6 +107,31 @@ async def test_a_run_with_no_vote_says_so_in_every_output():
     dissent = record(session).partition("## Dissent")[2]
     for text in (top(result), *result["remarks"], dissent, render(session.state, "html").decode()):
         assert "The seats did not vote" in text
+
+
+async def test_a_claim_of_agreement_that_no_vote_bears_out_is_given_as_the_moderators():
+    claim = "All three unanimously recommend a move to Redis."
+    _, result = await held(panel_that(synthesis=SYNTHESIS.replace(ADVICE, claim)), {"style": "quick"})
+    assert result["headline"] == f"No vote, though the moderator writes: “{claim}”"
+
+
+async def test_a_seat_that_signs_against_its_own_last_position_is_named():
+    _, result = await held(panel_that(SPLIT))
+    assert "split in the last round:** alpha, beta for “Redis”; gamma for “Stay”" in top(result)
+
+
+@pytest.mark.parametrize(
+    ("condition", "key"),
+    [
+        ("None; ship it.", "agree"),
+        (None, "agree"),
+        ("No POST", "conditional"),
+        ("None, if tests pass", "conditional"),
+    ],
+)
+async def test_a_condition_of_none_is_no_condition(condition, key):
+    _, result = await held(panel_that(signoff={"recommendation": "agree", "condition": condition}))
+    assert result["outcome"]["signoff"][key] == ["alpha", "beta", "gamma"]
 
 
 async def test_dissent_from_a_false_consensus_earns_the_next_round_and_positions_stand_beside_the_option():
@@ -149,7 +174,8 @@ async def test_names_in_no_file_are_listed_and_those_not_proposed_as_new_come_fi
     Path("shop").mkdir()
     Path("shop/client.py").write_text(CODE)
     advice = (
-        "Reuse `Client._should_retry()` and shop.retry_all. Add a call to `back_off`. Add a new `RetryPolicy`. "
+        "Reuse `Client._should_retry()` and shop.retry_all. Add a call to `back_off`. "
+        "Add `Nap` and `RetryPolicy`. "
         "Keep `Client.send_request`, `time.monotonic()`, `httpcore.ConnectError`, `ValueError`, "
         "`tenacity.retry_if`, urllib3's `HTTPAdapter` and `shop/new_file.py`."
     )

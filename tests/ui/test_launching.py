@@ -20,7 +20,7 @@ async def test_the_form_passes_the_brief_and_context_to_the_seats(panel):
     async with using((80, 24)) as user:
         await user.sees("New run", "debate", "None yet", "alpha")
         await user.press(*"j" * protocol_names().index("debate"), "enter")
-        await user.sees("What is your goal?", "8 to 12 calls")
+        await user.sees("What is your goal?", "8 to 16 calls")
         user.app.post_message(events.Paste("Redis?\r\nOr \x1b[31mnot?"))
         await user.sees("Or not?")
         await user.press(

@@ -23,7 +23,7 @@ SMALL, MEDIUM = (80, 24), (120, 36)
 SCREENS = {
     "home": (None, SMALL, "dark", "Add a cache", ""),
     "library": (None, MEDIUM, "light", "decided", "tab G"),
-    "form": (FormStart("debate"), SMALL, "dark", "8 to 12 calls", ""),
+    "form": (FormStart("debate"), SMALL, "dark", "8 to 16 calls", ""),
     "debate-report": ("1", SMALL, "dark", "follow up", ""),
     "debate-round-1": ("1", MEDIUM, "light", "follow up", "[ ["),
     "debate-call": ("1", SMALL, "high-contrast", "follow up", "1 enter z"),

@@ -8,7 +8,7 @@ from swarm_tui.kit import Malformed
 from swarm_tui.protocols.brainstorm.pool import Pool
 from swarm_tui.protocols.brainstorm.replies import Ruling, Rulings
 
-_NUMBERS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
+_NUMBERS = "zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
 _BOUNDS = {
     r"at most|no (?:more|longer) than|up to|max(?:imum)?\.?(?: of)?|or (?:fewer|less)|<=|≤": operator.le,
     r"under|(?:fewer|less|shorter) than|<": operator.lt,
@@ -18,7 +18,7 @@ _BOUNDS = {
 _BOUND = "|".join(_BOUNDS)
 _LIMIT = (
     rf"(?:(?:it|the name|names?) )?(?:(?:must|should) (?:be|have) |is |has )?(?P<before>{_BOUND})? ?"
-    rf"(?P<number>\d{{1,6}}|{'|'.join(_NUMBERS)}) (?P<unit>letter|char|word)(?:acter)?s?(?: long)?,? ?"
+    rf"(?P<number>\d{{1,6}}|{_NUMBERS}) (?P<unit>letter|char|word)(?:acter)?s?(?: long)?,? ?"
     rf"(?P<after>{_BOUND})?\.?"
 )
 
@@ -51,7 +51,7 @@ def _counted(constraint: str, text: str) -> dict[str, str]:
     if not limit or not bound:
         return {}
     holds = next(compare for words, compare in _BOUNDS.items() if re.fullmatch(words, bound))
-    number = int(limit["number"]) if limit["number"].isdigit() else _NUMBERS.index(limit["number"])
+    number = int(limit["number"]) if limit["number"].isdigit() else _NUMBERS.split("|").index(limit["number"])
     size = {"letter": sum(map(str.isalnum, text)), "char": len(text), "word": len(text.split())}[
         limit["unit"]
     ]

@@ -1,7 +1,7 @@
 """Several advisors argue one question over rounds, and a moderator writes the synthesis."""
 
 from swarm_tui.kit import Protocol, Sequel
-from swarm_tui.protocols.debate.flow import count_calls, debate, look_up_names
+from swarm_tui.protocols.debate.flow import count_calls, debate
 from swarm_tui.protocols.debate.options import DebateOptions
 from swarm_tui.protocols.debate.requests import ANSWER
 
@@ -14,7 +14,6 @@ PROTOCOL = Protocol(
     calls=count_calls,
     needs_two_families=True,
     checks_quotes=True,
-    effects={"names": look_up_names},
     act_kinds=(ANSWER,),
     attaches_named_files=True,
     sequel=Sequel(key="B", label="Debate it", after=("ask",), same_question=True),

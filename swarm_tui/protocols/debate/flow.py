@@ -3,8 +3,6 @@
 from dataclasses import replace
 from functools import partial
 
-from pydantic import JsonValue
-
 from swarm_tui.kit import Act, Answer, Call, Reply, Result, Round, Run, Seat, Setup, Stage, View, required
 from swarm_tui.protocols.debate import prompts, report
 from swarm_tui.protocols.debate.options import DebateOptions
@@ -69,12 +67,6 @@ async def conclude(talk: Debate, view: View) -> Synthesis:
 
         talk.signed = await sign_off(talk, synthesis)
     return synthesis
-
-
-async def look_up_names(arguments: JsonValue) -> JsonValue:
-    from swarm_tui.protocols.debate.names import look_up
-
-    return await look_up(arguments)
 
 
 def count_calls(setup: Setup, options: DebateOptions) -> tuple[int, int]:

@@ -1,50 +1,40 @@
 """The code names in a synthesis that are in none of the files: new ones, or made-up ones."""
 
-import asyncio
 import builtins
 import keyword
 import re
 import sys
-from collections.abc import Collection, Iterator, Mapping
-from pathlib import Path
+from collections.abc import Iterator
 from typing import Any
 
-from pydantic import JsonValue
-
-from swarm_tui.kit import Project
 from swarm_tui.kit.code_blocks import blocks, is_present
 from swarm_tui.kit.markdown import without_quotes
-from swarm_tui.protocols.debate.panel import Debate, Synthesis
+from swarm_tui.protocols.debate.panel import ADVICE, Debate, Synthesis
 
 _WORD = re.compile(r"[A-Za-z_]\w*+")
 _NAME = re.compile(
     r"(?<![\w/@\\-])(?<!\w\.)([A-Za-z_]\w*+(?:(?:\.|::)[A-Za-z_]\w*+)*+)(?![/-]\w)(\()?", re.ASCII
 )
 _FILE = re.compile(r"\.(?:py|[jt]sx?|go|rs|java|rb|md|txt|toml|ya?ml|json|cfg|ini|com|org|io)$")
-_IMPORTED = re.compile(r"^[ \t]*+(?:import|from|use) ++(\w++)", re.MULTILINE)
-_DEFINED = re.compile(r"\b(?:def|class|func|fn|function|import|as) (\w++)|\b(\w++) ?(?::|=(?!=))")
+_DEFINED = re.compile(r"\b(?:def|class|func|fn|function|import|as) (\w++)|\b(\w++)(?:: \w| ?=(?!=))")
 _INTRODUCED = re.compile(
     r"\b(?:new|add(?:s|ing)?|(?:introduc|creat|defin|writ|expos|propos)(?:e[sd]?|ing)|implement|extract|named"
-    r"|called|call it)(?: (?!(?:to|in|on|of|from|for|with|and|the|calls?|existing|using|via)\b)[\w,-]++){0,4}"
-    r" [`*]*+$",
+    r"|called|call it)(?: (?!(?:to|in|on|of|at|by|from|for|with|and|the|that|which|calls?|via|into|inside"
+    r"|after|before|around|through|\w+ing)\b)[\w,-]++){0,4}(?: `[^`]++`,?(?: and| or)?(?: an?)?)*+ [`*]*+$",
     re.IGNORECASE,
 )
-_OWNER = re.compile(r"([\w.]++)`?['’]s? (?:\w++ )?`?$")
+_OWNER = re.compile(r"(?<![\w.`])(?<![Tt]he )([a-z]\w++)['’]s? (?:\w++ )?`?$")
 _WORDS_BEFORE = 80
-_FILE_BYTES = 2_000_000
 
 
 async def unknown_names(talk: Debate, synthesis: Synthesis, key: str) -> dict[str, bool]:
     """Each, with whether the debate proposed it as new. The language's and libraries' are left out."""
-    setup, text = talk.run.setup, "\n\n".join((synthesis.preamble, *synthesis.bodies.values()))
+    bodies = synthesis.bodies
+    text = "\n\n".join((bodies[ADVICE], synthesis.preamble, *bodies.values()))  # its names are listed first
     mentions = [*_mentions(text)]
     said = [text, *(turn.text for turn in talk.turns.values())]
     words = sorted({word for name, before in mentions for word in _WORD.findall(f"{name} {_owner(before)}")})
-    files = {file.name: file.text for file in setup.context}
-    found = _vocabulary(files | {"": "\n".join((setup.question, *talk.answers.values()))}, words)
-    if setup.settings.explore and words:
-        explored: Any = await talk.run.effect(key, "names", [setup.settings.explore, *words])
-        found = {kind: [*known, *explored[kind]] for kind, known in found.items()}
+    found: Any = await talk.run.effect(key, talk.run.VOCABULARY, [*words])
 
     def is_library(root: str) -> bool:
         is_module = root in sys.stdlib_module_names or root in found["imported"]
@@ -52,13 +42,21 @@ async def unknown_names(talk: Debate, synthesis: Synthesis, key: str) -> dict[st
         return root not in found["own"] and (is_module or is_stranger)
 
     def is_foreign(name: str, before: str) -> bool:
-        *owners, last = _WORD.findall(f"{_owner(before)} {name}")
+        if _owner(before):
+            return _owner(before) not in found["own"]
+        *owners, last = _WORD.findall(name)
         return bool(owners) and is_library(owners[0]) and not last.startswith("_")
 
     everywhere = [mention for reply in said for mention in _mentions(reply)]
-    known = {*found["known"], *found["own"], *_standard_names()}
+    known = {
+        *found["known"],
+        *found["own"],
+        *_standard_names(),
+        *_WORD.findall(" ".join(talk.answers.values())),
+    }
     known |= {_WORD.findall(name)[-1] for name, before in everywhere if is_foreign(name, before)}
     new = {word for reply in said for word in _defined(reply)}
+    new |= {name for reply in said[1:] for name in _called_in_proposals(reply)}
     new |= {word for name, before in everywhere if _INTRODUCED.search(before) for word in _WORD.findall(name)}
     unknown: dict[str, bool] = {}
     for name, before in mentions:
@@ -67,26 +65,6 @@ async def unknown_names(talk: Debate, synthesis: Synthesis, key: str) -> dict[st
             claimed = is_present(before[-30:]) and not _INTRODUCED.search(before)
             unknown[name] = unknown.get(name, True) and missing <= new and not claimed
     return unknown
-
-
-async def look_up(arguments: Any) -> JsonValue:
-    """The effect that reads an explored folder. It gives back only which of the words are there."""
-    folder, *words = arguments
-    project = Project(Path(folder))
-    texts = await asyncio.to_thread(project.holding, words, bool, _FILE_BYTES)
-    found = _vocabulary(dict.fromkeys((project.root.name, *project.entries), "") | texts, words)
-    return {kind: [*known] for kind, known in found.items()}
-
-
-def _vocabulary(files: Mapping[str, str], words: Collection[str]) -> dict[str, list[str]]:
-    """Which of the words are in the files, which name a module that they import, and which are in a path."""
-    text = "\n".join(files.values())
-    found = {
-        "known": _WORD.findall(text),
-        "imported": _IMPORTED.findall(text),
-        "own": _WORD.findall(" ".join(files)),
-    }
-    return {kind: sorted(set(present).intersection(words)) for kind, present in found.items()}
 
 
 def _mentions(reply: str) -> Iterator[tuple[str, str]]:
@@ -114,10 +92,19 @@ def _defined(reply: str) -> Iterator[str]:
             yield from (named or assigned for named, assigned in _DEFINED.findall("\n".join(lines)))
 
 
+def _called_in_proposals(reply: str) -> Iterator[str]:
+    """A sketch may call a function that it leaves to be written. A method is taken to be there."""
+    for lead_in, lines in blocks(reply):
+        if lead_in and is_present(lead_in) is False:
+            yield from (
+                name for name, call in _NAME.findall("\n".join(lines)) if call and name.isidentifier()
+            )
+
+
 def _owner(before: str) -> str:
     """The library of "urllib3's `Retry`"."""
     owner = _OWNER.search(before)
-    return owner[1] if owner and not before[: owner.start()].lower().endswith(("advisor ", "the ")) else ""
+    return owner[1] if owner and owner[1] not in ("it", "let", "that") else ""
 
 
 def _standard_names() -> set[str]:

@@ -24,7 +24,11 @@ Vote = Literal["agree", "agree-if", "disagree", "unsure"]
 
 _VOTES = {"agreed": "agree", "disagreed": "disagree", "uncertain": "unsure", "not sure": "unsure"}
 _AGREE_IF = r"agree[ _,-]*(?:if|but|with \w+)|conditional(?:ly)?(?:[ _-]agree)?"
-_NO_CONDITION = r"(?i)\W*(?:none|null|nil|nothing|n/?a|false|no(?: \w+)?(?: conditions?)?)?\W*"
+_NO_CONDITION = (
+    r"(?i)\W*(?:none|null|nothing|n/?a|false|no(?: \w+)? conditions?|no changes?(?: needed)?|no(?=\W*$)|$)"
+    r"(?:(?:[.,;:]| [-–—]| beyond| further| needed)"
+    r"(?!.*\b(?:except|but|if|provided|unless|long as|than)\b).*)?"
+)
 
 
 def _vote(value: Any) -> Any:

@@ -1,5 +1,7 @@
 """A debate's report and outcome. The moderator writes five sections, and code all the rest."""
 
+import re
+
 from pydantic import JsonValue
 
 from swarm_tui.kit import Answer, Position, Result, Seat, opening_words, paragraphs
@@ -20,6 +22,7 @@ from swarm_tui.protocols.debate.summary import summary
 from swarm_tui.protocols.debate.view import UNVOTED
 
 MISSING = "*Missing: the moderator wrote nothing under this heading, even when asked again.*"
+_CLAIMS_AGREEMENT = r"(?i)unanim|consensus|\b(?:all|both|every)(?: \w+)? (?:advisors?|seats?|agree|recommend)"
 ALONE = "None can be claimed: only one advisor answered in the last round."
 
 
@@ -40,15 +43,15 @@ def final_result(talk: Debate, synthesis: Synthesis) -> Result:
         f"{code_span(name)}: {'proposed as new' if is_new else 'new, or made up'}"
         for name, is_new in talk.unknown_names.items()
     )
-    standing = talk.signed.standing if talk.signed else "No vote"
-    headline = f"{standing}: {opening_words(bodies[ADVICE])}" if standing else opening_words(bodies[ADVICE])
     if talk.options.short_answer:
         outcome["answer"] = synthesis.short_answer
     # What stands before the first heading is mostly a title or a greeting, but it may be all there is.
     unsorted = closed(talk.panel.with_names(synthesis.preamble)) if synthesis.missing else ""
     parts = {
         "outcome": outcome,
-        "headline": headline if written[ADVICE] else "The synthesis has no recommendation.",
+        "headline": _headline(talk, bodies[ADVICE])
+        if written[ADVICE]
+        else "The synthesis has no recommendation.",
         "summary": tuple(summary(talk, written[NEXT_STEPS])),
         "advice": bodies[ADVICE],
         "dissent": bodies[DISAGREEMENT],
@@ -61,6 +64,13 @@ def final_result(talk: Debate, synthesis: Synthesis) -> Result:
         "answer": sections({heading: written[heading] or MISSING for heading in (ADVICE, NEXT_STEPS)}),
     }
     return so_far.model_copy(update=parts)
+
+
+def _headline(talk: Debate, advice: str) -> str:
+    standing, words = talk.signed.standing if talk.signed else "No vote", opening_words(advice)
+    if standing and re.search(_CLAIMS_AGREEMENT, words):
+        return f"{standing}, though the moderator writes: “{words}”"
+    return f"{standing}: {words}" if standing else words
 
 
 def result_so_far(talk: Debate) -> Result:
@@ -133,7 +143,9 @@ def _positions(talk: Debate) -> str:
                 last = literal(talk.panel.with_names(turn.position or "")) or last
                 by = literal(reply.family if reply.node == seat.id else f"{reply.node}, {reply.family}")
                 option = positions.option_of(turn)
-                is_reworded = option and literal(option.text) != last and talk.options.is_auto
+                is_reworded = (
+                    talk.options.is_auto and option and not last.startswith(literal(option.text.rstrip("…")))
+                )
                 under = f" *Counted under:* {literal(option.text)}" if option and is_reworded else ""
                 lines.append(
                     f"Round {turn.round} ({by}): {last if turn.position else '*no position stated*'}{under}"

@@ -8,7 +8,7 @@ import re
 _BACKS = (
     r"(?:agree|accept|approve|back|support|endorse|ship|merge|sign|recommend|stand behind|deploy|release)"
 )
-_FINE = rf"(?:{_BACKS}(?: it| this| that)?|yes|ok(?:ay)?|fine|acceptable|good|sound|safe|works|holds|right)"
+_FINE = rf"(?:{_BACKS}(?: it| this| that)?|yes|ok(?:ay)?|fine|acceptable|agreed|true)"
 _IF = r"(?:if|once|when|after|with|for)"
 
 _ABOUT_THE_VOTE = (
@@ -25,6 +25,7 @@ _ABOUT_THE_VOTE = (
 )
 # About a statement of fact, these words mostly belong to the fact.
 _ABOUT_THE_PLAN = (
+    rf"\b(?:good|sound|safe|works|holds|right),? (?:only {_IF}|if|once)\b",
     r"\b(?:only if|unless|(?:as|so) long as|assuming|subject to)\b",
     r"(?<!the )\bprovid(?:ed|ing) (?:that|we|you|it|the)\b",
     r"\b(?:but|though|although|however|yet|except)\b.{0,200}?"

@@ -14,7 +14,7 @@ from swarm_tui.protocols.debate.panel import ADVICE, AGREEMENT, DISAGREEMENT, NE
 from swarm_tui.protocols.debate.replies import Vote, signoff_form
 from swarm_tui.protocols.debate.reservations import reservation_in
 
-_STANDS: dict[Vote, str] = {"disagree": "dissents", "agree-if": "has a condition", "unsure": "is unsure"}
+_STANDS: dict[Vote, str] = {"disagree": "dissents", "agree-if": "has a reservation", "unsure": "is unsure"}
 _KEYS: dict[Vote, str] = {
     "agree": "agree",
     "agree-if": "conditional",
@@ -103,11 +103,11 @@ class Signed:
         if votes.of("disagree"):
             return "Disputed"
         if votes.of("agree-if"):
-            return "With conditions"
+            return "With reservations"
         return f"Backed by {backers} of {seats}" if backers < seats else ""
 
     def points(self, warnings: list[str]) -> Iterator[str]:
-        """For the summary under the headline. The reasons of those who agree follow all that warns."""
+        """For the summary under the headline: all that qualifies it."""
         votes, short = self.recommendation, self.talk.short
         silent = f" No vote from {', '.join(votes.silent)}." if votes.silent else ""
         reduced = " Confidence is reduced." if self.is_weak else ""
@@ -127,8 +127,12 @@ class Signed:
             for seat in earlier.recommendation.of("disagree"):
                 why = short(earlier.recommendation.cast[seat][1]) or _NO_REASON
                 yield f"**{seat} sent an earlier draft back:** {why}"
-        for seat in votes.of("agree"):
-            yield f"**{seat} agrees:** {short(votes.cast[seat][1], None) or _NO_REASON}"
+
+    def backing(self) -> Iterator[str]:
+        """The reasons of those who simply agree, uncut."""
+        for seat in self.recommendation.of("agree"):
+            why = self.talk.short(self.recommendation.cast[seat][1], None)
+            yield f"**{seat} agrees:** {why or _NO_REASON}"
 
     def sections(self, written: dict[str, str]) -> dict[str, str]:
         """A statement that any seat denies moves to Areas of Disagreement, with that seat's reason."""

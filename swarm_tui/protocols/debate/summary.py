@@ -17,15 +17,18 @@ def summary(talk: Debate, next_steps: str) -> Iterator[str]:
     """Each is kept short, so that all fit on the first screen. The sections below have them in full."""
     warnings = [*_warnings(talk)]
     yield from talk.signed.points(warnings) if talk.signed else _last_positions(talk, warnings)
-    cruxes = [crux for round in talk.held for crux in talk.cruxes_of(round.number)[:1]]
-    if cruxes:
-        yield f"**Crux:** {talk.short(cruxes[-1])}"
     moves = positions_of(talk).moves
     if talk.options.is_auto or talk.options.options:
         yield from (_move(talk, move) for move in moves)
     elif moves:
         reworded = dict.fromkeys(f"{move.turn.seat.id} in round {move.turn.round}" for move in moves)
         yield f"**Changed or reworded a position:** {', '.join(reworded)}."
+    if talk.signed:
+        yield from _outliers(talk, talk.signed.recommendation.of("agree"))
+        yield from talk.signed.backing()
+    cruxes = [crux for round in talk.held for crux in talk.cruxes_of(round.number)[:1]]
+    if cruxes:
+        yield f"**Crux:** {talk.short(cruxes[-1])}"
     unmapped = [str(number) for number in talk.maps if not talk.map_of(number)]
     if unmapped:
         yield f"**Missing:** the map of round {', '.join(unmapped)}, which counts as a split."
@@ -43,7 +46,8 @@ def _warnings(talk: Debate) -> Iterator[str]:
     names = [code_span(name) for name, is_new in talk.unknown_names.items() if not is_new]
     if names:
         more = f" and {len(names) - _NAMES_AT_THE_TOP} more" if names[_NAMES_AT_THE_TOP:] else ""
-        yield f"**In none of the files, so new or made up:** {', '.join(names[:_NAMES_AT_THE_TOP])}{more}"
+        listed = ", ".join(names[:_NAMES_AT_THE_TOP])
+        yield f"**In none of the files given, so new or made up:** {listed}{more}"
     replies = [turn.reply for seat in talk.panel.seats for turn in talk.turns_of(seat)]
     replies += talk.synthesis.drafts if talk.synthesis else ()
     citations = [cited for reply in replies if isinstance(reply, Answer) for cited in reply.citations]
@@ -59,6 +63,17 @@ def _warnings(talk: Debate) -> Iterator[str]:
     ]
     if tally:
         yield f"**Evidence:** {'; '.join(tally)}."
+
+
+def _outliers(talk: Debate, backers: list[str]) -> Iterator[str]:
+    """Backers whose last answers were for different things cannot all have got what they argued for."""
+    held = {
+        option.text: [seat.id for seat in option.holders(len(talk.held)) if seat.id in backers]
+        for option in positions_of(talk).options
+    }
+    sides = [f"{', '.join(seats)} for “{talk.short(text, 40)}”" for text, seats in held.items() if seats]
+    if len(sides) > 1 and (talk.options.is_auto or talk.options.options):
+        yield f"**Its backers were split in the last round:** {'; '.join(sides)}"
 
 
 def _last_positions(talk: Debate, warnings: list[str]) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 from swarm_tui.kit import Act, Protocol
 from swarm_tui.protocols.evaluation.flow import count_calls, evaluate
-from swarm_tui.protocols.evaluation.options import DEBATE, EvalOptions
+from swarm_tui.protocols.evaluation.options import EvalOptions
 from swarm_tui.protocols.evaluation.questions import preflight
 
 PROTOCOL = Protocol(
@@ -12,7 +12,6 @@ PROTOCOL = Protocol(
     options=EvalOptions,
     flow=evaluate,
     calls=count_calls,
-    effects=DEBATE.effects,
     subject="file",
     subject_is_path=True,
     example="questions.jsonl",
