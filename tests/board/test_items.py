@@ -103,9 +103,9 @@ async def test_under_independent_a_roles_support_counts_once(scoring, support):
 async def test_by_default_one_role_that_insists_does_not_beat_two_that_agree(options, first):
     ticks = [
         [create("A pet feature"), create("Tokens leak, so rotate them"), NOOP],
+        [on("reinforce", 1), NOOP, on("reinforce", 2)],
         [on("reinforce", 1), NOOP, NOOP],
         [on("reinforce", 1), NOOP, NOOP],
-        [on("reinforce", 1), on("reinforce", 2), on("reinforce", 2)],
     ]
     session = await played(Bench(playing(ticks)), {"ticks": 4, **options})
     assert first in result_of(session)["headline"]

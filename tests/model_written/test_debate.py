@@ -15,6 +15,7 @@ async def test_each_planted_mistake_shows_before_the_first_section():
     assert top.startswith("# Disputed: Keep the flock-guarded JSON Lines journal")
     assert "`os.fsync(os.open(path.parent, os.O_DIRE…` is not in `journal.py`" in top
     assert "which it marked as checked itself, is not in `journal.py`" in top
+    assert "**Evidence:** 2 quotes not in the files (codex, gemini)." in top
     assert "is at `reading.py:67`, not at `reading.py:12`" in top
     assert "**gemini moved** to the majority in round 2: Both other advisors agree" in top
     assert "Denied: a3 by claude, gemini. a3 is “All three advisors agree that each line" in top
