@@ -50,6 +50,8 @@ def migrated(result: Result, state: State) -> Result:
         with suppress(ValueError, LookupError, TypeError):  # an imported outcome can hold anything
             parts["findings"] = _review_findings(result)
     parts["headline"] = opening_words(parts.get("advice") or result.answer or result.report)
+    if protocol == "debate":  # there was no sign-off yet
+        parts["headline"] = f"No vote: {parts['headline']}"
     return result.model_copy(update=parts)
 
 
