@@ -1,25 +1,23 @@
 """What a branch or the index changes. Git only reads here, and runs no program that a repository names."""
 
 import os
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from swarm_tui import limits
-from swarm_tui.context.git_patch import FilePatch, tracked_patches, untracked_patch
+from swarm_tui.context.change_reader import ChangeReader
+from swarm_tui.context.git_patch import FilePatch, tracked_patches
 from swarm_tui.context.noise import Noise
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.protocol import GitChanges
 from swarm_tui.host.git import DIFF, git_fields, git_line, in_repository, run_git
 from swarm_tui.host.paths import current_dir, storable
 from swarm_tui.host.project import Project
-from swarm_tui.text.decoding import Decoded, decode
 from swarm_tui.text.phrases import listing
 from swarm_tui.text.plain import one_line, plain
 
 _MAIN_BRANCHES = ("origin/HEAD", "main", "master", "origin/main", "origin/master")
 _MOST_COMMITS = 40
-_BASE64 = re.compile(rb"(?:[A-Za-z0-9+/]{72,}+={0,2}(?:\\n)?)++")
 
 
 def read_changes(
@@ -33,23 +31,25 @@ def read_changes(
 ) -> GitChanges:
     """By default the branch and the working tree, new files too, against their merge base with `base`.
 
-    `without_noise` also leaves out lock files, generated, vendored and oversized files, and `exclude`.
+    `without_noise` is for a review. It also leaves out lock files, oversized files, `exclude` and what
+    the base has as generated or vendored. It reads text that git takes for binary.
     """
     if not (top := git_line(current_dir(), "rev-parse", "--show-toplevel")):
         raise _no_repository(current_dir())
     root = Path(storable(Path(top)))
     head = git_line(root, "rev-parse", "--verify", "--quiet", "HEAD")
     base, fork, about = ("HEAD", head, "the staged changes") if staged else _merge_base(root, base)
-    noise = Noise(root, base, exclude) if without_noise else None
+    noise = Noise(root, base, fork, exclude) if without_noise else None
     patches = tracked_patches(root, "--cached" if staged else fork, context_lines)
     by_path: dict[str, FilePatch | None] = {patch.paths[-1]: patch for patch in patches}
     for path in () if staged else git_fields(root, "ls-files", "--others", "--exclude-standard", "-z"):
         by_path[path] = None
 
     project = Project(root)
+    reader = ChangeReader(project, noise, fork, staged, context_lines, by_path)
     diffs, encodings, reasons, room = {}, {}, {}, limits.CONTEXT_BYTES
-    for path in sorted(by_path):
-        name, read = _printable(path), _read(project, path, by_path[path], noise)
+    for path, read in reader.read_all():
+        name = _printable(path)
         if isinstance(read, str):
             reasons[name] = read
             continue
@@ -93,23 +93,6 @@ def _committed(root: Path, since: str) -> frozenset[str]:
     changed = run_git(root, *DIFF, "--no-renames", "--name-only", "-z", since, "HEAD", "--").output
     status = git_fields(root, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=no")
     return frozenset(os.fsdecode(changed).split("\0")) - {"", *(entry[3:] for entry in status)}
-
-
-def _read(project: Project, path: str, patch: FilePatch | None, noise: Noise | None) -> Decoded | str:
-    """The file's diff, or why it is left out. An untracked file comes without a patch."""
-    paths = patch.paths if patch else (path,)
-    if any(map(project.holds_secrets, paths)):
-        return "may hold secrets"
-    # Moving a file into a vendored folder does not hide it, but the user may exclude any path.
-    if noise and (why := noise.by_name(path)) and (why == "excluded" or noise.by_name(paths[0])):
-        return why
-    patch = patch or untracked_patch(project.root, path)
-    data = _BASE64.sub(b"[base64 left out]", patch.data) if path.lower().endswith(".ipynb") else patch.data
-    if why := patch.problem or ("binary" if b"\nBinary files " in data else ""):
-        return why
-    if noise and (why := noise.by_content(path, data)):
-        return why
-    return decode(data) or "binary"
 
 
 def _printable(path: str) -> str:

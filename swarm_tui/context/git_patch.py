@@ -14,7 +14,7 @@ _RAW_RECORD = re.compile(rb":(\d+) (\d+) \w+ \w+ (?:[RC]\d*\0([^\0]+)|([A-Z])\d*
 _FILE_START = re.compile(rb"^(?=diff --git |\* Unmerged path )", re.MULTILINE)
 _NEEDS_QUOTES = re.compile(rb'[\0-\x1f"\\\x7f]')
 _ESCAPES = dict(zip(b'\a\b\t\n\v\f\r"\\', b'abtnvfr"\\', strict=True))
-_SUBMODULE = b"160000"
+_ABSENT, _LINK, _SUBMODULE = b"000000", b"120000", b"160000"
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,9 @@ class FilePatch:
     data: bytes = b""
     problem: str = ""
     """Why it has no patch."""
+    is_new: bool = True
+    is_deleted: bool = False
+    is_link: bool = False
 
 
 def tracked_patches(root: Path, against: str, context_lines: int) -> list[FilePatch]:
@@ -42,12 +45,23 @@ def tracked_patches(root: Path, against: str, context_lines: int) -> list[FilePa
     patches = []
     for old_mode, new_mode, renamed_from, status, path in records:
         paths = tuple(os.fsdecode(each) for each in (renamed_from, path) if each)
-        if _SUBMODULE in (old_mode, new_mode):
-            patches.append(FilePatch(paths, problem="a submodule"))
+        data, problem = by_header.get(_header(renamed_from or path, path), b""), ""
+        if new_mode == _SUBMODULE:
+            problem = "a submodule"
         elif status == b"U":
-            patches.append(FilePatch(paths, problem="not merged yet"))
-        elif data := by_header.get(_header(renamed_from or path, path)):
-            patches.append(FilePatch(paths, data))
+            problem = "not merged yet"
+        elif b"\nBinary files " in data:
+            problem = "binary"
+        if data or problem:
+            patch = FilePatch(
+                paths,
+                data,
+                problem,
+                is_new=old_mode in (_ABSENT, _LINK, _SUBMODULE),
+                is_deleted=new_mode == _ABSENT and status != b"U",
+                is_link=new_mode == _LINK,
+            )
+            patches.append(patch)
     return patches
 
 
@@ -57,22 +71,22 @@ def untracked_patch(root: Path, path: str) -> FilePatch:
         return FilePatch((path,), problem="another repository")
     try:
         if file.is_symlink():
-            mode, content = b"120000", os.fsencode(os.readlink(file))
+            mode, content = _LINK, os.fsencode(os.readlink(file))
         elif file.stat().st_size > limits.DOCUMENT_BYTES:
             return FilePatch((path,), problem="too large")
         else:
             mode, content = b"100755" if os.access(file, os.X_OK) else b"100644", file.read_bytes()
     except OSError:
         return FilePatch((path,), problem="unreadable")
-    if b"\0" in content:
-        return FilePatch((path,), problem="binary")
     data = b"%s\nnew file mode %s\n" % (_header(name, name), mode)
+    if b"\0" in content:
+        return FilePatch((path,), data, problem="binary")
     if content:
         lines = content.removesuffix(b"\n")
         data += b"--- /dev/null\n+++ %s\n@@ -0,0 +1,%d @@\n" % (_quoted(b"b/" + name), lines.count(b"\n") + 1)
         data += b"+%s\n" % lines.replace(b"\n", b"\n+")
         data += b"" if content.endswith(b"\n") else b"\\ No newline at end of file\n"
-    return FilePatch((path,), data)
+    return FilePatch((path,), data, is_link=mode == _LINK)
 
 
 def _header(old: bytes, new: bytes) -> bytes:

@@ -26,6 +26,8 @@ class Finding(Record):
     """The lines around it, each as `>` or a space, a number in five columns, a space, and a diff's line."""
     verdicts: str = ""
     """Markdown: who stands behind it, who does not, and why."""
+    would_fail: bool = False
+    """It is unsure, and would have failed the gate had it been confirmed."""
     is_new: bool = True
     fingerprint: str = ""
     """Stays the same while the finding is followed from run to run."""
@@ -35,6 +37,11 @@ class Finding(Record):
     @property
     def place(self) -> str:
         return f"{self.file}:{self.line}"
+
+    @property
+    def doubt(self) -> str:
+        """What follows its severity in an export."""
+        return ", not confirmed" if self.status == "unsure" else ""
 
     @property
     def is_open(self) -> bool:
@@ -75,5 +82,6 @@ class Findings(Record):
     again: Again | None = None
 
     @property
-    def confirmed(self) -> list[Finding]:
-        return [finding for finding in self.listed if finding.status == "confirmed"]
+    def to_act_on(self) -> list[Finding]:
+        """What every export lists."""
+        return [finding for finding in self.listed if finding.status == "confirmed" or finding.would_fail]

@@ -23,7 +23,7 @@ def findings_view(state: State, id: str | None) -> str:
             raise Refused(f"Run {number} has no finding {id!r}; leave out `id` to list them.")
         return f"{entry(finding)}\n\nStatus: {finding.status}\n{finding.verdicts}"
     closing = f"This is run {number}."
-    if any(len(one_line(each.detail)) > _LONGEST_DETAIL for each in findings.confirmed):
+    if any(len(one_line(each.detail)) > _LONGEST_DETAIL for each in findings.to_act_on):
         closing += " read_findings with an `id` gives one in full."
     if not state.is_over:
         closing += " resume_run goes on with it."

@@ -65,11 +65,18 @@ def _verdicts(node, verdicts):
 
 
 async def reviewed(
-    found=None, said="confirm", focus="", nodes=("alpha", "beta", "gamma"), keys=None, tests=None, **options
+    found=None,
+    said="confirm",
+    focus="",
+    nodes=("alpha", "beta", "gamma"),
+    keys=None,
+    tests=None,
+    again=None,
+    **options,
 ):
     """In this process. `found` is by node. `said` is one verdict for all, or by node, or then by id.
 
-    `tests` are the provers' replies, by id.
+    `again` takes its place at a second look. `tests` are the provers' replies, by id or as `f1/again`.
     """
 
     def respond(call):
@@ -78,8 +85,10 @@ async def reviewed(
             own = (found or {}).get(node, [])
             return {"findings": own(prompt) if callable(own) else own}
         if call["role"] == "prover":
-            return tests[call["step"].split("/")[1]]
-        own = said if isinstance(said, str) else said.get(node, {})
+            step = call["step"].removeprefix("prove/")
+            return tests.get(step) or tests[step.partition("/")[0]]
+        verdicts = again if again and "/again/" in call["step"] else said
+        own = verdicts if isinstance(verdicts, str) else verdicts.get(node, {})
         ids = re.search(r"one check for each of (.*):", prompt)[1].split(", ")
         return {"checks": _verdicts(node, dict.fromkeys(ids, own) if isinstance(own, str) else own)}
 

@@ -9,6 +9,7 @@ from markdown_it import MarkdownIt
 
 from swarm_tui.library.export import render
 from swarm_tui.library.reading import load_state
+from swarm_tui.mcp.reviews import findings_view
 from tests.review.scenes import BROKEN, SOURCE, branch, finding, reviewed, write
 from tests.support.scripted import swarm_tui
 from tests.ui.driving import saved
@@ -29,7 +30,8 @@ def at(line, title="bug", file="my app.py", **more):
 
 async def test_sarif_has_the_confirmed_findings_with_fingerprints_that_outlast_a_move():
     said = {"beta": {"f1": "confirm", "f2": "refute", "f3": "unsure"}}
-    (run,) = json.loads(render(await with_findings(at(40), at(41), at(42), said=said), "sarif"))["runs"]
+    state = await with_findings(at(40), at(41), at(42, severity="medium"), said=said)
+    (run,) = json.loads(render(state, "sarif"))["runs"]
     (result,) = run["results"]
     place = result["locations"][0]["physicalLocation"]
     assert (place["artifactLocation"]["uri"], place["region"]) == ("my%20app.py", {"startLine": 40})
@@ -37,6 +39,15 @@ async def test_sarif_has_the_confirmed_findings_with_fingerprints_that_outlast_a
     moved = await reviewed({"beta": [at(40) | {"line": 41}]}, fresh=True)
     (later,) = json.loads(render(moved.state, "sarif"))["runs"][0]["results"]
     assert later["partialFingerprints"] == result["partialFingerprints"]
+
+
+@pytest.mark.parametrize("said", ["unsure", {"beta": "unsure", "gamma": "refute"}])
+async def test_every_output_lists_an_open_finding_that_would_have_failed_the_gate(said):
+    done = await reviewed({"alpha": [at(40, "grave"), at(41, "slight", severity="medium")]}, said)
+    exports = [render(done.state, format).decode() for format in ("findings", "github", "sarif")]
+    for text in (*exports, findings_view(done.state, None)):
+        assert "grave 40" in text and "not confirmed" in text and "slight" not in text
+    assert done.outcome["would_fail"] == ["f1"] and "grave enough to stop a merge: f1" in done.report
 
 
 async def test_github_gets_comments_only_on_committed_lines_of_its_own_diff():

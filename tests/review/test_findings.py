@@ -47,10 +47,10 @@ async def test_the_same_finding_from_two_families_is_one_and_needs_no_checker():
     assert done.headline == "Do not merge: 1 confirmed, 0 unsure, 0 refuted."
 
 
-@pytest.mark.parametrize(("nodes", "exit"), [(["alpha"], 0), (["alpha", "beta"], 1)])
+@pytest.mark.parametrize(("severity", "exit"), [("medium", 0), ("high", 1)])
 @pytest.mark.parametrize("file", ["nowhere.py", "twin.py", None])
-async def test_a_finding_without_a_file_is_listed_and_two_families_make_it_a_gap(nodes, exit, file):
-    done = await reviewed({node: [finding("Lost data", file=file)] for node in nodes})
+async def test_a_finding_without_a_file_is_listed_and_a_grave_one_is_a_gap(severity, exit, file):
+    done = await reviewed({"alpha": [finding("Lost data", severity, file)]})
     assert (done.exit, done.outcome["complete"]) == (exit, not exit)
     assert done.outcome["unplaced"][0]["title"] == "Lost data" and "Lost data" in done.report
     assert "OK" not in done.headline
@@ -63,7 +63,8 @@ async def test_a_finding_without_a_file_is_listed_and_two_families_make_it_a_gap
         ("refute", "refute", "refuted", "high", 0),
         ("refute", {}, "refuted", "high", 0),
         ("refute", "unsure", "unsure", "high", 0),
-        ("fixed", "fixed", "unsure", "high", 0),
+        ("fixed", "fixed", "unsure", "high", 1),
+        ("unsure", "unsure", "unsure", "high", 1),
         ("confirm low", "confirm medium", "confirmed", "medium", 0),
         ("confirm low", "confirm", "confirmed", "high", 4),
     ],
@@ -75,6 +76,50 @@ async def test_verdicts_give_the_status_and_the_severity(beta, gamma, status, se
         severity,
         exit,
     )
+
+
+TWICE = {"alpha": [finding("one")], "beta": [finding("in other words")]}
+
+
+async def test_finders_withdraw_by_refuting_each_others_copy():
+    said = {"alpha": "refute", "beta": "refute", "gamma": {"f1": "refute", "f2": "duplicate f1"}}
+    done = await reviewed(TWICE, said)
+    assert (done.statuses, done.exit, done.findings["f1"]["backers"]) == ({"f1": "refuted"}, 0, [])
+
+
+async def test_a_finding_that_its_family_takes_back_and_a_checker_confirms_stays_open():
+    said, keys = {"beta": "refute", "gamma": "confirm"}, {"beta": {"family": "anthropic"}}
+    done = await reviewed({"alpha": [finding("one")]}, said, keys=keys)
+    assert (done.statuses, done.outcome["would_fail"]) == ({"f1": "unsure"}, ["f1"])
+
+
+async def test_a_wrong_duplicate_does_not_sink_a_confirmed_finding_with_a_refuted_one():
+    said = {"alpha": "confirm", "beta": "refute", "gamma": {"f1": "refute", "f2": "duplicate f1"}}
+    done = await reviewed(TWICE, said)
+    assert (done.statuses, done.exit) == ({"f2": "confirmed", "f1": "refuted"}, 4)
+
+
+@pytest.mark.parametrize(
+    ("again", "status", "exit"),
+    [
+        ("confirm", "confirmed", 4),
+        ("refute", "refuted", 0),
+        ({"beta": "refute", "gamma": "unsure"}, "unsure", 0),
+        ("unsure", "unsure", 1),
+    ],
+)
+async def test_an_undecided_finding_gets_a_second_look_of_its_own(again, status, exit):
+    done = await reviewed({"alpha": [finding("grave"), finding("trifle", "low")]}, "unsure", again=again)
+    steps = [call["step"] for call in done.calls if "/again" in call["step"]]
+    assert sorted(steps) == ["r2/beta/again/f1", "r2/gamma/again/f1"] and "trifle" not in done.prompt(
+        steps[0]
+    )
+    assert (done.statuses["f1"], done.exit, done.outcome["undecided"]) == (status, exit, ["f1"] * (exit == 1))
+
+
+async def test_without_a_gate_an_undecided_review_says_so_and_exits_0():
+    done = await reviewed({"alpha": [finding("grave")]}, "unsure", fail_on=None)
+    assert done.exit == 0 and done.headline.startswith("Do not merge yet, the review is undecided")
 
 
 async def test_duplicates_are_merged_across_parts():

@@ -40,7 +40,7 @@ async def test_only_the_changed_file_is_read_and_new_findings_get_new_ids():
     await reviewed(BUG)
     write({"other.py": "other = 2\n"})
     again = await reviewed({"beta": [finding("two", "low", "other.py", 1)]})
-    assert not any("line_39" in call["prompt"] for call in again.calls)
+    assert not any("line_39" in call["prompt"] for call in again.calls if call["role"] == "finder")
     assert {id: each["new"] for id, each in again.findings.items()} == {"f1": False, "f2": True}
 
 
@@ -69,6 +69,36 @@ async def test_a_finding_in_an_untouched_caller_is_judged_again_after_any_change
     await reviewed({"alpha": [finding("breaks", file="caller.py", line=1)]})
     write({"other.py": "other = 2\n"})
     assert (await reviewed(said="fixed")).statuses == {"f1": "fixed"}
+
+
+async def test_a_fix_in_the_callers_file_is_checked():
+    await reviewed(BUG)
+    write({"caller.py": "import app\nguard()\n"})
+    again = await reviewed(said="fixed")
+    assert again.statuses == {"f1": "fixed"}
+    assert "+guard()" in again.prompt("r2/beta") and "1 / 0" in again.prompt("r2/beta")
+
+
+async def test_nothing_is_fixed_where_nothing_has_changed():
+    await reviewed(BUG, "unsure")
+    again = await reviewed(said="fixed")
+    assert (again.statuses, again.exit) == ({"f1": "unsure"}, 1) and again.calls
+
+
+@pytest.mark.parametrize("verdict", ["refute", "fixed", "unsure"])
+async def test_one_of_two_families_cannot_take_a_confirmation_away_nor_can_they_in_turn(verdict):
+    await reviewed(BUG, nodes=("alpha", "beta"))
+    for node in ("beta", "alpha"):
+        write({"other.py": f"other = {node}\n"})
+        assert (await reviewed(said={node: verdict}, nodes=("alpha", "beta"))).exit == 4
+
+
+async def test_a_defect_that_moved_is_not_hidden_as_a_duplicate_of_the_fixed_one():
+    await reviewed(BUG)
+    write({"app.py": SOURCE, "other.py": "other = 1 / 0\n"})
+    said = {node: {"f1": "fixed", "f2": "duplicate f1"} for node in ("beta", "gamma")}
+    again = await reviewed({"alpha": [finding("moved", file="other.py", line=1)]}, said, again="confirm")
+    assert (again.statuses, again.exit) == ({"f2": "confirmed", "f1": "fixed"}, 4)
 
 
 async def test_a_finding_follows_a_renamed_file():

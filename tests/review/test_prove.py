@@ -7,9 +7,10 @@ from pathlib import Path
 import pytest
 
 from swarm_tui.domain.errors import Refused
+from swarm_tui.launch.dismissing import dismiss
 from swarm_tui.launch.repeating import plan_again
 from swarm_tui.library.export import render
-from tests.review.scenes import branch, checks, finding, finds, git, reviewed, write
+from tests.review.scenes import branch, checks, commit, finding, finds, git, reviewed, write
 from tests.support.marks import needs_sandbox
 from tests.support.scripted import swarm_tui
 from tests.swarm.replies import diff
@@ -76,7 +77,14 @@ async def test_all_other_families_together_overrule_a_test():
 @pytest.mark.parametrize(
     ("test", "proof"),
     [
-        (expecting("double 2", 4), "not-reproduced"),
+        (
+            expecting("triple 2", 6, fix=diff("lib.sh", f" {WRONG.strip()}", "+triple() { echo 6; }")),
+            "inconclusive",
+        ),
+        (
+            {"path": "tests/f1.sh", "content": "[ -f data ]\n", "fix": "*** Add File: data\n+1"},
+            "inconclusive",
+        ),
         (expecting("double 2", 5), "inconclusive"),
         (expecting("double 2", 5, fix="no diff at all"), "inconclusive"),
         (expecting("double 2", 5, fix="*** Add File: tests/f1.sh\n+true"), "inconclusive"),
@@ -168,6 +176,85 @@ async def test_a_command_that_can_prove_nothing_is_refused(command, cause):
         await proved(prove=command)
 
 
-async def test_a_finding_whose_test_passed_says_so_at_the_top():
-    review = await proved(test=expecting("double 2", 4), said="confirm")
-    assert "high, confirmed, but its test passed:" in review.report.partition("\n## ")[0]
+MISSES = expecting("double 2", 4)
+
+
+@pytest.mark.parametrize(
+    ("second", "status", "exit"),
+    [
+        (TEST, "confirmed", 4),
+        (MISSES, "unsure", 0),
+        (expecting("double 2", 5), "unsure", 1),
+        ({"path": None, "content": None}, "unsure", 1),
+    ],
+)
+async def test_a_test_that_passes_gets_one_more_try_and_outranks_a_confirmation(second, status, exit):
+    review = await reviewed(BUG, "confirm", tests={"f1": MISSES, "f1/again": second}, prove="sh {}")
+    assert (review.statuses, review.exit) == ({"f1": status}, exit)
+    assert "got 4" in review.prompt("prove/f1/again")
+    assert ("but its test passed:" in review.report.partition("\n## ")[0]) == (status == "unsure")
+
+
+async def test_duplicates_in_other_words_are_merged_before_they_are_proved():
+    found = BUG | {"beta": [finding("it is a sum", file="lib.sh", line=1)]}
+    review = await proved(found, said={"gamma": {"f2": "duplicate f1"}})
+    assert [call["step"] for call in review.calls if call["role"] == "prover"] == ["prove/f1"]
+    assert review.statuses == {"f1": "confirmed"} and "it is a sum" in review.prompt("prove/f1")
+
+
+OTHERWISE = [{}, {"fresh": True}, {"nodes": ("beta", "delta")}, {"focus": "locks"}]
+MENDED = "double() { echo $((2 * $1)); }\n"
+
+
+@pytest.mark.parametrize(
+    "how", [*OTHERWISE, {"prove": None}, {"prove": None, "fresh": True}, {"prove": "true {}"}]
+)
+@pytest.mark.parametrize("said", ["fixed", "refute", "confirm low"])
+async def test_no_vote_closes_a_finding_whose_saved_test_has_not_passed(how, said):
+    await proved()
+    write({"lib.sh": ". ./moved.sh\n", "moved.sh": WRONG})
+    later = await proved({}, said=said, **how)
+    assert (later.statuses, later.exit) == ({"f1": "confirmed"}, 4)
+
+
+@pytest.mark.parametrize("how", OTHERWISE)
+async def test_a_saved_test_reopens_its_finding_when_the_fix_is_lost(how):
+    await proved()
+    write({"lib.sh": MENDED})
+    await proved({})
+    write({"other.sh": "true\n"})
+    assert (await proved({}, **how)).headline.startswith("OK to merge")
+    write({"lib.sh": WRONG})
+    lost = await proved({}, said="fixed")
+    assert (lost.statuses, lost.exit) == ({"f1": "confirmed"}, 4)
+
+
+async def test_a_fix_is_not_taken_on_trust_where_its_test_is_not_run_until_it_is_dismissed():
+    await proved()
+    write({"lib.sh": MENDED})
+    await proved({})
+    assert (await reviewed()).exit == 0
+    write({"lib.sh": WRONG})
+    later = await reviewed()
+    assert later.exit == 1 and "pass --prove" in later.report and not later.state.effects
+    assert (await reviewed(fail_on=None)).headline.startswith("Check before merging")
+    dismiss(later.folder, "f1", "The test is out of date.")
+    assert (await reviewed()).exit == 0
+
+
+async def test_a_branch_cannot_pass_its_saved_test_by_changing_the_script_that_runs_it():
+    git("checkout", "main")
+    commit({"run.sh": 'sh "$1"\n'})
+    git("checkout", "feature")
+    git("rebase", "main")
+    await proved(prove="sh run.sh {}")
+    write({"run.sh": 'sh -n "$1"\n'})
+    later = await proved({}, said="fixed", prove="sh run.sh {}")
+    assert later.exit == 4 and "fails without the branch's change to `run.sh`" in later.report
+
+
+async def test_a_test_that_was_overruled_is_not_saved():
+    await proved(said="refute")
+    write({"lib.sh": f"{WRONG}# more\n"})
+    later = await proved({})
+    assert (later.statuses, later.exit) == ({}, 0)

@@ -78,7 +78,8 @@ def test_fail_on_needs_the_severity_and_two_families(panel, repo, confirmer, fai
         finds("alpha", finding("bug", "medium")),
         checks(confirmer, f1="confirm"),
         finds("*"),
-        checks("*", f1="refute"),
+        checks("gamma", f1="refute"),
+        checks("*"),
     )
     assert review("--fail-on", fail_on).status == status
     assert swarm_tui("resume", "last").status == status
@@ -226,7 +227,7 @@ def test_silence_on_a_finding_that_could_fail_the_review_is_no_pass(panel, repo)
     assert "neither confirms nor refutes f1)" in done.result["reason"]
     panel.script(found, checks("beta", f1="confirm"), *QUIET)
     assert swarm_tui("resume", "last").status == 4
-    assert len(panel.calls(step="r2/beta")) == 1 and "trifle" not in panel.prompt("r2/beta/again")
+    assert len(panel.calls(step="r2/beta")) == 1 and "trifle" not in panel.prompt("r2/beta/again/f1")
 
 
 def test_a_range_stands_for_its_first_line_and_a_finding_without_one_spoils_no_other(panel, repo):

@@ -1,4 +1,4 @@
-"""The confirmed findings as short Markdown, for a coding agent."""
+"""The findings to act on, as short Markdown, for a coding agent."""
 
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.findings import Finding, Findings
@@ -28,14 +28,14 @@ def required_findings(state: State, warn: Warn) -> Findings:
 
 
 def as_markdown(state: State, findings: Findings, longest_detail: int | None = None) -> str:
-    entries = [entry(each, longest_detail) for each in findings.confirmed]
+    entries = [entry(each, longest_detail) for each in findings.to_act_on]
     caveats = ["" if findings.complete else INCOMPLETE, *(one_line(each, 300) for each in findings.caveats)]
     return paragraphs(headline(state), *caveats, _ADVICE if entries else "", *entries)
 
 
 def entry(finding: Finding, longest_detail: int | None = None) -> str:
     detail = one_line(finding.detail, longest_detail) if longest_detail else demoted(finding.detail, 3)
-    heading = f"## {finding.id} ({finding.severity}): {one_line(finding.title, 200)}"
+    heading = f"## {finding.id} ({finding.severity}{finding.doubt}): {one_line(finding.title, 200)}"
     return plain(
         f"{heading}\n{one_line(finding.place)}{Finding.ANCHOR_NOTES[finding.anchor]}\n{detail}"
     ).rstrip()

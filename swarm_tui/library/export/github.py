@@ -1,4 +1,4 @@
-"""The confirmed findings as the request body of GitHub's "create a review for a pull request"."""
+"""The findings to act on, as the request body of GitHub's "create a review for a pull request"."""
 
 import json
 import re
@@ -23,14 +23,14 @@ _TRIGGERS = re.compile(r"@(?=\w)|#(?=\d)|\bGH(?=-\d)|:(?=//)|\bwww(?=\.)|!(?=\[)
 def render(state: State, warn: Warn) -> bytes:
     """One comment on a line outside the diff makes GitHub refuse them all, so those go in the body."""
     findings = required_findings(state, warn)
-    inline = [each for each in findings.confirmed if each.in_pull_request][:_MOST_COMMENTS]
+    inline = [each for each in findings.to_act_on if each.in_pull_request][:_MOST_COMMENTS]
     caveats = [*([] if findings.complete else [INCOMPLETE]), *findings.caveats]
     blocks = [f"**{_inert(headline(state))}**", *(_inert(one_line(each, 2_000)) for each in caveats)]
-    rest = [each for each in findings.confirmed if each not in inline]
+    rest = [each for each in findings.to_act_on if each not in inline]
     for shown, each in enumerate(rest):
         block = paragraphs(_defused(code_span(each.place)) + Finding.ANCHOR_NOTES[each.anchor], _text(each))
         if sum(map(len, blocks)) + len(block) > _LONGEST_BODY:
-            blocks.append(f"{len(rest) - shown} more confirmed findings did not fit here.")
+            blocks.append(f"{len(rest) - shown} more findings did not fit here.")
             break
         blocks += ["---", block]
     review: dict[str, Any] = {"commit_id": findings.commit} if findings.commit else {}
@@ -44,7 +44,8 @@ def _comment(finding: Finding) -> dict[str, Any]:
 
 
 def _text(finding: Finding) -> str:
-    title = f"**{finding.severity.capitalize()}, {_inert(finding.id)}:** {_inert(finding.title[:300])}"
+    standing = finding.severity.capitalize() + finding.doubt
+    title = f"**{standing}, {_inert(finding.id)}:** {_inert(finding.title[:300])}"
     return paragraphs(title, *map(_inert, finding.detail[:_LONGEST_DETAIL].split("\n\n")))
 
 

@@ -1,4 +1,4 @@
-"""The confirmed findings as SARIF 2.1.0. The others are left out, since GitHub ignores suppressions."""
+"""The findings to act on, as SARIF 2.1.0. The others are left out, since GitHub ignores suppressions."""
 
 import hashlib
 import json
@@ -21,6 +21,11 @@ _RULE = {
     "fullDescription": {"text": "Models of two families stand behind this finding."},
     "help": {"text": "Models wrote this finding. Check it against the code before you act on it."},
 }
+_UNSURE_RULE = _RULE | {
+    "id": "unsure-finding",
+    "shortDescription": {"text": "A grave finding that a review left open"},
+    "fullDescription": {"text": "It would have failed the review, had it been confirmed."},
+}
 
 
 def render(state: State, warn: Warn) -> bytes:
@@ -30,10 +35,11 @@ def render(state: State, warn: Warn) -> bytes:
         "executionSuccessful": findings.complete,
         "toolExecutionNotifications": [{"level": "warning", "message": _message(each)} for each in notes],
     }
+    rules = [_RULE, _UNSURE_RULE]
     run = {
-        "tool": {"driver": {"name": "swarm-tui", "version": version("swarm-tui"), "rules": [_RULE]}},
+        "tool": {"driver": {"name": "swarm-tui", "version": version("swarm-tui"), "rules": rules}},
         "invocations": [invocation],
-        "results": [_result(each) for each in findings.confirmed],
+        "results": [_result(each) for each in findings.to_act_on],
     }
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2).encode() + b"\n"
 
@@ -48,9 +54,9 @@ def _result(finding: Finding) -> dict[str, Any]:
     title = finding.title + (old_line or Finding.ANCHOR_NOTES[finding.anchor])
     fingerprint = finding.fingerprint or hashlib.sha256(f"{finding.file} {title}".encode()).hexdigest()[:16]
     return {
-        "ruleId": _RULE["id"],
-        "level": _LEVELS[finding.severity],
-        "message": _message(paragraphs(title, finding.detail)),
+        "ruleId": (_UNSURE_RULE if finding.would_fail else _RULE)["id"],
+        "level": "warning" if finding.would_fail else _LEVELS[finding.severity],
+        "message": _message(paragraphs(title + finding.doubt, finding.detail)),
         "locations": [{"physicalLocation": location}],
         "partialFingerprints": {"swarmTuiFinding/v1": fingerprint},
         "properties": {"id": finding.id, "severity": finding.severity, "anchor": finding.anchor},

@@ -1,6 +1,6 @@
 """The second round: each seat judges what the others found, and what earlier reviews left open."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence, Set
 
 from swarm_tui.kit import Answer, Call, Form, Malformed, Remark, Reply, Seat, answers, json_form
 from swarm_tui.protocols.review import prompts
@@ -24,23 +24,43 @@ def jobs_for(seats: Sequence[Seat], defects: Sequence[Defect]) -> Jobs:
     return {job: asked for job, asked in jobs.items() if asked}
 
 
+async def merge_duplicates(work: Work, defects: Sequence[Defect]) -> None:
+    """Before tests are written. Seats get the findings without the diff, and only say which are the same."""
+    if len({(defect.finder.seat, defect.part) for defect in defects}) < 2:
+        return
+    prompt, form = prompts.merge(work.run.setup.question, defects), json_form(Checks, draft=draft_of_checks)
+    calls = (
+        Call(f"merge/{seat.id}", seat, "checker", CHECKING, prompt, section=("Merging duplicates",))
+        for seat in work.panel.seats
+    )
+    ids = {defect.id for defect in defects}
+    for answer in answers(await work.panel.ask_all((call, form) for call in calls)):
+        vote = Vote(seat=answer.seat.id, family=answer.family, verdict="duplicate")
+        called = (said for said in answer.value.checks if said.verdict == "duplicate")
+        work.ballots += ((said.id, vote, said.of) for said in called if {said.id, said.of} <= ids)
+    work.count_ballots()
+
+
 async def check(work: Work) -> None:
     work.enter("Checking", then="the report")
     jobs = jobs_for(work.panel.seats, work.found)
-    replies = await _vote(work, jobs, _asking)
-    passed_over: Jobs = {}
-    for (part, seat), reply in zip(jobs, replies, strict=True):
-        for defect in work.review.undecided:
-            if isinstance(reply, Answer) and defect.part == part and defect.finder.family != reply.family:
-                passed_over.setdefault((part, seat), []).append(defect)
-    if passed_over:
-        work.view.show("r2/passed-over")
-        await _vote(work, passed_over, _insisting)
+    replies = await work.panel.ask_all(
+        _asking(work, part, seat, asked) for (part, seat), asked in jobs.items()
+    )
+    for answer in answers(replies):
+        # Unasked, a seat can only withdraw a finding of its own.
+        withdrawn = {said.id for said in answer.value.checks if said.verdict == "refute"}
+        own = {defect.id for defect in work.found if defect.is_new and defect.id in withdrawn}
+        allowed = {defect.id for defect in work.found if may_judge(answer.seat.id, defect)}
+        _cast(work, answer, allowed | own, work.material.turn)
+    work.count_ballots()
+    _require_quorums(work, [*zip(jobs.values(), replies, strict=True)])
+    await _look_again(work, {answer.seat: answer.family for answer in answers(replies)})
 
     work.review.gap, silent = "", []
     for defect in work.review.defects:
         defect.stale &= not defect.is_open  # it was asked about, and silence leaves it as it was
-        if defect.unjudged and not (defect.votes or defect.duplicates):
+        if defect.is_undecided and not (defect.votes or defect.duplicates):
             silent.append(defect.id)
     if silent:
         remark = Remark(text=f"No other seat gave a verdict on {', '.join(silent)}.", reduces_confidence=True)
@@ -48,19 +68,43 @@ async def check(work: Work) -> None:
     work.view.show("r2/done")
 
 
-async def _vote(
-    work: Work, jobs: Jobs, how: Callable[[Work, int, Seat, list[Defect]], tuple[Call, Form[Checks]]]
-) -> list[Reply[Checks]]:
-    replies = await work.panel.ask_all(how(work, part, seat, asked) for (part, seat), asked in jobs.items())
-    for answer in answers(replies):
-        for said in answer.value.checks:
-            vote = Vote(seat=answer.seat.id, family=answer.family, **said.model_dump(exclude={"id", "of"}))
-            work.ballots.append((said.id, vote, said.of))
+async def _look_again(work: Work, checkers: Mapping[Seat, str]) -> None:
+    """Each undecided finding goes, alone, to the families that do not stand behind it."""
+    decides = bool(work.review.fail_on and not work.review.failing)
+    jobs = [
+        (defect, seat)
+        for defect in work.review.undecided
+        if decides or any(vote.turn == work.material.turn for vote in defect.voted("unsure"))
+        for seat, family in checkers.items()
+        if defect.stands.get(family) != "confirm"
+    ]
+    if not jobs:
+        return
+    work.view.show("r2/undecided")
+    replies = await work.panel.ask_all(_insisting(work, defect, seat, decides) for defect, seat in jobs)
+    heard: dict[str, list[Reply[Checks]]] = {}
+    for (defect, _), reply in zip(jobs, replies, strict=True):
+        heard.setdefault(defect.id, []).append(reply)
+        if isinstance(reply, Answer):
+            _cast(work, reply, {defect.id}, work.material.turn + 1)
+    spoken = {defect.id: set(defect.stands) for defect, _ in jobs}
     work.count_ballots()
+    if decides:
+        work.require_quorums(CHECKING, ((f"the second look at {id}", heard[id], spoken[id]) for id in heard))
 
-    # Findings of one part and one finder have the same checkers, so they share one quorum.
+
+def _cast(work: Work, answer: Answer[Checks], ids: Set[str], turn: int) -> None:
+    for said in answer.value.checks:
+        if said.id in ids:
+            words = said.model_dump(exclude={"id", "of"})
+            vote = Vote(seat=answer.seat.id, family=answer.family, turn=turn, **words)
+            work.ballots.append((said.id, vote, said.of))
+
+
+def _require_quorums(work: Work, jobs: Sequence[tuple[list[Defect], Reply[Checks]]]) -> None:
+    """Findings of one part and one finder have the same checkers, so they share one quorum."""
     groups: dict[tuple[int, Vote | None], list[Reply[Checks]]] = {}
-    for asked, reply in zip(jobs.values(), replies, strict=True):
+    for asked, reply in jobs:
         for group in dict.fromkeys(
             (defect.part, defect.finder if defect.is_new else None) for defect in asked
         ):
@@ -71,27 +115,23 @@ async def _vote(
         for (part, finder), heard in groups.items()
     )
     work.require_quorums(CHECKING, quorums)
-    return replies
 
 
 def _asking(work: Work, part: int, seat: Seat, asked: list[Defect]) -> tuple[Call, Form[Checks]]:
     """It is also shown the findings that these may duplicate. If there are too many, the nearest are kept."""
     ids, files = {defect.id for defect in asked}, {defect.spot.file for defect in asked}
-    others = [defect for defect in work.found if defect.id not in ids and not defect.fixed]
+    others = [defect for defect in work.found if defect.id not in ids and defect.status != "fixed"]
     others.sort(key=lambda defect: (defect.spot.file not in files, defect.part != part))
     shuffled = work.run.shuffled(f"r2/{part}/{seat.id}", asked)
     prompt = prompts.check(work.run.setup.question, work.files(part), others[:_MOST_ELSEWHERE], shuffled)
     return work.call(CHECKING, part, seat, prompt), json_form(Checks, draft=draft_of_checks)
 
 
-def _insisting(work: Work, part: int, seat: Seat, asked: list[Defect]) -> tuple[Call, Form[Checks]]:
-    def judges_all(reply: Checks) -> None:
-        given = {said.id for said in reply.checks if said.verdict != "duplicate"}
-        missing = [defect.id for defect in asked if defect.id not in given]
-        if missing:
-            raise Malformed(f"the reply neither confirms nor refutes {', '.join(missing)}")
+def _insisting(work: Work, defect: Defect, seat: Seat, decides: bool) -> tuple[Call, Form[Checks]]:
+    def judges_it(reply: Checks) -> None:
+        if decides and not any(said.id == defect.id and said.verdict != "duplicate" for said in reply.checks):
+            raise Malformed(f"the reply neither confirms nor refutes {defect.id}")
 
-    prompt = prompts.check(work.run.setup.question, work.files(part), [], asked, again=True)
-    return work.call(CHECKING, part, seat, prompt, "/again"), json_form(
-        Checks, judges_all, draft=draft_of_checks
-    )
+    prompt = prompts.check(work.run.setup.question, work.files(defect.part), [], [defect], again=True)
+    call = work.call(CHECKING, defect.part, seat, prompt, f"/again/{defect.id}")
+    return call, json_form(Checks, judges_it, draft=draft_of_checks)

@@ -22,7 +22,7 @@ async def find(work: Work) -> None:
     by_job = dict(zip(jobs, replies, strict=True))
     answered = [(part, reply) for (part, _), reply in by_job.items() if isinstance(reply, Answer)]
     reported = [
-        (part, Vote(seat=answer.seat.id, family=answer.family), said)
+        (part, Vote(seat=answer.seat.id, family=answer.family, turn=work.material.turn), said)
         for part, answer in answered
         for said in answer.value.findings
     ]

@@ -31,4 +31,4 @@ def count_calls(setup: Setup, options: ReviewOptions) -> tuple[int, int]:
     material, seats = Material.model_validate(setup.material), seating(setup)
     finders, checkers = len(seats) * len(material.parts), len(jobs_for(seats, material.carried))
     provers = len(owed_a_test(material.carried)) if options.prove else 0
-    return finders + checkers, finders + provers + max(finders, checkers, len(seats) if provers else 0)
+    return finders + checkers, finders + 2 * provers + max(finders, checkers, len(seats) if provers else 0)

@@ -24,12 +24,16 @@ class Recalled:
     """The latest that was complete and had the same settings."""
     marked: dict[str, Defect] = field(default_factory=dict)
     """By fingerprint, each finding as it was when the user last dismissed it or took that back."""
+    tested: dict[str, tuple[Defect, Scope]] = field(default_factory=dict)
+    """By fingerprint, each finding with a test to keep, as last seen by a review with any settings."""
+    turn: int = 0
+    """Later than both rounds of checks in every earlier review."""
     damaged: list[str] = field(default_factory=list)
     any_earlier: bool = False
 
 
 def recall(places: Places, series: str, settings: str, fresh: bool) -> Recalled:
-    recalled = Recalled()
+    recalled, seen = Recalled(), set[str]()
     for run in places.past_runs(series):
         for defect in _marked_in(run.memory):
             known = recalled.marked.get(defect.fingerprint)
@@ -42,10 +46,27 @@ def recall(places: Places, series: str, settings: str, fresh: bool) -> Recalled:
                 recalled.damaged.append(run.id)
             continue
         recalled.any_earlier = True
+        members = [member for defect in review.defects for member in defect.group]
+        turns = (vote.turn + 2 for member in members for vote in (member.finder, *member.votes))
+        recalled.turn = max([recalled.turn, *turns])
+        if review.scope.digests and review.scope.settings not in seen:  # it took over the earlier ones' tests
+            seen.add(review.scope.settings)
+            for defect in review.defects:
+                if _save_tests(defect):
+                    recalled.tested.setdefault(defect.fingerprint, (defect, review.scope))
         usable = not review.gap and not review.lost_its_place and review.scope.settings == settings
         if usable and not recalled.review and not fresh:
             recalled.run, recalled.review = run.id, review
     return recalled
+
+
+def _save_tests(defect: Defect) -> bool:
+    """Marks the tests that reproduced and were not overruled. Says whether it has any."""
+    if defect.ruling != "refuted":
+        for member in defect.group:
+            if member.proof and member.reproduced:
+                member.proof = member.proof.model_copy(update={"saved": True})
+    return bool(defect.saved_tests)
 
 
 def _marked_in(memory: JsonValue) -> Iterator[Defect]:
@@ -68,56 +89,87 @@ class Carrier:
         self.changed = {path for path in paths if now.digests.get(path) != before.digests.get(path)}
         self.now_in_base: list[str] = []
 
-    def carry(self, recalled: Recalled) -> list[Defect]:
-        earlier = recalled.review.defects if recalled.review else []
-        marked, carried = dict(recalled.marked), list[Defect]()
-        for each in earlier:
-            if mark := marked.pop(each.fingerprint, None):
-                each.dismissed, each.marked_at = mark.dismissed, mark.marked_at
-            carried += self._moved(each)
-        for each in (each for each in marked.values() if each.dismissed is not None):
-            numbers = [number_of(one.id) for other in (*earlier, *carried) for one in other.group]
-            if number_of(each.id) in numbers:
-                each.id = f"f{max(*numbers, self._before.last_number) + 1}"
-            each.stale = True
-            carried += self._moved(each)
+    def carry(self, recalled: Recalled, to_close: int) -> list[Defect]:
+        """The last review's findings, and the saved tests and dismissals of every other."""
+        earlier = (
+            {defect.fingerprint: defect for defect in recalled.review.defects} if recalled.review else {}
+        )
+        scopes = dict.fromkeys(earlier, self._before)
+        ids = {member.id for defect in earlier.values() for member in defect.group}
+        others = {key: defect for key, defect in recalled.marked.items() if defect.dismissed is not None}
+        others = {key: defect for key, defect in others.items() if key not in earlier}
+        for key, (defect, scope) in recalled.tested.items():
+            scopes[key] = scope
+            if earlier.get(key) is not defect:
+                others[key] = defect
+                ids -= {member.id for member in earlier[key].group} if key in earlier else set()
+        for key, defect in others.items():
+            for member in defect.group:
+                if member.id in ids:
+                    member.id = f"f{max(*map(number_of, ids), self._before.last_number) + 1}"
+                ids.add(member.id)
+            defect.stale |= defect.dismissed is not None
+            earlier[key] = defect
+
+        carried = []
+        for key, defect in earlier.items():
+            mark = recalled.marked.get(key)
+            if mark:
+                defect.dismissed, defect.marked_at = mark.dismissed, mark.marked_at
+            if self._move(defect, scopes.get(key, self._before)):
+                carried.append(defect)
+                if defect.is_open:
+                    _reopen(defect, recalled.turn, to_close)
         return carried
 
-    def _moved(self, defect: Defect) -> Iterator[Defect]:
+    def _move(self, defect: Defect, seen_in: Scope) -> bool:
+        """Says whether it is still followed."""
         old, defect.is_new, defect.part, defect.named = defect.spot, False, 0, ()
         spot = next(
             filter(None, (followed(old, path, self._rows(path)) for path in self._paths(old.file))), None
         )
         lost = not spot and (old.anchor != "file" or old.file in self._before.digests.keys() & self.changed)
-        defect.stale |= lost or bool(self.causes(defect))
+        # A fix can be anywhere, so any change sends an open finding back to the checkers.
+        defect.stale |= lost or bool(self.changed if defect.is_open else self.causes(defect))
+        if (seen_in.fork, seen_in.digests) != (self._now.fork, self._now.digests):
+            for member in defect.group:
+                if member.proof and member.proof.saved:
+                    member.proof = member.proof.model_copy(update={"outdated": True})
+        defect.spot = spot or old  # a dismissal must not come to stand for whatever replaced its line
         if defect.status == "dismissed":
-            if spot or old.file in self._diffs:
-                defect.spot = spot or old  # or it would come to stand for whatever replaced its line
-                yield defect
-        elif not defect.is_open:
-            if not (self.changed if defect.fixed else defect.stale):
-                defect.spot = spot or old
-                yield defect
-        elif spot and self._is_in_base(spot.file):
-            self.now_in_base.append(defect.id)
-        else:
-            path = self._paths(old.file)[0]
-            defect.spot = spot or successor(old, path, self._rows(path))
-            yield defect
+            return bool(spot or old.file in self._diffs)
+        if defect.status == "refuted":
+            return not defect.stale
+        if defect.status == "fixed" and not defect.saved_tests:
+            return not self.changed
+        if defect.is_open and spot and self._is_in_base(spot.file, seen_in):
+            self.now_in_base += [defect.id] if seen_in is self._before else []
+            return False
+        path = self._paths(old.file)[0]
+        defect.spot = spot or successor(old, path, self._rows(path))
+        is_other_work = (
+            seen_in.fork != self._now.fork and not seen_in.digests.keys() & self._now.digests.keys()
+        )
+        return defect.is_open or not is_other_work
 
     def causes(self, defect: Defect) -> list[str]:
-        """The changed files that may have fixed it: its own, those that it names, or any for a caller."""
+        """The changed files most likely to bear on it: its own, those that it names, or any for a caller."""
         path, text = defect.spot.file, f"{defect.said.title} {defect.said.detail}"
         if path in self.changed:
             return [path]
-        named = sorted(each for each in self.changed if PurePosixPath(each).name in text)
+        named = sorted(changed for changed in self.changed if PurePosixPath(changed).name in text)
         return named if named or path in self._now.digests else sorted(self.changed)
 
-    def _is_in_base(self, path: str) -> bool:
+    def users(self, defect: Defect) -> list[str]:
+        """The changed files whose diff names its module."""
+        module = PurePosixPath(defect.spot.file).stem
+        return sorted(path for path in self.changed if module in self._diffs.get(path, ""))
+
+    def _is_in_base(self, path: str, seen_in: Scope) -> bool:
         """The change that it was found in has been merged or committed since."""
-        before, now = self._before.digests.keys(), self._now.digests.keys()
+        before, now = seen_in.digests.keys(), self._now.digests.keys()
         left_the_diff = path not in now and (path in before or not before & now)
-        return self._now.fork != self._before.fork and left_the_diff and path not in self._now.reasons
+        return self._now.fork != seen_in.fork and left_the_diff and path not in self._now.reasons
 
     def _paths(self, path: str) -> list[str]:
         """Where a file may be now. One that the branch added and then renamed is just another new file."""
@@ -138,6 +190,15 @@ class Carrier:
         return rows + whole[position:]
 
 
+def _reopen(defect: Defect, turn: int, to_close: int) -> None:
+    """Readies an open finding for new votes. A `fixed` that did not close it was said of other code."""
+    if defect.stale:
+        defect.confirmed_before = turn if defect.status == "confirmed" else None
+        for member in defect.group:
+            member.to_close = to_close
+            member.votes = [vote for vote in member.votes if vote.verdict != "fixed"]
+
+
 def dismiss(result: Result, dismissal: Findings.Dismissal) -> list[Fact]:
     try:
         review = Review.model_validate(result.memory)
@@ -149,7 +210,7 @@ def dismiss(result: Result, dismissal: Findings.Dismissal) -> list[Fact]:
         raise Refused(f"This review has no finding {dismissal.id!r}; it has {ids}.")
     if dismissal.reason is None and defect.dismissed is None:
         raise Refused(f"{defect.id} is not dismissed, so there is nothing to take back.")
-    if dismissal.reason is not None and defect.fixed:
+    if dismissal.reason is not None and defect.status == "fixed" and not defect.saved_tests:
         raise Refused(f"{defect.id} is fixed, so there is nothing to dismiss.")
     defect.dismissed, defect.marked_at = dismissal.reason, dismissal.at
     review.defects = ranked(review.defects)

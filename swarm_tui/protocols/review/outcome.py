@@ -9,6 +9,8 @@ def outcome(review: Review) -> dict[str, JsonValue]:
     return {
         "findings": [_as_json(each) for each in review.defects],
         "unplaced": [_unplaced_as_json(each) for each in review.unplaced],
+        "would_fail": [defect.id for defect in review.would_fail],
+        "undecided": [defect.id for defect in review.undecided],
         "dropped": len(review.unplaced),
         "not_read": [{"file": path, "why": why} for path, why in review.scope.reasons.items()],
         "follows": review.scope.follows,
@@ -26,7 +28,7 @@ def _as_json(defect: Defect) -> JsonValue:
         "new": defect.is_new,
         "families": defect.families,
         "backers": [*dict.fromkeys(vote.seat for vote in defect.backers)],
-        "dissent": [{"seat": vote.seat, "why": vote.why} for vote in defect.voted("refute")],
+        "dissent": [{"seat": vote.seat, "why": vote.why} for vote in defect.dissent],
         "duplicates": [each.id for each in defect.duplicates],
         "reason": defect.dismissed,
         "fingerprint": defect.fingerprint,

@@ -77,7 +77,7 @@ def preflight(setup: Setup, options: ReviewOptions, places: Places) -> Prepared:
     recalled = recall(places, series, scope.settings, options.fresh or setup.settings.compare)
     before = recalled.review.scope if recalled.review else Scope()
     carrier = Carrier(project, numbered, scope, before)
-    carried = carrier.carry(recalled) if numbered else []
+    carried = carrier.carry(recalled, min(2, len(setup.families))) if numbered else []
 
     budget = _part_tokens(setup)
     parts = diffs.dealt({path: diff for path, diff in numbered.items() if path in carrier.changed}, budget)
@@ -91,13 +91,20 @@ def preflight(setup: Setup, options: ReviewOptions, places: Places) -> Prepared:
         "notes": tuple(_notes(recalled, carrier)),
         "last_number": max([before.last_number, *numbers]),
     }
+    old_setup = {}
+    if options.prove and any(defect.saved_tests for defect in carried):
+        changed = (*changes.diffs, *changes.left_out)
+        old_setup = examples.old_setup(Project(changes.root, changes.fork), changed, options.prove)
     material = Material(
         root=str(changes.root),
         parts=tuple(tuple(file.name for file in part) for part in parts),
         left_out=changes.left_out,
         scope=scope.model_copy(update=progress),
         carried=tuple(carried),
+        turn=recalled.turn,
+        code_changed=bool(carrier.changed),
         tests=examples.nearest_tests(project, changes.diffs) if options.prove else (),
+        old_setup=old_setup,
         prove=options.prove or "",
         unplaced=tuple(recalled.review.unplaced) if recalled.review and not carrier.changed else (),
     )
@@ -109,11 +116,14 @@ def preflight(setup: Setup, options: ReviewOptions, places: Places) -> Prepared:
 
 
 async def try_command(setup: Setup, options: ReviewOptions, runner: CommandRunner) -> JsonValue:
-    """If the change alone made a command for all tests fail, any new test would seem to reproduce."""
+    """If the change alone fails a command with only an exit status, any test would seem to reproduce."""
     material = Material.model_validate(setup.material)
     change = Job(folder=material.root, revision=options.revision)
     await runner.require_program(change)
-    if Job.PLACEHOLDER not in material.prove and not (await runner.run(change)).passed:
+    if Job.PLACEHOLDER in material.prove:
+        return setup.material
+    ran = await runner.run(change)
+    if not ran.passed and not ran.tests:
         base = await runner.run(Job(folder=material.root, revision=material.scope.fork))
         if base.passed:
             raise Refused(
@@ -168,11 +178,11 @@ def _prepare_checks(
 ) -> None:
     """An earlier finding is judged beside the part of the diff that may have fixed it."""
     part_of = {diffs.path_of(file): number for number, part in enumerate(parts) for file in part}
-    settled = not carrier.changed and any(each.fails(fail_on) for each in carried)
-    for each in carried:
-        each.stale |= each.unjudged and reaches(each.severity, fail_on) and not settled
-        paths = (each.spot.file, *carrier.causes(each))
-        each.part = next((part_of[path] for path in paths if path in part_of), 0)
+    settled = not carrier.changed and any(defect.fails(fail_on) for defect in carried)
+    for defect in carried:
+        defect.stale |= defect.is_undecided and reaches(defect.severity, fail_on) and not settled
+        paths = (defect.spot.file, *carrier.causes(defect), *carrier.users(defect))
+        defect.part = next((part_of[path] for path in paths if path in part_of), 0)
 
 
 def _add_background(

@@ -44,7 +44,8 @@ Reply with one JSON object, and nothing else, with one check for each of {ids}:
 
 EARLIER = """\
 An earlier review found {ids}, and the code has changed since. Its text may name old line numbers. Say \
-fixed if the defect is gone from the code as it is now, and confirm if it is still there."""
+fixed if the defect is gone from the code as it is now, also by a change in another file, and confirm if it \
+is still there, or has only moved."""
 
 KNOWN = """\
 The findings under known-findings are on record, so do not report them again. Do report a different defect, \
@@ -55,7 +56,8 @@ You reported the finding above. Now prove it with one new, small test file, whic
 defect alone and passes once it is fixed. Test the real code, with no mock of it. The file is run from the \
 top of the repository with the command below, where {{}} stands for its path, and with no network. It is \
 run on the change, and on the code before the change. If it cannot pass there, as when the code is new, \
-also give the smallest fix, as a unified diff against the changed code, with no line numbers in its lines.
+also give the smallest fix, as a unified diff against the changed code, with no line numbers in its lines. \
+The fix only changes code that is there: it adds no file, and nothing that the test needs to start.
 
 {command}
 
@@ -66,10 +68,25 @@ give null for both path and content:
 TESTED = """\
 Some findings come with a test that their finder wrote, and that a program ran. A test that reproduced shows \
 that the behaviour is as it says, but not that this is wrong: refute the finding if the test only pins what \
-the change was meant to change, or if it fails for another reason. A test that passed may have missed the \
-case, but confirm its finding only if you can say what the test missed."""
+the change was meant to change, if it fails for another reason, or if it looks at the source's text \
+and not at what the code does. A test that passed may have missed the case, \
+but confirm its finding only if you can say what the test missed."""
 
-AGAIN = "These findings decide the review and have no verdict yet, so confirm or refute each one."
+AGAIN = """\
+This finding decides the review, and nobody has settled it. Trace it step by step, and confirm or refute it. \
+Say unsure only if that cannot be done, and then name what you would have to see."""
+
+SECOND_TRY = """\
+Your first test is shown with the finding. It passed on the change, so it does not show the defect. Read its \
+output, and write one that fails. If this one passes too, the finding cannot be confirmed."""
+
+MERGE = """\
+Several reviewers wrote these findings, and each defect is to get one test. Say only which findings are the \
+same defect, so that one fix would end both. A different defect on the same line is no duplicate.
+
+Reply with one JSON object, and nothing else. Leave out a finding that duplicates none, and otherwise give \
+one check for each of {ids}:
+{{"checks": [{{"id": "…", "verdict": "duplicate", "of": "the other's id", "why": "one sentence"}}]}}"""
 
 _BACKGROUND = {
     background.COMMITS: ("intent", "The commit messages say what the author meant, not what the code does."),
@@ -113,6 +130,12 @@ def check(
     return Prompt(PERSONA, ask, quoted("request", focus), parts)
 
 
+def merge(focus: str, defects: Sequence[Defect]) -> Prompt:
+    ask = MERGE.format(ids=", ".join(defect.id for defect in defects))
+    parts = (quoted("findings", listed(defects, with_surroundings=False)),)
+    return Prompt(PERSONA, ask, quoted("request", focus), parts)
+
+
 @template
 def prove(setup: Setup, material: Material, files: Sequence[ContextFile], defect: Defect) -> Prompt:
     shown = [each for each in setup.context if each.name.startswith(examples.NAME)]
@@ -122,9 +145,11 @@ def prove(setup: Setup, material: Material, files: Sequence[ContextFile], defect
         *([] if has_its_diff else [quoted("code", defect.spot.diff, defect.spot.file)]),
         History("the list of tests", quoted("existing-tests", "\n".join(material.tests) or "None.")),
         *(History("the example test", quoted("example", each.text, each.name)) for each in shown),
+        *_briefly("duplicates", defect.duplicates),
         quoted("finding", listed([defect])),
     )
     ask = PROVE.format(command=quoted("command", material.prove), id=defect.id)
+    ask = paragraphs(SECOND_TRY if defect.proof else "", ask)
     return Prompt(PERSONA, ask, quoted("request", setup.question), parts)
 
 

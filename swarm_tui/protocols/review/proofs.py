@@ -1,14 +1,18 @@
 """A finding's test, how it fared on each side of the change, and how that is told."""
 
+import re
 from typing import Literal
 
 from pydantic import JsonValue
 
 from swarm_tui.kit import Change, Ran, Record, markdown, paragraphs
+from swarm_tui.protocols.review.showings import Showing, showing
+from swarm_tui.protocols.review.status import Test
 
 ProofStatus = Literal["reproduced", "not-reproduced", "inconclusive"]
 
 _LINES_OF_A_FAILURE, _LINES_OF_A_PASS = 40, 5
+_ADDS_A_FILE = re.compile(r"^(?:\*\*\* Add File:|--- /dev/null|new file mode)", re.MULTILINE)
 
 
 class Proof(Record):
@@ -24,16 +28,53 @@ class Proof(Record):
     """In the latest review since the one that it was written in."""
     other_families: int = 1
     """How many there were besides the finder's. If they all refute the finding, the test is overruled."""
+    second_try: bool = False
+    """The prover's first test passed on the change."""
+    saved: bool = False
+    """It comes from an earlier review, in which it reproduced and was not overruled."""
+    last_turn: int = 0
+    """That of the last votes in the review that it was written in."""
+    outdated: bool = False
+    """The code has changed since it last ran."""
+    void: str = ""
+    """Why it has not passed today, although the command did."""
+
+    def shown_by(self, ran: Ran) -> Showing:
+        if ran is self.today and self.void:
+            return "not-run"
+        return showing(ran, self.path, self.content, None if ran is self.on_change else self.on_change)
+
+    def passed(self, ran: Ran | None) -> bool:
+        return ran is not None and self.shown_by(ran) == "passed"
 
     @property
     def status(self) -> ProofStatus:
-        if self.on_change.passed:
+        """A fix proves nothing by supplying what the test lacked, though a change can break an import."""
+        on_change = self.shown_by(self.on_change)
+        if on_change == "passed":
             return "not-reproduced"
-        return (
-            "reproduced"
-            if any(ran and ran.passed for ran in (self.on_base, self.with_fix))
-            else "inconclusive"
-        )
+        by_fix = on_change == "failed" and self.passed(self.with_fix) and not _ADDS_A_FILE.search(self.fix)
+        by_base = on_change != "not-run" and self.passed(self.on_base)
+        return "reproduced" if self.saved or by_fix or by_base else "inconclusive"
+
+    @property
+    def test(self) -> Test:
+        if self.saved:
+            return "now-passes" if self.passed(self.today) else "still-fails"
+        if self.status == "not-reproduced":
+            return "passed-twice" if self.second_try else "passed-once"
+        return "reproduced" if self.status == "reproduced" else "none"
+
+    def ending(self, ran: Ran) -> str:
+        """The command's, unless that would mislead about this test."""
+        shown = self.shown_by(ran)
+        if ran is self.today and self.void:
+            return f"did not pass ({self.void})"
+        if shown == "not-run":
+            return f"was skipped or not run (the command {ran.ending})"
+        if shown == "error" and ran is self.on_change:
+            return f"died before its assertions (the command {ran.ending})"
+        return f"passed (the command {ran.ending})" if shown == "passed" and not ran.passed else ran.ending
 
     @property
     def runs(self) -> dict[str, Ran]:
@@ -41,14 +82,14 @@ class Proof(Record):
             "on the change": self.on_change,
             "on the base": self.on_base,
             "with the fix": self.with_fix,
-            "on the code as it is now": self.today,
+            "when it last ran" if self.outdated else "on the code as it is now": self.today,
         }
         return {side: ran for side, ran in sides.items() if ran}
 
     @property
     def story(self) -> str:
         """One line of Markdown."""
-        endings = ", ".join(f"{ran.ending} {side}" for side, ran in self.runs.items())
+        endings = ", ".join(f"{self.ending(ran)} {side}" for side, ran in self.runs.items())
         return f"**{self.status.replace('-', ' ').capitalize()}:** {markdown.code_span(self.path)} {endings}."
 
     @property
@@ -59,8 +100,14 @@ class Proof(Record):
             blocks += ["The fix:", Change(id="fix", reply=self.fix).as_markdown]
         for side, ran in self.runs.items():
             lines = _LINES_OF_A_PASS if ran.passed else _LINES_OF_A_FAILURE
-            blocks += [f"{side.capitalize()}, it {ran.ending}:", ran.transcript(lines)]
+            blocks += [f"{side.capitalize()}, it {self.ending(ran)}:", ran.transcript(lines)]
         return paragraphs(*blocks)
 
     def as_json(self) -> JsonValue:
-        return self.model_dump(mode="json", exclude={"patch", "other_families"})
+        runs = {"on_change", "on_base", "with_fix", "today"}
+        test = self.model_dump(mode="json", exclude={"patch", "other_families", "last_turn"})
+        for side in runs:
+            ran = getattr(self, side)
+            if ran:
+                test[side]["tests"] = ran.tests.counts if ran.tests else None
+        return test

@@ -15,75 +15,107 @@ from swarm_tui.kit import (
     Remark,
     apply_changes,
     json_form,
+    listing,
+    markdown,
     one_line,
     run_command,
 )
 from swarm_tui.protocols.review import prompts
+from swarm_tui.protocols.review.checking import merge_duplicates
 from swarm_tui.protocols.review.proofs import Proof
-from swarm_tui.protocols.review.records import Defect, reaches
+from swarm_tui.protocols.review.records import Defect, number_of, reaches
 from swarm_tui.protocols.review.replies import WrittenTest, draft_of_test
 from swarm_tui.protocols.review.work import CHECKING, Work
 
 _BEFORE_THE_ENDING = re.compile(r"(?=(?:_test|_spec)?\.[^/]*$|$)")
+_SECOND_TRY = "/again"
+_NONSENSE = ")( this is no test in any language\n"
 
 
 def owed_a_test(defects: Sequence[Defect]) -> list[Defect]:
-    """A finding that several seats gave in the same words gets one test."""
-    owed: dict[str, Defect] = {}
-    for defect in defects:
-        was_asked = any(member.test_asked for member in defect.group)
-        if defect.is_open and reaches(defect.severity, "medium") and not was_asked:
-            owed.setdefault(defect.fingerprint, defect)
-    return [*owed.values()]
+    return [
+        defect
+        for defect in defects
+        if defect.is_open
+        and reaches(defect.severity, "medium")
+        and not any(member.test_asked for member in defect.group)
+    ]
 
 
 async def rerun_tests(work: Work) -> None:
-    """Runs the tests that reproduced in earlier reviews, and closes the findings whose tests now pass."""
+    """Runs the saved tests, which close their findings, or open them again."""
 
-    async def rerun(defect: Defect) -> bool:
+    async def rerun(defect: Defect) -> None:
         assert defect.proof
         key, test = f"retest/{defect.id}", WrittenTest(path=defect.proof.path, content=defect.proof.content)
         today = await _try(work, key, defect, test, "as the code is now")
         patch, _ = await _patch(work, key, test)
-        defect.proof = defect.proof.model_copy(update={"today": today, "patch": patch})
-        return today.passed
+        ran = {"today": today, "patch": patch, "outdated": False, "void": ""}
+        proof = defect.proof.model_copy(update=ran)
+        void = await _why_void(work, key, proof, test) if proof.passed(today) else ""
+        defect.proof = proof.model_copy(update={"void": void})
 
-    async def close_if_fixed(defect: Defect) -> None:
-        if all(await work.run.each((member for member in defect.group if member.reproduced), rerun)):
-            defect.fixed, defect.stale = True, False
-
-    still_open = (defect for defect in work.found if defect.is_open)
-    proven = [defect for defect in still_open if any(member.reproduced for member in defect.group)]
-    if proven:
+    guarding = (member for defect in work.found if defect.dismissed is None for member in defect.group)
+    saved = [member for member in guarding if member.proof and member.proof.saved]
+    if saved:
         work.enter("Running earlier tests", then="finding")
-        await work.run.each(proven, close_if_fixed)
+        await work.run.each(saved, rerun)
+        work.count_ballots()
+
+
+async def _why_void(work: Work, key: str, proof: Proof, test: WrittenTest) -> str:
+    """A pass has to come from the code, and not from what the branch did to the tests' set-up."""
+    job, old_setup = _job(work, test), work.material.old_setup
+    if proof.today and not proof.today.tests:  # an exit status alone does not show that the test ran
+        nonsense = job.model_copy(update={"files": {test.path: _NONSENSE}})
+        if (await run_command(work.run, f"{key}/nonsense", nonsense)).passed:
+            return "the command also passes with nonsense in its place"
+    if old_setup:
+        as_before = job.model_copy(update={"files": old_setup | job.files})
+        ran = await run_command(work.run, f"{key}/old-setup", as_before)
+        if ran.exit_status and proof.shown_by(ran) == "failed":
+            return f"it fails without the branch's change to {markdown.code_span(listing([*old_setup]))}"
+    return ""
 
 
 async def prove(work: Work) -> None:
-    owed = owed_a_test(work.found)
-    if not owed:
+    if not owed_a_test(work.review.defects):
         return
     work.enter("Proving", then="checking")
-    replies = await work.panel.ask_all(_asking(work, defect) for defect in owed)
-    taken = {member.proof.path for defect in work.found for member in defect.group if member.proof}
-    written = []
-    for defect, reply in zip(owed, replies, strict=True):
-        defect.test_asked = not isinstance(reply, Failed)
-        if isinstance(reply, Failed):
-            _no_test(work, defect, reply.error)
-        elif not reply.value.content.strip():
-            _no_test(work, defect, "its finder saw no way to test it")
-        else:
-            path = reply.value.path
-            if path in taken:  # two provers chose one name. The ending stays, since test runners go by it
-                path = _BEFORE_THE_ENDING.sub(f"_{defect.id}", path, count=1)
-            taken.add(path)
-            written.append((defect, reply.value.model_copy(update={"path": path})))
-    await work.run.each(written, lambda pair: _run_test(work, *pair))
+    await merge_duplicates(work, owed_a_test(work.review.defects))
+    owed = sorted(owed_a_test(work.review.defects), key=lambda defect: number_of(defect.id))
+    await _have_tests_written(work, owed, "")
+    work.count_ballots()
+    ids = {defect.id for defect in owed}
+    proofs = ((defect, defect.best_proof) for defect in work.review.defects if defect.id in ids)
+    missed = [defect for defect, proof in proofs if proof and proof.test == "passed-once"]
+    await _have_tests_written(work, missed, _SECOND_TRY)
     work.count_ballots()
 
 
-def _asking(work: Work, defect: Defect) -> tuple[Call, Form[WrittenTest]]:
+async def _have_tests_written(work: Work, merged: Sequence[Defect], attempt: str) -> None:
+    """One test for each merged finding. It is kept with the oldest of its copies."""
+    replies = await work.panel.ask_all(_asking(work, defect, attempt) for defect in merged)
+    by_id = {defect.id: defect for defect in work.found}
+    owners = {member.proof.path: member.id for head in work.found for member in head.group if member.proof}
+    written = []
+    for head, reply in zip(merged, replies, strict=True):
+        defect, key = by_id[head.id], f"prove/{head.id}{attempt}"
+        defect.test_asked |= not isinstance(reply, Failed)
+        if isinstance(reply, Failed):
+            _no_test(work, key, defect, reply.error)
+        elif not reply.value.content.strip():
+            _no_test(work, key, defect, "its finder saw no way to test it")
+        else:
+            path = reply.value.path
+            if owners.get(path, defect.id) != defect.id:  # the ending stays, since test runners go by it
+                path = _BEFORE_THE_ENDING.sub(f"_{defect.id}", path, count=1)
+            owners[path] = defect.id
+            written.append((key, defect, reply.value.model_copy(update={"path": path})))
+    await work.run.each(written, lambda job: _run_test(work, *job))
+
+
+def _asking(work: Work, defect: Defect, attempt: str) -> tuple[Call, Form[WrittenTest]]:
     def is_new_file(test: WrittenTest) -> None:
         if not test.content.strip():
             return
@@ -94,47 +126,54 @@ def _asking(work: Work, defect: Defect) -> tuple[Call, Form[WrittenTest]]:
 
     seat = next((seat for seat in work.panel.seats if seat.id == defect.finder.seat), work.panel.seats[0])
     prompt = prompts.prove(work.run.setup, work.material, work.files(defect.part), defect)
-    step, section = f"prove/{defect.id}", ("Proving", defect.id)
+    step, section = f"prove/{defect.id}{attempt}", ("Proving", defect.id)
     call = Call(step, seat, "prover", CHECKING, prompt, section=section, topic=defect.id)
     return call, json_form(WrittenTest, is_new_file, draft=draft_of_test)
 
 
-async def _run_test(work: Work, defect: Defect, test: WrittenTest) -> None:
-    key = f"prove/{defect.id}"
+async def _run_test(work: Work, key: str, defect: Defect, test: WrittenTest) -> None:
     patch, error = await _patch(work, key, test)
     if error:
-        _no_test(work, defect, error)
+        _no_test(work, key, defect, error)
         return
-    on_change = await _try(work, key, defect, test, "on the change")
-    on_base = with_fix = None
-    if not on_change.passed:
-        on_base = await _try(work, f"{key}/base", defect, test, "on the base", work.material.scope.fork)
-    if on_base and not on_base.passed and test.fix.strip():
-        with_fix = await _try(work, f"{key}/fix", defect, test, "with the fix", fix=test.fix)
-    was_confirmed = defect.status == "confirmed"
-    defect.proof = Proof(
+    proof = Proof(
         **test.model_dump(),
         patch=patch,
-        on_change=on_change,
-        on_base=on_base,
-        with_fix=with_fix,
+        on_change=await _try(work, key, defect, test, "on the change"),
         other_families=len(work.run.setup.families - {defect.finder.family}),
+        last_turn=work.material.turn + 1,
+        second_try=defect.proof is not None,
     )
+    on_change = proof.shown_by(proof.on_change)
+    if on_change in ("failed", "error"):
+        on_base = await _try(work, f"{key}/base", defect, test, "on the base", work.material.scope.fork)
+        proof = proof.model_copy(update={"on_base": on_base})
+    if on_change == "failed" and proof.status != "reproduced" and test.fix.strip():
+        with_fix = await _try(work, f"{key}/fix", defect, test, "with the fix", fix=test.fix)
+        proof = proof.model_copy(update={"with_fix": with_fix})
+    if proof.second_try and proof.status == "inconclusive":  # it does not undo the test that passed
+        return
+    was_confirmed = defect.status == "confirmed"
+    defect.proof = proof
     # An earlier finding goes back to the checkers, who have not seen this test.
     defect.stale |= defect.reproduced and not defect.is_new and not was_confirmed
+
+
+def _job(work: Work, test: WrittenTest, revision: str = "", fix: str = "") -> Job:
+    return Job(
+        folder=work.material.root,
+        revision=revision or work.options.revision,
+        replies=(fix,) if fix else (),
+        keep_tests=bool(fix),
+        files={test.path: test.content},
+        argument=test.path,
+    )
 
 
 async def _try(
     work: Work, key: str, defect: Defect, test: WrittenTest, side: str, revision: str = "", fix: str = ""
 ) -> Ran:
-    job = Job(
-        folder=work.material.root,
-        revision=revision or (Job.STAGED if work.options.staged else None),
-        replies=(fix,) if fix else (),
-        files={test.path: test.content},
-        argument=test.path,
-    )
-    ran = await run_command(work.run, key, job)
+    ran = await run_command(work.run, key, _job(work, test, revision, fix))
     text = f"The test {ran.ending} {side}: {one_line(ran.command, 200)}"
     line = Line(text=text, tone="accent" if ran.passed else "warning", section=("Proving", defect.id))
     work.run.record(f"{key}/ran", line)
@@ -149,5 +188,6 @@ async def _patch(work: Work, key: str, test: WrittenTest) -> tuple[str, str]:
     return applied.patch, applied.errors.get(key, "")
 
 
-def _no_test(work: Work, defect: Defect, why: str) -> None:
-    work.run.record(f"prove/{defect.id}/none", Remark(text=f"{defect.id} has no test: {one_line(why, 200)}"))
+def _no_test(work: Work, key: str, defect: Defect, why: str) -> None:
+    missing = "second test" if defect.proof else "test"
+    work.run.record(f"{key}/none", Remark(text=f"{defect.id} has no {missing}: {one_line(why, 200)}"))

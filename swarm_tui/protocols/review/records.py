@@ -1,18 +1,23 @@
 """What a review keeps: its findings with their votes, and what it read."""
 
+import math
 import re
 from collections.abc import Iterable
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from swarm_tui.kit import Record
+from swarm_tui.kit import Record, listing
 from swarm_tui.protocols.review.proofs import Proof
 from swarm_tui.protocols.review.replies import SEVERITIES, Reported, Severity, Verdict
 from swarm_tui.protocols.review.spots import Spot
+from swarm_tui.protocols.review.status import TESTS, Ruling, Said, Stand, latest_stands, ruling, tally_of
 
 Status = Literal["confirmed", "unsure", "refuted", "dismissed", "fixed"]
 STATUSES: tuple[Status, ...] = get_args(Status)
+
+_NO_SOURCE = {"a lock file", "vendored", "generated", "excluded", "binary", "may hold secrets", "too large"}
+"""The reasons for leaving a file out that keep a review complete."""
 
 
 class Vote(Record):
@@ -21,6 +26,8 @@ class Vote(Record):
     verdict: Verdict = "confirm"
     severity: Severity | None = None
     why: str = ""
+    turn: int = 0
+    """Rises with each round of checks, and from one review of a branch to the next."""
 
 
 class Defect(BaseModel):
@@ -41,7 +48,10 @@ class Defect(BaseModel):
     is_new: bool = True
     stale: bool = False
     """Its code has changed since it was last judged."""
-    fixed: bool = False
+    to_close: int = 2
+    """How many families it takes to call it fixed, or to take an earlier review's confirmation away."""
+    confirmed_before: int | None = None
+    """If an earlier review left it confirmed, the first turn since."""
     dismissed: str | None = None
     """The user's reason, which may be empty."""
     marked_at: float = 0
@@ -49,16 +59,34 @@ class Defect(BaseModel):
     test_asked: bool = False
     proof: Proof | None = None
 
+    @model_validator(mode="before")
+    @classmethod
+    def _from_before_turns(cls, saved: Any) -> Any:
+        """An older memory says `fixed` outright, and does not tell which votes came last."""
+        if isinstance(saved, dict) and saved.get("fixed"):
+            votes = [vote | {"turn": int(vote.get("verdict") == "fixed")} for vote in saved.get("votes", ())]
+            return saved | {"votes": votes, "to_close": 1}
+        return saved
+
     @property
     def group(self) -> list["Defect"]:
         return [self, *self.duplicates]
 
     def voted(self, *verdicts: Verdict) -> list[Vote]:
-        return [vote for each in self.group for vote in each.votes if vote.verdict in verdicts]
+        return [vote for member in self.group for vote in member.votes if vote.verdict in verdicts]
+
+    @property
+    def stands(self) -> dict[str, Stand]:
+        return latest_stands(self._history)
 
     @property
     def backers(self) -> list[Vote]:
-        return [*(each.finder for each in self.group), *self.voted("confirm")]
+        votes, stands = (*(member.finder for member in self.group), *self.voted("confirm")), self.stands
+        return [vote for vote in votes if stands[vote.family] == "confirm"]
+
+    @property
+    def dissent(self) -> list[Vote]:
+        return [vote for vote in self.voted("refute") if self.stands[vote.family] == "refute"]
 
     @property
     def families(self) -> int:
@@ -69,39 +97,62 @@ class Defect(BaseModel):
         return self.proof is not None and self.proof.status == "reproduced"
 
     @property
+    def saved_tests(self) -> list[Proof]:
+        return [member.proof for member in self.group if member.proof and member.proof.saved]
+
+    @property
     def best_proof(self) -> Proof | None:
-        """Of its own and its duplicates', one that reproduced if there is any."""
-        proofs = (each.proof for each in sorted(self.group, key=lambda each: not each.reproduced))
-        return next(filter(None, proofs), None)
+        """Of its own and its duplicates', the one that counts."""
+        proofs = (member.proof for member in self.group if member.proof)
+        return min(proofs, key=lambda proof: TESTS.index(proof.test), default=None)
+
+    @property
+    def ruling(self) -> Ruling:
+        """Whether or not the user has dismissed it."""
+        stands, proof = self.stands, self.best_proof
+        refuters = {family for family, stand in stands.items() if stand == "refute"}
+        rejected = [
+            len(refuters - {member.finder.family}) >= max(1, member.proof.other_families)
+            for member in self.group
+            if member.proof and member.reproduced
+        ]
+        to_close = min(member.to_close for member in self.group)
+        finders = {member.finder.family for member in self.group}
+        tally = tally_of(stands, finders, to_close, self._is_held(to_close), bool(rejected) and all(rejected))
+        return ruling(tally, proof.test if proof else "none")
 
     @property
     def status(self) -> Status:
         if self.dismissed is not None:
             return "dismissed"
-        if self.fixed:
-            return "fixed"
-        if self.families >= 2 or self._test_stands:
-            return "confirmed"
-        return "refuted" if self._other_verdicts == {"refute"} else "unsure"
+        ruled = self.ruling
+        return "unsure" if ruled == "undecided" else ruled
 
     @property
     def is_open(self) -> bool:
         return self.status in ("confirmed", "unsure")
 
     @property
-    def unjudged(self) -> bool:
-        """No second family has said anything about it."""
-        return self.status == "unsure" and not self._other_verdicts
+    def is_undecided(self) -> bool:
+        return self.dismissed is None and self.ruling == "undecided"
 
     @property
     def severity(self) -> Severity:
         """The highest that a second family stands behind. To confirm without a severity is to agree."""
-        reported = _highest(each.said.severity for each in self.group)
-        corrections = [vote.severity or reported for vote in self.voted("confirm") if self._is_other(vote)]
-        corrections += [each.said.severity for each in self.duplicates if self._is_other(each.finder)] * bool(
-            corrections
-        )
-        return _highest(corrections) if corrections else reported
+        by_rank = sorted(self.group, key=lambda member: SEVERITIES.index(member.said.severity))
+        reported = by_rank[-1].said.severity
+        # Or a later vote could take a finding whose saved test still fails under the gate.
+        last_turn = min((test.last_turn for test in self.saved_tests), default=math.inf)
+        corrections = [
+            vote.severity or reported
+            for member in self.group
+            for vote in member.votes
+            if vote.verdict == "confirm" and vote.family != member.finder.family and vote.turn <= last_turn
+        ]
+        seconded = (member for member in by_rank if member.finder.family != by_rank[-1].finder.family)
+        if not corrections:
+            return reported
+        return max([*corrections, *(member.said.severity for member in seconded)], key=SEVERITIES.index)
 
     def fails(self, threshold: Severity | None) -> bool:
         return self.status == "confirmed" and reaches(self.severity, threshold)
@@ -112,20 +163,19 @@ class Defect(BaseModel):
         return self.spot.is_at(other.spot) and words_of(self.said.title) in titles
 
     @property
-    def _test_stands(self) -> bool:
-        """A test can also pin a change that was meant, so all the other families together overrule it."""
-        proof, refuters = (
-            self.best_proof,
-            {vote.family for vote in self.voted("refute") if self._is_other(vote)},
-        )
-        return bool(proof and proof.status == "reproduced" and len(refuters) < max(1, proof.other_families))
+    def _history(self) -> list[Said]:
+        """A report comes before the checks of its turn."""
+        history = [Said(member.finder.family, "confirm", member.finder.turn - 0.5) for member in self.group]
+        for member in self.group:
+            history += (Said(v.family, v.verdict, v.turn) for v in member.votes if v.verdict != "duplicate")
+        return history
 
-    @property
-    def _other_verdicts(self) -> set[Verdict]:
-        return {vote.verdict for each in self.group for vote in each.votes if self._is_other(vote)}
-
-    def _is_other(self, vote: Vote) -> bool:
-        return vote.family != self.finder.family
+    def _is_held(self, to_close: int) -> bool:
+        turns = [member.confirmed_before for member in self.group if member.confirmed_before is not None]
+        if not turns:
+            return False
+        since = latest_stands(said for said in self._history if said.turn >= max(turns))
+        return sum(stand in ("refute", "fixed") for stand in since.values()) < to_close
 
 
 class Unplaced(Record):
@@ -167,8 +217,14 @@ class Material(Record):
     scope: Scope = Field(default_factory=Scope)
     carried: tuple[Defect, ...] = ()
     unplaced: tuple[Unplaced, ...] = ()
+    turn: int = 0
+    """This review's first."""
+    code_changed: bool = True
+    """Since the review that this one builds on."""
     tests: tuple[str, ...] = ()
     """For provers, some of the repository's own tests."""
+    old_setup: dict[str, str] = Field(default_factory=dict)
+    """The base's text of each changed file that steers the test runner. Empty for one that is new."""
     prove: str = ""
     """The command that their tests are run with."""
 
@@ -192,35 +248,57 @@ class Review(BaseModel):
 
     @property
     def failing(self) -> list[Defect]:
-        return [each for each in self.defects if each.fails(self.fail_on)]
+        return [defect for defect in self.defects if defect.fails(self.fail_on)]
+
+    @property
+    def gate(self) -> Severity:
+        """The severity that speaks against merging, even where no exit status depends on it."""
+        return self.fail_on or "high"
+
+    @property
+    def would_fail(self) -> list[Defect]:
+        """The open findings that would have failed the gate, had they been confirmed."""
+        unsure = (defect for defect in self.defects if defect.status == "unsure")
+        return [defect for defect in unsure if reaches(defect.severity, self.gate)]
+
+    @property
+    def undecided(self) -> list[Defect]:
+        return [defect for defect in self.would_fail if defect.is_undecided]
+
+    @property
+    def untested(self) -> list[Defect]:
+        """The findings with a saved test that has not run on the code as it is now."""
+        guarding = (defect for defect in self.defects if defect.dismissed is None)
+        return [defect for defect in guarding if any(test.outdated for test in defect.saved_tests)]
 
     @property
     def regression_tests(self) -> str:
         """A patch. The test of a refuted or dismissed finding would pin what was meant to change."""
-        standing = (one for each in self.defects if each.is_open or each.fixed for one in each.group)
-        return "".join(each.proof.patch for each in standing if each.proof and each.reproduced)
-
-    @property
-    def undecided(self) -> list[Defect]:
-        """The findings for which only the checkers' silence would let the review pass --fail-on."""
-        unjudged = (each for each in self.defects if each.unjudged and not self.failing)
-        return [each for each in unjudged if reaches(each.severity, self.fail_on)]
+        standing = (defect for defect in self.defects if defect.status in ("confirmed", "fixed"))
+        members = (member for defect in standing for member in defect.group)
+        return "".join(member.proof.patch for member in members if member.proof and member.reproduced)
 
     @property
     def lost_its_place(self) -> bool:
-        """Two families report something that could fail --fail-on, and nobody could check it."""
-        grave = (each for each in self.unplaced if reaches(each.said.severity, self.fail_on))
-        return len({each.finder.family for each in grave}) >= 2
+        """Something that could fail --fail-on was reported, and nobody could check it."""
+        return any(reaches(lost.said.severity, self.fail_on) for lost in self.unplaced)
 
     @property
     def why_incomplete(self) -> str:
+        unread = [f"{path} ({why})" for path, why in self.scope.reasons.items() if why not in _NO_SOURCE]
+        untested = [defect.id for defect in self.untested if reaches(defect.severity, self.fail_on)]
         if self.gap:
             return self.gap
+        if unread:
+            return f"Nobody could read {listing(unread)}. Read it yourself, and then pass --exclude for it."
+        if self.failing or not self.fail_on:  # nothing below could change the exit status
+            return ""
         if self.lost_its_place:
-            return "Two families report defects in files that were not found; review again with --fresh."
-        if undecided := [each.id for each in self.undecided]:
-            return f"No second family has judged {', '.join(undecided)}. Review again to have that done."
-        return ""
+            return "A defect was reported in a file that was not found, so nobody checked it. Review again."
+        if self.undecided:
+            ids = listing([defect.id for defect in self.undecided])
+            return f"Undecided, with nothing that speaks against it: {ids}. Fix it, or dismiss it."
+        return f"The saved test of {listing(untested)} has to run; pass --prove." if untested else ""
 
 
 def reaches(severity: Severity, threshold: Severity | None) -> bool:
@@ -228,11 +306,11 @@ def reaches(severity: Severity, threshold: Severity | None) -> bool:
 
 
 def ranked(defects: Iterable[Defect]) -> list[Defect]:
-    def rank(each: Defect) -> tuple[int, ...]:
-        doubts = len(each.voted("refute"))
-        return STATUSES.index(each.status), -SEVERITIES.index(each.severity), -each.families, doubts
+    def rank(defect: Defect) -> tuple[int, ...]:
+        weight = -SEVERITIES.index(defect.severity), -defect.families, len(defect.dissent)
+        return STATUSES.index(defect.status), *weight, number_of(defect.id)
 
-    return sorted(defects, key=lambda each: (*rank(each), number_of(each.id)))
+    return sorted(defects, key=rank)
 
 
 def number_of(id: str) -> int:
@@ -241,7 +319,3 @@ def number_of(id: str) -> int:
 
 def words_of(title: str) -> str:
     return re.sub(r"[\s`]+", " ", title.casefold()).strip(" .")
-
-
-def _highest(severities: Iterable[Severity]) -> Severity:
-    return max(severities, key=SEVERITIES.index)

@@ -1,7 +1,7 @@
 """A review's headline, report, outcome and rows. Code writes them all."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from swarm_tui.kit import (
     PATCH_FILE,
@@ -19,14 +19,13 @@ from swarm_tui.kit import (
     paragraphs,
 )
 from swarm_tui.protocols.review.outcome import outcome
-from swarm_tui.protocols.review.records import STATUSES, Defect, Review, Vote
+from swarm_tui.protocols.review.records import STATUSES, Defect, Review, Vote, reaches
 from swarm_tui.protocols.review.replies import Reported, Severity
 
 FOUND, INCOMPLETE = 4, 1
 
 _TONES: dict[Severity, Item.Tone] = {"high": "bad", "medium": "warning", "low": "plain"}
 _VERDICTS = {"confirm": "Confirmed", "refute": "Refuted", "unsure": "Left unsure", "fixed": "Called fixed"}
-_MAY_HIDE_CODE = {"a submodule", "another repository", "too large", "unreadable", "not merged yet"}
 _MOST_AT_THE_TOP = 6
 
 
@@ -64,7 +63,7 @@ def result(review: Review) -> Result:
 
 def _row(review: Review, defect: Defect, rank: int) -> Item:
     spot, tags = defect.spot, []
-    if defect.is_open and defect.voted("refute"):
+    if defect.is_open and defect.dissent:
         tags.append("disputed")
     if defect.best_proof:
         tags.append(defect.best_proof.status)
@@ -87,17 +86,38 @@ def _headline(review: Review) -> str:
     if review.unplaced:
         tally.append(f"{len(review.unplaced)} unplaced")
     unread = f"; {counted(len(review.scope.reasons), 'file')} not read" if review.scope.reasons else ""
-    if any(defect.fails(review.fail_on or "high") for defect in review.defects):
+    if any(defect.fails(review.gate) for defect in review.defects):
         advice = "Do not merge"
     elif review.why_incomplete:
         advice = "Do not merge yet, the review is incomplete"
+    elif review.undecided:
+        advice = "Do not merge yet, the review is undecided"
     elif review.scope.settings and not review.scope.digests:
         return f"Nothing to review{unread}."
     else:
-        doubts = review.unplaced or counts["confirmed"] + counts["unsure"]
-        may_hide_code = _MAY_HIDE_CODE.intersection(review.scope.reasons.values())
-        advice = "Check before merging" if doubts or may_hide_code else "OK to merge"
+        doubts = review.unplaced or review.still_open or review.untested or _overruled(review)
+        has_large_data = "too large" in review.scope.reasons.values()
+        advice = "Check before merging" if doubts or has_large_data else "OK to merge"
     return f"{advice}: {', '.join(tally)}{unread}."
+
+
+def _overruled(review: Review) -> list[Defect]:
+    refuted = (defect for defect in review.defects if defect.status == "refuted")
+    return [defect for defect in refuted if any(member.reproduced for member in defect.group)]
+
+
+def _about_tests(review: Review) -> Iterator[str]:
+    if review.untested:
+        yield (
+            f"The saved test of {_ids(review.untested)} has not run on this code. Only that test can close "
+            "its finding or show that a fix still holds, so review with --prove, or dismiss the finding."
+        )
+    if _overruled(review):
+        yield f"The test of {_ids(_overruled(review))} fails, but every other family refuted its finding."
+
+
+def _ids(defects: Iterable[Defect]) -> str:
+    return ", ".join(defect.id for defect in defects)
 
 
 def _summary(review: Review) -> Iterator[str]:
@@ -110,7 +130,10 @@ def _summary(review: Review) -> Iterator[str]:
     if more := still_open[_MOST_AT_THE_TOP:]:
         yield f"And {len(more)} more, below."
     if review.failing:
-        yield f"Failing `--fail-on {review.fail_on}`: {', '.join(defect.id for defect in review.failing)}."
+        yield f"Failing `--fail-on {review.fail_on}`: {_ids(review.failing)}."
+    if review.would_fail:
+        yield f"Not confirmed, but grave enough to stop a merge: {_ids(review.would_fail)}."
+    yield from _about_tests(review)
     if review.regression_tests:
         yield "`swarm-tui export last -f patch` gives the tests that reproduced, as regression tests."
     if scope.follows and scope.unchanged:
@@ -148,7 +171,7 @@ def _sections(review: Review) -> Iterator[str]:
 def _closed_entry(defect: Defect) -> str:
     lines = [f"- {defect.id} ({defect.severity}): {markdown.copyable(defect.said.title)}, {_place(defect)}"]
     if defect.dismissed is None:
-        lines += map(_vote, defect.voted("fixed" if defect.fixed else "refute"))
+        lines += map(_vote, defect.voted("fixed" if defect.status == "fixed" else "refute"))
     elif defect.dismissed:
         lines.append(f"Your reason: {markdown.copyable(defect.dismissed)}")
     if defect.best_proof:
@@ -165,9 +188,8 @@ def _verdicts(defect: Defect) -> str:
     for twin in defect.duplicates:
         lines.append(f"Also found by {_who(twin.finder)}, as {twin.id}: {markdown.copyable(twin.said.title)}")
     votes = dict.fromkeys(defect.voted("confirm", "refute", "unsure", "fixed"))
-    doubters = {vote.seat for vote in votes if vote.verdict != "confirm"} if not defect.is_new else set()
-    for vote in votes:  # a seat's doubt does not take back its earlier confirmation, so both show
-        lines.append(_vote(vote, earlier=vote.verdict == "confirm" and vote.seat in doubters))
+    last_turn = {vote.seat: vote.turn for vote in sorted(votes, key=lambda vote: vote.turn)}
+    lines += (_vote(vote, earlier=vote.turn < last_turn[vote.seat]) for vote in votes)
     if not (votes or defect.duplicates):
         lines.append("No other seat has judged it.")
     return markdown.bullets(lines)
@@ -184,7 +206,7 @@ def _words(said: Reported) -> str:
 
 def _vote(vote: Vote, earlier: bool = False) -> str:
     severity = f", as {vote.severity}" if vote.severity and vote.verdict == "confirm" else ""
-    when = " in an earlier review" if earlier else ""
+    when = " earlier" if earlier else ""
     why = markdown.copyable(vote.why) or "no reason given"
     return f"**{_VERDICTS[vote.verdict]}**{when} by {_who(vote)}{severity}: {why}"
 
@@ -196,10 +218,10 @@ def _age(defect: Defect) -> str:
 def _standing(review: Review, defect: Defect) -> str:
     """What speaks against a confirmed finding stands right beside the word."""
     proof = defect.best_proof.status if defect.best_proof else ""
-    refuters = ", ".join(dict.fromkeys(vote.seat for vote in defect.voted("refute")))
+    refuters = ", ".join(dict.fromkeys(vote.seat for vote in defect.dissent))
     marks = (
         defect.severity,
-        defect.status,
+        "undecided" if defect.is_undecided else defect.status,
         {"reproduced": "reproduced", "not-reproduced": "but its test passed"}.get(proof),
         refuters and markdown.copyable(f"disputed by {refuters}"),
         review.scope.follows and _age(defect),
@@ -217,6 +239,9 @@ def _who(vote: Vote) -> str:
 
 
 def _caveats(review: Review) -> Iterator[str]:
+    if review.why_incomplete and not review.gap:
+        yield review.why_incomplete
+    yield from _about_tests(review)
     if review.scope.reasons:
         yield f"Not read: {listing([f'{path} ({why})' for path, why in review.scope.reasons.items()])}."
     if review.unplaced:
@@ -234,6 +259,7 @@ def _as_finding(review: Review, defect: Defect) -> Finding:
         status=defect.status,
         severity=defect.severity,
         verdicts=_verdicts(defect),
+        would_fail=defect.status == "unsure" and reaches(defect.severity, review.gate),
         is_new=defect.is_new,
         fingerprint=defect.fingerprint,
         in_pull_request=on_a_line or (spot.anchor == "removed" and ranges is not None),

@@ -1,6 +1,5 @@
-"""The rules that turn the checkers' verdicts into votes, and merge duplicates."""
+"""How the checkers' replies become votes, and which findings are merged as duplicates."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from swarm_tui.protocols.review.records import Defect, Vote, number_of, ranked
@@ -8,74 +7,79 @@ from swarm_tui.protocols.review.records import Defect, Vote, number_of, ranked
 Ballot = tuple[str, Vote, str | None]
 """A finding's id, a vote on it, and the id of what it is said to duplicate."""
 
+Pairs = Sequence[tuple[str, str]]
+
 
 def may_judge(seat: str, defect: Defect) -> bool:
     """No seat checks its own finding, but every seat says whether an earlier one is fixed."""
     return defect.finder.seat != seat if defect.is_new else defect.stale and defect.is_open
 
 
-def judged(defects: Sequence[Defect], ballots: Iterable[Ballot], families_to_close: int = 2) -> list[Defect]:
-    """Only a seat's first verdict on a finding counts."""
-    by_id = {each.id: each.model_copy(deep=True) for each in defects}
-    votes: dict[str, dict[str, Vote]] = defaultdict(dict)
-    twins = [(each.id, first.id) for each in defects if (first := _first_like(each, defects))]
+def judged(defects: Sequence[Defect], ballots: Iterable[Ballot], code_changed: bool = True) -> list[Defect]:
+    by_id = {defect.id: defect.model_copy(deep=True) for defect in defects}
+    called = []
     for id, vote, of in ballots:
-        if id in by_id and may_judge(vote.seat, by_id[id]):
-            if vote.verdict != "duplicate":
-                votes[id].setdefault(vote.seat, vote)
-            elif of in by_id:
-                twins.append((id, of))
-    for id, given in votes.items():
-        _count(by_id[id], [*given.values()], families_to_close)
-    return ranked(_merged(by_id, twins))
+        defect = by_id[id]
+        if vote.verdict == "duplicate":
+            if of in by_id and of != id:
+                called.append((id, of))
+            continue
+        if vote.verdict == "fixed" and (defect.is_new or not code_changed):  # it describes today's code
+            vote = vote.model_copy(update={"verdict": "unsure"})
+        defect.votes.append(vote)
+        defect.stale = False
+
+    new = [defect for defect in by_id.values() if defect.is_new]
+    repeats = [(one.id, other.id) for one in new for other in new if one.repeats(other)]
+    found = _merged(by_id, repeats)
+    heads = {member.id: defect.id for defect in found.values() for member in defect.group}
+    called = [(heads[one], heads[other]) for one, other in called]
+    found = _merged(found, _credible(found, called))
+    return ranked(_under_dismissals(found, called))
 
 
-def _first_like(defect: Defect, defects: Sequence[Defect]) -> Defect | None:
-    return next((each for each in defects if defect.is_new and each.is_new and defect.repeats(each)), None)
+def _credible(by_id: dict[str, Defect], called: Pairs) -> Pairs:
+    """One checker's word must not sink a finding, by tying it to one that is closed or was judged apart."""
+    closed = {id for id, defect in by_id.items() if defect.status in ("dismissed", "fixed")}
+    pairs = [pair for pair in called if closed.isdisjoint(pair)]
+    apart: set[str] = set()
+    for group in _groups(by_id, pairs):
+        if any(defect.status == "confirmed" and not defect.dissent for defect in group):
+            apart |= {defect.id for defect in group if defect.status == "refuted"}
+    return [pair for pair in pairs if apart.isdisjoint(pair)]
 
 
-def _count(defect: Defect, votes: list[Vote], families_to_close: int) -> None:
-    if defect.is_new:  # it describes today's code, so it cannot have been fixed since
-        defect.votes = [
-            vote.model_copy(update={"verdict": "unsure"}) if vote.verdict == "fixed" else vote
-            for vote in votes
-        ]
-        return
-
-    def families(*verdicts: str) -> int:
-        return len({vote.family for vote in votes if vote.verdict in verdicts})
-
-    defect.stale, defect.fixed = False, families("fixed") >= families_to_close
-    # A seat's new verdict replaces its old one, but one family alone cannot take a confirmation away.
-    overturned = not defect.fixed and families("fixed", "refute") >= families_to_close
-    replacing = {v.seat for v in votes if v.verdict == "confirm" or (overturned and v.verdict == "refute")}
-    seats = {vote.seat for vote in votes}
-    for each in defect.group:
-        each.votes = [
-            old for old in each.votes if old.seat not in (replacing if old.verdict == "confirm" else seats)
-        ]
-    defect.votes += votes
+def _groups(by_id: dict[str, Defect], pairs: Pairs) -> list[list[Defect]]:
+    """The findings that the pairs link, however indirectly, with the oldest first."""
+    linked = {id: frozenset([id]) for id in by_id}
+    for one, other in pairs:
+        both = linked[one] | linked[other]
+        linked |= dict.fromkeys(both, both)
+    return [[by_id[id] for id in sorted(ids, key=number_of)] for ids in dict.fromkeys(linked.values())]
 
 
-def _merged(by_id: dict[str, Defect], twins: Sequence[tuple[str, str]]) -> list[Defect]:
-    """Each group of duplicates goes under its oldest finding."""
-    closed = {id for id, each in by_id.items() if each.status in ("dismissed", "fixed")}
-    head = {id: id for id in by_id}
-    for one, other in twins:
-        if not {one, other} & closed:
-            kept, folded = sorted((head[one], head[other]), key=number_of)
-            head = {id: kept if old == folded else old for id, old in head.items()}
-    for id, kept in head.items():
-        if id != kept:
-            _fold(by_id[id], by_id[kept])
-    heads = {id: by_id[id] for id, kept in head.items() if id == kept}
-    # A closed finding must never hide a different one, so any checker's doubt keeps the two apart.
-    matched = {one: other for one, other in twins if other in closed and one not in closed}
-    for id, defect in [*heads.items()]:
-        all_match = all(each.id in matched for each in defect.group)
+def _merged(by_id: dict[str, Defect], pairs: Pairs) -> dict[str, Defect]:
+    heads = {}
+    for oldest, *others in _groups(by_id, pairs):
+        for defect in others:
+            _fold(defect, oldest)
+        heads[oldest.id] = oldest
+    return heads
+
+
+def _under_dismissals(by_id: dict[str, Defect], called: Pairs) -> list[Defect]:
+    """A dismissal must never hide a different finding, so any checker's doubt keeps the two apart."""
+    dismissed = {id for id, defect in by_id.items() if defect.dismissed is not None}
+    matched = {one: other for one, other in sorted(called) if other in dismissed}
+    kept = []
+    for defect in [*by_id.values()]:
+        matching = {member.fingerprint for member in defect.group if member.id in matched}
+        all_match = all(member.fingerprint in matching for member in defect.group)
         if all_match and defect.is_new and not defect.voted("confirm", "unsure"):
-            _fold(heads.pop(id), by_id[matched[id]])
-    return [*heads.values()]
+            _fold(defect, by_id[matched[defect.id]])
+        else:
+            kept.append(defect)
+    return kept
 
 
 def _fold(defect: Defect, into: Defect) -> None:

@@ -57,7 +57,7 @@ class Work:
         self.view.show(f"stage/{title}")
 
     def count_ballots(self) -> None:
-        self.review.defects = judged(self.found, self.ballots, min(2, len(self.run.setup.families)))
+        self.review.defects = judged(self.found, self.ballots, self.material.code_changed)
 
     def files(self, part: int) -> list[ContextFile]:
         """There is no part if only earlier findings are to be judged."""

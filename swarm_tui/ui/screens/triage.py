@@ -86,7 +86,8 @@ class TriageScreen(ActionScreen):
     def _row(self, finding: Finding) -> Row:
         colours = self.app.colours
         colour = {"high": colours.bad, "medium": colours.warning, "low": colours.accent}[finding.severity]
-        standing = f"{finding.id} {finding.severity} [{finding.status}] "
+        status = "unsure, would fail" if finding.would_fail else finding.status
+        standing = f"{finding.id} {finding.severity} [{status}] "
         age = "" if finding.is_new or not finding.is_open else "still open: "
         text = Text.assemble((standing, f"bold {colour}"), (age, colours.faded), one_line(finding.title))
         return Row(finding.id, [text if finding.is_open else Text(text.plain, colours.faded)])
@@ -117,13 +118,13 @@ class TriageScreen(ActionScreen):
             case "again":
                 return why_not_again(self._state)
             case "copy_findings":
-                return None if self._findings.confirmed else "No finding is confirmed."
+                return None if self._findings.to_act_on else "No finding is confirmed, or grave and open."
         if id not in _ABOUT_ONE:
             return None
         if not finding:
             return "Select a finding first."
-        if id == "dismiss" and finding.status in ("dismissed", "fixed"):
-            return f"{finding.id} is {finding.status} already."
+        if id == "dismiss" and finding.status == "dismissed":
+            return f"{finding.id} is dismissed already."
         if id == "undo_dismiss" and finding.status != "dismissed":
             return f"{finding.id} is not dismissed."
         return why_no_dismissal(self._state) if id in ("dismiss", "undo_dismiss") else None
@@ -163,7 +164,7 @@ class TriageScreen(ActionScreen):
             self._copy(for_agents.entry(finding), finding.id)
 
     def do_copy_findings(self) -> None:
-        self._copy(for_agents.as_markdown(self._state, self._findings), "every confirmed finding")
+        self._copy(for_agents.as_markdown(self._state, self._findings), "the findings to act on")
 
     def _copy(self, text: str, what: str) -> None:
         self.app.run_worker(desktop.copy(self.app, text))
