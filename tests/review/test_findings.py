@@ -93,10 +93,19 @@ async def test_a_finding_that_its_family_takes_back_and_a_checker_confirms_stays
     assert (done.statuses, done.outcome["would_fail"]) == ({"f1": "unsure"}, ["f1"])
 
 
-async def test_a_wrong_duplicate_does_not_sink_a_confirmed_finding_with_a_refuted_one():
+@pytest.mark.parametrize(
+    ("line", "delta", "statuses"),
+    [
+        (20, {}, {"f1": "refuted"}),
+        (40, {}, {"f2": "confirmed", "f1": "refuted"}),
+        (20, {"f1": "refute", "f2": "confirm"}, {"f2": "confirmed", "f1": "refuted"}),
+    ],
+)
+async def test_a_duplicate_is_not_believed_of_findings_that_lie_or_were_judged_apart(line, delta, statuses):
+    found = TWICE | {"beta": [finding("another", line=line)]}
     said = {"alpha": "confirm", "beta": "refute", "gamma": {"f1": "refute", "f2": "duplicate f1"}}
-    done = await reviewed(TWICE, said)
-    assert (done.statuses, done.exit) == ({"f2": "confirmed", "f1": "refuted"}, 4)
+    done = await reviewed(found, said | {"delta": delta}, nodes=("alpha", "beta", "gamma", "delta"))
+    assert done.statuses == statuses
 
 
 @pytest.mark.parametrize(

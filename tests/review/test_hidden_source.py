@@ -83,7 +83,7 @@ async def test_a_filter_that_the_branch_turns_on_hides_nothing():
 
 
 async def test_a_file_that_git_keeps_encrypted_is_not_read_from_the_disk():
-    git("config", "filter.crypt.clean", "gzip -n")
+    git("config", "filter.crypt.clean", "printf '\\0'")
     git("checkout", "main")
     commit({".gitattributes": "keys.txt filter=crypt\n"})
     commit({"keys.txt": "swordfish\n", "app.py": CODE})

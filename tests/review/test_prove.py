@@ -195,6 +195,18 @@ async def test_a_test_that_passes_gets_one_more_try_and_outranks_a_confirmation(
     assert ("but its test passed:" in review.report.partition("\n## ")[0]) == (status == "unsure")
 
 
+async def test_tests_that_passed_do_not_clear_code_that_has_changed_since():
+    assert (await proved(test=MISSES, said="confirm")).exit == 0
+    write({"lib.sh": f"{WRONG}# more\n"})
+    assert (await proved({}, said="confirm")).findings["f1"]["proof"] == "reproduced"
+
+
+async def test_a_second_try_that_was_not_delivered_is_asked_for_in_the_next_review():
+    await reviewed(BUG, tests={"f1": MISSES, "f1/again": "No."}, prove="sh {}")
+    later = await proved({}, test=MISSES, said="confirm")
+    assert later.exit == 0 and [call["role"] for call in later.calls].count("prover") == 1
+
+
 async def test_duplicates_in_other_words_are_merged_before_they_are_proved():
     found = BUG | {"beta": [finding("it is a sum", file="lib.sh", line=1)]}
     review = await proved(found, said={"gamma": {"f2": "duplicate f1"}})

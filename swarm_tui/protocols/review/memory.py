@@ -120,6 +120,7 @@ class Carrier:
                 carried.append(defect)
                 if defect.is_open:
                     _reopen(defect, recalled.turn, to_close)
+                    _owe_tests_again(defect, code_changed=bool(self.causes(defect)))
         return carried
 
     def _move(self, defect: Defect, seen_in: Scope) -> bool:
@@ -197,6 +198,14 @@ def _reopen(defect: Defect, turn: int, to_close: int) -> None:
         for member in defect.group:
             member.to_close = to_close
             member.votes = [vote for vote in member.votes if vote.verdict != "fixed"]
+
+
+def _owe_tests_again(defect: Defect, code_changed: bool) -> None:
+    """A test that passed says nothing of code that has changed since, and a second try is still owed."""
+    for member in defect.group:
+        if member.proof and member.proof.status == "not-reproduced":
+            member.test_asked = member.proof.second_try and not code_changed
+            member.proof = None if code_changed else member.proof
 
 
 def dismiss(result: Result, dismissal: Findings.Dismissal) -> list[Fact]:

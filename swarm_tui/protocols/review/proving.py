@@ -86,7 +86,7 @@ async def prove(work: Work) -> None:
     owed = sorted(owed_a_test(work.review.defects), key=lambda defect: number_of(defect.id))
     await _have_tests_written(work, owed, "")
     work.count_ballots()
-    ids = {defect.id for defect in owed}
+    ids = {defect.id for defect in owed if not defect.proof}
     proofs = ((defect, defect.best_proof) for defect in work.review.defects if defect.id in ids)
     missed = [defect for defect, proof in proofs if proof and proof.test == "passed-once"]
     await _have_tests_written(work, missed, _SECOND_TRY)
