@@ -94,18 +94,17 @@ async def test_a_finding_that_its_family_takes_back_and_a_checker_confirms_stays
 
 
 @pytest.mark.parametrize(
-    ("line", "delta", "statuses"),
+    ("line", "gamma", "statuses"),
     [
-        (20, {}, {"f1": "refuted"}),
-        (40, {}, {"f2": "confirmed", "f1": "refuted"}),
+        (20, {"f1": "refute"}, {"f1": "refuted"}),
+        (40, {"f1": "refute"}, {"f2": "confirmed", "f1": "refuted"}),
         (20, {"f1": "refute", "f2": "confirm"}, {"f2": "confirmed", "f1": "refuted"}),
     ],
 )
-async def test_a_duplicate_is_not_believed_of_findings_that_lie_or_were_judged_apart(line, delta, statuses):
+async def test_a_duplicate_is_not_believed_of_findings_that_lie_or_were_judged_apart(line, gamma, statuses):
     found = TWICE | {"beta": [finding("another", line=line)]}
-    said = {"alpha": "confirm", "beta": "refute", "gamma": {"f1": "refute", "f2": "duplicate f1"}}
-    done = await reviewed(found, said | {"delta": delta}, nodes=("alpha", "beta", "gamma", "delta"))
-    assert done.statuses == statuses
+    said = {"alpha": "confirm", "beta": {"f1": "refute", "f2": "duplicate f1"}, "gamma": gamma}
+    assert (await reviewed(found, said)).statuses == statuses
 
 
 @pytest.mark.parametrize(

@@ -202,7 +202,7 @@ async def test_tests_that_passed_do_not_clear_code_that_has_changed_since():
 
 
 async def test_a_second_try_that_was_not_delivered_is_asked_for_in_the_next_review():
-    await reviewed(BUG, tests={"f1": MISSES, "f1/again": "No."}, prove="sh {}")
+    await reviewed(BUG, tests={"f1": MISSES, "f1/again": {"path": None}}, prove="sh {}")
     later = await proved({}, test=MISSES, said="confirm")
     assert later.exit == 0 and [call["role"] for call in later.calls].count("prover") == 1
 

@@ -48,9 +48,9 @@ async def check(work: Work) -> None:
         _asking(work, part, seat, asked) for (part, seat), asked in jobs.items()
     )
     for answer in answers(replies):
-        # Unasked, a seat can only withdraw a finding of its own.
-        withdrawn = {said.id for said in answer.value.checks if said.verdict == "refute"}
-        own = {defect.id for defect in work.found if defect.is_new and defect.id in withdrawn}
+        # Unasked, a seat can only withdraw a finding of its own, or call it a duplicate.
+        given_up = {said.id for said in answer.value.checks if said.verdict in ("refute", "duplicate")}
+        own = {defect.id for defect in work.found if defect.is_new and defect.id in given_up}
         allowed = {defect.id for defect in work.found if may_judge(answer.seat.id, defect)}
         _cast(work, answer, allowed | own, work.material.turn)
     work.count_ballots()
