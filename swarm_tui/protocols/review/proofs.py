@@ -71,10 +71,12 @@ class Proof(Record):
         if ran is self.today and self.void:
             return f"did not pass ({self.void})"
         if shown == "not-run":
-            return f"was skipped or not run (the command {ran.ending})"
+            return f"was skipped or not run ({ran.tests.tally if ran.tests else ran.ending})"
         if shown == "error" and ran is self.on_change:
-            return f"died before its assertions (the command {ran.ending})"
-        return f"passed (the command {ran.ending})" if shown == "passed" and not ran.passed else ran.ending
+            return f"{ran.ending} before any assertion"
+        return (
+            f"passed, while the command {ran.ending}," if shown == "passed" and not ran.passed else ran.ending
+        )
 
     @property
     def runs(self) -> dict[str, Ran]:

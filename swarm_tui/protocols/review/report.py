@@ -187,9 +187,10 @@ def _verdicts(defect: Defect) -> str:
         lines.append(defect.best_proof.story)
     for twin in defect.duplicates:
         lines.append(f"Also found by {_who(twin.finder)}, as {twin.id}: {markdown.copyable(twin.said.title)}")
-    votes = dict.fromkeys(defect.voted("confirm", "refute", "unsure", "fixed"))
-    last_turn = {vote.seat: vote.turn for vote in sorted(votes, key=lambda vote: vote.turn)}
-    lines += (_vote(vote, earlier=vote.turn < last_turn[vote.seat]) for vote in votes)
+    in_order = sorted(defect.voted("confirm", "refute", "unsure", "fixed"), key=lambda vote: vote.turn)
+    votes = {(vote.seat, vote.verdict): vote for vote in in_order}
+    last_turn = {vote.seat: vote.turn for vote in in_order}
+    lines += (_vote(vote, earlier=vote.turn < last_turn[vote.seat]) for vote in votes.values())
     if not (votes or defect.duplicates):
         lines.append("No other seat has judged it.")
     return markdown.bullets(lines)
