@@ -125,9 +125,10 @@ async def test_an_undecided_finding_gets_a_second_look_of_its_own(again, status,
     assert (done.statuses["f1"], done.exit, done.outcome["undecided"]) == (status, exit, ["f1"] * (exit == 1))
 
 
-async def test_without_a_gate_an_undecided_review_says_so_and_exits_0():
-    done = await reviewed({"alpha": [finding("grave")]}, "unsure", fail_on=None)
-    assert done.exit == 0 and done.headline.startswith("Do not merge yet, the review is undecided")
+@pytest.mark.parametrize(("fail_on", "exit"), [(None, 0), ("high", 1)])
+async def test_an_undecided_review_says_so_and_fails_only_a_gate(fail_on, exit):
+    done = await reviewed({"alpha": [finding("grave")]}, "unsure", fail_on=fail_on)
+    assert done.exit == exit and done.headline.startswith("Do not merge yet, the review is undecided")
 
 
 async def test_duplicates_are_merged_across_parts():

@@ -88,10 +88,10 @@ def _headline(review: Review) -> str:
     unread = f"; {counted(len(review.scope.reasons), 'file')} not read" if review.scope.reasons else ""
     if any(defect.fails(review.gate) for defect in review.defects):
         advice = "Do not merge"
+    elif review.undecided and not review.gap:
+        advice = "Do not merge yet, the review is undecided"
     elif review.why_incomplete:
         advice = "Do not merge yet, the review is incomplete"
-    elif review.undecided:
-        advice = "Do not merge yet, the review is undecided"
     elif review.scope.settings and not review.scope.digests:
         return f"Nothing to review{unread}."
     else:
