@@ -85,7 +85,7 @@ class Noise:
     def why_left_out(self, patch: FilePatch) -> str:
         """A name or a mark only counts for a file that the base had with it. Empty if it is to be read."""
         path, by_name = patch.paths[-1], self.by_name(patch.paths[-1])
-        was_so = bool(not patch.is_new and self.by_name(patch.paths[0]))
+        was_so = bool(by_name and not patch.is_new and self.by_name(patch.paths[0]))
         if by_name == "a lock file":
             is_one = (was_so or _KNOWN_LOCK_FILE.search(path)) and not _ADDED_CODE.search(patch.data)
             return by_name if is_one else ""
