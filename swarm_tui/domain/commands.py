@@ -52,6 +52,8 @@ class Job(Record):
     """Whole files to write after those edits, by path."""
     keep_tests: bool = False
     """Apply the edits only to the code under test, and leave the tests and the runner's settings alone."""
+    tests_from: str | None = None
+    """A commit whose tests and settings take the place of today's. Only the code under test stays."""
     test_files: tuple[str, ...] = ()
     """For `keep_tests`: the files that an earlier run's report says hold tests."""
     argument: str | None = None
@@ -69,7 +71,7 @@ class Ran(Record):
     problem: str = ""
     """Why it has failed whatever its exit status, such as `its test report is cut off`."""
     kept: tuple[str, ...] = ()
-    """Under `keep_tests`, the files whose edits were left out."""
+    """Under `keep_tests` or `tests_from`, the files whose edits were left out."""
     lost: tuple[str, ...] = ()
     """Set by a protocol that allows it: the tests that ran before the edits, and no longer do."""
     hidden: tuple[str, ...] = ()

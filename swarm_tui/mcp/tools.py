@@ -70,7 +70,7 @@ async def start_run(jobs: Jobs, asked: Start) -> Json:
 
 
 async def start_review(jobs: Jobs, asked: StartReview) -> str:
-    """Have several models review the branch and the working tree, and get the confirmed findings. It spends
+    """Have several models review the branch and the working tree, and get the open findings. It spends
     the user's money or quota. After a fix, call it again: only what changed is read."""
     options = {"base": asked.base, "staged": asked.staged, "allow_empty": True}
     deadline = time.monotonic() + asked.wait
@@ -80,7 +80,7 @@ async def start_review(jobs: Jobs, asked: StartReview) -> str:
 
 
 async def read_findings(jobs: Jobs, asked: ReadFindings) -> str:
-    """Read a review's confirmed findings, each with its path:line. Only the user can dismiss one."""
+    """Read a review's open findings, each with its path:line. Only the user can dismiss one."""
     view = await poll_run(jobs, Poll(run=asked.run, wait=asked.wait))
     if view["status"] == "preparing":
         return reviews.still_going(view["run"], "preparing")

@@ -6,6 +6,7 @@ from typing import Any
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.narration import narrate
 from swarm_tui.domain.node import Node
+from swarm_tui.domain.result import headline
 from swarm_tui.domain.state import State
 from swarm_tui.engine.session import Session
 from swarm_tui.launch.plan import load_protocol
@@ -68,6 +69,7 @@ def run_view(state: State, job: Job | None, cursor: int) -> Json:
         "stage": state.shown.stage.title if state.shown.stage else None,
         "seats": list(state.seats),
         "waiting_for": _waiting_for(state, job.session if job else None),
+        "headline": headline(state),
         "rounds": state.rounds,
         "calls": state.calls,
         "max_calls": state.settings.max_calls,

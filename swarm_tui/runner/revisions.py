@@ -1,5 +1,6 @@
 """The files in which a job's copy differs from the project's working tree."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +9,7 @@ from swarm_tui import limits
 from swarm_tui.domain.commands import Job
 from swarm_tui.host.edited_folder import EditedFolder, plain_path
 from swarm_tui.host.git import git_fields, git_output
+from swarm_tui.host.project import Absent, Project, Withheld
 from swarm_tui.text.edits.reading import read_edits
 
 LINK, _SUBMODULE = 0o120000, 0o160000
@@ -41,6 +43,19 @@ def changes_of(job: Job, root: Path, edits: Mapping[str, Blob | None]) -> dict[s
         path = (Path(job.folder) / plain_path(name)).relative_to(root).as_posix()
         changes[path] = Blob(text.encode(), 0o100755 if text.startswith("#!") else 0o100644)
     return changes
+
+
+def changed_since(commit: str, job: Job, root: Path) -> tuple[dict[str, Blob | None], dict[str, Blob | None]]:
+    """The files that differ from the commit's, as they were then and as they are now."""
+    then, now, project = _at_revision(root, commit), dict[str, Blob | None](), Project(root, job.revision)
+    for name in then.keys() - job.files.keys():
+        try:
+            now[name] = Blob(project.data(name), 0o100755 if os.access(root / name, os.X_OK) else 0o100644)
+        except Absent:
+            now[name] = None
+        except Withheld:
+            continue
+    return then, now
 
 
 def _at_revision(root: Path, revision: str) -> dict[str, Blob | None]:

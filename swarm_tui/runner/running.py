@@ -19,7 +19,7 @@ from swarm_tui.host.git import repository_top
 from swarm_tui.host.project import Project
 from swarm_tui.runner import reports
 from swarm_tui.runner.copies import Copy
-from swarm_tui.runner.revisions import Blob, changes_of, edits_of
+from swarm_tui.runner.revisions import Blob, changed_since, changes_of, edits_of
 from swarm_tui.runner.sandboxes import BUBBLEWRAP, Sandbox, bubblewrap_arguments, seatbelt_arguments
 from swarm_tui.runner.secret_files import SecretFiles
 from swarm_tui.runner.settings import SandboxSettings
@@ -131,14 +131,19 @@ class Runner:
 
     def _under_test(self, job: Job) -> UnderTest:
         workdir = Path(job.workdir or job.folder)
-        project = Project(project_root(workdir), job.revision)
+        project = Project(project_root(workdir), job.tests_from or job.revision)
         return UnderTest(project, workdir, self._command.text, job.test_files, job.files.values())
 
     def _changes(self, job: Job, root: Path) -> tuple[dict[str, Blob | None], list[str]]:
         """How the copy differs from the working tree, and the files whose edits were left out."""
         edits, secret = edits_of(job, root), self._secret_files[root]
         taken, kept = self._under_test(job).split(edits) if job.keep_tests and edits else (edits, [])
-        changes = changes_of(job, root, taken)
+        put_back = {}
+        if job.tests_from:
+            then, now = changed_since(job.tests_from, job, root)
+            code, kept = self._under_test(job).split(now)
+            put_back = {name: code.get(name, then[name]) for name in kept}
+        changes = changes_of(job, root, put_back | taken)
         hidden = (name for name in (*changes, *secret.hidden) if secret.hides(name) and name not in taken)
         changes |= dict.fromkeys(hidden)
         for path, content in secret.git_configs.items():

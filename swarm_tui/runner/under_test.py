@@ -69,7 +69,7 @@ class UnderTest:
 
     def split(self, edits: Mapping[str, Blob | None]) -> tuple[dict[str, Blob | None], list[str]]:
         """The edits to the code under test, and the files whose edits are left out, in whole or in part."""
-        edited = {name: blob.content.decode() for name, blob in edits.items() if blob}
+        edited = {name: blob.content.decode(errors="surrogateescape") for name, blob in edits.items() if blob}
         taken: dict[str, Blob | None] = {}
         for name, blob in edits.items():
             before, after = self._read(name), edited.get(name, "")
@@ -81,7 +81,7 @@ class UnderTest:
                 after = inside_files.with_old_tests(name, before, after)
                 if not self._reported:
                     after = inside_files.without_new_exits(name, before, after)
-                taken[name] = blob and Blob(after.encode(), blob.mode)
+                taken[name] = blob and Blob(after.encode(errors="surrogateescape"), blob.mode)
         return taken, sorted(name for name, blob in edits.items() if name not in taken or taken[name] != blob)
 
     def sources(self) -> list[str]:
@@ -211,7 +211,7 @@ class UnderTest:
 
     def _read(self, name: str) -> str:
         try:
-            return self._project.data(name, limits.MIB).decode(errors="replace")
+            return self._project.data(name, limits.MIB).decode(errors="surrogateescape")
         except Withheld:
             return ""
 

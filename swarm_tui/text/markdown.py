@@ -33,19 +33,6 @@ def has_code_block(text: str) -> bool:
     return any(fenced for _, fenced in scan(text))
 
 
-def code_blocks(text: str) -> Iterator[tuple[str, str]]:
-    """Each fenced block's language and content, less the indent of its fence."""
-    language, indent, lines = "", 0, list[str]()
-    for line, before, after in _fences(closed(text)):
-        if after and not before:
-            language = line.strip().lstrip("`~").strip().lower()
-            indent, lines = len(line) - len(line.lstrip()), []
-        elif after:
-            lines.append(line[min(indent, len(line) - len(line.lstrip(" "))) :])
-        elif before:
-            yield language, "\n".join(lines)
-
-
 def demoted(text: str, highest: int) -> str:
     """With no heading above level `highest`, so that the text can stand under one of ours."""
     lines = [(line, None if fenced else HEADING.fullmatch(line)) for line, fenced in scan(closed(text))]

@@ -74,7 +74,7 @@ ACTIONS = (
         ("copy_finding", "y", "copy", "Copy the finding for a coding agent"),
         ("again", "r", "again", "Review what has changed since"),
         ("previous_finding", "p N", "previous", "Go to the previous finding"),
-        ("copy_findings", "Y", "copy all", "Copy every confirmed finding"),
+        ("copy_findings", "Y", "copy all", "Copy the findings to act on"),
         footer=6,
     ),
     *_group(

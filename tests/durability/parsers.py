@@ -15,7 +15,7 @@ from swarm_tui.text.edits.reading import read_edits
 from swarm_tui.text.excerpts import Searchable
 from swarm_tui.text.labels import with_names
 from swarm_tui.text.loose_json import find_objects, partial_object
-from swarm_tui.text.markdown import code_blocks, demoted
+from swarm_tui.text.markdown import demoted
 from swarm_tui.text.masking import mask_well_known
 from swarm_tui.text.plain import PlainText, plain
 from swarm_tui.text.quotes import marked, places_in, readable
@@ -79,7 +79,6 @@ PARSERS = {
     "headings": lambda text: (
         split_sections(text, ["Plan"], bold=True),
         demoted(text, 3),
-        list(code_blocks(text)),
     ),
     "verdicts": lambda text: keyword(text, "Verdict", BREAKER_WORDS),
     "merges": lambda text: read_merge(f"## Plan\n{text}", ["Plan"]),

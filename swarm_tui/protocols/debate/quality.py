@@ -16,7 +16,7 @@ MOST_PADDING = 2
 _NO_CODE = "it quotes no code"
 
 # Thai, Lao, Myanmar, Khmer, kana and Han, which are written without spaces.
-_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff]")
+_UNSPACED = "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff]"
 _CODE_SUFFIXES = (
     "py js jsx mjs ts tsx go rs java kt scala swift c h cc cpp hpp cs rb php ex exs lua sh sql tf vue"
 )
@@ -90,7 +90,7 @@ def grade(answer: str, expected: Expected) -> Grade:
 
 
 def count_words(text: str) -> int:
-    spaced, characters = _UNSPACED.subn(" ", text)
+    spaced, characters = (text, 0) if text.isascii() else re.subn(_UNSPACED, " ", text)  # slow to compile
     return characters + sum(any(map(str.isalnum, word)) for word in spaced.split())
 
 

@@ -91,10 +91,6 @@ def preflight(setup: Setup, options: ReviewOptions, places: Places) -> Prepared:
         "notes": tuple(_notes(recalled, carrier)),
         "last_number": max([before.last_number, *numbers]),
     }
-    old_setup = {}
-    if options.prove and any(defect.saved_tests for defect in carried):
-        changed = (*changes.diffs, *changes.left_out)
-        old_setup = examples.old_setup(Project(changes.root, changes.fork), changed, options.prove)
     material = Material(
         root=str(changes.root),
         parts=tuple(tuple(file.name for file in part) for part in parts),
@@ -104,7 +100,6 @@ def preflight(setup: Setup, options: ReviewOptions, places: Places) -> Prepared:
         turn=recalled.turn,
         code_changed=bool(carrier.changed),
         tests=examples.nearest_tests(project, changes.diffs) if options.prove else (),
-        old_setup=old_setup,
         prove=options.prove or "",
         unplaced=tuple(recalled.review.unplaced) if recalled.review and not carrier.changed else (),
     )

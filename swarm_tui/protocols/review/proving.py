@@ -65,16 +65,15 @@ async def rerun_tests(work: Work) -> None:
 
 async def _why_void(work: Work, key: str, proof: Proof, test: WrittenTest) -> str:
     """A pass has to come from the code, and not from what the branch did to the tests' set-up."""
-    job, old_setup = _job(work, test), work.material.old_setup
+    job = _job(work, test)
     if proof.today and not proof.today.tests:  # an exit status alone does not show that the test ran
         nonsense = job.model_copy(update={"files": {test.path: _NONSENSE}})
         if (await run_command(work.run, f"{key}/nonsense", nonsense)).passed:
             return "the command also passes with nonsense in its place"
-    if old_setup:
-        as_before = job.model_copy(update={"files": old_setup | job.files})
-        ran = await run_command(work.run, f"{key}/old-setup", as_before)
-        if ran.exit_status and proof.shown_by(ran) == "failed":
-            return f"it fails without the branch's change to {markdown.code_span(listing([*old_setup]))}"
+    as_before = job.model_copy(update={"tests_from": work.material.scope.fork})
+    ran = await run_command(work.run, f"{key}/old-setup", as_before)
+    if ran.kept and ran.exit_status and proof.shown_by(ran) == "failed":
+        return f"it fails without the branch's change to {markdown.code_span(listing(ran.kept))}"
     return ""
 
 

@@ -223,8 +223,6 @@ class Material(Record):
     """Since the review that this one builds on."""
     tests: tuple[str, ...] = ()
     """For provers, some of the repository's own tests."""
-    old_setup: dict[str, str] = Field(default_factory=dict)
-    """The base's text of each changed file that steers the test runner. Empty for one that is new."""
     prove: str = ""
     """The command that their tests are run with."""
 

@@ -21,6 +21,7 @@ from swarm_tui.library.export import findings as for_agents
 from swarm_tui.text.plain import one_line
 from swarm_tui.ui import desktop
 from swarm_tui.ui.actions import Action
+from swarm_tui.ui.launching import launch
 from swarm_tui.ui.look.document import Document, Part
 from swarm_tui.ui.run.layout import WIDE
 from swarm_tui.ui.source import Source
@@ -29,7 +30,6 @@ from swarm_tui.ui.widgets.diff_view import DiffView
 from swarm_tui.ui.widgets.footer import KeyFooter
 from swarm_tui.ui.widgets.lines import Row, Rows
 from swarm_tui.ui.widgets.page import Page
-from swarm_tui.ui.widgets.progress_dialog import ProgressDialog
 from swarm_tui.ui.widgets.text_box import Composer
 
 _FOLD = "fold"
@@ -184,9 +184,8 @@ class TriageScreen(ActionScreen):
         self._state = dismiss(self._folder, finding.id, reason)
 
     def do_again(self) -> None:
-        async def start(progress: OnProgress) -> Session:
+        async def start(attended: bool, progress: OnProgress) -> Session:
             plan = await asyncio.to_thread(plan_again, self._state, self._folder)
-            return await start_run(plan, attended=True, progress=progress)
+            return await start_run(plan, attended=attended, progress=progress)
 
-        preparing = ProgressDialog("Reading the changes", start, self.app.warn)
-        self.app.ask(preparing, lambda session: self.app.open_run(Source.live(session)))
+        launch(self.app, "Reading the changes", start, self.app.warn)
