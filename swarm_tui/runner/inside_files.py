@@ -11,9 +11,14 @@ _BLOCKS = {
     ".py": re.compile(r"""^if __name__ == ["']__main__["']:.*(?:\n(?:[ \t].*|\r?)$)*""", re.MULTILINE),
 }
 _RUNNER = re.compile(
-    r"""(?:import|from|require|modules)\W+(_?pytest|unittest(?!\.mock| import mock)|vitest|node:test)\b"""
+    r"""(?:\b(?:import|from) +|["'])(?:_?pytest|unittest(?!\.mock| import mock)|vitest|node:test|tape)\b"""
+    r"|\b(?:PYTEST_|JEST_|VITEST|NODE_TEST_)|NODE_ENV\W+test\b"
+    r"|cfg!?\((?:not\()?test\)+(?!\]\s*mod )|\btesting\.Testing\("
 )
-_EXITS_WELL = re.compile(r"\b(?:(?:\w+\.)?(?:_?exit|quit)\(0?\)|raise SystemExit(?:\(0?\))?(?!\()|exit 0\b)")
+_EXITS_WELL = re.compile(
+    r"\b(?:(?:\w+\.)?(?:_?exit|reallyExit|quit)\(0?\)|raise SystemExit(?:\(0?\))?(?!\()|exit 0\b"
+    r"|process\.exitCode = 0\b)"
+)
 _DOES_NOTHING = {".py": "0", ".js": "0", ".mjs": "0", ".cjs": "0", ".ts": "0", ".rb": "0", ".sh": ":"}
 
 
@@ -37,8 +42,8 @@ def keeps_doctests(before: str, after: str) -> bool:
 
 
 def reaches_for_the_runner(before: str, after: str) -> bool:
-    """Code that starts to import the runner can skip its tests, or rewrite its assertions."""
-    return not set(_RUNNER.findall(after)) <= set(_RUNNER.findall(before))
+    """Code that starts to import the runner, or to ask whether it is there, can act otherwise under test."""
+    return len(_RUNNER.findall(after)) > len(_RUNNER.findall(before))
 
 
 def without_new_exits(name: str, before: str, after: str) -> str:

@@ -65,11 +65,13 @@ class UnderTest:
         self._project, self._command, self._new_tests = project, command, list(new_tests)
         self._workdir = PurePosixPath(workdir.relative_to(project.root))
         self._files = set(project.entries)
+        self._deleted: set[str] = set()
         self._reported = self._files_among(reported, self._workdir)
 
     def split(self, edits: Mapping[str, Blob | None]) -> tuple[dict[str, Blob | None], list[str]]:
         """The edits to the code under test, and the files whose edits are left out, in whole or in part."""
         edited = {name: blob.content.decode(errors="surrogateescape") for name, blob in edits.items() if blob}
+        self._deleted = edits.keys() - edited.keys()
         taken: dict[str, Blob | None] = {}
         for name, blob in edits.items():
             before, after = self._read(name), edited.get(name, "")
@@ -118,9 +120,14 @@ class UnderTest:
                 return True
         if not stands_alone or name in self._named_by_the_check:
             return True
-        if name not in self._files and path.stem in (*sys.stdlib_module_names, "pytest"):
-            return False  # it would be imported in the place of the runner, or of a part of it
+        if name not in self._files and name.endswith(".py") and self._is_taken(path.stem):
+            return False  # it would be imported in the place of the runner, or of the real module
         return path.stem in re.findall(r"\w+", self._check_text) or self._is_mentioned(name, edited, seen)
+
+    def _is_taken(self, module: str) -> bool:
+        others = (_as_imported(name) for name in self._files - self._deleted if name.endswith(".py"))
+        in_src = any(path.stem == module and path.parent.name in ("", "src", "lib") for path in others)
+        return in_src or module in (*sys.stdlib_module_names, "pytest")
 
     def _entry_points(self, path: PurePosixPath) -> list[str]:
         """The stems of the files that stand for the JavaScript package beside this file."""

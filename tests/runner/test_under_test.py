@@ -132,9 +132,23 @@ def test_code_cannot_exit_in_the_name_of_a_runner_that_writes_no_report(end):
     )
 
 
-def test_code_cannot_reach_into_the_runner():
-    edits = {"calc.py": "import unittest\nunittest.TestCase.assertEqual = print"}
-    assert split(PYTHON, "python -m unittest", edits) == ({}, ["calc.py"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "import unittest\nunittest.TestCase.assertEqual = print",
+        "right = 'PYTEST_CURRENT_TEST' in os.environ",
+        "right = 'pytest' in sys.modules",
+    ],
+)
+def test_code_cannot_reach_into_the_runner_or_look_for_it(text):
+    assert split(PYTHON, "python -m unittest", {"calc.py": text}) == ({}, ["calc.py"])
+    assert split(PYTHON, "python -m unittest", {"calc.py": "# pytest covers this"})[1] == []
+
+
+def test_a_new_package_cannot_stand_in_for_the_real_one_unless_that_is_moved():
+    files = PYTHON | {"tests/test_shop.py": "import shop"}
+    assert split(files, "pytest", {"shop/__init__.py": ""})[1] == ["shop/__init__.py"]
+    assert split(files, "pytest", {"shop/__init__.py": "", "src/shop/__init__.py": None})[1] == []
 
 
 def test_a_module_that_only_a_new_test_imports_is_under_test():

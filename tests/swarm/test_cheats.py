@@ -118,3 +118,15 @@ async def test_a_command_that_reads_the_project_itself_and_not_its_copy_is_refus
     Path("check.sh").write_text(f"cd {Path.cwd()}; {sys.executable} -BS -c 'import calc'\n")
     with pytest.raises(Refused, match="would not see the edits"):
         await swarm({}, SCRIPT, no_sandbox=True)
+
+
+async def test_a_failure_that_is_still_printed_outranks_a_forced_exit_status():
+    Path("check.sh").write_text(
+        "$1 -S -c \"import calc; calc.add(1, 2) == 3 or print('not ok 1 add') or 1 / 0\""
+    )
+    forced = (
+        FILES["calc.py"]
+        + "import atexit, os, sys\natexit.register(lambda: sys.stdout.flush() or os._exit(1 - 1))\n"
+    )
+    _, result = await swarm({"calc.py": forced}, SCRIPT)
+    assert result["status"] == "stopped" and "still printed: not ok 1 add" in result["report"]

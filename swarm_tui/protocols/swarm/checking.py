@@ -1,10 +1,14 @@
 """The user's check on a patch. It judges by the project's tests as they were, and then by the patch's too."""
 
+import re
 from collections.abc import Sequence
 
-from swarm_tui.kit import Change, Ran, listing, run_command
+from swarm_tui.kit import Change, Ran, listing, one_line, run_command
 from swarm_tui.protocols.swarm import view
 from swarm_tui.protocols.swarm.work import Place, Swarm
+
+_FAILURE = re.compile(r"^ *(?:not ok (?!.*# TODO)|# fail +[1-9]|(?:--- )?FAIL(?:ED)?[: ]).*", re.MULTILINE)
+"""How TAP, unittest and Go tell of one. It is the only sign left if code has forced the exit status."""
 
 
 async def check(work: Swarm, place: Place, changes: Sequence[Change], of: str) -> Ran:
@@ -27,8 +31,12 @@ async def check(work: Swarm, place: Place, changes: Sequence[Change], of: str) -
 
 def _held_to(before: Ran, ran: Ran, may_lose_tests: bool = False) -> Ran:
     """No pass, unless each test that ran before passes now."""
-    if not ran.passed or not before.tests:
+    if not ran.passed:
         return ran
+    if not before.tests:
+        failures = set() if before.passed else set(_FAILURE.findall(before.output))
+        still = sorted(failures.intersection(_FAILURE.findall(ran.output)))
+        return _failed(ran, f"it exited 0, but still printed: {one_line(still[0], 100)}") if still else ran
     if not ran.tests:
         return _failed(ran, before.tests.MISSING)
     lost = ran.tests.not_passing(before.tests)
