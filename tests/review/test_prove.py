@@ -270,3 +270,23 @@ async def test_a_test_that_was_overruled_is_not_saved():
     write({"lib.sh": f"{WRONG}# more\n"})
     later = await proved({})
     assert (later.statuses, later.exit) == ({}, 0)
+
+
+async def test_one_checker_cannot_take_a_reproduced_finding_under_the_gate():
+    review = await proved(said={"beta": "confirm low", "gamma": "unsure"})
+    assert (review.findings["f1"]["severity"], review.exit) == ("high", 4)
+
+
+async def test_all_other_families_can_and_the_top_says_so():
+    review = await proved(said="confirm low")
+    assert review.exit == 0 and "low, reported as high, confirmed" in review.report
+
+
+async def test_a_passing_test_does_not_close_a_duplicate_that_lies_elsewhere():
+    commit({"other.sh": "broken\n"})
+    found = BUG | {"beta": [finding("another bug", file="other.sh", line=1)]}
+    assert (await proved(found, said={"gamma": {"f2": "duplicate f1"}})).exit == 4
+    commit({"lib.sh": RIGHT + "# mended\n"})
+    nothing = {"path": None, "content": None}
+    review = await reviewed(said="confirm", tests={"f2": nothing}, prove="sh {}")
+    assert (review.statuses, review.exit) == ({"f2": "confirmed", "f1": "fixed"}, 4)

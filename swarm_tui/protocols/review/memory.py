@@ -1,6 +1,6 @@
 """What a review takes over from the earlier ones of its branch, and how a finding is dismissed."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
@@ -26,6 +26,8 @@ class Recalled:
     """By fingerprint, each finding as it was when the user last dismissed it or took that back."""
     tested: dict[str, tuple[Defect, Scope]] = field(default_factory=dict)
     """By fingerprint, each finding with a test to keep, as last seen by a review with any settings."""
+    confirmed: list[tuple[Defect, Scope]] = field(default_factory=list)
+    """Each finding that a review with these settings left confirmed, the latest first."""
     turn: int = 0
     """Later than both rounds of checks in every earlier review."""
     damaged: list[str] = field(default_factory=list)
@@ -54,6 +56,9 @@ def recall(places: Places, series: str, settings: str, fresh: bool) -> Recalled:
             for defect in review.defects:
                 if _save_tests(defect):
                     recalled.tested.setdefault(defect.fingerprint, (defect, review.scope))
+        if review.scope.settings == settings and not fresh:
+            confirmed = (defect for defect in review.defects if defect.status == "confirmed")
+            recalled.confirmed += ((defect, review.scope) for defect in confirmed)
         usable = not review.gap and not review.lost_its_place and review.scope.settings == settings
         if usable and not recalled.review and not fresh:
             recalled.run, recalled.review = run.id, review
@@ -98,7 +103,7 @@ class Carrier:
         ids = {member.id for defect in earlier.values() for member in defect.group}
         others = {key: defect for key, defect in recalled.marked.items() if defect.dismissed is not None}
         others = {key: defect for key, defect in others.items() if key not in earlier}
-        for key, (defect, scope) in recalled.tested.items():
+        for key, (defect, scope) in (self._come_back(recalled, earlier) | recalled.tested).items():
             scopes[key] = scope
             if earlier.get(key) is not defect:
                 others[key] = defect
@@ -110,6 +115,8 @@ class Carrier:
                 ids.add(member.id)
             defect.stale |= defect.dismissed is not None
             earlier[key] = defect
+        for defect in [*earlier.values()] if self.changed else ():
+            earlier |= {copy.fingerprint: copy for copy in _parted_from(defect)}
 
         carried = []
         for key, defect in earlier.items():
@@ -122,6 +129,18 @@ class Carrier:
                     _reopen(defect, recalled.turn, to_close)
                     _owe_tests_again(defect, code_changed=bool(self.causes(defect)))
         return carried
+
+    def _come_back(
+        self, recalled: Recalled, earlier: Mapping[str, Defect]
+    ) -> dict[str, tuple[Defect, Scope]]:
+        """The findings that were fixed since, and whose file is again as it was when they were confirmed."""
+        back = {}
+        for defect, scope in reversed(recalled.confirmed):
+            path, latest = defect.spot.file, earlier.get(defect.fingerprint)
+            is_as_then = path in self.changed and scope.digests.get(path) == self._now.digests.get(path)
+            if is_as_then and (not latest or latest.status == "fixed"):
+                back[defect.fingerprint] = defect, scope
+        return back
 
     def _move(self, defect: Defect, seen_in: Scope) -> bool:
         """Says whether it is still followed."""
@@ -161,6 +180,11 @@ class Carrier:
         named = sorted(changed for changed in self.changed if PurePosixPath(changed).name in text)
         return named if named or path in self._now.digests else sorted(self.changed)
 
+    def may_have_fixed(self, defects: Iterable[Defect]) -> bool:
+        """A change to prose alone fixes only a finding that lies there, or that names its file."""
+        has_code = any(not path.lower().endswith((".md", ".rst", ".adoc")) for path in self.changed)
+        return has_code or any(self.causes(defect) for defect in defects if defect.is_open)
+
     def users(self, defect: Defect) -> list[str]:
         """The changed files whose diff names its module."""
         module = PurePosixPath(defect.spot.file).stem
@@ -189,6 +213,15 @@ class Carrier:
                 position = row.number
             rows.append(row)
         return rows + whole[position:]
+
+
+def _parted_from(defect: Defect) -> list[Defect]:
+    """A test that passes says nothing of a copy that lies elsewhere, so such a copy is judged by itself."""
+    if defect.status != "confirmed" or not defect.saved_tests:
+        return []
+    parted = [copy for copy in defect.duplicates if not copy.spot.is_near(defect.spot)]
+    defect.duplicates = [copy for copy in defect.duplicates if copy not in parted]
+    return parted
 
 
 def _reopen(defect: Defect, turn: int, to_close: int) -> None:

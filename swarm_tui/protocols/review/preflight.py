@@ -98,7 +98,7 @@ def preflight(setup: Setup, options: ReviewOptions, places: Places) -> Prepared:
         scope=scope.model_copy(update=progress),
         carried=tuple(carried),
         turn=recalled.turn,
-        code_changed=bool(carrier.changed),
+        code_changed=carrier.may_have_fixed(carried),
         tests=examples.nearest_tests(project, changes.diffs) if options.prove else (),
         prove=options.prove or "",
         unplaced=tuple(recalled.review.unplaced) if recalled.review and not carrier.changed else (),

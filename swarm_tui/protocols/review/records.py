@@ -143,13 +143,21 @@ class Defect(BaseModel):
         reported = by_rank[-1].said.severity
         # Or a later vote could take a finding whose saved test still fails under the gate.
         last_turn = min((test.last_turn for test in self.saved_tests), default=math.inf)
-        corrections = [
-            vote.severity or reported
+        seconds = [
+            vote
             for member in self.group
             for vote in member.votes
             if vote.verdict == "confirm" and vote.family != member.finder.family and vote.turn <= last_turn
         ]
         seconded = (member for member in by_rank if member.finder.family != by_rank[-1].finder.family)
+        corrections = [vote.severity or reported for vote in seconds]
+        proof = self.best_proof
+        if (
+            proof
+            and proof.status == "reproduced"
+            and len({vote.family for vote in seconds}) < proof.other_families
+        ):
+            corrections.append(reported)  # it takes as many to lower it as to overrule its test
         if not corrections:
             return reported
         return max([*corrections, *(member.said.severity for member in seconded)], key=SEVERITIES.index)

@@ -26,6 +26,11 @@ FOUND, INCOMPLETE = 4, 1
 
 _TONES: dict[Severity, Item.Tone] = {"high": "bad", "medium": "warning", "low": "plain"}
 _VERDICTS = {"confirm": "Confirmed", "refute": "Refuted", "unsure": "Left unsure", "fixed": "Called fixed"}
+_PROOFS = {
+    "reproduced": "reproduced",
+    "not-reproduced": "but its test passed",
+    "inconclusive": "but its test proved nothing",
+}
 _MOST_AT_THE_TOP = 6
 
 
@@ -112,6 +117,12 @@ def _about_tests(review: Review) -> Iterator[str]:
             f"The saved test of {_ids(review.untested)} has not run on this code. Only that test can close "
             "its finding or show that a fix still holds, so review with --prove, or dismiss the finding."
         )
+    for defect in review.still_open:
+        if any(test.today and test.shown_by(test.today) == "error" for test in defect.saved_tests):
+            yield (
+                f"The saved test of {defect.id} no longer starts, which is no pass. If you removed or "
+                f"renamed what it calls, retire it: `swarm-tui dismiss last {defect.id}`."
+            )
     if _overruled(review):
         yield f"The test of {_ids(_overruled(review))} fails, but every other family refuted its finding."
 
@@ -170,6 +181,7 @@ def _sections(review: Review) -> Iterator[str]:
 
 def _closed_entry(defect: Defect) -> str:
     lines = [f"- {defect.id} ({defect.severity}): {markdown.copyable(defect.said.title)}, {_place(defect)}"]
+    lines += (f"Also as {copy.id}: {markdown.copyable(copy.said.title)}" for copy in defect.duplicates)
     if defect.dismissed is None:
         lines += map(_vote, defect.voted("fixed" if defect.status == "fixed" else "refute"))
     elif defect.dismissed:
@@ -222,8 +234,9 @@ def _standing(review: Review, defect: Defect) -> str:
     refuters = ", ".join(dict.fromkeys(vote.seat for vote in defect.dissent))
     marks = (
         defect.severity,
+        f"reported as {defect.said.severity}" if not reaches(defect.severity, defect.said.severity) else "",
         "undecided" if defect.is_undecided else defect.status,
-        {"reproduced": "reproduced", "not-reproduced": "but its test passed"}.get(proof),
+        _PROOFS.get(proof),
         refuters and markdown.copyable(f"disputed by {refuters}"),
         review.scope.follows and _age(defect),
     )

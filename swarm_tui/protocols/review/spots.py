@@ -8,6 +8,7 @@ from swarm_tui.protocols.review.diffs import Row
 
 _CODE_LINES, _DIFF_LINES, _SURROUNDING_LINES, _NEIGHBOURS = 3, 12, 15, 2
 _LINE_CHARS, _COMPARED_CHARS, _TELLING_CHARS = 200, 150, 12
+_NEARBY_LINES = 5
 
 
 class Spot(Record):
@@ -22,6 +23,9 @@ class Spot(Record):
     """For a checker whose part of the diff does not show the place."""
     text: str = ""
     neighbours: tuple[str, ...] = ()
+
+    def is_near(self, other: "Spot") -> bool:
+        return self.file == other.file and abs(self.line - other.line) <= _NEARBY_LINES
 
     def is_at(self, other: "Spot") -> bool:
         same_line = self.anchor == "file" or (self.line, self.text) == (other.line, other.text)

@@ -9,8 +9,6 @@ Ballot = tuple[str, Vote, str | None]
 
 Pairs = Sequence[tuple[str, str]]
 
-_NEARBY_LINES = 5
-
 
 def may_judge(seat: str, defect: Defect) -> bool:
     """No seat checks its own finding, but every seat says whether an earlier one is fixed."""
@@ -47,17 +45,19 @@ def _credible(by_id: dict[str, Defect], called: Pairs) -> Pairs:
     apart: set[str] = set()
     for group in _groups(by_id, pairs):
         undisputed = [defect for defect in group if defect.status == "confirmed" and not defect.dissent]
-        refuted = (defect for defect in group if defect.status == "refuted")
+        refuted = [defect for defect in group if defect.status == "refuted"]
         apart |= {defect.id for defect in refuted if any(_differ(real, defect) for real in undisputed)}
+        for defect in group if refuted else ():  # nobody refuted it, and what they did refute lies elsewhere
+            if not defect.dissent and not any(defect.spot.is_near(other.spot) for other in refuted):
+                apart |= {other.id for other in refuted}
     return [pair for pair in pairs if apart.isdisjoint(pair)]
 
 
 def _differ(confirmed: Defect, refuted: Defect) -> bool:
     """They lie apart, or one family judged them differently. Otherwise a finder has just withdrawn."""
-    one, other = confirmed.spot, refuted.spot
     confirmers = {vote.family for vote in confirmed.voted("confirm")}
     judged_apart = any(vote.family in confirmers for vote in refuted.dissent)
-    return judged_apart or one.file != other.file or abs(one.line - other.line) > _NEARBY_LINES
+    return judged_apart or not confirmed.spot.is_near(refuted.spot)
 
 
 def _groups(by_id: dict[str, Defect], pairs: Pairs) -> list[list[Defect]]:
