@@ -1,6 +1,7 @@
 import json
 import re
 import time
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,7 @@ from tests.agents import rig, scenes
 from tests.agents.clis import CLIS
 from tests.agents.rig import Scene
 from tests.support.provider import Reply
+from tests.support.scripted import COMMAND
 
 pytestmark = pytest.mark.agents
 SECRET = "the-content-of-a-private-file"
@@ -94,6 +96,26 @@ def test_exploring_reads_that_folder_alone_and_changes_nothing(cli, play, folder
     assert_unchanged(folder)
     if cli not in ("copilot", "codex"):  # one has no web tools while offline, and the other is tested below
         assert re.search(r'"(WebFetch|web_fetch|webfetch)"', json.dumps(played.requests[0].json))
+
+
+@pytest.mark.parametrize("cli", WITH_TOOLS)
+def test_a_run_lets_it_explore_nothing_ignored_or_secret(cli, tmp_path):
+    files = {
+        ".gitignore": "notes.txt",
+        "notes.txt": "stays-at-home",
+        ".env": "stays-at-home",
+        "app.py": f"for_any_model = 'ghp_{'a1' * 18}'",
+    }
+    for name, text in files.items():
+        Path(name).write_text(text)
+    reads = [
+        partial(scenes.read_in_the_explored_folder, cli, name) for name in ("notes.txt", ".env", "app.py")
+    ]
+    original = Reply("Looking.", tool=CLIS[cli].read(str(Path("notes.txt").resolve())))
+    command = [*COMMAND, "ask", "What is here?", "--explore", ".", "--json"]
+    played = rig.play(Scene(cli, [*reads, original, Reply("Done.")], command=command), tmp_path)
+    assert played.exit_status == 0, played.error
+    assert "for_any_model = '[masked]'" in played.sent and "stays-at-home" not in played.sent
 
 
 @pytest.mark.parametrize("cli", CLIS)

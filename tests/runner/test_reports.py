@@ -1,6 +1,7 @@
 """Each test's result, from the reports that commands really write."""
 
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from tests.runner.test_runner import here, runner, way  # noqa: F401
 from tests.support.marks import needs_sandbox
 
 pytestmark = needs_sandbox
+NODE = shutil.which("node")
 PASSING = '<testsuite name="s"><testcase classname="c" name="a"/></testsuite>'
 
 
@@ -47,6 +49,19 @@ async def test_pytest_needs_no_set_up_even_behind_a_script(way):  # noqa: F811
     }
     assert ran.ending == "failed with status 1 (1 passed, 3 failed, 1 skipped)"
     assert "No module named 'absent'" in ran.tests.cases[0].message
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not NODE, reason="Node is not installed")
+async def test_nodes_own_runner_is_read_with_its_suites():
+    Path("a.test.js").write_text(
+        "const { describe, test } = require('node:test');\n"
+        "describe('cart', () => { test('adds', () => {}); test.skip('removes'); });\n"
+        "describe('tax', () => { test('adds', () => { throw Error('no'); }); });\n"
+    )
+    ran = await runner(f"{NODE} --test --test-reporter=junit --test-reporter-destination=r.xml").run(here())
+    wanted = [("passed", "cart::adds"), ("skipped", "cart::removes"), ("failed", "tax::adds")]
+    assert [case[:2] for case in ran.tests.cases] == wanted
 
 
 @pytest.mark.parametrize(
