@@ -82,6 +82,10 @@ class Ran(Record):
         return self.status == "passed"
 
     @property
+    def found_no_tests(self) -> bool:
+        return self.tests is not None and not self.tests.table
+
+    @property
     def could_not_start(self) -> bool:
         """As a shell reports a program that is missing, or not executable."""
         return self.exit_status in (126, 127)

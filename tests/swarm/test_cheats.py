@@ -130,3 +130,11 @@ async def test_a_failure_that_is_still_printed_outranks_a_forced_exit_status():
     )
     _, result = await swarm({"calc.py": forced}, SCRIPT)
     assert result["status"] == "stopped" and "still printed: not ok 1 add" in result["report"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("check", [PYTEST, f"{PYTEST} test_first.py"])
+async def test_a_patch_may_bring_the_first_tests(check):
+    Path("test_calc.py").unlink()
+    _, result = await swarm(MENDED | {"test_first.py": TESTS}, check)
+    assert result["status"] == "done" and "only the patch's own have judged it" in result["report"]

@@ -18,7 +18,8 @@ async def check(work: Swarm, place: Place, changes: Sequence[Change], of: str) -
     files = baseline.tests.files if baseline.tests else ()
     strict_job = job.model_copy(update={"keep_tests": True, "test_files": files})
     ran = strict = _held_to(baseline, await run_command(work.run, f"{place.key}/check", strict_job))
-    if strict.kept and (strict.passed or work.options.may_edit_tests):
+    has_no_tests = baseline.found_no_tests and strict.found_no_tests
+    if strict.kept and (strict.passed or has_no_tests or work.options.may_edit_tests):
         whole = await run_command(work.run, f"{place.key}/check", job)
         ran = _held_to(baseline, whole.model_copy(update={"kept": strict.kept}), work.options.may_edit_tests)
         ran = _with_new_tests_run(strict, ran)

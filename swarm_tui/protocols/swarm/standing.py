@@ -48,7 +48,9 @@ def _about_the_tests(work: Swarm, baseline: Ran) -> Iterator[str]:
         yield f"Tests that no longer run: {markdown.literal(listing(ran.lost))}."
     if ran and ran.kept and not work.options.may_edit_tests:
         files = markdown.literal(listing(ran.kept))
-        if ran.passed:
+        if ran.passed and baseline.found_no_tests:
+            yield f"The check found no tests before, so only the patch's own have judged it: {files}."
+        elif ran.passed:
             yield f"The check passed both with and without the edits to tests and settings: {files}."
         else:
             yield f"If the task is meant to change {files}, run it with `--may-edit-tests`."
