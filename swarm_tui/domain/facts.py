@@ -162,7 +162,7 @@ class Citation(Record):
     problem: Literal["hides-negation", "far-apart", "not-attached", "too-many"] | None = None
     """What a reader has to know besides the status."""
     fenced: bool = False
-    """It was a code block that named its place, and had no tag."""
+    """It had no tag: it was a code block, a blockquote or a span that named its place."""
 
     @property
     def place(self) -> str:

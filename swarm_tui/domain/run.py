@@ -152,7 +152,8 @@ class Stop(Exception):
 class Run(ABC):
     VOCABULARY = "engine/vocabulary"
     """An effect that every run has. Of a list of words, it gives those that are `known` from the question or
-    the files, those that name an `imported` module, and the project's `own`, which are part of a path."""
+    the files, those that name an `imported` module, and the project's `own`, which are part of a path. A
+    `Class.member` or a `Class(keyword=)` in the list is `absent` if the class's source rules it out."""
 
     id: str
     started_at: float

@@ -14,7 +14,7 @@ from swarm_tui.engine.explored_copy import within_copy
 from swarm_tui.host.project import Absent, Project, Withheld
 from swarm_tui.text.code_blocks import with_tags
 from swarm_tui.text.excerpts import Searchable
-from swarm_tui.text.markdown import lines_around
+from swarm_tui.text.markdown import lines_around, scan
 from swarm_tui.text.quotes import Quote, places_in, quotes_in
 
 QUESTION = "the question"
@@ -45,6 +45,7 @@ class QuoteChecker:
             if file.name not in self._files or self._files[file.name].text is not file.text:
                 self._files[file.name] = Searchable(file.text)
         has_files, tagged = bool(context or folder), {quote.text for quote in quotes_in(reply)}
+        in_blocks = "\n".join(line for line, in_code in scan(reply) if in_code)
         reply = with_tags(reply) if has_files else reply
         quotes = quotes_in(reply)
         quoted = {(quote.file, quote.line) for quote in quotes}
@@ -64,41 +65,48 @@ class QuoteChecker:
                 problem="too-many" if number == _MOST_A_REPLY and quote.text else None,
                 fenced=bool(quote.text) and quote.text not in tagged,
             )
-            citations.append(self._look_up(cited, quote, project) if number < _MOST_A_REPLY else cited)
+            if number < _MOST_A_REPLY:
+                is_block = cited.fenced and quote.text.partition("\n")[0] in in_blocks
+                cited = self._look_up(cited, quote, project, is_block)
+            citations.append(cited)
         return citations
 
     def vocabulary(self, words: list[str], context: Sequence[ContextFile], folder: str | None) -> JsonValue:
         """See `Run.VOCABULARY`. It may read the disk."""
+        from swarm_tui.text.python_classes import Classes  # only a debate with files needs it
+
         paths = [file.name for file in context]
-        texts = [self._files[QUESTION].text, *(file.text for file in context)]
+        texts = {file.name: file.text for file in context}
         if folder:
             project = Project(Path(folder), secrets=self._secrets)
             paths += [project.root.name, *project.entries]
-            texts += project.holding(words, bool, _SEARCHED_BYTES).values()
-        text = "\n".join(texts)
+            texts |= project.holding([*filter(str.isidentifier, words)], bool, _SEARCHED_BYTES)
+        text = "\n".join([self._files[QUESTION].text, *texts.values()])
+        classes = Classes({source for name, source in texts.items() if name.endswith(".py")})
         found = {
             "known": set(re.findall(r"\w+", text)),
             "imported": set(re.findall(r"(?m)^[ \t]*+(?:import|from|use) ++(\w++)", text)),
             "own": set(re.findall(r"\w+", " ".join(paths))),
+            "absent": set(filter(classes.rules_out, words)),
         }
         return {kind: [word for word in words if word in present] for kind, present in found.items()}
 
-    def _look_up(self, as_given: Citation, quote: Quote, project: Project | None) -> Citation:
+    def _look_up(self, as_given: Citation, quote: Quote, project: Project | None, is_block: bool) -> Citation:
         named = self._named(quote.file)
         if not named and _WEB.match(quote.file):
             return as_given
         for name in named:
-            if found := _found(as_given, name, self._files[name]):
+            if found := _found(as_given, name, self._files[name], is_block):
                 return found
         try:
             explored = _explored(quote.file, project) if project else None
         except Withheld:
             return as_given
-        if explored and (found := _found(as_given, *explored)):
+        if explored and (found := _found(as_given, *explored, is_block)):
             around = lines_around(explored[1].text, found.line or 1, found.text)
             return found.model_copy(update={"excerpt": around})
         for name in (name for name in self._files if name not in named):
-            if quote.text and (found := _found(as_given, name, self._files[name], not named)):
+            if quote.text and (found := _found(as_given, name, self._files[name], is_block, not named)):
                 return found
             if not quote.text and not named and quote.file in self._files[name].text:
                 return as_given  # a log or a diff names that file, which we do not have
@@ -129,12 +137,14 @@ def _explored(path: str, project: Project) -> tuple[str, Searchable] | None:
     return _explored(further_down[0], project) if further_down else None
 
 
-def _found(cited: Citation, name: str, file: Searchable, rewrapped: bool = True) -> Citation | None:
+def _found(
+    cited: Citation, name: str, file: Searchable, is_block: bool, rewrapped: bool = True
+) -> Citation | None:
     if not cited.text:
         exists = 1 <= (cited.line or 0) <= file.line_count
         return cited.model_copy(update={"file": name, "status": "found"}) if exists else None
     place = file.find(cited.text, cited.line, rewrapped)
-    is_annotated = not place and cited.fenced  # in a code block, models add comments of their own
+    is_annotated = not place and is_block  # in a code block, models add comments of their own
     if is_annotated:
         place = file.find(_COMMENT.sub("\n...\n", cited.text), cited.line, rewrapped)
         place = place and place._replace(spans=place.spans or ((place.first, place.last),))

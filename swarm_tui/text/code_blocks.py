@@ -1,8 +1,9 @@
-"""Tells a code block that is passed off as a file's text, which is checked as a quote, from a proposal."""
+"""Tells code that is passed off as a file's text, which is checked as a quote, from a proposal."""
 
 import re
 import textwrap
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Container, Iterator
+from functools import partial
 from itertools import groupby
 
 from swarm_tui.text.markdown import scan
@@ -23,6 +24,22 @@ _SIGNS = re.compile(
 )
 _EDIT_NOTE = re.compile(r"(?:#|//) ?[<←-]* ?(?:new|added|changed|after|proposed)(?:[:,].*)?$", re.I | re.M)
 _SENTENCE_CHARS = 300
+
+_TAGGED = re.compile(r"(?ims)((?:^ *+>[^\n]*?)?<quote\b.*?(?:</quote\s*>|\Z))")
+_BLOCKQUOTE = re.compile(r"(?m)^(?P<lead_in>(?! *>).*+\n(?: *+\n){0,2})?(?P<lines>(?:^ *+>.*+\n?)++)")
+_SPAN = re.compile(r'`([^`\n]++)`|["“]([^"“”`\n]++)["”]')
+_LINE = re.compile(r"(?::|L|lines? )~?\d")
+_ONLY_A_NAME = re.compile(r"[\w./:@#-]++(?:\((?:\.{3}|…)?\))?")
+_AFTER_THE_PLACE = re.compile(
+    r"(?:[-–]L?\d++)?[`*)]*+,?(?: (?:which|it|already|currently|still|now|\w+ly))*+"
+    r"(?::| [-–—]| (?:reads|says|states|shows|has|is|contains|does)(?: this| the line)?[:,]?"
+    r"| (?P<loosely>calls|sets|runs|checks|defines|returns|raises|uses)) $"
+)
+_BEFORE_THE_PLACE = re.compile(r" \((?:see |at |in )?`?|,? (?P<loosely>at|in|on|from) `?")
+_NOT_THE_FILES = re.compile(
+    r"\b(?:[A-Z]\w+ [A-Z]\b|(?i:should|would|could|will|must|put|pass|use|set|write|make|if|no|not)\b)"
+)
+"""Another seat's words, as after `Advisor B`, or code that is wished for or denied."""
 
 
 def is_present(words: str) -> bool | None:
@@ -52,18 +69,74 @@ def blocks(reply: str) -> Iterator[tuple[str, list[str]]]:
 
 
 def with_tags(reply: str, only: Container[str] | None = None) -> str:
-    """With a quote's tag in the place of each such block, or of those whose text is in `only`."""
+    """With a quote's tag in the place of each such block or span, or of those whose text is in `only`."""
     written = []
     for lead_in, lines in blocks(reply):
-        is_plain = lead_in and not re.search("diff|patch", lines[0]) and "<quote" not in "".join(lines)
+        if not lead_in:
+            prose = _outside_tags("\n".join(lines), _BLOCKQUOTE, partial(_tagged_blockquote, only))
+            written.append(_outside_tags(prose, _SPAN, partial(_tagged_span, only)))
+            continue
+        is_plain = not re.search("diff|patch", lines[0]) and "<quote" not in "".join(lines)
         parts = [*_parts(lead_in, lines)] if is_plain else []
-        tags = [_tag(place, body, only) for place, _, body in parts]
+        tags = [_tag(place, body, only, from_its_start=True) for place, _, body in parts]
         if not any(tags):
             written += lines
             continue
         for tag, (_, header, body) in zip(tags, parts, strict=True):
             written += [tag] if tag else [lines[0], *header, *body, lines[-1]]
     return "\n".join(written)
+
+
+def _outside_tags(prose: str, pattern: re.Pattern[str], change: Callable[[re.Match[str]], str]) -> str:
+    parts = _TAGGED.split(prose)
+    parts[::2] = [pattern.sub(change, part) for part in parts[::2]]
+    return "".join(parts)
+
+
+def _tagged_blockquote(only: Container[str] | None, block: re.Match[str]) -> str:
+    """Its place is in the sentence before it, or is its own last line."""
+    lead_in = block["lead_in"] or ""
+    sentence = lead_in.rstrip()[-_SENTENCE_CHARS:].rpartition(". ")[2]
+    lines = [re.sub(r"^ *> ?", "", line) for line in block["lines"].splitlines() if "```" not in line]
+    place = _place_in(sentence) if not sentence.endswith(".") else None
+    if lines[1:] and re.match(r"[—–]|--? ", lines[-1]):
+        place = _place_in(lines.pop()[:_SENTENCE_CHARS])
+    if not place or not _is_attributed(sentence, loosely=not place["line"]):
+        return block[0]
+    text = "\n".join(lines).strip()
+    tag = _tag(place, [text[1:-1] if re.fullmatch(r'["“][^"“”]+["”]', text) else text], only)
+    return lead_in + tag + ("\n" if block[0].endswith("\n") else "") if tag else block[0]
+
+
+def _tagged_span(only: Container[str] | None, span: re.Match[str]) -> str:
+    """As in "a.py:4 reads `x = 1`" and "`x = 1` (a.py:4)". A name alone is a mention, and no quote."""
+    text, prose = (span[1] or span[2].rstrip(".,")).strip(), span.string
+    is_near_a_line = _LINE.search(prose, max(0, span.start() - _SENTENCE_CHARS), span.end() + _SENTENCE_CHARS)
+    if not is_near_a_line or _ONLY_A_NAME.fullmatch(text) or _PLACE.fullmatch(text):
+        return span[0]
+    before = re.split(r"\. |\n", prose[max(0, span.start() - _SENTENCE_CHARS) : span.start()])[-1]
+    after = re.split(r"\. |\n", prose[span.end() : span.end() + _SENTENCE_CHARS])[0]
+    is_statement = bool(span[1] and re.search(r"[ =]", text))  # `send(request)` may be a paraphrase
+    place = _place_in(before)
+    link = _AFTER_THE_PLACE.match(before, place.end()) if place else None
+    if link:
+        is_quote = _is_attributed(before) and (is_statement or not link["loosely"])
+    else:
+        link = _BEFORE_THE_PLACE.match(after)
+        place = _PLACE.match(after, link.end()) if link else None
+        loosely = bool(link and link["loosely"])
+        is_quote = is_statement and _is_attributed(before + after if loosely else before, loosely)
+    if not (place and place["line"] and is_quote):
+        return span[0]
+    return _tag(place, [text], only) or span[0]
+
+
+def _is_attributed(words: str, loosely: bool = False) -> bool:
+    """Where code is only `loosely` tied to its place, the words have to say that it is there."""
+    present = is_present(words)
+    if _NOT_THE_FILES.search(re.sub(r"`[^`]*`", "", words)):
+        return False
+    return bool(present) if loosely else present is not False
 
 
 def _parts(lead_in: str, fence: list[str]) -> Iterator[tuple[re.Match[str] | None, list[str], list[str]]]:
@@ -112,8 +185,13 @@ def _place_in(words: str) -> re.Match[str] | None:
     return places[-1] if places else None
 
 
-def _tag(place: re.Match[str] | None, body: list[str], only: Container[str] | None) -> str:
+def _tag(
+    place: re.Match[str] | None, body: list[str], only: Container[str] | None, from_its_start: bool = False
+) -> str:
+    """A code block begins at the first line of a range such as `a.py:4-9`. A span may be anywhere in it."""
     text = textwrap.dedent("\n".join(body)).strip("\n").rstrip()
-    if not place or not text or (only is not None and text not in only):
+    if not place or not text or "</quote" in text.lower() or (only is not None and text not in only):
         return ""
-    return f'<quote file="{place["file"]}" line="{place["line"] or ""}">{text}</quote>'
+    is_within_range = not from_its_start and re.match(r"[-–]L?\d", place.string[place.end() :])
+    line = "" if is_within_range else place["line"] or ""
+    return f'<quote file="{place["file"]}" line="{line}">{text}</quote>'

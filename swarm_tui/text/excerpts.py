@@ -19,7 +19,9 @@ _ELLIPSIS = re.compile(
     rf"(?:#|//|/\*|<!--|--) ?[\[(]?{_DOTS}(?:[\])]| ?\*/| ?-->|[^\n]{{1,60}}?{_DOTS}| \([^\n]{{1,60}}\))?"
     rf"|\[{_DOTS}\]|\({_DOTS}\)|{_DOTS}"
 )
-_NEGATION = re.compile(rb"(?:not|never|n't|!|\Ano)\Z", re.IGNORECASE)
+_NEGATION = re.compile(rb"(?:not|never|n't|!|\bno)\Z", re.IGNORECASE)
+_IN_A_WORD = re.compile(rb"(?<=\w)(?<!\\[nrt])\w|(?<=\d)\.\d|(?<=\d\.)\d")
+_BEFORE_DOTS, _AFTER_DOTS = re.compile(rf"(\S) ?[\[(]?{_DOTS}"), re.compile(rf"{_DOTS}[\])]? ?(\S)")
 _MOST_PLACES = 1_000
 _SHORT_GAP, _LONG_GAP = 3, 40
 """In lines."""
@@ -54,7 +56,7 @@ class Searchable:
         for without_margins in (False, True) if rewrapped else (False,):
             body = self._without_margins if without_margins else self._exact
             for pieces in _readings(excerpt, without_margins):
-                if places := body.places(pieces):
+                if places := body.places(pieces, excerpt):
                     return body.place(places[_nearest([*places], near or 0)], pieces)
         return None
 
@@ -82,29 +84,32 @@ class Searchable:
 
     @cached_property
     def _exact(self) -> "_Body":
-        return _Body(_squeezed(self.text))
+        return _Body(_squeezed(self.text), self.text)
 
     @cached_property
     def _without_margins(self) -> "_Body":
-        return _Body(_unmargined(self._exact.lines))
+        return _Body(_unmargined(self._exact.lines), self.text)
 
 
 class _Body:
     """Text without white space, which still knows its lines."""
 
-    def __init__(self, lines: bytes) -> None:
+    def __init__(self, lines: bytes, original: str) -> None:
         self.lines, self._joined = lines, lines.replace(b"\n", b"")
+        self._original = original
+        self._spaces: dict[int, set[int]] = {}
+        """By line, where its white space stood, counted from the line's end."""
 
-    def places(self, pieces: Sequence[bytes]) -> dict[tuple[int, int], list[int]]:
+    def places(self, pieces: Sequence[bytes], excerpt: str) -> dict[tuple[int, int], list[int]]:
         """The offset of each piece, by the first and last line of each place."""
         found: dict[tuple[int, int], list[int]] = {}
         start = -1
         for _ in range(_MOST_PLACES):
-            start = self._joined.find(pieces[0], start + 1)
+            start = self._find(pieces[0], start + 1, excerpt)
             offsets = [start]
             for before, piece in pairwise(pieces):
                 if offsets[-1] >= 0:
-                    offsets.append(self._joined.find(piece, offsets[-1] + len(before)))
+                    offsets.append(self._find(piece, offsets[-1] + len(before), excerpt))
             if offsets[-1] < 0:
                 break
             found[self._line_at(start), self._line_at(offsets[-1] + len(pieces[-1]) - 1)] = offsets
@@ -116,8 +121,39 @@ class _Body:
         gaps = (self._joined[end:start] for (_, end), (start, _) in pairwise(ranges))
         hides_negation = any(_NEGATION.search(gap[-8:]) for gap in gaps)
         follows_negation = _NEGATION.search(self._joined[max(0, offsets[0] - 8) : offsets[0]])
-        shortened = spans if len(spans) > 1 or follows_negation else ()
+        is_cut = any(map(self._is_in_a_word, ranges[0]))
+        shortened = spans if len(spans) > 1 or follows_negation or is_cut else ()
         return Place(spans[0][0], spans[-1][1], shortened, hides_negation)
+
+    def _find(self, piece: bytes, start: int, excerpt: str) -> int:
+        """A piece starts or ends inside a word or a number only where an ellipsis beside it says so."""
+        for _ in range(_MOST_PLACES):
+            start = self._joined.find(piece, start)
+            if start < 0:
+                break
+            starts_well = not self._is_in_a_word(start) or chr(piece[0]) in _AFTER_DOTS.findall(excerpt)
+            is_whole = not self._is_in_a_word(start + len(piece))
+            if starts_well and (is_whole or chr(piece[-1]) in _BEFORE_DOTS.findall(excerpt)):
+                return start
+            start += 1
+        return -1
+
+    def _is_in_a_word(self, offset: int) -> bool:
+        if not _IN_A_WORD.match(self._joined, offset):
+            return False
+        line = self._line_at(offset - 1)
+        if line not in self._spaces:
+            words = _plain(self._original_lines[line - 1]).split()
+            self._spaces[line] = set(accumulate(map(len, reversed(words)), initial=0))
+        to_the_end = self._line_ends[line - 1] - offset
+        spaces = {to_the_end}
+        if b"." in self._joined[offset - 1 : offset + 1]:  # a number has no space on either side of its point
+            spaces.add(to_the_end - 1 if self._joined.startswith(b".", offset) else to_the_end + 1)
+        return self._spaces[line].isdisjoint(spaces)
+
+    @cached_property
+    def _original_lines(self) -> list[str]:
+        return self._original.split("\n")
 
     def _line_at(self, offset: int) -> int:
         return bisect_right(self._line_ends, offset) + 1
@@ -157,9 +193,13 @@ def _readings(excerpt: str, without_margins: bool) -> list[tuple[bytes, ...]]:
 
 
 def _squeezed(text: str) -> bytes:
+    return _plain(text).translate(None, _SPACE)
+
+
+def _plain(text: str) -> bytes:
     for lookalike, plain in () if text.isascii() else _LOOKALIKES.items():
         text = text.replace(lookalike, plain)
-    return text.encode("utf-8", "replace").translate(None, _SPACE)
+    return text.encode("utf-8", "replace")
 
 
 def _unmargined(lines: bytes) -> bytes:

@@ -37,6 +37,10 @@ def record(session):
         "I cannot support this.",
         "This should not be merged.",
         "Agreed in principle.",
+        "Fine after the load test has passed.",
+        "Yielding to the other two.",
+        "My preference remains Postgres.",
+        "That is what the majority wants.",
     ],
 )
 def test_an_agree_whose_reason_holds_something_back_is_conditional(why):
@@ -50,6 +54,8 @@ def test_an_agree_whose_reason_holds_something_back_is_conditional(why):
         "It retries only when the body can be replayed, and does not touch the client.",
         "The transport must not see redirects, and this keeps it so.",
         "It is small but complete.",
+        "It serves the majority of users, and defers the migration to spring.",
+        "The other advisors convinced me, and it is fine after all.",
         "I have no objection, and I would ship it.",
         "A consumed stream cannot be sent again, so the guard is right.",
     ],
@@ -191,3 +197,87 @@ async def test_names_in_no_file_are_listed_and_those_not_proposed_as_new_come_fi
         assert "new or made up:** `Client._should_retry`, `shop.retry_all`, `back_off`\n" in text
     assert "`RetryPolicy`: proposed as new" in result["report"]
     assert "<unknown-names>\nClient._should_retry" in bench.prompts("signoff/beta")[0]
+
+
+@pytest.mark.parametrize(("first", "key"), [(False, "conditional"), ("No", "conditional"), ("true", "agree")])
+async def test_an_agree_that_is_not_the_seats_first_choice_is_no_backing(first, key):
+    vote = {"recommendation": "agree", "first_choice": first, "why": "Meinetwegen."}
+    bench = panel_that(signoff_beta=vote)
+    _, result = await held(bench)
+    assert "beta" in result["outcome"]["signoff"][key] and "first_choice" in bench.prompts("signoff/beta")[0]
+
+
+@pytest.mark.parametrize(("holds", "conditional"), [(SPLIT, ["gamma"]), (None, [])])
+async def test_a_seat_that_argued_for_another_option_and_denies_a_statement_is_no_backer(holds, conditional):
+    vote = {"recommendation": "agree", "statements": [{"id": "a2", "verdict": "disagree"}]}
+    _, result = await held(panel_that(holds, signoff_gamma=vote))
+    assert result["outcome"]["signoff"]["conditional"] == conditional
+
+
+async def test_the_reason_of_an_agree_on_a_statement_is_shown_and_comes_before_the_moderators_words():
+    why = "Postgres is all that we need."
+    vote = {"recommendation": "agree", "statements": [{"id": "a2", "verdict": "agree", "why": why}]}
+    session, result = await held(panel_that(signoff_beta=vote))
+    dissent = record(session).partition("## Dissent")[2]
+    assert f"beta: {why}" in result["report"]
+    assert dissent.index("**beta:** Redis") < dissent.index(f"beta: {why}") < dissent.index("Little.")
+
+
+@pytest.mark.parametrize(
+    ("claim", "fault"),
+    [
+        ('{gamma} grants that "Redis is the obvious way".', "no such words"),
+        ("{gamma} is wary. It calls the plan “a cure for every ill”.", "no such words"),
+        ('{gamma} says "one store. For all the servers".', "no such words"),
+        ("{gamma} began with doubts, but was persuaded.", "position unchanged"),
+        ("In the end {gamma} switched to Redis.", "position unchanged"),
+        ('{alpha} wants "One store … all the servers", and {gamma} a "quick win".', None),
+        ("{beta} came around, and {gamma} never changed its mind.", None),
+        ("{gamma} stayed and {beta} moved to Redis. {gamma} would have moved for a benchmark.", None),
+    ],
+)
+async def test_a_synthesis_that_misreports_a_seat_is_named_under_the_headline(claim, fault):
+    holds, said = SPLIT | {"r1/beta": "Stay"}, "Keep one store for all the servers."
+    session, _ = await held(panel_that(holds), seed=1)
+    labels = {seat.id: seat.label for seat in session.state.seats.values()}
+    synthesis = SYNTHESIS.replace("Views.", claim.format(**labels))
+    _, result = await held(panel_that(holds, r1_alpha=said, synthesis=synthesis), seed=1)
+    points = [point.partition(": “")[0] for point in result["summary"] if "misreports" in point]
+    assert points == ([f"**The synthesis misreports gamma** ({fault})"] if fault else [])
+
+
+async def test_the_map_cannot_move_a_seat_whose_position_line_is_unchanged():
+    one = '{"options": [{"text": "Redis", "advisors": ["A", "B", "C"]}]}'
+    _, result = await held(panel_that(SPLIT, r2_moderator=one), AUTO | {"rounds": 3})
+    holders = {option["text"]: option["holders"][1] for option in result["outcome"]["options"]}
+    assert (holders, result["rounds"]) == ({"Redis": ["alpha", "beta"], "Stay": ["gamma"]}, 3)
+
+
+CLASSES = """\
+from elsewhere import Remote
+
+class Store:
+    def __init__(self, path):
+        self.path = path
+    def flush(self, force=False): ...
+class Cache(Store):
+    size = 1
+class Mirror(Remote): ...
+class Loose:
+    def __init__(self, **options): ...
+    def __getattr__(self, name): ...
+"""
+
+
+async def test_a_member_or_a_keyword_is_listed_only_if_the_source_rules_it_out():
+    Path("store.py").write_text(CLASSES)
+    advice = (
+        "Reuse `Store.size`. We already write `Cache(size=3)` and `Cache.flush(path=here)`. "
+        "Keep `Cache.flush(force=True)`, `Cache.path`, `Cache(path=dict(size=1))`, `Mirror.flush`, "
+        "`Mirror(size=1)`, `Loose.flush` and `Loose(size=1)`. Add `Store(force=True)`."
+    )
+    bench = panel_that(synthesis=SYNTHESIS.replace("It is shared.", advice))
+    _, result = await held(bench, context=("store.py",))
+    made_up = ["Store.size", "Cache(size=)", "Cache.flush(path=)"]
+    assert result["outcome"]["unknown_names"] == [*made_up, "Store(force=)"]
+    assert f"new or made up:** `{'`, `'.join(made_up)}`\n" in top(result)

@@ -153,6 +153,61 @@ async def test_a_code_block_that_claims_a_place_is_checked_like_a_quote_and_a_pr
     assert statuses or answer_in(result) == block
 
 
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("LIMIT = 4", None),
+        ("LIMIT = 40", None),
+        ("5 # seconds", None),
+        ("safe = True", None),
+        ("LIMIT = 4\n...\nreturn", None),
+        ("LIMIT = 4...", "LIMIT = 40.5  # seconds"),
+        ("LIMIT=40.5", "LIMIT=40.5"),
+        ("seconds", "seconds"),
+        ("is_unsafe = True", "is_unsafe = True"),
+        ("Step 2", "Step 2"),
+        ("Done", "Done"),
+    ],
+)
+async def test_a_quote_that_is_cut_inside_a_word_or_a_number_is_not_found(text, shown):
+    code = 'LIMIT = 40.5  # seconds\nis_unsafe = True\nreturn "Step 2. 3 left\\nDone"\n'
+    result = await asked(quote(text, line=1), code)
+    assert result["citations"][0]["status"] == ("found" if shown else "not-found")
+    assert f">{shown or text}<" in answer_in(result)
+
+
+async def test_a_whole_match_is_found_after_one_that_is_cut():
+    (cited,) = (await asked(quote("tries = 3", line=1), "retries = 30\ntries = 3\n"))["citations"]
+    assert (cited["status"], cited["line"]) == ("found", 2)
+
+
+@pytest.mark.parametrize(
+    ("reply", "status"),
+    [
+        ("It is documented (cache.py:2):\n\n> The cache is private.\n\nSo it is safe.", "not-found"),
+        ("See `cache.py:6`:\n> return read(path)  # under the lock", "not-found"),
+        ("> The cache is private.\n> — src/cache.py:2", "not-found"),
+        ('From cache.py:2:\n\n> "The cache is shared by all threads, and\n> is never emptied."', "found"),
+        ("`cache.py:6` reads `return read(path, lock=True)`, so it is safe.", "not-found"),
+        ('The comment at cache.py:2 says "each thread has its own".', "not-found"),
+        ("It locks: `with LOCK:` (cache.py:4).", "not-found"),
+        ("We already have `with LOCK:` at cache.py:4.", "not-found"),
+        ("`cache.py:4-6` has `return read(path)`.", "found"),
+        (f"See cache.py:4:\n> It has {quote('path in CACHE')}", "found"),
+        ("Advisor B wrote of cache.py:2:\n\n> It is unsafe.", None),
+        ("I propose this for cache.py:2:\n\n> The cache is private.", None),
+        ("Put `with LOCK:` at cache.py:4.", None),
+        ("`cache.py:4` should be `with LOCK:`.", None),
+        ("It is in `Cache.load()` (cache.py:1), and cache.py:6 calls `read(name)`.", None),
+    ],
+)
+async def test_a_blockquote_or_a_span_that_is_tied_to_a_place_is_checked_like_a_quote(reply, status):
+    result = await asked(reply)
+    quotes = [(cited["status"], cited["cited_as"]) for cited in result["citations"] if cited["text"]]
+    assert quotes == ([(status, None)] if status else [])
+    assert f'checked="{status}"' in answer_in(result) if status else answer_in(result) == reply
+
+
 @pytest.mark.parametrize("reply", [quote("lock.acquire()", "locks.py"), "See locks.py:4."])
 async def test_a_file_that_was_not_attached_is_called_that(reply):
     (point,) = (await asked(reply))["summary"]

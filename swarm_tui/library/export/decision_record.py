@@ -43,11 +43,12 @@ def render(state: State, warn: Warn) -> bytes:
             *parse(quote_faults(state), 3),
         ],
         "Dissent": [
+            *_last_positions(result),
+            *([Heading(3, words("What the run recorded"))] if result.positions else []),
             *(
-                parse(result.dissent, 3)
+                parse(result.dissent, 4 if result.positions else 3)
                 or _none("The run recorded no dissent, which does not mean there was none.")
             ),
-            *_last_positions(result),
         ],
         "Consequences": parse(result.consequences, 3) or _none("The run recorded no consequences."),
     }

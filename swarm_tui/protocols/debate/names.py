@@ -24,6 +24,7 @@ _INTRODUCED = re.compile(
     re.IGNORECASE,
 )
 _OWNER = re.compile(r"(?<![\w.`])(?<![Tt]he )([a-z]\w++)['’]s? (?:\w++ )?`?$")
+_CALL = re.compile(r"(?<![\w.])([\w.]++)\(((?:[^()\n]|\([^()\n]*+\))*+)\)")
 _WORDS_BEFORE = 80
 
 
@@ -34,7 +35,8 @@ async def unknown_names(talk: Debate, synthesis: Synthesis, key: str) -> dict[st
     mentions = [*_mentions(text)]
     said = [text, *(turn.text for turn in talk.turns.values())]
     words = sorted({word for name, before in mentions for word in _WORD.findall(f"{name} {_owner(before)}")})
-    found: Any = await talk.run.effect(key, talk.run.VOCABULARY, [*words])
+    uses = [*(mention for mention in mentions if "." in mention[0]), *_keywords(text)]
+    found: Any = await talk.run.effect(key, talk.run.VOCABULARY, [*words, *sorted(dict(uses))])
 
     def is_library(root: str) -> bool:
         is_module = root in sys.stdlib_module_names or root in found["imported"]
@@ -64,7 +66,41 @@ async def unknown_names(talk: Debate, synthesis: Synthesis, key: str) -> dict[st
         if missing and not is_foreign(name, before):
             claimed = is_present(before[-30:]) and not _INTRODUCED.search(before)
             unknown[name] = unknown.get(name, True) and missing <= new and not claimed
+    new |= {word for reply in said for word in _introduced(reply)}
+    for name, before in uses:
+        *owners, last = _WORD.findall(name)
+        is_absent = name in found.get("absent", ())  # an older journal has no such list
+        if is_absent and not _owner(before) and not (owners[0].islower() and is_library(owners[0])):
+            is_new = _is_proposed(before) or (last in new and not is_present(before[-30:]))
+            unknown.setdefault(name, is_new)
     return unknown
+
+
+def _is_proposed(before: str) -> bool:
+    """By the words before a name. In "users already write", the verb proposes nothing."""
+    introduced = _INTRODUCED.search(before)
+    if introduced:
+        return not before[: introduced.start()].endswith(("already ", "currently "))
+    return is_present(before.rpartition(". ")[2]) is False
+
+
+def _keywords(reply: str) -> Iterator[tuple[str, str]]:
+    """Each keyword of a call, as `Client(timeout=)`, with the words before it."""
+    for lead_in, lines in blocks(without_quotes(reply, lambda _: False)):
+        for line in lines:
+            for call in _CALL.finditer(line):
+                before = lead_in or line[max(0, call.start() - _WORDS_BEFORE) : call.start()]
+                arguments = re.sub(r"""\([^()]*\)|"[^"]*"|'[^']*'""", "", call[2])
+                for word in re.findall(r"(?:^|,) *(\w+) ?=(?!=)", arguments):
+                    yield f"{call[1]}({word}=)", before
+
+
+def _introduced(reply: str) -> Iterator[str]:
+    """The keywords that it proposes, in a call or as in "add a `total` keyword"."""
+    yield from (_WORD.findall(name)[-1] for name, before in _keywords(reply) if _is_proposed(before))
+    for span in re.finditer(r"`(\w+)", reply):
+        if _INTRODUCED.search(reply[max(0, span.start() - _WORDS_BEFORE) : span.start(1)]):
+            yield span[1]
 
 
 def _mentions(reply: str) -> Iterator[tuple[str, str]]:

@@ -8,6 +8,8 @@ from swarm_tui.kit import Seat
 from swarm_tui.protocols.debate.options import OTHER
 from swarm_tui.protocols.debate.panel import Debate, Turn
 
+MOVED = "MOVED BECAUSE"
+
 
 @dataclass
 class Option:
@@ -43,12 +45,21 @@ def positions_of(talk: Debate) -> Positions:
     options = [Option(f"o{number}", text) for number, text in enumerate(talk.options.options, 1)]
     for round in talk.held:
         turns = [talk.turns[round.number, seat.id] for seat in talk.panel.seats]
+        staying: list[tuple[Option, Turn]] = []
         for text, holders in _groups(talk, round.number, [turn for turn in turns if turn.text]):
             option = _same_option(options, text, holders, round.number, by_wording=not talk.options.options)
             if not option:
                 option = Option(f"o{len(options) + 1}", text)
                 options.append(option)
-            option.turns += holders
+            for turn in holders:
+                # The map may part seats that it had merged. Only a seat's own words take it over to others.
+                former = _held_in_the_same_words(options, turn)
+                if former and former is not option and option.holders(round.number - 1):
+                    staying.append((former, turn))
+                else:
+                    option.turns.append(turn)
+        for former, turn in staying:
+            former.turns.append(turn)
 
     positions = Positions(options, [])
     for seat in talk.panel.seats:
@@ -93,6 +104,15 @@ def _same_option(
         if any((turn.seat.id, _folded(turn.position or "")) in stated for turn in option.turns):
             same.append(option)
     return same[0] if same else None
+
+
+def _held_in_the_same_words(options: list[Option], turn: Turn) -> Option | None:
+    """The option that its seat held last, if its position line has not changed since."""
+    held = [(own, option) for option in options for own in option.turns if own.seat == turn.seat]
+    if not held or not turn.position:
+        return None
+    last, option = max(held, key=lambda pair: pair[0].round)
+    return option if _folded(last.position or "") == _folded(turn.position) else None
 
 
 def _folded(text: str) -> str:

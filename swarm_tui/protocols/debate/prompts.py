@@ -18,9 +18,9 @@ from swarm_tui.kit import (
 )
 from swarm_tui.protocols.debate.options import OTHER, DebateOptions, Moderation, Style
 from swarm_tui.protocols.debate.panel import SECTIONS, Debate, Stance, Turn
+from swarm_tui.protocols.debate.positions import MOVED
 from swarm_tui.protocols.debate.quality import expected_of
 from swarm_tui.protocols.debate.requests import ASK_USER, NEED_FILE, requests_of
-from swarm_tui.protocols.debate.summary import MOVED
 
 ADVISOR = """\
 You are {label}, one of {count} advisors whom someone has called in before a real decision. Give your own \
@@ -104,6 +104,8 @@ person who decides, so do not agree out of courtesy, or because you are outnumbe
 - why: your reason in one sentence, with its main point first.
 - condition: what has to change, or to hold, before you would act on the recommendation. Leave it empty if \
 there is nothing, and do not repeat what it says already.
+- first_choice: true if you would choose this course yourself, were the decision yours alone. False if you \
+would choose another, or only go along with it; then say in "why" what you would choose.
 - agree: you would act on it exactly as it is written. Give only its merit as the reason: an "if", a "but" \
 or a refusal there is counted as agree-if.
 - agree-if: you would, but only on your condition.
@@ -111,7 +113,8 @@ or a refusal there is counted as agree-if.
 - unsure: you cannot tell from what you have.
 
 Reply with one JSON object, and nothing else, with a verdict for every statement:
-{"why": "…", "condition": "", "recommendation": "agree, agree-if, disagree or unsure", \
+{"why": "…", "condition": "", "first_choice": "true or false", \
+"recommendation": "agree, agree-if, disagree or unsure", \
 "statements": [{"id": "a1", "verdict": "agree, agree-if, disagree or unsure", "why": "…"}]}"""
 
 UNKNOWN_NAMES = "A program found these names of the synthesis in none of the files. They are new, or made up."
@@ -136,7 +139,8 @@ the claim itself, not who holds it. Open \
 Recommended Path Forward with one sentence of at most 25 words that says what to do; it is shown alone, as \
 the answer. Do not say there who agrees with it. Keep every minority position, with its best reason. Rely on \
 no quote that was not found, and use no figure that the debate does not contain. Keep each \
-condition that an advisor set. Write "new" before a code name that does not exist yet, and give a library's \
+condition that an advisor set. Quote an advisor only word for word, and say that one moved only if its own \
+POSITION did. Write "new" before a code name that does not exist yet, and give a library's \
 name with its module, as in `time.sleep`. {moderation}"""
 
 MODERATION: dict[Moderation, str] = {

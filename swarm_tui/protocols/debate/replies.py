@@ -41,6 +41,10 @@ def _condition(value: Any) -> Any:
     return "" if re.fullmatch(_NO_CONDITION, text) else text
 
 
+def _yes_or_no(value: Any) -> bool | None:
+    return {"true": True, "yes": True, "false": False, "no": False}.get(str(value).strip(" .").lower())
+
+
 def _label(value: Any) -> Any:
     named = re.fullmatch(r"\W*(?:advisor)?[\s_]*([a-z]{1,2})\W*", str(value), re.IGNORECASE)
     return f"Advisor {named[1].upper()}" if named else value
@@ -73,6 +77,7 @@ class Signoff(Record):
     condition: Annotated[Sentence, BeforeValidator(_condition)] = Field(
         "", validation_alias=AliasChoices("condition", "conditions", "caveat", "caveats", "reservations")
     )
+    first_choice: Annotated[bool | None, BeforeValidator(_yes_or_no)] = None
     recommendation: Annotated[Vote, BeforeValidator(_vote)]
     statements: Many[Verdict] = ()
 

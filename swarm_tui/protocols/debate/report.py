@@ -54,7 +54,9 @@ def final_result(talk: Debate, synthesis: Synthesis) -> Result:
         else "The synthesis has no recommendation.",
         "summary": tuple(summary(talk, written[NEXT_STEPS])),
         "advice": bodies[ADVICE],
-        "dissent": bodies[DISAGREEMENT],
+        "dissent": talk.panel.with_names(talk.signed.dissent(written[DISAGREEMENT]))
+        if talk.signed
+        else bodies[DISAGREEMENT],
         "consequences": bodies[NEXT_STEPS],
         "report": paragraphs(
             unsorted, sections(bodies | {"Names in None of the Files": names}), so_far.report

@@ -1,6 +1,6 @@
 """The guard behind the sign-off's form: an `agree` whose own reason holds something back is no backing.
 
-It knows English only. In any language, the form's `condition` decides.
+It knows English only. In any language, the form's `condition` and `first_choice` decide.
 """
 
 import re
@@ -21,11 +21,15 @@ _ABOUT_THE_VOTE = (
     r"\bI(?:'d| would| still)+ (?:rather|prefer|block|veto)\b",
     r"\bI still (?:think|believe|hold|favou?r)\b",
     r"\b(?:reluctant\w*|under protest|outvoted|outnumbered|go(?:ing)? along|in principle|not what I)\b",
+    r"\b(?:defer|yield|bow|giv\w+ way)\w* to (?:the |my )?(?:other|advisor|moderator|group|panel)",
+    r"\bmy (?:own \w+|(?:\w+ )?preference|first choice) (?:remains|stays|is still|would(?: still)? be)\b",
     r"\b(?:on (?:the |one )?condition|conditional (?:on|upon)|contingent|my (?:one |only )?condition is)\b",
 )
 # About a statement of fact, these words mostly belong to the fact.
 _ABOUT_THE_PLAN = (
     rf"\b(?:good|sound|safe|works|holds|right),? (?:only {_IF}|if|once)\b",
+    rf"\b(?:{_FINE}|to go|proceed|go ahead),? (?:after|pending|as soon as)\b(?! all\b)",
+    r"\b(?:the majority\b(?! of)|(?:can|could) live with|(?:not|n't) (?:block|stand in the way)\W*$)",
     r"\b(?:only if|unless|(?:as|so) long as|assuming|subject to)\b",
     r"(?<!the )\bprovid(?:ed|ing) (?:that|we|you|it|the)\b",
     r"\b(?:but|though|although|however|yet|except)\b.{0,200}?"

@@ -1,17 +1,18 @@
 """Agreement is counted from the seats' own votes, and never taken from the moderator's prose."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from textwrap import indent
 
 from pydantic import JsonValue
 
-from swarm_tui.kit import Call, Fact, Item, Remark, Seat, Stage, answers, paragraphs
+from swarm_tui.kit import Answer, Call, Fact, Item, Remark, Seat, Stage, answers, paragraphs
 from swarm_tui.kit.markdown import bullets, literal, scan, without_emphasis, without_quotes
 from swarm_tui.protocols.debate import prompts
 from swarm_tui.protocols.debate.panel import ADVICE, AGREEMENT, DISAGREEMENT, NEXT_STEPS, Debate, Synthesis
-from swarm_tui.protocols.debate.replies import Vote, signoff_form
+from swarm_tui.protocols.debate.positions import positions_of
+from swarm_tui.protocols.debate.replies import Signoff, Vote, signoff_form
 from swarm_tui.protocols.debate.reservations import reservation_in
 
 _STANDS: dict[Vote, str] = {"disagree": "dissents", "agree-if": "has a reservation", "unsure": "is unsure"}
@@ -51,11 +52,15 @@ class Votes:
         seats: dict[str, JsonValue] = {key: [*self.of(vote)] for vote, key in _KEYS.items()}
         return seats | {"silent": [*self.silent], "reasons": reasons}
 
-    def as_bullet(self, title: str) -> str:
+    def as_bullet(self) -> str:
+        title = f"**{self.text}**" if self.id == "advice" else f"**{self.id}** {self.text}"
         agreed = f"Agreed: {', '.join(self.of('agree')) or 'no seat'}."
         if self.silent:
             agreed += f" No vote: {', '.join(self.silent)}."
-        reasons = (f"{stand} {literal(why) or _NO_REASON}" for stand, why in self.reservations)
+        reasons = [f"{stand} {literal(why) or _NO_REASON}" for stand, why in self.reservations]
+        for seat, (vote, why) in self.cast.items():
+            if vote == "agree" and why:  # code cannot tell whether the reason bears the vote out
+                reasons.append(f"{seat}: {literal(why)}")
         return "- " + indent(f"{title}\n{bullets([agreed, *reasons])}", "  ").lstrip()
 
 
@@ -138,21 +143,22 @@ class Signed:
         """A statement that any seat denies moves to Areas of Disagreement, with that seat's reason."""
         agreed, denied = list[str](), list[str]()
         if self.recommendation.reservations:
-            denied.append(self.recommendation.as_bullet("**The recommendation**"))
+            denied.append(self.recommendation.as_bullet())
         for votes in self.statements:
-            (denied if votes.of("disagree") else agreed).append(
-                votes.as_bullet(f"**{votes.id}** {votes.text}")
-            )
+            (denied if votes.of("disagree") else agreed).append(votes.as_bullet())
         bodies = dict(written)
         if written[AGREEMENT]:
             prose = split_statements(written[AGREEMENT])[1]
             unvoted = prose and f"*The moderator also wrote this, on which no seat voted:* {prose}"
             bodies[AGREEMENT] = paragraphs("\n".join(agreed) or "No statement of agreement stands.", unvoted)
         if denied:
-            before = written[DISAGREEMENT]
-            before = before and f"What the moderator wrote, before that vote:\n\n{before}"
-            bodies[DISAGREEMENT] = paragraphs("From the seats' sign-off:", "\n".join(denied), before)
+            bodies[DISAGREEMENT] = _seats_first(denied, written[DISAGREEMENT])
         return bodies
+
+    def dissent(self, written: str) -> str:
+        """For the decision record, which has no Areas of Agreement: every vote, with its reason."""
+        statements = sorted(self.statements, key=_is_undenied)
+        return _seats_first([votes.as_bullet() for votes in (self.recommendation, *statements)], written)
 
     def outcome(self) -> dict[str, JsonValue]:
         names = self.talk.panel.with_names
@@ -160,6 +166,11 @@ class Signed:
             {"id": votes.id, "text": names(votes.text), **votes.as_json(names)} for votes in self.statements
         ]
         return {"signoff": self.recommendation.as_json(names), "statements": statements}
+
+
+def _seats_first(votes: list[str], written: str) -> str:
+    before = written and f"What the moderator wrote, before that vote:\n\n{written}"
+    return paragraphs("From the seats' sign-off:", "\n".join(votes), before)
 
 
 def _is_undenied(votes: Votes) -> bool:
@@ -174,6 +185,19 @@ def counted_as(vote: Vote, why: str, condition: str = "", about_the_plan: bool =
             rest = why.replace("’", "'").removesuffix(condition).strip()
             return "agree-if", f"{condition} ({rest})" if rest else condition
     return vote, f"{why} ({condition})".lstrip() if condition else why
+
+
+def _goes_along(talk: Debate, answer: Answer[Signoff], given: Sequence[Answer[Signoff]]) -> str:
+    """What shows, whatever its reason says, that a seat agrees to a course that is not its own."""
+    if answer.value.first_choice is False:
+        return "Not its own first choice."
+    denied = [verdict.id for verdict in answer.value.statements if verdict.verdict == "disagree"]
+    backers = {other.seat.id for other in given if other.value.recommendation == "agree"} - {answer.seat.id}
+    sides = [{seat.id for seat in option.holders(len(talk.held))} for option in positions_of(talk).options]
+    stood_apart = any(answer.seat.id in side and side.isdisjoint(backers) for side in sides)
+    if denied and backers and stood_apart and (talk.options.is_auto or talk.options.options):
+        return f"It argued for another option, and denies {', '.join(denied)}."
+    return ""
 
 
 async def sign_off(talk: Debate, synthesis: Synthesis) -> Signed:
@@ -200,12 +224,12 @@ async def sign_off(talk: Debate, synthesis: Synthesis) -> Signed:
     talk.run.record(f"{key}/stage", Stage(title="Sign-off", last=True))
     voters = [seat for seat in seats if advice and talk.last_answer(seat)]
     given = answers(await talk.panel.ask_all((call(seat), signoff_form()) for seat in voters))
-    on_advice = {}
+    on_advice: dict[str, tuple[Vote, str]] = {}
     for answer in given:
         said = answer.value
-        on_advice[answer.seat.id] = counted_as(
-            said.recommendation, said.why, said.condition, about_the_plan=True
-        )
+        vote, why = counted_as(said.recommendation, said.why, said.condition, about_the_plan=True)
+        held_back = _goes_along(talk, answer, given) if vote == "agree" else ""
+        on_advice[answer.seat.id] = ("agree-if", f"{held_back} {why}".strip()) if held_back else (vote, why)
     return Signed(
         talk,
         advice,

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from swarm_tui.kit import Answer, counted, opening_words, stated
 from swarm_tui.kit.markdown import code_span
+from swarm_tui.protocols.debate.attributions import misattributions
 from swarm_tui.protocols.debate.panel import Debate
-from swarm_tui.protocols.debate.positions import Move, positions_of
+from swarm_tui.protocols.debate.positions import MOVED, Move, positions_of
 from swarm_tui.protocols.debate.requests import requests_of
 
-MOVED = "MOVED BECAUSE"
 NO_VOTE = "The seats did not vote on this."
 _NAMES_AT_THE_TOP = 4
 
@@ -48,6 +48,8 @@ def _warnings(talk: Debate) -> Iterator[str]:
         more = f" and {len(names) - _NAMES_AT_THE_TOP} more" if names[_NAMES_AT_THE_TOP:] else ""
         listed = ", ".join(names[:_NAMES_AT_THE_TOP])
         yield f"**In none of the files given, so new or made up:** {listed}{more}"
+    for seats, words, fault in misattributions(talk, talk.synthesis) if talk.synthesis else ():
+        yield f"**The synthesis misreports {' or '.join(seats)}** ({fault}): “{talk.short(words, 80)}”"
     replies = [turn.reply for seat in talk.panel.seats for turn in talk.turns_of(seat)]
     replies += talk.synthesis.drafts if talk.synthesis else ()
     citations = [cited for reply in replies if isinstance(reply, Answer) for cited in reply.citations]
