@@ -12,8 +12,9 @@ def repository(home):
     branch({"app.py": SOURCE}, {"app.py": BROKEN})
 
 
-async def test_a_finding_is_not_refuted_by_being_called_the_copy_of_a_false_one_elsewhere():
-    found = BUG | {"beta": [finding("false", line=60)]}
+@pytest.mark.parametrize("false", [finding("elsewhere", line=60), finding("a nit", "low", line=40)])
+async def test_a_finding_is_not_refuted_by_being_called_the_copy_of_another_false_one(false):
+    found = BUG | {"beta": [false]}
     said = {"alpha": {"f2": "refute"}, "beta": {"f1": "duplicate f2"}}
     said["gamma"] = said["alpha"] | said["beta"]
     review = await reviewed(found, said, again="confirm")

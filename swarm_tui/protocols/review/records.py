@@ -303,7 +303,7 @@ class Review(BaseModel):
             return "A defect was reported in a file that was not found, so nobody checked it. Review again."
         if self.undecided:
             ids = listing([defect.id for defect in self.undecided])
-            return f"Undecided, with nothing that speaks against it: {ids}. Fix it, or dismiss it."
+            return f"Undecided, as nothing has ruled it out: {ids}. Fix it, or dismiss it."
         return f"The saved test of {listing(untested)} has to run; pass --prove." if untested else ""
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from swarm_tui.protocols.review.records import Defect, Vote, number_of, ranked
+from swarm_tui.protocols.review.records import Defect, Vote, number_of, ranked, reaches
 
 Ballot = tuple[str, Vote, str | None]
 """A finding's id, a vote on it, and the id of what it is said to duplicate."""
@@ -44,20 +44,23 @@ def _credible(by_id: dict[str, Defect], called: Pairs) -> Pairs:
     pairs = [pair for pair in called if closed.isdisjoint(pair)]
     apart: set[str] = set()
     for group in _groups(by_id, pairs):
-        undisputed = [defect for defect in group if defect.status == "confirmed" and not defect.dissent]
-        refuted = [defect for defect in group if defect.status == "refuted"]
-        apart |= {defect.id for defect in refuted if any(_differ(real, defect) for real in undisputed)}
-        for defect in group if refuted else ():  # nobody refuted it, and what they did refute lies elsewhere
-            if not defect.dissent and not any(defect.spot.is_near(other.spot) for other in refuted):
-                apart |= {other.id for other in refuted}
+        for refuted in (defect for defect in group if defect.status == "refuted"):
+            if any(_differ(other, refuted) for other in group if other.status != "refuted"):
+                apart.add(refuted.id)
     return [pair for pair in pairs if apart.isdisjoint(pair)]
 
 
-def _differ(confirmed: Defect, refuted: Defect) -> bool:
-    """They lie apart, or one family judged them differently. Otherwise a finder has just withdrawn."""
-    confirmers = {vote.family for vote in confirmed.voted("confirm")}
-    judged_apart = any(vote.family in confirmers for vote in refuted.dissent)
-    return judged_apart or not confirmed.spot.is_near(refuted.spot)
+def _differ(other: Defect, refuted: Defect) -> bool:
+    """Whether anything tells an undisputed finding from a refuted one. If not, a finder withdrew."""
+    if other.dissent:
+        return False
+    confirmers = {vote.family for vote in other.voted("confirm")}
+    return (
+        other.reproduced
+        or not other.spot.is_near(refuted.spot)
+        or not reaches(refuted.said.severity, other.said.severity)
+        or any(vote.family in confirmers for vote in refuted.dissent)
+    )
 
 
 def _groups(by_id: dict[str, Defect], pairs: Pairs) -> list[list[Defect]]:

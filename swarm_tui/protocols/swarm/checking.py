@@ -24,7 +24,7 @@ async def check(work: Swarm, place: Place, changes: Sequence[Change], of: str) -
         ran = _held_to(baseline, whole.model_copy(update={"kept": strict.kept}), work.options.may_edit_tests)
         ran = _with_new_tests_run(strict, ran)
     elif strict.kept:
-        why = f"the tests and settings count as they were, without the edits to {listing(strict.kept)}"
+        why = f"it leaves out edits that could steer the tests, here those to {listing(strict.kept)}"
         ran = _failed(strict, f"{strict.problem}; {why}" if strict.problem else why, strict.status)
     work.run.record(f"{place.key}/checked", *view.checked(place, ran, of))
     return ran

@@ -57,7 +57,8 @@ hunks that start with `@@` and copy a few unchanged lines exactly. A new file co
 
 KEEP_TESTS = """\
 The user's check runs the project's tests and the runner's settings as they are now, whatever you change in \
-them. So mend the code. You may add tests, and those have to pass too."""
+them. So mend the code, which may not look for the runner or exit for it. \
+You may add tests, and those have to pass too."""
 
 MERGE = """\
 Merge the outputs into one document. Keep what only one of them saw, settle what you can, and keep any diff \

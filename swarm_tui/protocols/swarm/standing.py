@@ -53,7 +53,7 @@ def _about_the_tests(work: Swarm, baseline: Ran) -> Iterator[str]:
         elif ran.passed:
             yield f"The check passed both with and without the edits to tests and settings: {files}."
         else:
-            yield f"If the task is meant to change {files}, run it with `--may-edit-tests`."
+            yield "Only if the task is meant to change how it is tested, pass `--may-edit-tests`."
     if baseline.hidden and not (ran and ran.passed):
         yield (
             f"Left out of its copy, as they may hold secrets: {markdown.literal(listing(baseline.hidden))}. "
