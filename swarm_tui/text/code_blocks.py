@@ -12,6 +12,7 @@ _PLACE = re.compile(
     r"(?<![\w./@-])(?P<file>[\w./@-]{1,200}\.[a-zA-Z]{1,5})(?![\w(/])"
     r"(?:`?(?::|#L|[ ,(]{1,3}(?:at |around )?(?:lines? |L))~?(?P<line>\d{1,7}))?"
 )
+_LINE_FIRST = re.compile(r"\b[Ll]ine (\d{1,7}) (?:of|in) (`?[\w./@-]{1,200}\.[a-zA-Z]{1,5})")
 _COMMENT = re.compile(r"\s*+(?:#|//|/\*|--|<!--|;)")
 _HEADER_START = re.compile(r"\W*+(?:\w++:? ){0,3}\W*+")
 _SIGNS = re.compile(
@@ -28,7 +29,7 @@ _SENTENCE_CHARS = 300
 _TAGGED = re.compile(r"(?ims)((?:^ *+>[^\n]*?)?<quote\b.*?(?:</quote\s*>|\Z))")
 _BLOCKQUOTE = re.compile(r"(?m)^(?P<lead_in>(?! *>).*+\n(?: *+\n){0,2})?(?P<lines>(?:^ *+>.*+\n?)++)")
 _SPAN = re.compile(r'`([^`\n]++)`|["“]([^"“”`\n]++)["”]')
-_LINE = re.compile(r"(?::|L|lines? )~?\d")
+_LINE = re.compile(r"(?::|L|[Ll]ines? )~?\d")
 _ONLY_A_NAME = re.compile(r"[\w./:@#-]++(?:\((?:\.{3}|…)?\))?")
 _AFTER_THE_PLACE = re.compile(
     r"(?:[-–]L?\d++)?[`*)]*+,?(?: (?:which|it|already|currently|still|now|\w+ly))*+"
@@ -118,7 +119,7 @@ def _tagged_span(only: Container[str] | None, span: re.Match[str]) -> str:
     after = re.split(r"\. |\n", prose[span.end() : span.end() + _SENTENCE_CHARS])[0]
     is_statement = bool(span[1] and re.search(r"[ =]", text))  # `send(request)` may be a paraphrase
     place = _place_in(before)
-    link = _AFTER_THE_PLACE.match(before, place.end()) if place else None
+    link = _AFTER_THE_PLACE.match(place.string, place.end()) if place else None
     if link:
         is_quote = _is_attributed(before) and (is_statement or not link["loosely"])
     else:
@@ -177,7 +178,7 @@ def _place_in(words: str) -> re.Match[str] | None:
     """The last one. Without a line or a folder, `response.json` is as likely to be code as a file."""
     places = [
         place
-        for place in _PLACE.finditer(words)
+        for place in _PLACE.finditer(_LINE_FIRST.sub(r"\2:\1", words))
         if place["line"]
         or "/" in place["file"]
         or re.search(r"\.(?:py|[jt]sx?|go|rs|java|rb)$", place["file"])

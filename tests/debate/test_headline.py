@@ -183,7 +183,7 @@ async def test_names_in_no_file_are_listed_and_those_not_proposed_as_new_come_fi
         "Reuse `Client._should_retry()` and shop.retry_all. Add a call to `back_off`. "
         "Add `Nap` and `RetryPolicy`. "
         "Keep `Client.send_request`, `time.monotonic()`, `httpcore.ConnectError`, `ValueError`, "
-        "`tenacity.retry_if`, urllib3's `HTTPAdapter` and `shop/new_file.py`."
+        "`tell()`, `__getattr__`, `tenacity.retry_if`, urllib3's `HTTPAdapter` and `shop/new_file.py`."
     )
     bench = panel_that(synthesis=SYNTHESIS.replace("It is shared.", advice))
     session, result = await held(bench, **given)

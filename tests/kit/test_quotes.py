@@ -188,6 +188,7 @@ async def test_a_whole_match_is_found_after_one_that_is_cut():
         ("See `cache.py:6`:\n> return read(path)  # under the lock", "not-found"),
         ("> The cache is private.\n> — src/cache.py:2", "not-found"),
         ('From cache.py:2:\n\n> "The cache is shared by all threads, and\n> is never emptied."', "found"),
+        ("Line 6 of cache.py reads `return read(path, lock=True)`.", "not-found"),
         ("`cache.py:6` reads `return read(path, lock=True)`, so it is safe.", "not-found"),
         ('The comment at cache.py:2 says "each thread has its own".', "not-found"),
         ("It locks: `with LOCK:` (cache.py:4).", "not-found"),

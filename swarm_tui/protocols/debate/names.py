@@ -1,10 +1,12 @@
 """The code names in a synthesis that are in none of the files: new ones, or made-up ones."""
 
 import builtins
+import io
 import keyword
 import re
 import sys
 from collections.abc import Iterator
+from importlib import import_module
 from typing import Any
 
 from swarm_tui.kit.code_blocks import blocks, is_present
@@ -26,6 +28,11 @@ _INTRODUCED = re.compile(
 _OWNER = re.compile(r"(?<![\w.`])(?<![Tt]he )([a-z]\w++)['’]s? (?:\w++ )?`?$")
 _CALL = re.compile(r"(?<![\w.])([\w.]++)\(((?:[^()\n]|\([^()\n]*+\))*+)\)")
 _WORDS_BEFORE = 80
+_COMMON_MODULES = """
+    abc asyncio collections collections.abc concurrent.futures contextlib contextvars copy dataclasses
+    datetime enum functools hashlib heapq io itertools json logging math os os.path pathlib queue random re
+    shutil socket ssl subprocess sys tempfile threading time types typing urllib.parse warnings weakref
+"""
 
 
 async def unknown_names(talk: Debate, synthesis: Synthesis, key: str) -> dict[str, bool]:
@@ -62,7 +69,7 @@ async def unknown_names(talk: Debate, synthesis: Synthesis, key: str) -> dict[st
     new |= {word for name, before in everywhere if _INTRODUCED.search(before) for word in _WORD.findall(name)}
     unknown: dict[str, bool] = {}
     for name, before in mentions:
-        missing = set(_WORD.findall(name)) - known
+        missing = {word for word in _WORD.findall(name) if not re.fullmatch(r"__\w+__", word)} - known
         if missing and not is_foreign(name, before):
             claimed = is_present(before[-30:]) and not _INTRODUCED.search(before)
             unknown[name] = unknown.get(name, True) and missing <= new and not claimed
@@ -144,9 +151,8 @@ def _owner(before: str) -> str:
 
 
 def _standard_names() -> set[str]:
-    """Python's own, and those of the standard modules that happen to be loaded."""
-    modules = [
-        module for name, module in [*sys.modules.items()] if name.split(".")[0] in sys.stdlib_module_names
-    ]
+    """Python's own, and those of the standard modules that are often named without their module."""
+    modules = map(import_module, _COMMON_MODULES.split())
     public = {name for module in modules for name in dir(module) if not name.startswith("_")}
-    return public.union(keyword.kwlist, ["self"], *map(dir, (builtins, str, bytes, list, dict, set)))
+    owners = (builtins, str, bytes, list, dict, set, io.BytesIO, Exception)
+    return public.union(keyword.kwlist, ["self"], *map(dir, owners))
