@@ -139,7 +139,12 @@ def caching(command, folder, _):
             | {"url": stack.enter_context(Provider(CachingServer(name, bill))).url}
             for name, model in MODELS.items()
         ]
-        result = run(command, ["debate", "Redis or in-memory?", "-r", "3", "-c", "notes.md"], folder, nodes)
+        result = run(
+            command,
+            ["debate", "Redis or in-memory?", "-d", "quick", "-r", "3", "-c", "notes.md"],
+            folder,
+            nodes,
+        )
     cost = result["usage"]["cost_usd"]
     return f"{result['status']} after {result['rounds']} rounds; {dict(bill)}; shown as ${cost:.2f}"
 

@@ -240,7 +240,10 @@ def test_when_no_node_can_synthesize_the_rounds_are_kept(panel):
 def test_with_no_config_a_real_model_debates_to_a_whole_synthesis():
     done = debate("--seed", 1, "-d", "auto")
     signoff = done.result["outcome"]["signoff"]
-    assert (len(signoff["agree"] + signoff["disagree"]), signoff["silent"]) == (3, [])
+    assert (len(signoff["agree"] + signoff["conditional"] + signoff["disagree"]), signoff["silent"]) == (
+        3,
+        [],
+    )
     assert done.result["outcome"]["cruxes"] and not done.result["failures"]
     assert (done.status, done.result["confidence"]) == (0, "reduced")
     assert "embedded model" in done.stderr

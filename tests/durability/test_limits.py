@@ -60,7 +60,12 @@ def test_the_number_of_nodes(panel):
 def test_sixty_four_nodes_are_within_it(panel):
     names = [f"n{number}" for number in range(64)]
     panel.configure(*names)
-    assert capped("debate", "q", "-a", ",".join(names), "--allow-one-family", "--json").result["calls"] == 65
+    assert (
+        capped("debate", "q", "-d", "quick", "-a", ",".join(names), "--allow-one-family", "--json").result[
+            "calls"
+        ]
+        == 65
+    )
 
 
 @pytest.mark.parametrize("name", ["config.toml", "personas/p.md", "models/free.json", "agents/claude.toml"])
