@@ -1,8 +1,9 @@
 """Looks up each quote and each `path:line` of a reply, in the attached files or under --explore."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import cache, partial
 from pathlib import Path, PurePosixPath
 
 from pydantic import JsonValue
@@ -29,6 +30,8 @@ _FILE_ENDINGS = re.compile(
     r"json|md|txt|html|css|ini|cfg|rs|sh)$"
 )
 
+Explore = Callable[[str], tuple[str, Searchable] | None]
+
 
 class QuoteChecker:
     """One for each run, so that a file is prepared for searching once."""
@@ -51,7 +54,8 @@ class QuoteChecker:
         quoted = {(quote.file, quote.line) for quote in quotes}
         places = [place for place in places_in(reply) if has_files and (place.file, place.line) not in quoted]
         places = [place for place in places if self._named(place.file) or _FILE_ENDINGS.search(place.file)]
-        project = Project(Path(folder), secrets=self._secrets) if folder else None
+        # Cached, so that a file which is quoted many times is read and masked once.
+        explore = cache(partial(_explored, Project(Path(folder), secrets=self._secrets))) if folder else None
         citations = []
         for number, quote in (*enumerate(quotes), *enumerate(places)):
             cited = Citation(
@@ -67,7 +71,7 @@ class QuoteChecker:
             )
             if number < _MOST_A_REPLY:
                 is_block = cited.fenced and quote.text.partition("\n")[0] in in_blocks
-                cited = self._look_up(cited, quote, project, is_block)
+                cited = self._look_up(cited, quote, explore, is_block)
             citations.append(cited)
         return citations
 
@@ -91,7 +95,7 @@ class QuoteChecker:
         }
         return {kind: [word for word in words if word in present] for kind, present in found.items()}
 
-    def _look_up(self, as_given: Citation, quote: Quote, project: Project | None, is_block: bool) -> Citation:
+    def _look_up(self, as_given: Citation, quote: Quote, explore: Explore | None, is_block: bool) -> Citation:
         named = self._named(quote.file)
         if not named and _WEB.match(quote.file):
             return as_given
@@ -99,7 +103,7 @@ class QuoteChecker:
             if found := _found(as_given, name, self._files[name], is_block):
                 return found
         try:
-            explored = _explored(quote.file, project) if project else None
+            explored = explore(quote.file) if explore else None
         except Withheld:
             return as_given
         if explored and (found := _found(as_given, *explored, is_block)):
@@ -111,7 +115,7 @@ class QuoteChecker:
             if not quote.text and not named and quote.file in self._files[name].text:
                 return as_given  # a log or a diff names that file, which we do not have
         forged, is_path = quote.checked == "found", "." in quote.file or "/" in quote.file
-        if is_path and not named and not project:
+        if is_path and not named and not explore:
             return as_given.model_copy(update={"problem": "not-attached", "forged": forged})
         if named or explored or is_path or forged:
             return as_given.model_copy(update={"status": "not-found", "forged": forged})
@@ -125,7 +129,7 @@ class QuoteChecker:
         return [name for name in self._files if name.endswith(f"/{path}") or path.endswith(f"/{name}")]
 
 
-def _explored(path: str, project: Project) -> tuple[str, Searchable] | None:
+def _explored(project: Project, path: str) -> tuple[str, Searchable] | None:
     """None if there is no such file. Raises Withheld if there may be one that cannot be read."""
     path = within_copy(path)
     for spelling in (path, path.removeprefix(f"{project.root.name}/")) if path else ():
@@ -134,7 +138,7 @@ def _explored(path: str, project: Project) -> tuple[str, Searchable] | None:
     further_down = [name for name in project.paths if name.endswith(f"/{path}")]
     if len(further_down) > 1:
         raise Withheld("several files have that name")
-    return _explored(further_down[0], project) if further_down else None
+    return _explored(project, further_down[0]) if further_down else None
 
 
 def _found(

@@ -2,7 +2,7 @@
 
 No list could hold every file that steers a runner, so this works the other way round. An edit counts only
 if its file is shown to be under test: it is no test, and the program loads it. Every other file, whatever
-its name, is taken as it was. All that is asked of a file's text is asked of the text before the edits.
+its name, is taken as it was. Whether a file is a test is decided by its text before the edits.
 """
 
 import re
@@ -65,6 +65,7 @@ class UnderTest:
         self._project, self._command, self._new_tests = project, command, list(new_tests)
         self._workdir = PurePosixPath(workdir.relative_to(project.root))
         self._files = set(project.entries)
+        self._texts: dict[str, str] = {}
         self._deleted: set[str] = set()
         self._reported = self._files_among(reported, self._workdir)
 
@@ -217,10 +218,12 @@ class UnderTest:
         return {normpath(folder / word) for word in relative} & self._files
 
     def _read(self, name: str) -> str:
-        try:
-            return self._project.data(name, limits.MIB).decode(errors="surrogateescape")
-        except Withheld:
-            return ""
+        if name not in self._texts:
+            try:
+                self._texts[name] = self._project.data(name, limits.MIB).decode(errors="surrogateescape")
+            except Withheld:
+                self._texts[name] = ""
+        return self._texts[name]
 
 
 def _as_imported(name: str) -> PurePosixPath:
