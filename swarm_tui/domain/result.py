@@ -9,7 +9,7 @@ from swarm_tui.domain.narration import day, step_place
 from swarm_tui.domain.prompt import paragraphs
 from swarm_tui.domain.state import SKIPPED, State
 from swarm_tui.domain.usage import Tally
-from swarm_tui.text.markdown import HEADLINE_CHARS, demoted, literal, opening_words, table
+from swarm_tui.text.markdown import HEADLINE_CHARS, bullets, demoted, literal, opening_words, table
 from swarm_tui.text.phrases import counted
 from swarm_tui.text.plain import one_line
 from swarm_tui.text.quotes import readable
@@ -134,17 +134,13 @@ def _opening(state: State) -> list[str]:
         for node, error in silent_nodes(state).items()
     ]
     if result and not result.headline and result.report.startswith("# "):  # it has a title of its own
-        return [result.report.partition("\n")[0], _bullets(notices)]
-    return [f"# {literal(headline(state))}", _bullets([*notices, *points(state)]), literal(title)]
+        return [result.report.partition("\n")[0], bullets(notices)]
+    return [f"# {literal(headline(state))}", bullets([*notices, *points(state)]), literal(title)]
 
 
 def quote_faults(state: State) -> str:
     faults = [text for cited in all_citations(state) if (text := fault(cited))]
-    return f"## Quotes That Failed the Check\n\n{_bullets(faults)}" if faults else ""
-
-
-def _bullets(points: list[str]) -> str:
-    return "\n".join(f"- {point}" for point in points)
+    return f"## Quotes That Failed the Check\n\n{bullets(faults)}" if faults else ""
 
 
 def result_json(state: State, folder: str) -> dict[str, Any]:

@@ -12,9 +12,9 @@ from swarm_tui import limits
 from swarm_tui.domain.errors import Refused
 from swarm_tui.domain.node import NodeError
 from swarm_tui.host.project import Project, Withheld
-from swarm_tui.host.scratch import Scratch
+from swarm_tui.host.scratch import PREFIX, Scratch
 
-_UP_TO_THE_COPY = re.compile(r".*/swarm-tui-scratch-[^/]*/explored/")
+_UP_TO_THE_COPY = re.compile(rf".*/{PREFIX}[^/]*/explored/")
 
 
 def within_copy(path: str) -> str:

@@ -7,7 +7,7 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-_PREFIX = "swarm-tui-scratch-"
+PREFIX = "swarm-tui-scratch-"
 _HELD = "held"
 
 
@@ -15,7 +15,7 @@ class Scratch:
     """It is locked until it is removed. The lock goes with the process, however that ends."""
 
     def __init__(self) -> None:
-        self.path = Path(tempfile.mkdtemp(prefix=_PREFIX)).resolve()
+        self.path = Path(tempfile.mkdtemp(prefix=PREFIX)).resolve()
         self._lock = os.open(self.path, os.O_RDONLY)
         fcntl.flock(self._lock, fcntl.LOCK_EX)
         (self.path / _HELD).touch()
@@ -28,7 +28,7 @@ class Scratch:
 
 
 def remove_leftovers() -> None:
-    for mark in Path(tempfile.gettempdir()).glob(f"{_PREFIX}*/{_HELD}"):
+    for mark in Path(tempfile.gettempdir()).glob(f"{PREFIX}*/{_HELD}"):
         with suppress(OSError):
             lock = os.open(mark.parent, os.O_RDONLY | os.O_NOFOLLOW)
             try:

@@ -76,7 +76,7 @@ async def unknown_names(talk: Debate, synthesis: Synthesis, key: str) -> dict[st
     new |= {word for reply in said for word in _introduced(reply)}
     for name, before in uses:
         *owners, last = _WORD.findall(name)
-        is_absent = name in found.get("absent", ())  # an older journal has no such list
+        is_absent = name in found["absent"]
         if is_absent and not _owner(before) and not (owners[0].islower() and is_library(owners[0])):
             is_new = _is_proposed(before) or (last in new and not is_present(before[-30:]))
             unknown.setdefault(name, is_new)
